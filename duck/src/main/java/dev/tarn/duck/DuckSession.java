@@ -1,0 +1,144 @@
+package dev.tarn.duck;
+
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.Column;
+import dev.tarn.common.Quoting;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection to a {@link Duck}. Its calls can be cancelled, and fail as {@link TarnException}.
+ */
+public final class DuckSession implements AutoCloseable {
+  private final DuckDBConnection connection;
+  private final Cancellation cancellation;
+
+  /** Reads the current row. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  /** Work on the driver's own connection, such as an appender. */
+  @FunctionalInterface
+  public interface Call<T> {
+    T on(DuckDBConnection connection) throws SQLException;
+  }
+
+  DuckSession(DuckDBConnection connection, Cancellation cancellation) {
+    this.connection = connection;
+    this.cancellation = cancellation;
+  }
+
+  public Cancellation cancellation() {
+    return cancellation;
+  }
+
+  public <T> T call(Call<T> call) {
+    return cancellation.during(
+        this::interrupt,
+        () -> {
+          try {
+            return call.on(connection);
+          } catch (SQLException failure) {
+            throw DuckErrors.translate(failure);
+          }
+        });
+  }
+
+  /** Runs a statement whose result, if any, is of no interest. */
+  public void execute(String sql, @Nullable Object... parameters) {
+    call(
+        unused -> {
+          try (PreparedStatement statement = prepare(sql, parameters)) {
+            return statement.execute();
+          }
+        });
+  }
+
+  /** Runs a query whose result is small. */
+  public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    return call(
+        unused -> {
+          try (PreparedStatement statement = prepare(sql, parameters);
+              ResultSet rows = statement.executeQuery()) {
+            List<T> values = new ArrayList<>();
+            while (rows.next()) {
+              values.add(reader.read(rows));
+            }
+            return values;
+          }
+        });
+  }
+
+  /** Binds a query without running it. */
+  public List<Column> describe(String sql) {
+    return call(
+        unused -> {
+          try (PreparedStatement statement = prepare(sql)) {
+            return DuckTypes.columnsOf(statement.getMetaData());
+          }
+        });
+  }
+
+  /** Starts a query. The connection can do nothing else until the rows are closed. */
+  public Rows stream(String sql) {
+    return call(unused -> StreamedRows.start(this, prepare(sql)));
+  }
+
+  public void setTimeZone(ZoneId zone) {
+    if (!zone.normalized().equals(ZoneOffset.UTC)) {
+      execute("SET SESSION TimeZone = " + Quoting.literal(zone.getId()));
+    }
+  }
+
+  private PreparedStatement prepare(String sql, @Nullable Object... parameters)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    for (int i = 0; i < parameters.length; i++) {
+      statement.setObject(i + 1, parameters[i]);
+    }
+    return statement;
+  }
+
+  // Statement.cancel does nothing while a streaming fetch blocks; the connection's own interrupt,
+  // which the driver keeps to its package, does.
+  private void interrupt() {
+    try {
+      Field field = DuckDBConnection.class.getDeclaredField("connRefLock");
+      Method interrupt = DuckDBConnection.class.getDeclaredMethod("interrupt");
+      field.setAccessible(true);
+      interrupt.setAccessible(true);
+      Lock lock = (Lock) field.get(connection);
+      lock.lock();
+      try {
+        if (!connection.isClosed()) {
+          interrupt.invoke(connection);
+        }
+      } finally {
+        lock.unlock();
+      }
+    } catch (ReflectiveOperationException | SQLException failure) {
+      throw new LinkageError("DuckDB's driver cannot be interrupted", failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException failure) {
+      throw DuckErrors.translate(failure);
+    }
+  }
+}

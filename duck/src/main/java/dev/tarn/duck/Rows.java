@@ -1,0 +1,49 @@
+package dev.tarn.duck;
+
+import dev.tarn.common.Column;
+import java.util.List;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/** A result, read once, batch by batch, in bounded memory. */
+public interface Rows extends AutoCloseable {
+  List<Column> columns();
+
+  /** Loads the next batch, which replaces the last. Returns false at the end. */
+  boolean next();
+
+  /** The batch that {@link #next} loaded: one vector for each column. */
+  VectorSchemaRoot batch();
+
+  @Override
+  void close();
+
+  /** The same rows under other names or finer types, with an action that runs after closing. */
+  default Rows presentedAs(List<Column> columns, Runnable afterClose) {
+    Rows rows = this;
+    return new Rows() {
+      @Override
+      public List<Column> columns() {
+        return columns;
+      }
+
+      @Override
+      public boolean next() {
+        return rows.next();
+      }
+
+      @Override
+      public VectorSchemaRoot batch() {
+        return rows.batch();
+      }
+
+      @Override
+      public void close() {
+        try {
+          rows.close();
+        } finally {
+          afterClose.run();
+        }
+      }
+    };
+  }
+}
