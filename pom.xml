@@ -182,6 +182,16 @@
         <version>1.6.30</version>
       </dependency>
       <dependency>
+        <groupId>com.ongres.stringprep</groupId>
+        <artifactId>saslprep</artifactId>
+        <version>2.2</version>
+      </dependency>
+      <dependency>
+        <groupId>io.javalin</groupId>
+        <artifactId>javalin</artifactId>
+        <version>7.3.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>2.0.20</version>

@@ -18,6 +18,10 @@
       <artifactId>tarn-duck</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.ongres.stringprep</groupId>
+      <artifactId>saslprep</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
       <scope>test</scope>

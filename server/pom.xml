@@ -18,6 +18,10 @@
       <artifactId>tarn-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.javalin</groupId>
+      <artifactId>javalin</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
       <scope>test</scope>
