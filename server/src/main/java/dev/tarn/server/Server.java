@@ -1,0 +1,88 @@
+package dev.tarn.server;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import dev.tarn.server.http.HttpListener;
+import dev.tarn.server.pgwire.PgListener;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** A lake on the network. */
+public final class Server implements AutoCloseable {
+  private final PgListener postgres;
+  private final HttpListener http;
+
+  @FunctionalInterface
+  private interface Binding<T> {
+    T to(InetSocketAddress address) throws IOException;
+  }
+
+  private Server(PgListener postgres, HttpListener http) {
+    this.postgres = postgres;
+    this.http = http;
+  }
+
+  /** Opens every port, or none. */
+  public static Server start(Lake lake, ServerOptions options) {
+    PgListener postgres =
+        listen(
+            options.host(),
+            options.pgPort(),
+            "--pg-port",
+            address ->
+                PgListener.start(lake, address, options.maxConnections(), options.loginTimeout()));
+    try {
+      return new Server(
+          postgres,
+          listen(
+              options.host(),
+              options.httpPort(),
+              "--http-port",
+              address -> HttpListener.start(lake, address)));
+    } catch (RuntimeException failure) {
+      postgres.close();
+      throw failure;
+    }
+  }
+
+  private static <T> T listen(String host, int port, String flag, Binding<T> binding) {
+    InetSocketAddress address = new InetSocketAddress(host, port);
+    if (address.isUnresolved()) {
+      throw new TarnException(ErrorCode.INVALID_PARAMETER_VALUE, "host \"%s\" is unknown", host)
+          .withHint("Give --host a name or an address of this machine.");
+    }
+    try {
+      return binding.to(address);
+    } catch (IOException failure) {
+      // Java tells EADDRINUSE from other failures to bind only by the C library's words.
+      if (String.valueOf(failure.getMessage()).contains("already in use")) {
+        throw new TarnException(
+                ErrorCode.OBJECT_IN_USE, "port %d on %s is already in use", port, host)
+            .withHint("Stop the program that listens there, or choose another port with %s.", flag)
+            .causedBy(failure);
+      }
+      throw TarnException.ofIo(failure, "could not listen on port " + port + " of " + host)
+          .withHint("Check --host and %s.", flag);
+    }
+  }
+
+  public int pgPort() {
+    return postgres.port();
+  }
+
+  public int httpPort() {
+    return http.port();
+  }
+
+  /**
+   * Stops accepting, cancels what runs, rolls back what is open and tells each client why. A commit
+   * under way finishes first. The lake stays open.
+   */
+  @Override
+  public void close() {
+    try (postgres) {
+      http.close();
+    }
+  }
+}

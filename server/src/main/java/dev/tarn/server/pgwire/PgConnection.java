@@ -1,0 +1,117 @@
+package dev.tarn.server.pgwire;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Client;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.Session;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client, from its first byte to its last. Only {@link #run} belongs to its own thread. */
+final class PgConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(PgConnection.class);
+
+  private final Wire wire;
+  private final Inbound in;
+  private final Outbound out;
+  private final Lake lake;
+  private final Scram scram;
+  private final Roster roster;
+  private final Interrupts interrupts = new Interrupts();
+  private final long connectedAt = System.nanoTime();
+  private volatile boolean loggedIn;
+
+  PgConnection(Wire wire, Lake lake, Scram scram, Roster roster) {
+    this.wire = wire;
+    this.in = new Inbound(wire);
+    this.out = new Outbound(wire);
+    this.lake = lake;
+    this.scram = scram;
+    this.roster = roster;
+  }
+
+  void run() {
+    try {
+      wire.tune();
+      Startup startup = Handshake.read(in, out);
+      if (startup instanceof Startup.Login login) {
+        serve(login);
+      } else if (startup instanceof Startup.Cancel cancel) {
+        roster.holderOf(cancel.key()).ifPresent(target -> target.interrupts.cancel());
+      }
+    } catch (RuntimeException | Error failure) {
+      sayLast(interrupts.ending().orElseGet(() -> shown(failure)));
+      wire.linger();
+    } finally {
+      leave();
+    }
+  }
+
+  private void serve(Startup.Login login) {
+    scram.authenticate(login.user(), in, out);
+    loggedIn = true;
+    Roster.CancelKey key = roster.admit(this);
+    Client client = new WireClient(in, out, interrupts);
+    try (Session session = lake.connect(login.user(), login.database(), login.settings(), client)) {
+      out.cancelKey(key);
+      new Conversation(session, wire, in, out, interrupts).run();
+    }
+  }
+
+  /** A failure as the client sees it. The stack of one that nobody foresaw goes to the log. */
+  static TarnException shown(Throwable failure) {
+    TarnException error = TarnException.of(failure);
+    if (error.code() == ErrorCode.INTERNAL) {
+      LOG.error("A client met an internal error", failure);
+    }
+    return error;
+  }
+
+  /** Turns away a client for which no thread was started. */
+  void refuse(TarnException reason) {
+    sayLast(reason);
+    leave();
+  }
+
+  private void sayLast(TarnException reason) {
+    try {
+      if (reason.code() != ErrorCode.CONNECTION_FAILURE || !wire.isBroken()) {
+        out.fatal(reason);
+      }
+    } catch (TarnException gone) {
+      LOG.debug("A client left before its last message", gone);
+    }
+  }
+
+  // In this order, a client that sees the socket close finds its place free again.
+  private void leave() {
+    roster.leave(this);
+    wire.close();
+  }
+
+  /** Called now and then, to end a login that stalls and work that nobody waits for. */
+  void watch(Duration loginTimeout) {
+    if (!loggedIn && System.nanoTime() - connectedAt > loginTimeout.toNanos()) {
+      end(
+          ErrorCode.CANCELED,
+          "the login took longer than " + loginTimeout.toSeconds() + " seconds");
+    } else if (interrupts.isWorking() && wire.hasVanished()) {
+      end(ErrorCode.CONNECTION_FAILURE, "the connection was lost");
+    }
+    interrupts.deliver();
+  }
+
+  void end(ErrorCode code, String message) {
+    interrupts.end(code, message);
+    wire.stopReading();
+  }
+
+  /** Frees a thread that is held up by a client that does not read. */
+  void cutOffIfStalled() {
+    if (wire.isWriting()) {
+      wire.close();
+    }
+  }
+}

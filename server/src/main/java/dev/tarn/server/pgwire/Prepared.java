@@ -1,0 +1,174 @@
+package dev.tarn.server.pgwire;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.value.PgType;
+import dev.tarn.dialect.value.Utf8;
+import dev.tarn.engine.Description;
+import dev.tarn.engine.Parameter;
+import dev.tarn.engine.Statement;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that a client has parsed, to be bound and run any number of times. */
+final class Prepared {
+  /** Counts in the protocol have sixteen bits. */
+  private static final int MAX_PARAMETERS = 65_535;
+
+  private static final int UNSPECIFIED = 0;
+
+  private final String script;
+  private final Optional<Statement> statement;
+  private final List<Integer> declaredOids;
+  private final Runner runner;
+
+  /** Once known, these never change, since the client encodes its values by them. */
+  private @Nullable List<Integer> parameterOids;
+
+  /** The columns that the client last heard of, and decodes rows by until it asks again. */
+  private Optional<List<Column>> announced = Optional.empty();
+
+  Prepared(String script, List<Integer> oids, Runner runner) {
+    List<Statement> statements = Statement.split(script);
+    if (statements.size() > 1) {
+      throw new TarnException(
+          ErrorCode.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+    }
+    this.script = script;
+    this.statement = statements.stream().findFirst();
+    this.runner = runner;
+    int count = statement.map(Statement::parameterCount).orElse(0);
+    if (count > MAX_PARAMETERS) {
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED, "a statement can have at most %d parameters", MAX_PARAMETERS);
+    }
+    declaredOids = new ArrayList<>(oids);
+    declaredOids.addAll(Collections.nCopies(Math.max(0, count - oids.size()), UNSPECIFIED));
+  }
+
+  String script() {
+    return script;
+  }
+
+  /** Absent for an empty query. */
+  Optional<Statement> statement() {
+    return statement;
+  }
+
+  boolean beginsWith(String keyword) {
+    return statement.filter(sql -> sql.tokens().get(0).is(keyword)).isPresent();
+  }
+
+  /** Asks the session what the statement would return now. */
+  Optional<List<Column>> describe() {
+    return description().columns();
+  }
+
+  private Description description() {
+    List<SqlType> types = declaredOids.stream().map(Prepared::sqlType).toList();
+    Description description =
+        statement
+            .map(sql -> runner.describe(sql, types))
+            .orElseGet(() -> new Description(types, Optional.empty()));
+    if (parameterOids == null) {
+      parameterOids =
+          IntStream.range(0, types.size()).mapToObj(i -> oid(i, description.parameters())).toList();
+    }
+    return description;
+  }
+
+  private int oid(int index, List<SqlType> inferred) {
+    if (isDeclared(index)) {
+      return declaredOids.get(index);
+    }
+    return PgType.of(index < inferred.size() ? inferred.get(index) : Simple.UNKNOWN).oid();
+  }
+
+  private boolean isDeclared(int index) {
+    int oid = declaredOids.get(index);
+    return oid != UNSPECIFIED && !PgType.withOid(oid).equals(PgType.named("unknown"));
+  }
+
+  /** Each parameter's type: the one that the client gave, or else the one that the SQL implies. */
+  List<Integer> parameterOids() {
+    if (parameterOids == null) {
+      description();
+    }
+    return requireNonNull(parameterOids);
+  }
+
+  List<Parameter> bind(List<Optional<ByteBuffer>> values, Formats formats) {
+    formats.requireFit(values.size(), "parameters");
+    if (values.size() != declaredOids.size()) {
+      throw new TarnException(
+          ErrorCode.PROTOCOL_VIOLATION,
+          "bind message supplies %d parameters, but the prepared statement requires %d",
+          values.size(),
+          declaredOids.size());
+    }
+    List<Parameter> parameters = new ArrayList<>();
+    for (int i = 0; i < values.size(); i++) {
+      Optional<ByteBuffer> value = values.get(i);
+      String text = value.isEmpty() ? null : text(i, value.get(), formats.isBinary(i));
+      parameters.add(new Parameter(sqlType(declaredOids.get(i)), text));
+    }
+    return parameters;
+  }
+
+  private String text(int index, ByteBuffer value, boolean binary) {
+    int oid = binary && !isDeclared(index) ? parameterOids().get(index) : declaredOids.get(index);
+    try {
+      return binary ? knownType(oid).decode(value) : Utf8.decode(value);
+    } catch (TarnException failure) {
+      throw failure.withDetail("The value is that of parameter $%d.", index + 1);
+    }
+  }
+
+  private static PgType knownType(int oid) {
+    return PgType.withOid(oid)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.NOT_SUPPORTED, "type %d has no binary form in Tarn", oid));
+  }
+
+  private static SqlType sqlType(int oid) {
+    return PgType.withOid(oid).map(PgType::sqlType).orElse(Simple.UNKNOWN);
+  }
+
+  Optional<List<Column>> announced() {
+    return announced;
+  }
+
+  void announce(Optional<List<Column>> columns, Formats formats, Outbound out) {
+    columns.ifPresentOrElse(
+        present -> out.rowDescription(present, formats), () -> out.signal(Outbound.Signal.NO_DATA));
+    announced = columns;
+  }
+
+  /** Throws unless the client can decode rows of these columns by what it has been told. */
+  void requireAsAnnounced(Optional<List<Column>> columns, ErrorCode otherwise) {
+    if (announced.isPresent()
+        && !announced.map(Prepared::shape).equals(columns.map(Prepared::shape))) {
+      throw new TarnException(otherwise, "cached plan must not change result type")
+          .withHint("The columns of the result have changed. Prepare the statement again.");
+    }
+  }
+
+  private static List<Map.Entry<String, PgType>> shape(List<Column> columns) {
+    return columns.stream()
+        .map(column -> Map.entry(column.name(), PgType.of(column.type())))
+        .toList();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tarn.server.pgwire;
+
+import dev.tarn.common.Column;
+import dev.tarn.dialect.value.ByteSink;
+import dev.tarn.dialect.value.Codec;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.Result;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.FieldVector;
+
+/** A statement's result on its way to the client, with one batch of rows in memory at a time. */
+final class Reply implements AutoCloseable {
+  private final Result result;
+  private final ZoneId zone;
+  private final Interrupts interrupts;
+  private List<FieldVector> vectors = List.of();
+  private int rowCount;
+  private int row;
+  private boolean closed;
+
+  Reply(Result result, ZoneId zone, Interrupts interrupts) {
+    this.result = result;
+    this.zone = zone;
+    this.interrupts = interrupts;
+  }
+
+  Optional<List<Column>> columns() {
+    return result.rows().map(Rows::columns);
+  }
+
+  String tag(long rowsSent) {
+    return result.tag(rowsSent);
+  }
+
+  /** Sends the next rows, up to {@code limit}, and returns how many there were. */
+  long send(long limit, Formats formats, Outbound out) {
+    if (closed || result.rows().isEmpty()) {
+      return 0;
+    }
+    Rows rows = result.rows().get();
+    Codec[] codecs =
+        rows.columns().stream().map(column -> Codec.of(column.type(), zone)).toArray(Codec[]::new);
+    long sent = 0;
+    for (; sent < limit && hasRow(rows); sent++, row++) {
+      ByteSink body = out.begin('D');
+      body.putInt16(codecs.length);
+      for (int i = 0; i < codecs.length; i++) {
+        codecs[i].framed(vectors.get(i), row, formats.isBinary(i), body);
+      }
+      out.end();
+    }
+    return sent;
+  }
+
+  private boolean hasRow(Rows rows) {
+    while (row == rowCount) {
+      // A write may have committed by now, and must not be reported as cancelled.
+      if (result.count().isEmpty()) {
+        interrupts.check();
+      }
+      if (!rows.next()) {
+        return false;
+      }
+      vectors = rows.batch().getFieldVectors();
+      rowCount = rows.batch().getRowCount();
+      row = 0;
+    }
+    return true;
+  }
+
+  @Override
+  public void close() {
+    if (!closed) {
+      closed = true;
+      result.rows().ifPresent(Rows::close);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.tarn.server.pgwire;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.value.ByteSink;
+import dev.tarn.engine.Client;
+import dev.tarn.engine.Notice;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** The connection as the session sees it: where notices go, and both ends of COPY. */
+final class WireClient implements Client {
+  private final Inbound in;
+  private final Outbound out;
+  private final Interrupts interrupts;
+
+  WireClient(Inbound in, Outbound out, Interrupts interrupts) {
+    this.in = in;
+    this.out = out;
+    this.interrupts = interrupts;
+  }
+
+  @Override
+  public void notice(Notice notice) {
+    out.notice(notice);
+  }
+
+  @Override
+  public InputStream copyIn(int columns, boolean binary) {
+    out.copyInResponse(columns, binary);
+    return new CopyIn();
+  }
+
+  @Override
+  public OutputStream copyOut(int columns, boolean binary) {
+    out.copyOutResponse(columns, binary);
+    return new CopyOut(binary);
+  }
+
+  /** What is left unread when the statement ends is dropped as stray messages. */
+  private final class CopyIn extends InputStream {
+    private boolean done;
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) {
+      if (length == 0) {
+        return 0;
+      }
+      while (!done) {
+        interrupts.check();
+        int count = in.read(target, offset, length);
+        if (count > 0) {
+          return count;
+        }
+        advance();
+      }
+      return -1;
+    }
+
+    private void advance() {
+      char type = in.next();
+      switch (type) {
+        case 'd' -> {}
+        case 'c' -> done = true;
+        case 'f' ->
+            throw new TarnException(
+                ErrorCode.CANCELED, "COPY from stdin failed: %s", in.body().string());
+        // A driver sends these behind every Execute, before it can know that this one is a COPY.
+        case 'H', 'S' -> in.body().expectEnd();
+        default ->
+            throw Message.violation("unexpected message type " + type + " during COPY from stdin");
+      }
+    }
+  }
+
+  /** Drivers expect a message for each row: a line of text, or one write of binary. */
+  private final class CopyOut extends OutputStream {
+    private final boolean binary;
+    private final ByteSink row = new ByteSink();
+    private boolean closed;
+
+    CopyOut(boolean binary) {
+      this.binary = binary;
+    }
+
+    @Override
+    public void write(int oneByte) {
+      write(new byte[] {(byte) oneByte}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] source, int offset, int length) {
+      interrupts.check();
+      int start = offset;
+      int end = offset + length;
+      for (int i = offset; i < end; i++) {
+        if (binary ? i == end - 1 : source[i] == '\n') {
+          row.put(source, start, i + 1 - start);
+          sendRow();
+          start = i + 1;
+        }
+      }
+      row.put(source, start, end - start);
+    }
+
+    private void sendRow() {
+      out.copyData(row);
+      row.clear();
+    }
+
+    @Override
+    public void close() {
+      if (!closed) {
+        closed = true;
+        if (row.size() > 0) {
+          sendRow();
+        }
+        out.signal(Outbound.Signal.COPY_DONE);
+      }
+    }
+  }
+}
