@@ -38,6 +38,8 @@
     <arrow.version>20.0.0</arrow.version>
     <!-- JUnit tags left out of a run. scripts/test clears this for its long sweeps. -->
     <excludedGroups>long</excludedGroups>
+    <!-- The launcher builds in a folder of its own. -->
+    <target.folder>target</target.folder>
   </properties>
 
   <dependencyManagement>
@@ -207,6 +209,21 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline</artifactId>
+        <version>4.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.tomlj</groupId>
+        <artifactId>tomlj</artifactId>
+        <version>2.2.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trino.tpch</groupId>
+        <artifactId>tpch</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
@@ -292,8 +309,13 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${target.folder}</directory>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>

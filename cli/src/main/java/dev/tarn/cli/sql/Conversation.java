@@ -1,0 +1,26 @@
+package dev.tarn.cli.sql;
+
+import java.io.InputStream;
+import java.util.Optional;
+import dev.tarn.engine.TransactionStatus;
+
+import dev.tarn.engine.Statement;
+
+/** A session with a lake, wherever it runs. One thread calls it, except for {@link #cancel}. */
+public interface Conversation extends AutoCloseable {
+  /**
+   * Runs a statement, which commits by itself unless BEGIN came before.
+   *
+   * @param copyData what {@code COPY … FROM STDIN} reads
+   * @return the command tag, unless the statement's output says it all
+   */
+  Optional<String> run(Statement statement, RowSink rows, InputStream copyData);
+
+  TransactionStatus status();
+
+  /** Stops the running statement, if there is one. */
+  void cancel();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,27 @@
+package dev.tarn.cli.sql;
+
+import java.util.function.Function;
+import java.util.Locale;
+
+/** The ways to print a result. */
+public enum Format {
+  TABLE(TablePrinter::new),
+  CSV(CsvPrinter::new),
+  JSON(JsonPrinter::new);
+
+  @SuppressWarnings("ImmutableEnumChecker") // A constructor holds no state.
+  private final Function<Output, RowSink> printer;
+
+  Format(Function<Output, RowSink> printer) {
+    this.printer = printer;
+  }
+
+  RowSink printer(Output output) {
+    return printer.apply(output);
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

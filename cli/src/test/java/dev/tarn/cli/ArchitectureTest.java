@@ -1,0 +1,88 @@
+package dev.tarn.cli;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.Architectures;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+
+/** The shape of the shipped program. This module is the one that sees all the others. */
+class ArchitectureTest {
+  private static final JavaClasses PROGRAM =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.tarn")
+          .that(resideInAPackage("dev.tarn.testing..").negate());
+
+  /** Each layer, and those that it may use. */
+  private static final Map<String, List<String>> LAYERS =
+      Map.of(
+          "common", List.of(),
+          "catalog", List.of("common"),
+          "duck", List.of("common"),
+          "dialect", List.of("common", "duck"),
+          "table", List.of("common", "catalog", "duck"),
+          "files", List.of("common", "duck", "dialect"),
+          "engine", List.of("common", "catalog", "duck", "dialect", "table", "files"),
+          "server", List.of("common", "duck", "dialect", "engine"),
+          "cli", List.of("common", "duck", "dialect", "files", "engine", "server"));
+
+  @Test
+  void aLayerUsesOnlyThoseBelowIt() {
+    LayeredArchitecture rule = Architectures.layeredArchitecture().consideringOnlyDependenciesInLayers();
+    for (String layer : LAYERS.keySet()) {
+      rule = rule.layer(layer).definedBy("dev.tarn." + layer + "..");
+    }
+    for (Map.Entry<String, List<String>> layer : LAYERS.entrySet()) {
+      String[] below = layer.getValue().toArray(String[]::new);
+      rule =
+          below.length == 0
+              ? rule.whereLayer(layer.getKey()).mayNotAccessAnyLayer()
+              : rule.whereLayer(layer.getKey()).mayOnlyAccessLayers(below);
+    }
+    rule.ensureAllClassesAreContainedInArchitecture().check(PROGRAM);
+  }
+
+  @Test
+  void onlyTableUsesIceberg() {
+    noClasses().that().resideOutsideOfPackage("dev.tarn.table..")
+        .should().dependOnClassesThat().resideInAPackage("org.apache.iceberg..")
+        .check(PROGRAM);
+  }
+
+  @Test
+  void onlyDuckKnowsTheJsonOfDuckDbsTrees() throws IOException {
+    Path root = Tarn.LAUNCHER.getParent();
+    List<String> users = new ArrayList<>();
+    for (String layer : LAYERS.keySet()) {
+      try (Stream<Path> files = Files.walk(root.resolve(layer).resolve("src/main/java"))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          if (Pattern.compile("json_(de)?serialize_(sql|plan)\\(").matcher(Files.readString(file)).find()) {
+            users.add(layer);
+          }
+        }
+      }
+    }
+    assertThat(users).containsOnly("duck");
+  }
+
+  @Test
+  void everyClassIsNamedForItsJob() {
+    noClasses().should().haveNameMatching(".*(Utils?|Manager|Helpers?|Impl)").check(PROGRAM);
+  }
+}
