@@ -1,0 +1,33 @@
+package dev.tarn.bench;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The real program on one lake, started as a user starts it. */
+record TarnProgram(Path launcher, Path lake, Map<String, String> environment) {
+  TarnProgram with(Map<String, String> environment) {
+    return new TarnProgram(launcher, lake, environment);
+  }
+
+  /** Runs a command to its end, and returns its standard output. */
+  String run(String... arguments) throws IOException {
+    return new String(Processes.run(command(arguments), InputStream::readAllBytes), UTF_8);
+  }
+
+  ProcessBuilder command(String... arguments) {
+    List<String> command = new ArrayList<>(List.of(launcher.toString()));
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("--lake", lake.toString()));
+    // Away from any tarn.toml and TARN_ variable, so that the defaults are what is measured.
+    ProcessBuilder builder = new ProcessBuilder(command).directory(requireNonNull(lake.getParent()).toFile());
+    builder.environment().keySet().removeIf(name -> name.startsWith("TARN_"));
+    builder.environment().putAll(environment);
+    return builder;
+  }
+}
