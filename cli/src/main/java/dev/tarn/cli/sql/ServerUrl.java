@@ -16,8 +16,6 @@ import java.net.URLEncoder;
  * It may hold a password, so no message repeats it.
  */
 public final class ServerUrl {
-  public static final int DEFAULT_PORT = 5433;
-
   private final URI uri;
 
   private ServerUrl(URI uri) {
@@ -39,7 +37,7 @@ public final class ServerUrl {
   }
 
   String address() {
-    return uri.getHost() + ":" + (uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
+    return uri.getHost() + ":" + (uri.getPort() < 0 ? ServerOptions.DEFAULT_PG_PORT : uri.getPort());
   }
 
   /** The URL for pgJDBC. A branch replaces the one in the database's name. */

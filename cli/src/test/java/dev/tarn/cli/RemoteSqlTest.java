@@ -1,0 +1,91 @@
+package dev.tarn.cli;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.cli.Tarn.Outcome;
+import dev.tarn.cli.Tarn.Running;
+
+/** {@code tarn sql --url}. */
+class RemoteSqlTest {
+  @TempDir static Path serverFolder;
+  private static Running server;
+  private static String url;
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void startServer() {
+    server = Tarn.in(serverFolder).with("TARN_ADMIN_PASSWORD", "p@ss word").start("serve", "--pg-port", "0", "--http-port", "0");
+    url = server.await("(postgresql://\\S+) ");
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  private Tarn remote() {
+    return Tarn.in(folder).with("TARN_URL", url).with("TARN_PASSWORD", "p@ss word");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"table", "json"})
+  void aScriptPrintsTheSameAsOnTheFiles(String format) {
+    String script =
+        """
+        CREATE OR REPLACE TABLE t (id int PRIMARY KEY, tags text[], at timestamptz, doc jsonb);
+        COPY t FROM STDIN;
+        1\t{a,"b c"}\t2026-01-01 10:00+02\t{"k": 1}
+        \\.
+        BEGIN;
+        INSERT INTO t (id) VALUES (2) RETURNING id;
+        SELECT *, doc ? 'k' AS has FROM t ORDER BY id;
+        ROLLBACK;
+        COPY t TO STDOUT;
+        SELECT range FROM range(12000);
+        SELECT 1 WHERE false;
+        SELECT '😀' FROM missing;
+        """;
+    Outcome there = remote().with("TZ", "Asia/Tokyo").reading(script).run("sql", "--format", format);
+    assertThat(folder).isEmptyDirectory();
+    Outcome here = Tarn.in(folder).reading(script).run("sql", "--format", format);
+    assertThat(there.out()).contains("2026-01-01 08:00:00+00", "11999").isEqualTo(here.out());
+    assertThat(there.err()).contains("LINE 12").isEqualTo(here.err().replaceFirst("Made a new lake.*\n", ""));
+    assertThat(there.status()).isEqualTo(1);
+  }
+
+  @Test
+  void anEndlessResultStreams() {
+    Outcome outcome =
+        remote().with("TARN_JAVA_OPTS", "-Xmx48m")
+            .shell("\"$TARN\" sql --format csv -c 'SELECT range FROM range(100000000000)' | sed -n '2000001{p;q}'");
+    assertThat(outcome.ok()).isEqualTo("1999999\n");
+    assertThat(outcome.err()).isEmpty();
+  }
+
+  @Test
+  void theBranchIsPassedOn() {
+    remote().csv("CREATE BRANCH etl");
+    assertThat(remote().with("TARN_BRANCH", "etl").csv("SELECT current_branch() AS b")).isEqualTo("b\netl\n");
+  }
+
+  @Test
+  void aFailedLoginNamesTheCauseAndNeverThePassword() throws IOException {
+    Tarn tarn = Tarn.in(folder).with("TARN_JAVA_OPTS", "-Duser.home=" + folder);
+    assertThat(tarn.run("sql", "--url", url).err()).contains("TARN_PASSWORD");
+    assertThat(tarn.run("sql", "--url", url.replace("@", ":hunter2@")).err())
+        .contains("password authentication failed")
+        .doesNotContain("hunter2");
+    assertThat(tarn.run("sql", "--url", "postgresql://admin:hunter2@bad host").err())
+        .contains("--url takes the form")
+        .doesNotContain("hunter2");
+  }
+}

@@ -1,0 +1,73 @@
+package dev.tarn.cli;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.cli.Tarn.Outcome;
+import dev.tarn.cli.Tarn.Running;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+
+class ServeCommandTest {
+  private static final String[] SERVE = {"serve", "--pg-port", "0", "--http-port", "0"};
+  private static final String ADDRESS = "postgresql://admin@(\\S+) ";
+
+  @TempDir Path folder;
+
+  @Test
+  void aGeneratedPasswordIsShownOnceAndSigtermIsACleanStop() throws SQLException {
+    String password;
+    try (Running first = Tarn.in(folder).start(SERVE)) {
+      password = first.await("this once: (\\w+)\n");
+      first.await(ADDRESS);
+      Outcome outcome = first.terminate();
+      assertThat(outcome.ok()).isEmpty();
+      assertThat(outcome.err()).startsWith("Made a new lake in ").endsWith("Stopped.\n");
+    }
+    try (Running second = Tarn.in(folder).with("TARN_ADMIN_PASSWORD", "too late").start(SERVE);
+        Connection connection = connect(second, password)) {
+      assertThat(connection.isValid(60)).isTrue();
+      Outcome outcome = second.terminate();
+      assertThat(outcome.status()).isZero();
+      assertThat(outcome.err()).doesNotContain(password, "Made a new lake");
+    }
+  }
+
+  @Test
+  void commandsWorkBesideAServerWhoseNextStatementSeesThem() throws SQLException {
+    Tarn tarn = Tarn.in(folder).with("TARN_ADMIN_PASSWORD", "open sesame");
+    try (Running server = tarn.start(SERVE);
+        Connection connection = connect(server, "open sesame");
+        java.sql.Statement statement = connection.createStatement()) {
+      statement.execute("CREATE TABLE t AS SELECT 1 AS id");
+      tarn.csv("INSERT INTO t SELECT id + 1 FROM t");
+      try (ResultSet sum = statement.executeQuery("SELECT sum(id) FROM t")) {
+        assertThat(sum.next()).isTrue();
+        assertThat(sum.getLong(1)).isEqualTo(3);
+      }
+      assertThat(tarn.run("check").ok()).contains("1 table", "no problems");
+      assertThat(server.terminate().err()).doesNotContain("sesame");
+    }
+  }
+
+  @Test
+  void aPortInUseIsNamed() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String port = "" + taken.getLocalPort();
+      Outcome outcome = Tarn.in(folder).run("serve", "--pg-port", port, "--http-port", "0");
+      assertThat(outcome.status()).isEqualTo(1);
+      assertThat(outcome.err()).contains(port, "in use").doesNotContain("Exception");
+    }
+  }
+
+  private static Connection connect(Running server, String password) throws SQLException {
+    return DriverManager.getConnection("jdbc:postgresql://" + server.await(ADDRESS), "admin", password);
+  }
+}
