@@ -14,13 +14,16 @@ record Answer(List<List<@Nullable Object>> rows) {
    */
   void requireSameAs(Answer expected, String what) {
     if (rows.size() != expected.rows.size()) {
-      throw new IllegalStateException(what + " gave " + rows.size() + " rows instead of " + expected.rows.size());
+      throw new IllegalStateException(
+          what + " gave " + rows.size() + " rows instead of " + expected.rows.size());
     }
     List<List<@Nullable Object>> ours = rows.stream().sorted(Answer::compareRows).toList();
-    List<List<@Nullable Object>> theirs = expected.rows.stream().sorted(Answer::compareRows).toList();
+    List<List<@Nullable Object>> theirs =
+        expected.rows.stream().sorted(Answer::compareRows).toList();
     for (int i = 0; i < ours.size(); i++) {
       if (compareRows(ours.get(i), theirs.get(i)) != 0) {
-        throw new IllegalStateException(what + " gave " + ours.get(i) + " instead of " + theirs.get(i));
+        throw new IllegalStateException(
+            what + " gave " + ours.get(i) + " instead of " + theirs.get(i));
       }
     }
   }
@@ -38,7 +41,8 @@ record Answer(List<List<@Nullable Object>> rows) {
       return String.valueOf(left).compareTo(String.valueOf(right));
     }
     boolean inexact = a instanceof Double || b instanceof Double;
-    if (inexact && Math.abs(a.doubleValue() - b.doubleValue()) <= TOLERANCE * Math.abs(b.doubleValue())) {
+    if (inexact
+        && Math.abs(a.doubleValue() - b.doubleValue()) <= TOLERANCE * Math.abs(b.doubleValue())) {
       return 0;
     }
     return new BigDecimal(a.toString()).compareTo(new BigDecimal(b.toString()));

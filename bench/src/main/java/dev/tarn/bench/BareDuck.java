@@ -3,7 +3,6 @@ package dev.tarn.bench;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-
 import java.sql.Statement;
 
 /** A JVM that does nothing but run one statement on DuckDB's stock driver. */

@@ -1,18 +1,18 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.sql.SQLException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -35,10 +35,16 @@ public final class Bench implements Callable<Integer> {
 
   private final Path root = Path.of(System.getProperty("tarn.root"));
 
-  @Parameters(paramLabel = "NAME", completionCandidates = Names.class, description = "Any of ${COMPLETION-CANDIDATES}. Default: all")
+  @Parameters(
+      paramLabel = "NAME",
+      completionCandidates = Names.class,
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all")
   List<String> names = new ArrayList<>();
 
-  @Option(names = "--scale", paramLabel = "FACTOR", description = "The size of the data. Default: 1")
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      description = "The size of the data. Default: 1")
   double scale = 1;
 
   @Option(names = "--data", paramLabel = "DIR", description = "Where data is kept. Default: .bench")
@@ -62,7 +68,8 @@ public final class Bench implements Callable<Integer> {
   public Integer call() throws IOException, SQLException {
     List<String> known = ALL.stream().map(Benchmark::name).toList();
     if (!known.containsAll(names) || !(scale > 0)) {
-      System.err.println("The names are " + String.join(", ", known) + ", and the scale is above 0.");
+      System.err.println(
+          "The names are " + String.join(", ", known) + ", and the scale is above 0.");
       return ExitCode.USAGE;
     }
     Map<String, Finding> findings = new LinkedHashMap<>();
@@ -73,7 +80,9 @@ public final class Bench implements Callable<Integer> {
           findings.put(benchmark.name(), run(benchmark));
         } catch (IOException | SQLException | IllegalStateException failure) {
           System.err.println("  failed: " + failure.getMessage());
-          findings.put(benchmark.name(), new Finding(benchmark.name(), "failed", "–", "–", "–", false, "Failed."));
+          findings.put(
+              benchmark.name(),
+              new Finding(benchmark.name(), "failed", "–", "–", "–", false, "Failed."));
           failed = true;
         }
       }
@@ -100,7 +109,9 @@ public final class Bench implements Callable<Integer> {
     out.println("| Work | Tarn | Peer | Ratio | Target | Met |");
     out.println("| --- | --- | --- | --- | --- | --- |");
     findings.values().forEach(finding -> out.println(finding.row()));
-    out.printf("%nMeasured by `scripts/bench%s` on %s.%n%n", scale == 1 ? "" : " --scale " + scale, Machine.description());
+    out.printf(
+        "%nMeasured by `scripts/bench%s` on %s.%n%n",
+        scale == 1 ? "" : " --scale " + scale, Machine.description());
     findings.forEach((name, finding) -> out.println("- `" + name + "`: " + finding.method()));
   }
 }

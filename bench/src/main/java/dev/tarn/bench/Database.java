@@ -1,14 +1,13 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A JDBC connection, to Tarn or to its peer. */
 record Database(Connection connection) implements AutoCloseable {

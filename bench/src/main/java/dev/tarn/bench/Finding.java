@@ -1,8 +1,8 @@
 package dev.tarn.bench;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.math.BigDecimal;
 import java.time.Duration;
-import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 
 /**
@@ -10,8 +10,16 @@ import java.util.Locale;
  *
  * @param method how it was measured, in a sentence or two
  */
-record Finding(String work, String tarn, String peer, String ratio, String target, boolean met, String method) {
-  static Finding of(String work, Race.Medians medians, String peerName, double limit, String method) {
+record Finding(
+    String work,
+    String tarn,
+    String peer,
+    String ratio,
+    String target,
+    boolean met,
+    String method) {
+  static Finding of(
+      String work, Race.Medians medians, String peerName, double limit, String method) {
     double ratio = (double) medians.tarn().toNanos() / medians.peer().toNanos();
     return new Finding(
         work,
@@ -36,6 +44,8 @@ record Finding(String work, String tarn, String peer, String ratio, String targe
   }
 
   String row() {
-    return "| " + String.join(" | ", work, tarn, peer, ratio, target, met ? "yes" : "**no**") + " |";
+    return "| "
+        + String.join(" | ", work, tarn, peer, ratio, target, met ? "yes" : "**no**")
+        + " |";
   }
 }

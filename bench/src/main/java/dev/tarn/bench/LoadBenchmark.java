@@ -1,7 +1,7 @@
 package dev.tarn.bench;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 
@@ -35,10 +35,13 @@ final class LoadBenchmark implements Benchmark {
   @Override
   public Finding run(Workbench workbench) throws IOException, SQLException {
     long rows = workbench.scaled(ROWS);
-    Path csv = workbench.cachedCsv("orders-" + rows + ".csv", ORDERS + "FROM range(" + rows + ") AS t (n)");
+    Path csv =
+        workbench.cachedCsv(
+            "orders-" + rows + ".csv", ORDERS + "FROM range(" + rows + ") AS t (n)");
     Path parquet = workbench.scratch().resolve("orders.parquet");
     TarnProgram tarn = workbench.tarn("lake");
-    String convert = "COPY (FROM read_csv(" + Workbench.literal(csv) + ")) TO " + Workbench.literal(parquet);
+    String convert =
+        "COPY (FROM read_csv(" + Workbench.literal(csv) + ")) TO " + Workbench.literal(parquet);
     Race.Medians medians =
         RACE.run(
             () -> {
@@ -51,13 +54,18 @@ final class LoadBenchmark implements Benchmark {
             });
     try (TarnServer server = TarnServer.start(tarn);
         Database duck = Database.bareDuck()) {
-      server.database().query(TOTALS + "orders").requireSameAs(duck.query(TOTALS + Workbench.literal(parquet)), "the loaded table");
+      server
+          .database()
+          .query(TOTALS + "orders")
+          .requireSameAs(duck.query(TOTALS + Workbench.literal(parquet)), "the loaded table");
     }
     return Finding.of(
         Finding.format("Loading a %.2f GB CSV", Files.size(csv) / 1e9),
         medians,
         "DuckDB's CSV to Parquet",
         1.5,
-        "`tarn load` into a new lake, against DuckDB's `COPY (FROM read_csv(…)) TO` with its defaults. Each is a new process; " + RACE.method() + ". Totals are compared.");
+        "`tarn load` into a new lake, against DuckDB's `COPY (FROM read_csv(…)) TO` with its defaults. Each is a new process; "
+            + RACE.method()
+            + ". Totals are compared.");
   }
 }

@@ -1,20 +1,20 @@
 package dev.tarn.bench;
 
-import java.nio.file.Files;
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
-import java.util.List;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
+import java.util.List;
 
 /** Describes what the figures were measured on. */
 final class Machine {
   private Machine() {}
 
   static String description() throws IOException, SQLException {
-    long memory = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    long memory =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
     try (Database duck = Database.bareDuck()) {
       return Finding.format(
           "%d cores (%s), %.0f GiB of memory, %s, Java %s, DuckDB %s",
@@ -29,7 +29,8 @@ final class Machine {
 
   private static String processor() throws IOException {
     Path information = Path.of("/proc/cpuinfo");
-    List<String> lines = Files.isReadable(information) ? Files.readAllLines(information) : List.of();
+    List<String> lines =
+        Files.isReadable(information) ? Files.readAllLines(information) : List.of();
     return lines.stream()
         .filter(line -> line.startsWith("model name"))
         .map(line -> line.substring(line.indexOf(':') + 1).strip())

@@ -1,21 +1,22 @@
 package dev.tarn.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedReader;
-import java.time.Duration;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.time.Duration;
+import java.util.Map;
 import java.util.zip.CRC32C;
 
 /** Whether a table far larger than the heap goes in and comes out whole. */
 final class MemoryBenchmark implements Benchmark {
-  private static final Map<String, String> LIMITS = Map.of("TARN_JAVA_OPTS", "-Xmx512m", "TARN_MEMORY_LIMIT", "2GB");
+  private static final Map<String, String> LIMITS =
+      Map.of("TARN_JAVA_OPTS", "-Xmx512m", "TARN_MEMORY_LIMIT", "2GB");
   private static final String EVENTS =
       """
       SELECT n AS id, DATE '2020-01-01' + (hash(n, 1) % 2000)::int AS day,
@@ -47,7 +48,9 @@ final class MemoryBenchmark implements Benchmark {
   @Override
   public Finding run(Workbench workbench) throws IOException, SQLException {
     long rows = workbench.scaled(50_000_000);
-    Path csv = workbench.cachedCsv("events-" + rows + ".csv", EVENTS + "FROM range(" + rows + ") AS t (n)");
+    Path csv =
+        workbench.cachedCsv(
+            "events-" + rows + ".csv", EVENTS + "FROM range(" + rows + ") AS t (n)");
     Digest expected;
     try (InputStream text = Files.newInputStream(csv)) {
       expected = Digest.of(text);
@@ -68,7 +71,9 @@ final class MemoryBenchmark implements Benchmark {
   }
 
   private static void readBack(TarnProgram tarn, Digest expected) throws IOException {
-    Digest read = Processes.run(tarn.command("sql", "--format", "csv", "-c", "SELECT * FROM events"), Digest::of);
+    Digest read =
+        Processes.run(
+            tarn.command("sql", "--format", "csv", "-c", "SELECT * FROM events"), Digest::of);
     if (!read.equals(expected)) {
       throw new IllegalStateException("the table gave " + read + " instead of " + expected);
     }

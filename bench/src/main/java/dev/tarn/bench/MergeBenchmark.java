@@ -1,9 +1,9 @@
 package dev.tarn.bench;
 
-import java.time.Duration;
-import java.io.IOException;
 import dev.tarn.common.Quoting;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 
 /** An upsert of scattered rows, against the join and the two writes that it cannot do without. */
 final class MergeBenchmark implements Benchmark {
@@ -27,7 +27,8 @@ final class MergeBenchmark implements Benchmark {
         coalesce(accounts.name, changes.name) AS name, changes.balance, changes.changed_on
       FROM changes LEFT JOIN accounts ON accounts.id = changes.id
       """;
-  private static final String TOTALS = "SELECT count(*), sum(id), sum(balance), sum(length(name)) FROM ";
+  private static final String TOTALS =
+      "SELECT count(*), sum(id), sum(balance), sum(length(name)) FROM ";
 
   @Override
   public String name() {
@@ -45,21 +46,31 @@ final class MergeBenchmark implements Benchmark {
       Database tarn = server.database();
       tarn.execute(Finding.format(ROWS, "accounts", "n * 2", 0, rows));
       tarn.execute(Finding.format(ROWS, "changes", "n * 100 + n % 2", 5000, changes));
-      duck.execute("CREATE VIEW accounts AS FROM " + server.scanOf("accounts", ", filename = true, file_row_number = true"));
+      duck.execute(
+          "CREATE VIEW accounts AS FROM "
+              + server.scanOf("accounts", ", filename = true, file_row_number = true"));
       duck.execute("CREATE VIEW changes AS FROM " + server.scanOf("changes", ""));
       Race.Medians medians =
-          RACE.run(() -> mergeOnNewBranch(tarn), () -> Race.time(() -> joinAndWrite(duck, deletes, inserts)));
+          RACE.run(
+              () -> mergeOnNewBranch(tarn),
+              () -> Race.time(() -> joinAndWrite(duck, deletes, inserts)));
       String merged =
-          "(SELECT id, name, balance FROM accounts ANTI JOIN " + deletes + " USING (filename, file_row_number)"
-              + " UNION ALL SELECT id, name, balance FROM " + inserts + ")";
-      tarn.query(TOTALS + "accounts").requireSameAs(duck.query(TOTALS + merged), "the merged table");
+          "(SELECT id, name, balance FROM accounts ANTI JOIN "
+              + deletes
+              + " USING (filename, file_row_number)"
+              + " UNION ALL SELECT id, name, balance FROM "
+              + inserts
+              + ")";
+      tarn.query(TOTALS + "accounts")
+          .requireSameAs(duck.query(TOTALS + merged), "the merged table");
       return Finding.of(
           Finding.format("MERGE of %,d rows into %,d", changes, rows),
           medians,
           "DuckDB's join and writes",
           3,
           "Half the rows update scattered rows and half are new. Tarn commits each run on a new branch; DuckDB joins the same files and writes the positions and the rows as Parquet; "
-              + RACE.method() + ". Totals are compared.");
+              + RACE.method()
+              + ". Totals are compared.");
     }
   }
 
@@ -70,9 +81,12 @@ final class MergeBenchmark implements Benchmark {
     return Race.time(() -> tarn.execute(MERGE));
   }
 
-  private static void joinAndWrite(Database duck, String deletes, String inserts) throws SQLException {
+  private static void joinAndWrite(Database duck, String deletes, String inserts)
+      throws SQLException {
     duck.execute(JOIN);
-    duck.execute("COPY (SELECT filename, file_row_number FROM joined WHERE filename IS NOT NULL ORDER BY ALL) TO " + deletes);
+    duck.execute(
+        "COPY (SELECT filename, file_row_number FROM joined WHERE filename IS NOT NULL ORDER BY ALL) TO "
+            + deletes);
     duck.execute("COPY (SELECT id, name, balance, changed_on FROM joined) TO " + inserts);
   }
 }

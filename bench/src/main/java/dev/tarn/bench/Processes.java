@@ -1,11 +1,10 @@
 package dev.tarn.bench;
 
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
-
 import org.duckdb.DuckDBDriver;
 
 /** Runs the programs that are measured from outside. */
@@ -21,7 +20,9 @@ final class Processes {
   static void runBareDuck(String sql) throws IOException {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     String classPath = jarOf(BareDuck.class) + File.pathSeparator + jarOf(DuckDBDriver.class);
-    run(new ProcessBuilder(java, "-cp", classPath, BareDuck.class.getName(), sql), InputStream::readAllBytes);
+    run(
+        new ProcessBuilder(java, "-cp", classPath, BareDuck.class.getName(), sql),
+        InputStream::readAllBytes);
   }
 
   /** Runs a program to its end, and throws with what it said if it fails. */
@@ -42,6 +43,7 @@ final class Processes {
   }
 
   private static Path jarOf(Class<?> type) {
-    return Path.of(java.net.URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+    return Path.of(
+        java.net.URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 }

@@ -1,10 +1,10 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import java.io.IOException;
-import java.util.List;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Times two ways to do one job. They take turns to go first, so that drift hits both alike. */
 record Race(int warmUps, int runs) {

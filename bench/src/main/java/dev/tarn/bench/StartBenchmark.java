@@ -17,7 +17,9 @@ final class StartBenchmark implements Benchmark {
     TarnProgram tarn = workbench.tarn("lake");
     tarn.run("sql", "-c", "CREATE TABLE t AS SELECT 1 AS id");
     Race.Medians medians =
-        RACE.run(() -> Race.time(() -> selectOne(tarn)), () -> Race.time(() -> Processes.runBareDuck("SELECT 1")));
+        RACE.run(
+            () -> Race.time(() -> selectOne(tarn)),
+            () -> Race.time(() -> Processes.runBareDuck("SELECT 1")));
     return Finding.of(
         "`tarn sql -c 'SELECT 1'` on an existing lake",
         medians,

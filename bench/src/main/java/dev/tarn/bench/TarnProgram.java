@@ -1,13 +1,14 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The real program on one lake, started as a user starts it. */
 record TarnProgram(Path launcher, Path lake, Map<String, String> environment) {
@@ -25,7 +26,8 @@ record TarnProgram(Path launcher, Path lake, Map<String, String> environment) {
     command.addAll(List.of(arguments));
     command.addAll(List.of("--lake", lake.toString()));
     // Away from any tarn.toml and TARN_ variable, so that the defaults are what is measured.
-    ProcessBuilder builder = new ProcessBuilder(command).directory(requireNonNull(lake.getParent()).toFile());
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(requireNonNull(lake.getParent()).toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("TARN_"));
     builder.environment().putAll(environment);
     return builder;

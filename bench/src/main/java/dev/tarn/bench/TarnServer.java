@@ -1,16 +1,17 @@
 package dev.tarn.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Quoting;
 import java.io.BufferedReader;
-import java.sql.DriverManager;
 import java.io.IOException;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.tarn.common.Quoting;
-import java.sql.SQLException;
-import java.util.UUID;
-import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A running {@code tarn serve}, and one connection to it through pgJDBC. */
 record TarnServer(Process process, Database database) implements AutoCloseable {
@@ -23,7 +24,8 @@ record TarnServer(Process process, Database database) implements AutoCloseable {
     Process process = builder.redirectErrorStream(true).start();
     try {
       String url = "jdbc:postgresql://" + awaitAddress(process.inputReader(UTF_8));
-      return new TarnServer(process, new Database(DriverManager.getConnection(url, "admin", password)));
+      return new TarnServer(
+          process, new Database(DriverManager.getConnection(url, "admin", password)));
     } catch (IOException | SQLException failure) {
       process.destroyForcibly();
       throw failure;
@@ -52,7 +54,9 @@ record TarnServer(Process process, Database database) implements AutoCloseable {
 
   /** The Parquet files that hold a table's rows. */
   List<String> dataFiles(String table) throws SQLException {
-    String sql = "SELECT path FROM sys.files WHERE content = 'data' AND table_name = " + Quoting.literal(table);
+    String sql =
+        "SELECT path FROM sys.files WHERE content = 'data' AND table_name = "
+            + Quoting.literal(table);
     return database.query(sql).rows().stream().map(row -> String.valueOf(row.get(0))).toList();
   }
 

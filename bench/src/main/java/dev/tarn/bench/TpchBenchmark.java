@@ -1,14 +1,13 @@
 package dev.tarn.bench;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.time.Duration;
+import io.trino.tpch.TpchTable;
 import java.io.IOException;
-import java.util.List;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
-
-import io.trino.tpch.TpchTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Analytic queries through the whole stack, against the engine alone on the same files. */
 final class TpchBenchmark implements Benchmark {
@@ -27,7 +26,10 @@ final class TpchBenchmark implements Benchmark {
         String name = table.getTableName();
         Path file = TpchData.parquet(workbench, table);
         server.database().execute("CREATE TABLE " + name + " (" + TpchData.columns(table) + ")");
-        server.database().execute("COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
+        server
+            .database()
+            .execute(
+                "COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
         duck.execute("CREATE VIEW " + name + " AS FROM " + server.scanOf(name, ""));
       }
       Race.Medians total = new Race.Medians(Duration.ZERO, Duration.ZERO);
@@ -35,15 +37,20 @@ final class TpchBenchmark implements Benchmark {
         total = total.plus(race(number, server.database(), duck));
       }
       return Finding.of(
-          "TPC-H SF" + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString() + ", 22 queries over the wire",
+          "TPC-H SF"
+              + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString()
+              + ", 22 queries over the wire",
           total,
           "DuckDB on the same files",
           1.25,
-          "The sum over the queries of the " + RACE.method() + ". Tarn answers pgJDBC; DuckDB runs in the client's process, on Tarn's Parquet files. Every answer is compared.");
+          "The sum over the queries of the "
+              + RACE.method()
+              + ". Tarn answers pgJDBC; DuckDB runs in the client's process, on Tarn's Parquet files. Every answer is compared.");
     }
   }
 
-  private static Race.Medians race(int number, Database tarn, Database duck) throws IOException, SQLException {
+  private static Race.Medians race(int number, Database tarn, Database duck)
+      throws IOException, SQLException {
     List<String> statements = TpchData.statements(number);
     for (String preparation : statements.subList(0, statements.size() - 1)) {
       tarn.execute(preparation);
@@ -53,9 +60,17 @@ final class TpchBenchmark implements Benchmark {
     List<Answer> ours = new ArrayList<>();
     List<Answer> theirs = new ArrayList<>();
     Race.Medians medians =
-        RACE.run(() -> Race.time(() -> ours.add(tarn.query(query))), () -> Race.time(() -> theirs.add(duck.query(query))));
+        RACE.run(
+            () -> Race.time(() -> ours.add(tarn.query(query))),
+            () -> Race.time(() -> theirs.add(duck.query(query))));
     ours.forEach(answer -> answer.requireSameAs(theirs.get(0), "query " + number));
-    System.err.println("  query " + number + ": " + Finding.time(medians.tarn()) + " against " + Finding.time(medians.peer()));
+    System.err.println(
+        "  query "
+            + number
+            + ": "
+            + Finding.time(medians.tarn())
+            + " against "
+            + Finding.time(medians.peer()));
     return medians;
   }
 }

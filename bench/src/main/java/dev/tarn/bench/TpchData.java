@@ -1,19 +1,19 @@
 package dev.tarn.bench;
 
-import java.io.BufferedWriter;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
-import java.sql.SQLException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
 
 /** TPC-H's tables and queries, from Trino's generator. */
 final class TpchData {
@@ -30,7 +30,10 @@ final class TpchData {
           writeText(table, workbench.scale(), text);
           try (Database duck = Database.bareDuck()) {
             duck.execute("CREATE TABLE t (" + columns(table) + ")");
-            duck.execute("COPY t FROM " + Workbench.literal(text) + " (FORMAT csv, DELIMITER '|', HEADER false)");
+            duck.execute(
+                "COPY t FROM "
+                    + Workbench.literal(text)
+                    + " (FORMAT csv, DELIMITER '|', HEADER false)");
             duck.execute("COPY t TO " + Workbench.literal(file) + " (FORMAT parquet)");
           }
           Files.delete(text);
@@ -38,7 +41,9 @@ final class TpchData {
   }
 
   static String columns(TpchTable<?> table) {
-    return table.getColumns().stream().map(column -> column.getColumnName() + " " + type(column)).collect(joining(", "));
+    return table.getColumns().stream()
+        .map(column -> column.getColumnName() + " " + type(column))
+        .collect(joining(", "));
   }
 
   /** The statements of a query. All but the last only prepare for it. */

@@ -1,13 +1,13 @@
 package dev.tarn.bench;
 
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
 import dev.tarn.common.Quoting;
-import java.sql.SQLException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -45,7 +45,11 @@ record Workbench(Path launcher, Path cache, Path scratch, double scale) {
   }
 
   Path cachedCsv(String name, String query) throws IOException, SQLException {
-    return cached(name, file -> BareDuck.main(new String[] {"COPY (" + query + ") TO " + literal(file) + " (FORMAT csv)"}));
+    return cached(
+        name,
+        file ->
+            BareDuck.main(
+                new String[] {"COPY (" + query + ") TO " + literal(file) + " (FORMAT csv)"}));
   }
 
   static String literal(Path file) {

@@ -1,4 +1,7 @@
-/** Measures the built program beside a peer that does the same work in the same run. A benchmark is one class, listed in {@code Bench}. */
+/**
+ * Measures the built program beside a peer that does the same work in the same run. A benchmark is
+ * one class, listed in {@code Bench}.
+ */
 @NullMarked
 package dev.tarn.bench;
 

@@ -1,9 +1,9 @@
 package dev.tarn.cli;
 
-import java.util.HexFormat;
 import dev.tarn.engine.Lake;
-import java.util.Optional;
 import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Optional;
 
 /** The superuser's first password. It has no flag, since every user can read a command line. */
 final class AdminPassword {

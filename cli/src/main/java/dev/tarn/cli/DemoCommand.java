@@ -1,22 +1,21 @@
 package dev.tarn.cli;
 
-import java.util.concurrent.Callable;
+import dev.tarn.cli.demo.Tour;
 import dev.tarn.cli.sql.Conversation;
+import dev.tarn.cli.sql.LocalConversation;
+import dev.tarn.cli.sql.Output;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import dev.tarn.server.Server;
+import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.io.IOException;
-import dev.tarn.engine.Lake;
-import java.util.List;
-import dev.tarn.cli.sql.LocalConversation;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.tarn.cli.sql.Output;
 import java.nio.file.Path;
-import dev.tarn.common.TarnException;
-import dev.tarn.cli.demo.Tour;
-
-import dev.tarn.server.Server;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -30,7 +29,10 @@ final class DemoCommand implements Callable<Integer> {
   @Option(names = "--serve", description = "Keeps serving the lake after the tour.")
   boolean serve;
 
-  @Option(names = "--lake", paramLabel = "DIR", description = "A new or empty folder for the lake. Default: ./tarn-demo, numbered if taken")
+  @Option(
+      names = "--lake",
+      paramLabel = "DIR",
+      description = "A new or empty folder for the lake. Default: ./tarn-demo, numbered if taken")
   @Nullable Path directory;
 
   @Mixin EngineFlags engineFlags = new EngineFlags();
@@ -42,9 +44,13 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Path folder = directory == null ? newFolder() : requireEmpty(directory);
     try (Lake lake = Lake.open(engineFlags.options(folder))) {
-      output.print("Making a sample lake in " + folder + ": 1,000 customers, and an export of 100,000 orders.\n");
+      output.print(
+          "Making a sample lake in "
+              + folder
+              + ": 1,000 customers, and an export of 100,000 orders.\n");
       output.flush();
-      try (Conversation conversation = new LocalConversation(lake, Lake.SUPERUSER, Optional.empty(), output)) {
+      try (Conversation conversation =
+          new LocalConversation(lake, Lake.SUPERUSER, Optional.empty(), output)) {
         if (!new Tour(conversation, output).run()) {
           return ExitCode.SOFTWARE;
         }
@@ -65,7 +71,8 @@ final class DemoCommand implements Callable<Integer> {
     // A password is made only once the ports are ours, or a failure would leave it unseen.
     try (Server server = serverFlags.start(lake)) {
       String password = AdminPassword.ensure(lake).orElse("\"$" + AdminPassword.VARIABLE + "\"");
-      printNextSteps(folder, "PGPASSWORD=" + password + " psql " + shellWord(serverFlags.url(server)));
+      printNextSteps(
+          folder, "PGPASSWORD=" + password + " psql " + shellWord(serverFlags.url(server)));
       System.err.println("Serving until Ctrl-C.");
       stop.await();
     }
@@ -73,7 +80,11 @@ final class DemoCommand implements Callable<Integer> {
 
   private void printNextSteps(Path folder, String forClients) {
     output.print("Go on from here:\n\n");
-    for (String line : List.of(forClients, tarn("load", folder) + " your.csv --into your_table", tarn("sql", folder))) {
+    for (String line :
+        List.of(
+            forClients,
+            tarn("load", folder) + " your.csv --into your_table",
+            tarn("sql", folder))) {
       output.print("  " + line + "\n");
     }
     output.print("\n");
@@ -94,7 +105,10 @@ final class DemoCommand implements Callable<Integer> {
     if (Files.exists(folder)) {
       String[] entries = folder.toFile().list();
       if (entries == null || entries.length > 0) {
-        throw new TarnException(ErrorCode.WRONG_STATE, "the demo needs a new or empty folder, and %s is neither", folder)
+        throw new TarnException(
+                ErrorCode.WRONG_STATE,
+                "the demo needs a new or empty folder, and %s is neither",
+                folder)
             .withHint("Name another with --lake.");
       }
     }
@@ -103,7 +117,11 @@ final class DemoCommand implements Callable<Integer> {
 
   /** A command on the lake, spelled as this program was called. */
   private static String tarn(String command, Path folder) {
-    return shellWord(System.getProperty("tarn.command", "tarn")) + " " + command + " --lake " + shellWord(folder.toString());
+    return shellWord(System.getProperty("tarn.command", "tarn"))
+        + " "
+        + command
+        + " --lake "
+        + shellWord(folder.toString());
   }
 
   private static String shellWord(String text) {

@@ -1,11 +1,10 @@
 package dev.tarn.cli;
 
 import dev.tarn.engine.LakeOptions;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
@@ -16,7 +15,7 @@ final class EngineFlags {
       names = "--memory-limit",
       paramLabel = "SIZE",
       converter = Size.class,
-      description = "The engine's memory, such as 2GB. Default: 80%% of the machine's")
+      description = "The engine's memory, such as 2GB. Default: most of the machine's")
   @Nullable String memoryLimit;
 
   @Option(

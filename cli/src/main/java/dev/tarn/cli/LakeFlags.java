@@ -1,11 +1,10 @@
 package dev.tarn.cli;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import java.nio.file.Path;
-import dev.tarn.common.TarnException;
-
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

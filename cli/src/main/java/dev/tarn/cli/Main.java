@@ -1,14 +1,14 @@
 package dev.tarn.cli;
 
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.io.PrintWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.cli.sql.ErrorReport;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ParameterException;

@@ -1,7 +1,6 @@
 package dev.tarn.cli;
 
 import dev.tarn.engine.Lake;
-
 import dev.tarn.server.Server;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,7 +21,9 @@ final class ServeCommand implements Runnable {
     StopSignal stop = StopSignal.listen();
     try (Lake lake = lakeFlags.open()) {
       AdminPassword.ensure(lake)
-          .ifPresent(password -> System.err.println("The password of admin, shown only this once: " + password));
+          .ifPresent(
+              password ->
+                  System.err.println("The password of admin, shown only this once: " + password));
       try (Server unused = serverFlags.start(lake)) {
         stop.await();
       }

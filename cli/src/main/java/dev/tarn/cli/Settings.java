@@ -1,19 +1,19 @@
 package dev.tarn.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.common.TarnException;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import dev.tarn.common.TarnException;
-import static java.util.Objects.requireNonNull;
-
+import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
@@ -82,7 +82,8 @@ final class Settings implements IDefaultValueProvider {
     }
     if (toml.hasErrors()) {
       TomlParseError error = toml.errors().get(0);
-      throw new ParameterException(program, file + ", " + error.position() + ": " + error.getMessage());
+      throw new ParameterException(
+          program, file + ", " + error.position() + ": " + error.getMessage());
     }
     Set<String> known = keys(program);
     Map<String, Setting> settings = new HashMap<>();
@@ -93,7 +94,8 @@ final class Settings implements IDefaultValueProvider {
         throw new ParameterException(program, origin + ": there is no setting '" + key + "'");
       }
       if (toml.isArray(path)) {
-        throw new ParameterException(program, origin + ": '" + key + "' takes one value, not a list");
+        throw new ParameterException(
+            program, origin + ": '" + key + "' takes one value, not a list");
       }
       settings.put(key, new Setting(String.valueOf(toml.get(path)), origin));
     }

@@ -1,30 +1,30 @@
 package dev.tarn.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.tarn.common.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.tarn.cli.sql.Keyboard;
-import dev.tarn.engine.Lake;
-import java.util.List;
-import dev.tarn.cli.sql.LocalConversation;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import dev.tarn.cli.sql.Passage;
-import java.nio.file.Path;
-import dev.tarn.cli.sql.RemoteConversation;
-import dev.tarn.cli.sql.Runner;
-import dev.tarn.cli.sql.ServerUrl;
-import dev.tarn.cli.sql.Shell;
-import dev.tarn.common.TarnException;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.cli.sql.Conversation;
 import dev.tarn.cli.sql.Format;
+import dev.tarn.cli.sql.Keyboard;
+import dev.tarn.cli.sql.LocalConversation;
 import dev.tarn.cli.sql.Output;
+import dev.tarn.cli.sql.Passage;
+import dev.tarn.cli.sql.RemoteConversation;
+import dev.tarn.cli.sql.Runner;
+import dev.tarn.cli.sql.ServerUrl;
+import dev.tarn.cli.sql.Shell;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -39,22 +39,37 @@ final class SqlCommand implements Callable<Integer> {
   @Option(names = "-c", paramLabel = "SQL", description = "Statements to run. May be repeated.")
   List<String> commands = new ArrayList<>();
 
-  @Option(names = "-f", paramLabel = "FILE", description = "A script to run, or - for standard input. May be repeated.")
+  @Option(
+      names = "-f",
+      paramLabel = "FILE",
+      description = "A script to run, or - for standard input. May be repeated.")
   List<Path> files = new ArrayList<>();
 
-  @Option(names = "--format", paramLabel = "FORMAT", description = "table, csv or json. Default: table")
+  @Option(
+      names = "--format",
+      paramLabel = "FORMAT",
+      description = "table, csv or json. Default: table")
   Format format = Format.TABLE;
 
-  @Option(names = "--branch", paramLabel = "NAME", description = "The branch or tag to start on. Default: main")
+  @Option(
+      names = "--branch",
+      paramLabel = "NAME",
+      description = "The branch or tag to start on. Default: main")
   @Nullable String branch;
 
   @Option(names = "--as", paramLabel = "USER", description = "The user to be. Default: admin")
   @Nullable String user;
 
-  @Option(names = "--url", paramLabel = "URL", description = "A server to use instead of a folder: postgresql://USER@HOST:PORT/lake")
+  @Option(
+      names = "--url",
+      paramLabel = "URL",
+      description = "A server to use instead of a folder: postgresql://USER@HOST:PORT/lake")
   @Nullable String url;
 
-  @Option(names = "--history", paramLabel = "FILE", description = "The shell's history. Default: ~/.tarn_history")
+  @Option(
+      names = "--history",
+      paramLabel = "FILE",
+      description = "The shell's history. Default: ~/.tarn_history")
   Path history = Path.of(System.getProperty("user.home"), ".tarn_history");
 
   @Mixin LakeFlags lakeFlags = new LakeFlags();
@@ -68,11 +83,16 @@ final class SqlCommand implements Callable<Integer> {
     // A folder named on the command line outranks a server named in the environment.
     if (url != null && !wasGiven("--lake")) {
       ServerUrl server =
-          ServerUrl.parse(url).orElseThrow(() -> wrongCall("--url takes the form postgresql://USER@HOST:PORT/lake"));
-      return converse(new RemoteConversation(server, Optional.ofNullable(user), branch, output), output);
+          ServerUrl.parse(url)
+              .orElseThrow(
+                  () -> wrongCall("--url takes the form postgresql://USER@HOST:PORT/lake"));
+      return converse(
+          new RemoteConversation(server, Optional.ofNullable(user), branch, output), output);
     }
     try (Lake lake = lakeFlags.open()) {
-      return converse(new LocalConversation(lake, Objects.toString(user, Lake.SUPERUSER), branch, output), output);
+      return converse(
+          new LocalConversation(lake, Objects.toString(user, Lake.SUPERUSER), branch, output),
+          output);
     }
   }
 
@@ -85,7 +105,10 @@ final class SqlCommand implements Callable<Integer> {
     }
     for (Path file : files) {
       if (!isStandardInput(file) && (!Files.isReadable(file) || Files.isDirectory(file))) {
-        String reason = !Files.exists(file) ? "it does not exist" : Files.isDirectory(file) ? "it is a folder" : "permission denied";
+        String reason =
+            !Files.exists(file)
+                ? "it does not exist"
+                : Files.isDirectory(file) ? "it is a folder" : "permission denied";
         throw new TarnException(ErrorCode.MISSING_FILE, "could not read \"%s\": %s", file, reason);
       }
     }

@@ -2,7 +2,6 @@ package dev.tarn.cli;
 
 import java.util.List;
 import java.util.concurrent.Semaphore;
-
 import org.jline.utils.Signals;
 
 /** Makes SIGTERM and Ctrl-C a request to finish, after which the program exits with status 0. */

@@ -1,34 +1,44 @@
 package dev.tarn.cli;
 
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.HelpCommand;
 
 /** The list of commands. */
 @Command(
     name = "tarn",
     description = "An open lakehouse in one program.",
     footer = "%nEvery --some-flag can also be TARN_SOME_FLAG, or a key of tarn.toml.",
-    mixinStandardHelpOptions = true,
     versionProvider = TarnCommand.Version.class,
     scope = ScopeType.INHERIT,
     sortOptions = false,
+    abbreviateSynopsis = true,
     usageHelpWidth = 100,
     subcommands = {
       DemoCommand.class,
       ServeCommand.class,
       SqlCommand.class,
-      HelpCommand.class,
     })
 final class TarnCommand implements Callable<Integer> {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      order = 1000,
+      description = "Shows this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Shows Tarn's version.")
+  boolean version;
+
   @Spec @Nullable CommandSpec spec;
 
   @Override

@@ -1,4 +1,7 @@
-/** The {@code tarn} program: its commands, and where their settings come from. A command is one class, registered in {@code TarnCommand}. */
+/**
+ * The {@code tarn} program: its commands, and where their settings come from. A command is one
+ * class, registered in {@code TarnCommand}.
+ */
 @NullMarked
 package dev.tarn.cli;
 

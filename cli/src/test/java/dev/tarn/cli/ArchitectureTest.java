@@ -1,25 +1,23 @@
 package dev.tarn.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
-
-import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.Architectures;
 import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** The shape of the shipped program. This module is the one that sees all the others. */
 class ArchitectureTest {
@@ -44,7 +42,8 @@ class ArchitectureTest {
 
   @Test
   void aLayerUsesOnlyThoseBelowIt() {
-    LayeredArchitecture rule = Architectures.layeredArchitecture().consideringOnlyDependenciesInLayers();
+    LayeredArchitecture rule =
+        Architectures.layeredArchitecture().consideringOnlyDependenciesInLayers();
     for (String layer : LAYERS.keySet()) {
       rule = rule.layer(layer).definedBy("dev.tarn." + layer + "..");
     }
@@ -60,8 +59,12 @@ class ArchitectureTest {
 
   @Test
   void onlyTableUsesIceberg() {
-    noClasses().that().resideOutsideOfPackage("dev.tarn.table..")
-        .should().dependOnClassesThat().resideInAPackage("org.apache.iceberg..")
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.tarn.table..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.iceberg..")
         .check(PROGRAM);
   }
 
@@ -72,7 +75,9 @@ class ArchitectureTest {
     for (String layer : LAYERS.keySet()) {
       try (Stream<Path> files = Files.walk(root.resolve(layer).resolve("src/main/java"))) {
         for (Path file : files.filter(Files::isRegularFile).toList()) {
-          if (Pattern.compile("json_(de)?serialize_(sql|plan)\\(").matcher(Files.readString(file)).find()) {
+          if (Pattern.compile("json_(de)?serialize_(sql|plan)\\(")
+              .matcher(Files.readString(file))
+              .find()) {
             users.add(layer);
           }
         }

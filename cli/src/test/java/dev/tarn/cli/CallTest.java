@@ -1,27 +1,30 @@
 package dev.tarn.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 
 /** Flags, settings and exit statuses. */
 class CallTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.CsvSource(delimiter = '|', value = {
-    "serv | Did you mean: tarn serve",
-    "serve --pg-port 70000 | '70000' is not a whole number from 0 to 65535",
-    "sql --memory-limit lots | 'lots' is not a size",
-    "sql --format xml | --format",
-    "sql -c x -f y | either -c or -f",
-  }, quoteCharacter = '"')
+  @org.junit.jupiter.params.provider.CsvSource(
+      delimiter = '|',
+      value = {
+        "serv | Did you mean: tarn serve",
+        "serve --pg-port 70000 | '70000' is not a whole number from 0 to 65535",
+        "sql --memory-limit lots | 'lots' is not a size",
+        "sql --format xml | --format",
+        "sql -c x -f y | either -c or -f",
+      },
+      quoteCharacter = '"')
   void aWrongCallExitsWith2AndMakesNothing(String call, String message) {
     Outcome outcome = Tarn.in(folder).run(call.split(" "));
     assertThat(outcome.status()).isEqualTo(2);
@@ -32,12 +35,15 @@ class CallTest {
 
   @Test
   void aFlagOutranksTheEnvironmentWhichOutranksTheFile() throws IOException {
-    Files.writeString(folder.resolve("tarn.toml"), "lake = 'here'\nformat = 'table'\npg_port = 1\n[sql]\nformat = 'json'\n");
+    Files.writeString(
+        folder.resolve("tarn.toml"),
+        "lake = 'here'\nformat = 'table'\npg_port = 1\n[sql]\nformat = 'json'\n");
     Tarn tarn = Tarn.in(folder).with("TARN_NO_SUCH_FLAG", "1");
     assertThat(tarn.run("sql", "-c", "SELECT 1 AS n").ok()).isEqualTo("[\n{\"n\":1}\n]\n");
     tarn = tarn.with("TARN_FORMAT", "csv");
     assertThat(tarn.run("sql", "-c", "SELECT 1 AS n").ok()).isEqualTo("n\n1\n");
-    assertThat(tarn.run("sql", "-c", "SELECT 1 AS n", "--format", "table").ok()).endsWith("(1 row)\n");
+    assertThat(tarn.run("sql", "-c", "SELECT 1 AS n", "--format", "table").ok())
+        .endsWith("(1 row)\n");
     assertThat(folder.toFile().list()).containsOnly("tarn.toml", "here");
   }
 
@@ -58,7 +64,8 @@ class CallTest {
     Outcome outcome =
         Tarn.in(folder)
             .with("TARN_JAVA_OPTS", "-Xmx77m -XX:+UseParallelGC -XX:+PrintCommandLineFlags")
-            .shell("ln -s \"$TARN\" first && mkdir bin && ln -s ../first bin/tarn && bin/tarn --version");
+            .shell(
+                "ln -s \"$TARN\" first && mkdir bin && ln -s ../first bin/tarn && bin/tarn --version");
     assertThat(outcome.ok()).contains("-XX:+UseParallelGC").containsPattern("tarn \\d+\\.\\d+");
     assertThat(outcome.err()).isEmpty();
   }

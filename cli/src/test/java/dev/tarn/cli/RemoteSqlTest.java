@@ -1,17 +1,17 @@
 package dev.tarn.cli;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
 import dev.tarn.cli.Tarn.Running;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code tarn sql --url}. */
 class RemoteSqlTest {
@@ -23,7 +23,10 @@ class RemoteSqlTest {
 
   @BeforeAll
   static void startServer() {
-    server = Tarn.in(serverFolder).with("TARN_ADMIN_PASSWORD", "p@ss word").start("serve", "--pg-port", "0", "--http-port", "0");
+    server =
+        Tarn.in(serverFolder)
+            .with("TARN_ADMIN_PASSWORD", "p@ss word")
+            .start("serve", "--pg-port", "0", "--http-port", "0");
     url = server.await("(postgresql://\\S+) ");
   }
 
@@ -54,19 +57,24 @@ class RemoteSqlTest {
         SELECT 1 WHERE false;
         SELECT '😀' FROM missing;
         """;
-    Outcome there = remote().with("TZ", "Asia/Tokyo").reading(script).run("sql", "--format", format);
+    Outcome there =
+        remote().with("TZ", "Asia/Tokyo").reading(script).run("sql", "--format", format);
     assertThat(folder).isEmptyDirectory();
     Outcome here = Tarn.in(folder).reading(script).run("sql", "--format", format);
     assertThat(there.out()).contains("2026-01-01 08:00:00+00", "11999").isEqualTo(here.out());
-    assertThat(there.err()).contains("LINE 12").isEqualTo(here.err().replaceFirst("Made a new lake.*\n", ""));
+    assertThat(there.err())
+        .contains("LINE 12")
+        .isEqualTo(here.err().replaceFirst("Made a new lake.*\n", ""));
     assertThat(there.status()).isEqualTo(1);
   }
 
   @Test
   void anEndlessResultStreams() {
     Outcome outcome =
-        remote().with("TARN_JAVA_OPTS", "-Xmx48m")
-            .shell("\"$TARN\" sql --format csv -c 'SELECT range FROM range(100000000000)' | sed -n '2000001{p;q}'");
+        remote()
+            .with("TARN_JAVA_OPTS", "-Xmx48m")
+            .shell(
+                "\"$TARN\" sql --format csv -c 'SELECT range FROM range(100000000000)' | sed -n '2000001{p;q}'");
     assertThat(outcome.ok()).isEqualTo("1999999\n");
     assertThat(outcome.err()).isEmpty();
   }
@@ -74,7 +82,8 @@ class RemoteSqlTest {
   @Test
   void theBranchIsPassedOn() {
     remote().csv("CREATE BRANCH etl");
-    assertThat(remote().with("TARN_BRANCH", "etl").csv("SELECT current_branch() AS b")).isEqualTo("b\netl\n");
+    assertThat(remote().with("TARN_BRANCH", "etl").csv("SELECT current_branch() AS b"))
+        .isEqualTo("b\netl\n");
   }
 
   @Test

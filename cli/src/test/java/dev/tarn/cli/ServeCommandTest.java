@@ -1,19 +1,19 @@
 package dev.tarn.cli;
 
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
 import dev.tarn.cli.Tarn.Running;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ServeCommandTest {
   private static final String[] SERVE = {"serve", "--pg-port", "0", "--http-port", "0"};
@@ -68,6 +68,7 @@ class ServeCommandTest {
   }
 
   private static Connection connect(Running server, String password) throws SQLException {
-    return DriverManager.getConnection("jdbc:postgresql://" + server.await(ADDRESS), "admin", password);
+    return DriverManager.getConnection(
+        "jdbc:postgresql://" + server.await(ADDRESS), "admin", password);
   }
 }

@@ -1,20 +1,19 @@
 package dev.tarn.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.tarn.testing.Programs;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tarn.cli.Tarn.Outcome;
+import dev.tarn.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The shell in a real terminal, which tmux provides. */
 class ShellTest {
@@ -23,10 +22,13 @@ class ShellTest {
 
   @BeforeEach
   void startShell() {
-    Path tmux = Programs.require("tmux", "Install tmux, or micromamba so that scripts/test installs it.");
-    Tarn.in(folder).csv("CREATE TABLE customers AS SELECT 'Oslo' AS hometown, 7 AS \"Lucky Number\"");
+    Path tmux =
+        Programs.require("tmux", "Install tmux, or micromamba so that scripts/test installs it.");
+    Tarn.in(folder)
+        .csv("CREATE TABLE customers AS SELECT 'Oslo' AS hometown, 7 AS \"Lucky Number\"");
     tarn = Tarn.in(folder).with("TMUX_PROGRAM", tmux.toString()).with("SHELL", "/bin/sh");
-    tmux("new-session -d -x 120 -y 100 '\"$TARN\" sql --history history; echo \"ended with $?\"; cat'");
+    tmux(
+        "new-session -d -x 120 -y 100 '\"$TARN\" sql --history history; echo \"ended with $?\"; cat'");
     await("tarn=>$");
   }
 
@@ -68,8 +70,12 @@ class ShellTest {
     await("1 row\\)\\s+tarn=>$");
     type("\\q\n");
     await("ended with 0");
-    assertThat(folder.resolve("history")).content().contains("SELECT 'kept!!';").doesNotContain("hunter2");
-    assertThat(Files.getPosixFilePermissions(folder.resolve("history"))).allMatch(right -> right.name().startsWith("OWNER"));
+    assertThat(folder.resolve("history"))
+        .content()
+        .contains("SELECT 'kept!!';")
+        .doesNotContain("hunter2");
+    assertThat(Files.getPosixFilePermissions(folder.resolve("history")))
+        .allMatch(right -> right.name().startsWith("OWNER"));
   }
 
   private void type(String keys) {

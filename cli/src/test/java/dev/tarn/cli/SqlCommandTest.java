@@ -1,15 +1,15 @@
 package dev.tarn.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
 import dev.tarn.cli.Tarn.Running;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SqlCommandTest {
   @TempDir Path folder;
@@ -26,7 +26,10 @@ class SqlCommandTest {
     assertThat(first.ok()).isEqualTo("CREATE TABLE\nINSERT 0 2\n");
     assertThat(first.err()).startsWith("Made a new lake in ").hasLineCount(1);
 
-    Outcome second = tarn.with("LC_ALL", "C").shell("\"$TARN\" sql -c \"SELECT sum(id) AS total, '$(printf '\\303\\251')\\${x}' AS word FROM t\"");
+    Outcome second =
+        tarn.with("LC_ALL", "C")
+            .shell(
+                "\"$TARN\" sql -c \"SELECT sum(id) AS total, '$(printf '\\303\\251')\\${x}' AS word FROM t\"");
     assertThat(second.ok()).isEqualTo(" total | word\n-------+-------\n     3 | é${x}\n(1 row)\n");
     assertThat(second.err()).isEmpty();
   }
@@ -46,7 +49,8 @@ class SqlCommandTest {
         """);
     Outcome outcome = tarn.run("sql", "-f", "s.sql");
     assertThat(outcome.status()).isEqualTo(1);
-    assertThat(outcome.err()).contains("s.sql:6: ERROR: ", "missing", "\nLINE 6:   FROM missing;\n               ^\n");
+    assertThat(outcome.err())
+        .contains("s.sql:6: ERROR: ", "missing", "\nLINE 6:   FROM missing;\n               ^\n");
     assertThat(tarn.csv("TABLE t")).isEqualTo("id,name\n1,it's\n");
   }
 
@@ -54,15 +58,24 @@ class SqlCommandTest {
   void copyUsesStandardInputAndOutput() {
     Outcome outcome =
         tarn.reading("1\tone\n2\t\\N\n")
-            .run("sql", "--format", "csv", "-c", "CREATE TABLE t (id int, name text)", "-c", "COPY t FROM STDIN",
-                "-c", "COPY (SELECT * FROM t ORDER BY id) TO STDOUT WITH (format csv)");
+            .run(
+                "sql",
+                "--format",
+                "csv",
+                "-c",
+                "CREATE TABLE t (id int, name text)",
+                "-c",
+                "COPY t FROM STDIN",
+                "-c",
+                "COPY (SELECT * FROM t ORDER BY id) TO STDOUT WITH (format csv)");
     assertThat(outcome.ok()).isEqualTo("1,one\n2,\n");
     assertThat(outcome.err()).contains("COPY 2");
   }
 
   @Test
   void aTransactionWithoutCommitIsRolledBackWithAWarning() {
-    Outcome outcome = tarn.reading("CREATE TABLE t (id int);\nBEGIN;\nINSERT INTO t VALUES (1)").run("sql");
+    Outcome outcome =
+        tarn.reading("CREATE TABLE t (id int);\nBEGIN;\nINSERT INTO t VALUES (1)").run("sql");
     assertThat(outcome.ok()).endsWith("INSERT 0 1\n");
     assertThat(outcome.err()).contains("rolled back");
     assertThat(tarn.csv("SELECT count(*) AS n FROM t")).isEqualTo("n\n0\n");
@@ -71,7 +84,8 @@ class SqlCommandTest {
   @Test
   void theBranchAndTheUserAreThoseAskedFor() {
     tarn.csv("CREATE BRANCH etl");
-    assertThat(tarn.with("TARN_BRANCH", "etl").csv("SELECT current_branch() AS b")).isEqualTo("b\netl\n");
+    assertThat(tarn.with("TARN_BRANCH", "etl").csv("SELECT current_branch() AS b"))
+        .isEqualTo("b\netl\n");
     Outcome stranger = tarn.run("sql", "--as", "stranger", "-c", "SELECT 1");
     assertThat(stranger.status()).isEqualTo(1);
     assertThat(stranger.err()).contains("stranger");
@@ -82,7 +96,8 @@ class SqlCommandTest {
     tarn.csv("SELECT 1");
     Outcome outcome =
         tarn.with("TARN_JAVA_OPTS", "-Xmx48m")
-            .shell("\"$TARN\" sql -c 'SELECT range FROM range(100000000000)' | sed -n '2000002{p;q}'");
+            .shell(
+                "\"$TARN\" sql -c 'SELECT range FROM range(100000000000)' | sed -n '2000002{p;q}'");
     assertThat(outcome.ok().strip()).isEqualTo("1999999");
     assertThat(outcome.err()).isEmpty();
   }
@@ -97,7 +112,8 @@ class SqlCommandTest {
 
   @Test
   void aSignalStopsAScriptBeforeItsNextStatement() {
-    String script = "CREATE TABLE t (id int); SELECT max(hash(range)) FROM range(100000000000); DROP TABLE t";
+    String script =
+        "CREATE TABLE t (id int); SELECT max(hash(range)) FROM range(100000000000); DROP TABLE t";
     try (Running running = tarn.start("sql", "-c", script)) {
       running.await("CREATE TABLE");
       assertThat(running.terminate().status()).isNotZero();

@@ -1,21 +1,22 @@
 package dev.tarn.cli;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.util.regex.Matcher;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Runs the real program, through its launcher, in a folder of the test's own. */
 final class Tarn {
@@ -92,7 +93,10 @@ final class Tarn {
               .redirectInput(Files.write(streams.resolve("in"), input).toFile())
               .redirectOutput(streams.resolve("out").toFile())
               .redirectError(streams.resolve("err").toFile());
-      builder.environment().keySet().removeIf(name -> name.startsWith("TARN_") || name.startsWith("PG"));
+      builder
+          .environment()
+          .keySet()
+          .removeIf(name -> name.startsWith("TARN_") || name.startsWith("PG"));
       builder.environment().putAll(environment);
       return new Running(builder.start(), streams);
     } catch (IOException failure) {

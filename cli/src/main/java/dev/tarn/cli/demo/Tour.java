@@ -1,18 +1,18 @@
 package dev.tarn.cli.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.cli.sql.Conversation;
 import dev.tarn.cli.sql.Format;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
 import dev.tarn.cli.sql.Output;
 import dev.tarn.cli.sql.Passage;
 import dev.tarn.cli.sql.Runner;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tarn.engine.Statement;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
 
 /**
  * Fills an empty lake and shows each feature on it. A chapter is a script that opens with comments:
@@ -52,7 +52,11 @@ public final class Tour {
 
   private void printOpening(int number, String script) {
     List<String> comments =
-        script.lines().takeWhile(line -> line.startsWith("-- ")).map(line -> line.substring(3)).toList();
+        script
+            .lines()
+            .takeWhile(line -> line.startsWith("-- "))
+            .map(line -> line.substring(3))
+            .toList();
     String title = number + ". " + comments.get(0);
     output.print("\n" + title + "\n" + "=".repeat(title.length()) + "\n");
     comments.stream().skip(1).forEach(line -> output.print(line + "\n"));

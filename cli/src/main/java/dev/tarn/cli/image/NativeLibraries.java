@@ -1,13 +1,12 @@
 package dev.tarn.cli.image;
 
-import java.io.FileSystem;
+import java.io.IOException;
+import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
-
 import org.sqlite.util.LibraryLoaderUtil;
 
 /** Unpacks, once, the native libraries that the drivers would otherwise unpack at every start. */

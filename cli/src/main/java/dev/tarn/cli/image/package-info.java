@@ -1,4 +1,6 @@
-/** Lays out a built program so that it starts quickly. The launcher runs this once after each build. */
+/**
+ * Lays out a built program so that it starts quickly. The launcher runs this once after each build.
+ */
 @NullMarked
 package dev.tarn.cli.image;
 

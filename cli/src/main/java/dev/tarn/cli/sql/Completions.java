@@ -1,18 +1,18 @@
 package dev.tarn.cli.sql;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import dev.tarn.common.Quoting;
-import java.util.Set;
-import dev.tarn.common.TarnException;
-import dev.tarn.engine.TransactionStatus;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Statement;
+import dev.tarn.engine.TransactionStatus;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
 import org.jline.reader.LineReader;
@@ -32,7 +32,8 @@ final class Completions implements Completer {
       """;
   private static final String NAMES =
       "SELECT table_schema, table_name, column_name FROM information_schema.columns";
-  private static final Set<String> SYSTEM_SCHEMAS = Set.of("pg_catalog", "information_schema", "sys");
+  private static final Set<String> SYSTEM_SCHEMAS =
+      Set.of("pg_catalog", "information_schema", "sys");
 
   private record Name(String schema, String table, String column) {}
 
@@ -72,14 +73,19 @@ final class Completions implements Completer {
       if (offer.toLowerCase(Locale.ROOT).startsWith(typed)) {
         String sql = Quoting.identifierIfNeeded(offer);
         // The key lets a name that needs quotes match what was typed without them.
-        candidates.add(new Candidate(sql, Printable.line(offer), null, null, null, null, !schemas.contains(offer)));
+        candidates.add(
+            new Candidate(
+                sql, Printable.line(offer), null, null, null, null, !schemas.contains(offer)));
       }
     }
     if (!before.endsWith(".")) {
       boolean lower = !typed.isEmpty() && typed.equals(line.word());
       words(KEYWORDS).stream()
           .filter(keyword -> keyword.startsWith(typed) && !offers.contains(keyword))
-          .forEach(keyword -> candidates.add(new Candidate(lower ? keyword : keyword.toUpperCase(Locale.ROOT))));
+          .forEach(
+              keyword ->
+                  candidates.add(
+                      new Candidate(lower ? keyword : keyword.toUpperCase(Locale.ROOT))));
     }
   }
 
@@ -97,7 +103,12 @@ final class Completions implements Completer {
     try {
       conversation.run(
           Statement.split(NAMES).get(0),
-          row -> found.add(new Name(String.valueOf(row.get(0)), String.valueOf(row.get(1)), String.valueOf(row.get(2)))),
+          row ->
+              found.add(
+                  new Name(
+                      String.valueOf(row.get(0)),
+                      String.valueOf(row.get(1)),
+                      String.valueOf(row.get(2)))),
           InputStream.nullInputStream());
       names = found;
     } catch (TarnException failure) {

@@ -1,10 +1,9 @@
 package dev.tarn.cli.sql;
 
+import dev.tarn.engine.Statement;
+import dev.tarn.engine.TransactionStatus;
 import java.io.InputStream;
 import java.util.Optional;
-import dev.tarn.engine.TransactionStatus;
-
-import dev.tarn.engine.Statement;
 
 /** A session with a lake, wherever it runs. One thread calls it, except for {@link #cancel}. */
 public interface Conversation extends AutoCloseable {

@@ -1,9 +1,10 @@
 package dev.tarn.cli.sql;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
 
 /** The data of a COPY that is written among statements: the lines before {@code \.} or the end. */
 final class CopyLines extends InputStream {
@@ -39,7 +40,9 @@ final class CopyLines extends InputStream {
   private boolean hasMore() throws IOException {
     if (!line.hasRemaining() && !ended) {
       byte[] next = source.readLine();
-      ended = next.length == 0 || (next.length <= 4 && new String(next, UTF_8).matches("\\\\\\.\r?\n?"));
+      ended =
+          next.length == 0
+              || (next.length <= 4 && new String(next, UTF_8).matches("\\\\\\.\r?\n?"));
       line = ByteBuffer.wrap(next, 0, ended ? 0 : next.length);
     }
     return line.hasRemaining();

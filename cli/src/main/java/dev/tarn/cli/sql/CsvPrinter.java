@@ -3,7 +3,9 @@ package dev.tarn.cli.sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Prints CSV with a header as PostgreSQL's COPY does: NULL is nothing, and empty text is quoted. */
+/**
+ * Prints CSV with a header as PostgreSQL's COPY does: NULL is nothing, and empty text is quoted.
+ */
 final class CsvPrinter implements RowSink {
   private final Output output;
   private final StringBuilder line = new StringBuilder();

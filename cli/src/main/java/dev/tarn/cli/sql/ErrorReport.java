@@ -1,9 +1,9 @@
 package dev.tarn.cli.sql;
 
 import dev.tarn.common.ErrorCode;
-import org.slf4j.LoggerFactory;
-import java.util.OptionalInt;
 import dev.tarn.common.TarnException;
+import java.util.OptionalInt;
+import org.slf4j.LoggerFactory;
 
 /** Prints failures and notices on standard error, in psql's layout. */
 public final class ErrorReport {
@@ -23,7 +23,8 @@ public final class ErrorReport {
   static void print(Throwable failure, Passage passage, int statementStart) {
     OptionalInt position = TarnException.of(failure).position();
     int offset = Math.min(position.orElse(statementStart), passage.text().length());
-    String place = passage.file().map(file -> file + ":" + passage.lineOf(offset) + ": ").orElse("");
+    String place =
+        passage.file().map(file -> file + ":" + passage.lineOf(offset) + ": ").orElse("");
     boolean quotable = position.isPresent() && !Secrets.mayBeIn(passage.text());
     print(failure, place, quotable ? excerpt(passage, offset) : "");
   }
@@ -55,7 +56,10 @@ public final class ErrorReport {
     int from = Math.max(start, offset - EXCERPT_MARGIN);
     int to = Math.min(end, offset + EXCERPT_MARGIN);
     String before =
-        "LINE " + passage.lineOf(offset) + (from > start ? ": ..." : ": ") + shown(text, from, offset);
+        "LINE "
+            + passage.lineOf(offset)
+            + (from > start ? ": ..." : ": ")
+            + shown(text, from, offset);
     String after = shown(text, offset, to) + (to < end ? "..." : "");
     return before + after + "\n" + " ".repeat(Printable.width(before)) + "^\n";
   }

@@ -1,7 +1,7 @@
 package dev.tarn.cli.sql;
 
-import java.util.function.Function;
 import java.util.Locale;
+import java.util.function.Function;
 
 /** The ways to print a result. */
 public enum Format {

@@ -1,12 +1,12 @@
 package dev.tarn.cli.sql;
 
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Prints an array with one object for each row. A result that fails leaves the array open. */
 final class JsonPrinter implements RowSink {

@@ -1,8 +1,7 @@
 package dev.tarn.cli.sql;
 
-import java.util.Optional;
-
 import java.io.Console;
+import java.util.Optional;
 
 /** Tells whether a person is typing. */
 public final class Keyboard {

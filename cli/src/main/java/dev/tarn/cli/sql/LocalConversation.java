@@ -1,27 +1,21 @@
 package dev.tarn.cli.sql;
 
-import dev.tarn.dialect.value.PgType;
-
-import dev.tarn.engine.Client;
-import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
-import java.io.InputStream;
+import dev.tarn.dialect.value.PgType;
+import dev.tarn.dialect.value.TextRows;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.Client;
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.Session;
+import dev.tarn.engine.Statement;
+import dev.tarn.engine.TransactionStatus;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import dev.tarn.engine.Notice;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.io.OutputStream;
-import dev.tarn.engine.Result;
-import dev.tarn.duck.Rows;
-import dev.tarn.engine.Session;
-import dev.tarn.common.SqlType;
-import dev.tarn.engine.TransactionStatus;
-
-import dev.tarn.engine.Statement;
-import dev.tarn.dialect.value.TextRows;
-import dev.tarn.cli.sql.Heading.Kind;
 
 /** A session in this process, on the lake's own files. */
 public final class LocalConversation implements Conversation {
@@ -58,7 +52,10 @@ public final class LocalConversation implements Conversation {
       // Most failures come with the first batch, and should come before any heading.
       TextRows text = new TextRows(rows, session.timeZone());
       boolean any = text.hasNext();
-      sink.begin(rows.columns().stream().map(column -> Heading.of(column.name(), PgType.of(column.type()).oid())).toList());
+      sink.begin(
+          rows.columns().stream()
+              .map(column -> Heading.of(column.name(), PgType.of(column.type()).oid()))
+              .toList());
       if (any) {
         text.forEachRemaining(sink::row);
       }

@@ -1,13 +1,14 @@
 package dev.tarn.cli.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tarn.common.TarnException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import dev.tarn.common.TarnException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Standard output in UTF-8. Unlike {@code System.out}, it fails when it cannot write. */
 public final class Output {

@@ -1,8 +1,8 @@
 package dev.tarn.cli.sql;
 
-import java.util.Arrays;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Arrays;
 import org.jline.utils.WCWidth;
 
 /** Makes text from data fit for a terminal, which would obey the control characters in it. */

@@ -1,18 +1,16 @@
 package dev.tarn.cli.sql;
 
-import java.util.Arrays;
 import dev.tarn.common.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Optional;
-import java.sql.SQLException;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
-import dev.tarn.engine.TransactionStatus;
-
 import dev.tarn.engine.Statement;
-import java.sql.SQLWarning;
+import dev.tarn.engine.TransactionStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.util.PSQLException;
@@ -124,14 +122,17 @@ public final class RemoteConversation implements Conversation {
     return false;
   }
 
-  /** The server counts characters from 1 within the statement; errors here point into the script. */
+  /**
+   * The server counts characters from 1 within the statement; errors here point into the script.
+   */
   private static TarnException placed(SQLException failure, Statement statement) {
     String sql = statement.sql();
     int position = serverMessage(failure).map(ServerErrorMessage::getPosition).orElse(0);
     if (position < 1 || position > sql.codePointCount(0, sql.length()) + 1) {
       return translate(failure);
     }
-    return translate(failure).at(statement.tokens().get(0).start() + sql.offsetByCodePoints(0, position - 1));
+    return translate(failure)
+        .at(statement.tokens().get(0).start() + sql.offsetByCodePoints(0, position - 1));
   }
 
   static TarnException translate(SQLException failure) {
@@ -145,7 +146,8 @@ public final class RemoteConversation implements Conversation {
       return new TarnException(code, "the connection to the server was lost");
     }
     TarnException error =
-        new TarnException(code, "%s", server.map(ServerErrorMessage::getMessage).orElse(failure.getMessage()));
+        new TarnException(
+            code, "%s", server.map(ServerErrorMessage::getMessage).orElse(failure.getMessage()));
     server.map(ServerErrorMessage::getDetail).ifPresent(detail -> error.withDetail("%s", detail));
     server.map(ServerErrorMessage::getHint).ifPresent(hint -> error.withHint("%s", hint));
     return error;

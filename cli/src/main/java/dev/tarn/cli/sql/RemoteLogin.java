@@ -1,16 +1,16 @@
 package dev.tarn.cli.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.common.ErrorCode;
-import java.io.IOException;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import java.io.IOException;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
-import java.sql.SQLException;
 import java.util.stream.Stream;
-import dev.tarn.common.TarnException;
-import static java.util.Objects.requireNonNull;
-
 import org.postgresql.Driver;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.util.PSQLException;
@@ -31,7 +31,8 @@ final class RemoteLogin {
         .forEach(password -> properties.putIfAbsent("password", password));
     while (true) {
       try {
-        return (BaseConnection) requireNonNull(new Driver().connect(url.jdbcUrl(branch), properties));
+        return (BaseConnection)
+            requireNonNull(new Driver().connect(url.jdbcUrl(branch), properties));
       } catch (SQLException failure) {
         if (properties.containsKey("password") || !wantsPassword(failure)) {
           throw refusal(url, failure);
@@ -50,9 +51,11 @@ final class RemoteLogin {
   }
 
   private static String askPassword(String user) {
-    char[] password = Keyboard.console().map(keys -> keys.readPassword("Password for %s: ", user)).orElse(null);
+    char[] password =
+        Keyboard.console().map(keys -> keys.readPassword("Password for %s: ", user)).orElse(null);
     if (password == null) {
-      throw new TarnException(ErrorCode.INVALID_PASSWORD, "the server asks for the password of \"%s\"", user)
+      throw new TarnException(
+              ErrorCode.INVALID_PASSWORD, "the server asks for the password of \"%s\"", user)
           .withHint("Set TARN_PASSWORD.");
     }
     return new String(password);
@@ -60,7 +63,8 @@ final class RemoteLogin {
 
   private static TarnException refusal(ServerUrl url, SQLException failure) {
     if (failure.getCause() instanceof IOException cause) {
-      String reason = cause instanceof java.net.UnknownHostException ? "unknown host" : cause.getMessage();
+      String reason =
+          cause instanceof java.net.UnknownHostException ? "unknown host" : cause.getMessage();
       return new TarnException(
           ErrorCode.CONNECTION_FAILURE, "could not connect to %s: %s", url.address(), reason);
     }

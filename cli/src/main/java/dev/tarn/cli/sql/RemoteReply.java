@@ -1,19 +1,17 @@
 package dev.tarn.cli.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tarn.cli.sql.Heading.Kind;
-import java.sql.SQLWarning;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Field;
-import org.postgresql.core.Oid;
 import org.postgresql.core.Query;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.ResultCursor;
@@ -34,7 +32,11 @@ final class RemoteReply extends ResultHandlerBase {
   @Override
   public void handleResultRows(
       Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
-    headings = Optional.of(Arrays.stream(fields).map(field -> Heading.of(field.getColumnLabel(), field.getOID())).toList());
+    headings =
+        Optional.of(
+            Arrays.stream(fields)
+                .map(field -> Heading.of(field.getColumnLabel(), field.getOID()))
+                .toList());
     rows = tuples;
     rest = cursor;
   }
@@ -51,7 +53,8 @@ final class RemoteReply extends ResultHandlerBase {
 
   static void printWarnings(@Nullable SQLWarning first) {
     for (SQLWarning warning = first; warning != null; warning = warning.getNextWarning()) {
-      ServerErrorMessage sent = warning instanceof PSQLWarning own ? own.getServerErrorMessage() : null;
+      ServerErrorMessage sent =
+          warning instanceof PSQLWarning own ? own.getServerErrorMessage() : null;
       ErrorReport.printNotice(
           Objects.toString(sent == null ? null : sent.getSeverity(), "WARNING"),
           String.valueOf(warning.getMessage()));

@@ -1,16 +1,15 @@
 package dev.tarn.cli.sql;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Statement;
+import dev.tarn.engine.TransactionStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
-import dev.tarn.common.TarnException;
 import java.util.concurrent.TimeUnit;
-import dev.tarn.engine.TransactionStatus;
-
-import dev.tarn.engine.Statement;
+import java.util.function.Supplier;
 
 /** Runs statements one after another and prints what they give, up to the first that fails. */
 public final class Runner {

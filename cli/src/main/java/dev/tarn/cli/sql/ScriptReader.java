@@ -1,20 +1,22 @@
 package dev.tarn.cli.sql;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Lexer;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.tarn.dialect.token.Lexer;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import dev.tarn.common.TarnException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Reads a script a few statements at a time, so that its size does not matter and a pipe is
- * answered as it arrives. The data of {@code COPY … FROM STDIN} follows its statement, as in a dump.
+ * answered as it arrives. The data of {@code COPY … FROM STDIN} follows its statement, as in a
+ * dump.
  */
 final class ScriptReader {
   /** Only a line that may end a statement is worth lexing all the text before it for. */
@@ -38,7 +40,8 @@ final class ScriptReader {
     for (byte[] bytes = readLine(); bytes.length > 0; bytes = readLine()) {
       String line = decode(bytes);
       text.append(line);
-      if (text.length() > Lexer.MAX_LENGTH || (MAY_END.matcher(line).find() && Lexer.isComplete(text.toString()))) {
+      if (text.length() > Lexer.MAX_LENGTH
+          || (MAY_END.matcher(line).find() && Lexer.isComplete(text.toString()))) {
         break;
       }
     }
@@ -56,7 +59,8 @@ final class ScriptReader {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString();
     } catch (CharacterCodingException failure) {
-      throw new TarnException(ErrorCode.INVALID_ENCODING, "line %d of %s is not UTF-8", linesRead, name)
+      throw new TarnException(
+              ErrorCode.INVALID_ENCODING, "line %d of %s is not UTF-8", linesRead, name)
           .withHint("Save the script as UTF-8.");
     }
   }
@@ -74,7 +78,10 @@ final class ScriptReader {
       if (line.size() > Lexer.MAX_LENGTH) {
         throw new TarnException(
             ErrorCode.LIMIT_EXCEEDED,
-            "line %d of %s is longer than the limit of %d bytes", linesRead + 1, name, Lexer.MAX_LENGTH);
+            "line %d of %s is longer than the limit of %d bytes",
+            linesRead + 1,
+            name,
+            Lexer.MAX_LENGTH);
       }
     }
     linesRead++;

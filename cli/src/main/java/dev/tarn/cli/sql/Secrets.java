@@ -4,7 +4,8 @@ import java.util.regex.Pattern;
 
 /** Spots SQL that may hold a secret. It errs towards yes, and works on text that does not parse. */
 final class Secrets {
-  private static final Pattern SIGNS = Pattern.compile("(?i)password|secret|://[^/@\\s]*:[^/@\\s]*@");
+  private static final Pattern SIGNS =
+      Pattern.compile("(?i)password|secret|://[^/@\\s]*:[^/@\\s]*@");
 
   private Secrets() {}
 

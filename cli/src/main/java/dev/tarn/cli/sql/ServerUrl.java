@@ -1,19 +1,21 @@
 package dev.tarn.cli.sql;
 
-import dev.tarn.engine.Lake;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Properties;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tarn.engine.Lake;
+import dev.tarn.server.ServerOptions;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
 
 /**
- * A server's address in libpq's form: {@code postgresql://user:password@host:port/database?options}.
- * It may hold a password, so no message repeats it.
+ * A server's address in libpq's form: {@code
+ * postgresql://user:password@host:port/database?options}. It may hold a password, so no message
+ * repeats it.
  */
 public final class ServerUrl {
   private final URI uri;
@@ -37,7 +39,9 @@ public final class ServerUrl {
   }
 
   String address() {
-    return uri.getHost() + ":" + (uri.getPort() < 0 ? ServerOptions.DEFAULT_PG_PORT : uri.getPort());
+    return uri.getHost()
+        + ":"
+        + (uri.getPort() < 0 ? ServerOptions.DEFAULT_PG_PORT : uri.getPort());
   }
 
   /** The URL for pgJDBC. A branch replaces the one in the database's name. */

@@ -2,10 +2,9 @@ package dev.tarn.cli.sql;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
-import java.nio.file.Path;
-
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -53,9 +52,11 @@ public final class Shell {
   }
 
   /** Returns when the user quits. */
-  public static void run(Conversation conversation, Runner runner, Path history) throws IOException {
+  public static void run(Conversation conversation, Runner runner, Path history)
+      throws IOException {
     // Probing for grapheme support would swallow what was typed ahead.
-    try (Terminal terminal = TerminalBuilder.builder().system(true).graphemeCluster(false).build()) {
+    try (Terminal terminal =
+        TerminalBuilder.builder().system(true).graphemeCluster(false).build()) {
       terminal.handle(Terminal.Signal.INT, signal -> runner.cancel());
       new Shell(conversation, runner, terminal, history).loop();
     }
@@ -101,7 +102,9 @@ public final class Shell {
         timing = words.length == 1 ? !timing : words[1].equalsIgnoreCase("on");
         System.err.println(timing ? "Timing is on." : "Timing is off.");
       }
-      default -> System.err.println("There is no command " + Printable.line(words[0]) + ". \\? lists them.");
+      default ->
+          System.err.println(
+              "There is no command " + Printable.line(words[0]) + ". \\? lists them.");
     }
     return true;
   }

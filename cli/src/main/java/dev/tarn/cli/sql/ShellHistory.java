@@ -1,13 +1,12 @@
 package dev.tarn.cli.sql;
 
-import java.nio.file.Files;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.tarn.common.TarnException;
-
-import java.nio.file.attribute.PosixFilePermissions;
 import org.jline.reader.impl.history.DefaultHistory;
 
 /** A history that keeps no statement that may hold a secret. */
@@ -16,12 +15,15 @@ final class ShellHistory extends DefaultHistory {
   static Optional<Path> privateFile(Path file) {
     try {
       if (!Files.exists(file)) {
-        Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.createFile(
+            file,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       }
       // JLine replaces the file when it trims it, which must not happen to /dev/null.
       return Files.isRegularFile(file) ? Optional.of(file) : Optional.empty();
     } catch (IOException failure) {
-      ErrorReport.printNotice("WARNING", TarnException.ofIo(failure, "the history is not saved").getMessage());
+      ErrorReport.printNotice(
+          "WARNING", TarnException.ofIo(failure, "the history is not saved").getMessage());
       return Optional.empty();
     }
   }

@@ -2,7 +2,6 @@ package dev.tarn.cli.sql;
 
 import dev.tarn.dialect.token.Lexer;
 import java.util.List;
-
 import org.jline.reader.CompletingParsedLine;
 import org.jline.reader.EOFError;
 import org.jline.reader.ParsedLine;

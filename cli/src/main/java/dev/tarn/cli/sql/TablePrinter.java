@@ -1,10 +1,11 @@
 package dev.tarn.cli.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
 
 /**
  * Prints aligned columns. The widths come from a first page of rows, so that memory stays bounded;
@@ -73,7 +74,10 @@ final class TablePrinter implements RowSink {
     if (!headed) {
       headed = true;
       print(names());
-      output.print(Arrays.stream(widths).mapToObj(width -> "-".repeat(width + 2)).collect(joining("+", "", "\n")));
+      output.print(
+          Arrays.stream(widths)
+              .mapToObj(width -> "-".repeat(width + 2))
+              .collect(joining("+", "", "\n")));
     }
     page.forEach(this::print);
     page.clear();

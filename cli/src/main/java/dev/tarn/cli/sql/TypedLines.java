@@ -1,8 +1,8 @@
 package dev.tarn.cli.sql;
 
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
 import org.jline.terminal.Terminal;
 
 /** The lines that a person types or pastes for a COPY. They bypass editing, so tabs stay tabs. */

@@ -1,16 +1,15 @@
 package dev.tarn.cli.sql;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.util.Arrays;
 import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.node.ArrayNode;
 
 class PrintersTest {
   private static final int BOOL = 16;
@@ -51,7 +50,9 @@ class PrintersTest {
   @Test
   void csvTellsNullFromEmptyTextAndQuotesWhatItMust() {
     List<Heading> headings = List.of(Heading.of("a,b", TEXT), Heading.of("c", TEXT));
-    assertThat(print(Format.CSV, headings, new String[][] {{null, ""}, {"x\"y", "1\n2"}, {"\\.", "z"}}))
+    assertThat(
+            print(
+                Format.CSV, headings, new String[][] {{null, ""}, {"x\"y", "1\n2"}, {"\\.", "z"}}))
         .isEqualTo("\"a,b\",c\n,\"\"\n\"x\"\"y\",\"1\n2\"\n\"\\.\",z\n");
   }
 
@@ -75,12 +76,14 @@ class PrintersTest {
          {"a": null, "a_3": "-Infinity", "a_2": null, "numbers": [], "words": null}]
         """;
     ObjectMapper json = new ObjectMapper();
-    assertThat(json.readTree(print(Format.JSON, headings, rows))).isEqualTo(json.readTree(expected));
+    assertThat(json.readTree(print(Format.JSON, headings, rows)))
+        .isEqualTo(json.readTree(expected));
   }
 
   @Test
   void jsonOfNoRowsIsAnEmptyArray() {
-    assertThat(print(Format.JSON, List.of(Heading.of("a", TEXT)), new String[][] {})).isEqualTo("[]\n");
+    assertThat(print(Format.JSON, List.of(Heading.of("a", TEXT)), new String[][] {}))
+        .isEqualTo("[]\n");
   }
 
   private String print(Format format, List<Heading> headings, String[][] rows) {
