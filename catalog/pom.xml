@@ -29,5 +29,10 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,142 @@
+package dev.tarn.catalog;
+
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A lake's metadata. It caches nothing that can change, so any number of processes can share it.
+ */
+public final class Catalog implements AutoCloseable {
+  private static final int OBJECT_IDS_AT_ONCE = 16;
+  private static final int PAGE = 10_000;
+
+  private final Database database;
+  private final Sql sql;
+  private final Clock clock;
+  private long nextObject;
+  private long lastReservedObject = -1;
+
+  private Catalog(Database database, Clock clock) {
+    this.database = database;
+    this.sql = database.reader();
+    this.clock = clock;
+  }
+
+  /** Whether a lake has been founded in the database. */
+  public static boolean existsIn(Database database) {
+    return Migrations.versionOf(database, database.reader()) > 0;
+  }
+
+  /** Opens the lake in a database, founding one if there is none. Closing closes the database. */
+  public static Catalog open(Database database, Clock clock) {
+    Migrations.apply(database, clock.instant(), Users.SUPERUSER);
+    return new Catalog(database, clock);
+  }
+
+  public String lakeId() {
+    return sql.first("SELECT id FROM lake", row -> row.getString(1)).orElseThrow();
+  }
+
+  /** Every place where the warehouse has been. */
+  public List<String> warehouseRoots() {
+    return sql.list("SELECT root FROM warehouse_roots", row -> row.getString(1));
+  }
+
+  public void addWarehouseRoot(String root) {
+    sql.update("INSERT INTO warehouse_roots VALUES (?) ON CONFLICT DO NOTHING", root);
+  }
+
+  public Refs refs() {
+    return new Refs(database, clock);
+  }
+
+  public Users users() {
+    return new Users(sql);
+  }
+
+  public CatalogSnapshot at(CommitId commit) {
+    return CatalogSnapshot.at(sql, commit);
+  }
+
+  /** Publishes changes to any number of objects, all or none. Nothing else writes a commit. */
+  public CommitOutcome commit(CommitRequest request) {
+    return new CommitWriter(database, clock).commit(request);
+  }
+
+  /** An id that no object has had. */
+  public synchronized ObjectId newObjectId() {
+    if (nextObject > lastReservedObject) {
+      lastReservedObject =
+          database.write(
+              transaction ->
+                  transaction.number(
+                      "UPDATE counter SET last_object = last_object + ? RETURNING last_object",
+                      OBJECT_IDS_AT_ONCE));
+      nextObject = lastReservedObject - OBJECT_IDS_AT_ONCE + 1;
+    }
+    return new ObjectId(nextObject++);
+  }
+
+  public Marks marks(ObjectId table) {
+    return CommitWriter.marksOf(sql, table);
+  }
+
+  public Optional<byte[]> document(String location) {
+    return sql.first(
+        "SELECT content FROM documents WHERE location = ?", row -> row.getBytes(1), location);
+  }
+
+  /** Visits the commits of all branches, oldest first, in bounded memory. */
+  public void forEachCommit(Consumer<Commit> action) {
+    long after = 0;
+    List<Commit> page;
+    do {
+      page =
+          sql.list(
+              CatalogSnapshot.COMMITS + " WHERE c.id > ? ORDER BY c.id LIMIT " + PAGE,
+              row -> CatalogSnapshot.readCommit(row, "parent_id"),
+              after);
+      for (Commit commit : page) {
+        action.accept(commit);
+        after = commit.id().value();
+      }
+    } while (page.size() == PAGE);
+  }
+
+  /** Visits every entry that any commit of any branch has, in bounded memory. */
+  public void forEachEntry(Consumer<Entry> action) {
+    record Keyed(List<Long> key, Entry entry) {}
+    List<Long> after = List.of(0L, 0L, 0L);
+    List<Keyed> page;
+    do {
+      page =
+          sql.list(
+              "SELECT * FROM entries WHERE (branch_id, object_id, from_commit) > (?, ?, ?) ORDER BY branch_id, object_id, from_commit LIMIT "
+                  + PAGE,
+              row ->
+                  new Keyed(
+                      List.of(
+                          row.getLong("branch_id"),
+                          row.getLong("object_id"),
+                          row.getLong("from_commit")),
+                      CatalogSnapshot.readEntry(row)),
+              after.toArray());
+      for (Keyed keyed : page) {
+        action.accept(keyed.entry());
+        after = keyed.key();
+      }
+    } while (page.size() == PAGE);
+  }
+
+  /** What is wrong with the metadata database itself. */
+  public List<String> damage() {
+    return database.damage();
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.tarn.catalog;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * One atomic change of the lake.
+ *
+ * @param branch the name that its branch had, even if that has been dropped since
+ */
+public record Commit(
+    CommitId id,
+    String branch,
+    Optional<CommitId> parent,
+    String author,
+    String message,
+    Instant committedAt) {}

@@ -1,0 +1,43 @@
+package dev.tarn.catalog;
+
+import java.util.Locale;
+
+/**
+ * A schema, table or view as it is at some commit.
+ *
+ * @param version for a table or view, the location of its metadata file
+ * @param dropped whether this is a tombstone, which keeps the last name and version
+ */
+public record Entry(
+    ObjectId id, Kind kind, ObjectId parent, String name, String version, boolean dropped) {
+  /** What an object is. */
+  public enum Kind {
+    SCHEMA,
+    TABLE,
+    VIEW;
+
+    public String noun() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  public boolean live() {
+    return !dropped;
+  }
+
+  public boolean isNamed(ObjectId otherParent, String otherName) {
+    return parent.equals(otherParent) && name.equals(otherName);
+  }
+
+  public Entry named(ObjectId newParent, String newName) {
+    return new Entry(id, kind, newParent, newName, version, dropped);
+  }
+
+  public Entry withVersion(String newVersion) {
+    return new Entry(id, kind, parent, name, newVersion, dropped);
+  }
+
+  public Entry withDropped(boolean nowDropped) {
+    return new Entry(id, kind, parent, name, version, nowDropped);
+  }
+}

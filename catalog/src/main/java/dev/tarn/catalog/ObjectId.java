@@ -1,0 +1,13 @@
+package dev.tarn.catalog;
+
+/** What stays the same when a schema, table or view is renamed or replaced. It is also its oid. */
+public record ObjectId(long value) {
+  /** The parent of every schema. */
+  public static final ObjectId ROOT = new ObjectId(0);
+
+  /** The schema that a new lake has, under the oid that it has in PostgreSQL. */
+  public static final ObjectId PUBLIC = new ObjectId(2200);
+
+  /** Lower ids are left to system objects, as in PostgreSQL. */
+  public static final long FIRST_OF_USERS = 16384;
+}

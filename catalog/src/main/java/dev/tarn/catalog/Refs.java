@@ -1,0 +1,89 @@
+package dev.tarn.catalog;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The lake's branches and tags. Making or dropping one writes a row or two and is no commit. */
+public final class Refs {
+  private final Database database;
+  private final Clock clock;
+
+  Refs(Database database, Clock clock) {
+    this.database = database;
+    this.clock = clock;
+  }
+
+  public Optional<Ref> find(String name) {
+    return database.reader().first("SELECT * FROM refs WHERE name = ?", Refs::read, name);
+  }
+
+  public Optional<Ref> find(BranchId branch) {
+    return database
+        .reader()
+        .first("SELECT * FROM refs WHERE branch_id = ?", Refs::read, branch.value());
+  }
+
+  public List<Ref> all() {
+    return database.reader().list("SELECT * FROM refs ORDER BY name", Refs::read);
+  }
+
+  /** Returns false if a branch or tag already has the name. */
+  public boolean createBranch(String name, CatalogSnapshot from, String author) {
+    return database.write(
+        sql -> {
+          long id =
+              sql.number("UPDATE counter SET last_branch = last_branch + 1 RETURNING last_branch");
+          return insert(sql, name, id, from, author)
+              && sql.update(
+                      "INSERT INTO branches VALUES (?, ?, ?)", id, name, from.commit().value())
+                  == 1;
+        });
+  }
+
+  /** Returns false if a branch or tag already has the name. */
+  public boolean createTag(String name, CatalogSnapshot at, String author) {
+    return database.write(sql -> insert(sql, name, null, at, author));
+  }
+
+  /** Takes the name away. The commits stay, for the branches and tags that still see them. */
+  public void drop(Ref ref) {
+    if (ref.name().equals(Ref.MAIN)) {
+      throw new TarnException(ErrorCode.WRONG_STATE, "branch \"main\" cannot be dropped");
+    }
+    database.write(
+        sql -> {
+          CommitWriter.lockCounter(sql);
+          return sql.update(
+              "DELETE FROM refs WHERE name = ? AND created_at = ?",
+              ref.name(),
+              Sql.micros(ref.createdAt()));
+        });
+  }
+
+  private boolean insert(
+      Sql sql, String name, @Nullable Long branch, CatalogSnapshot at, String author) {
+    return sql.update(
+            "INSERT INTO refs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            name,
+            branch,
+            at.commit().value(),
+            author,
+            Sql.micros(clock.instant()))
+        == 1;
+  }
+
+  private static Ref read(ResultSet row) throws SQLException {
+    return new Ref(
+        row.getString("name"),
+        Sql.optionalLong(row, "branch_id").stream().mapToObj(BranchId::new).findFirst(),
+        new CommitId(row.getLong("commit_id")),
+        row.getString("created_by"),
+        Sql.instant(row.getLong("created_at")));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.tarn.catalog;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Runs statements on the metadata database: each on its own, or all in one transaction. */
+interface Sql {
+  /** Reads the current row. */
+  @FunctionalInterface
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters);
+
+  /** Runs a statement, and returns how many rows it changed. */
+  int update(String sql, @Nullable Object... parameters);
+
+  default <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
+    return list(sql, reader, parameters).stream().findFirst();
+  }
+
+  default long number(String sql, @Nullable Object... parameters) {
+    return first(sql, row -> row.getLong(1), parameters).orElseThrow();
+  }
+
+  static OptionalLong optionalLong(ResultSet row, String column) throws SQLException {
+    long value = row.getLong(column);
+    return row.wasNull() ? OptionalLong.empty() : OptionalLong.of(value);
+  }
+
+  static long micros(Instant time) {
+    return time.getEpochSecond() * 1_000_000 + time.getNano() / 1000;
+  }
+
+  static Instant instant(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+}

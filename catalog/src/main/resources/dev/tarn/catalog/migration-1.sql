@@ -1,0 +1,98 @@
+-- SQLite and PostgreSQL both run this. Times are microseconds since 1970, in UTC.
+-- A statement ends with a semicolon at the end of a line.
+
+CREATE TABLE lake (
+  id TEXT NOT NULL,
+  format_version INTEGER NOT NULL
+);
+
+-- Every place where the warehouse has been, so that paths written before a move still resolve.
+CREATE TABLE warehouse_roots (
+  root TEXT PRIMARY KEY
+);
+
+-- One row. A writer locks it first and holds it to the end, so ids become visible in order.
+CREATE TABLE counter (
+  last_commit BIGINT NOT NULL,
+  last_time BIGINT NOT NULL,
+  last_branch BIGINT NOT NULL,
+  last_object BIGINT NOT NULL
+);
+
+CREATE TABLE commits (
+  id BIGINT PRIMARY KEY,
+  branch_id BIGINT NOT NULL,
+  parent_id BIGINT,
+  author TEXT NOT NULL,
+  message TEXT NOT NULL,
+  committed_at BIGINT NOT NULL
+);
+CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
+
+-- An attempt to commit that has an outcome: its commit, or NULL once it is known to be aborted.
+CREATE TABLE operations (
+  id TEXT PRIMARY KEY,
+  commit_id BIGINT
+);
+
+-- A row outlives DROP BRANCH, since children and tags may still see the branch's commits.
+CREATE TABLE branches (
+  id BIGINT PRIMARY KEY,
+  name TEXT NOT NULL,
+  fork_commit BIGINT
+);
+
+-- Branches and tags share their names. A tag has no branch_id.
+CREATE TABLE refs (
+  name TEXT PRIMARY KEY,
+  branch_id BIGINT UNIQUE,
+  commit_id BIGINT NOT NULL,
+  created_by TEXT NOT NULL,
+  created_at BIGINT NOT NULL
+);
+
+-- On this branch, from from_commit up to but not including until_commit, the object is so.
+-- A drop is an entry too, which keeps the last name and version for UNDROP.
+CREATE TABLE entries (
+  branch_id BIGINT NOT NULL,
+  object_id BIGINT NOT NULL,
+  from_commit BIGINT NOT NULL,
+  until_commit BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  parent_id BIGINT NOT NULL,
+  name TEXT NOT NULL,
+  version TEXT NOT NULL,
+  dropped INTEGER NOT NULL,
+  rows_added BIGINT NOT NULL,
+  rows_removed BIGINT NOT NULL,
+  PRIMARY KEY (branch_id, object_id, from_commit)
+);
+CREATE INDEX entries_by_name ON entries (branch_id, parent_id, name, dropped, from_commit);
+CREATE INDEX entries_by_end ON entries (branch_id, until_commit);
+
+-- This version of the object reads the target.
+CREATE TABLE dependencies (
+  target_id BIGINT NOT NULL,
+  object_id BIGINT NOT NULL,
+  version TEXT NOT NULL,
+  PRIMARY KEY (target_id, object_id, version)
+);
+
+-- The highest ids that any branch has allotted in a table.
+CREATE TABLE marks (
+  object_id BIGINT PRIMARY KEY,
+  last_column_id INTEGER NOT NULL,
+  last_partition_id INTEGER NOT NULL,
+  next_row_id BIGINT NOT NULL
+);
+
+-- Copies of immutable metadata files, so that planning reads nothing from storage.
+CREATE TABLE documents (
+  location TEXT PRIMARY KEY,
+  content BYTEA NOT NULL
+);
+
+CREATE TABLE users (
+  name TEXT PRIMARY KEY,
+  password_verifier TEXT NOT NULL
+);
