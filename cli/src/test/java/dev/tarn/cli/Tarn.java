@@ -75,9 +75,13 @@ final class Tarn {
 
   /** Runs a command of {@code sh}, in which {@code $TARN} is the launcher. */
   Outcome shell(String command) {
-    try (Running running = with("TARN", LAUNCHER.toString()).launch(List.of("sh", "-c", command))) {
+    try (Running running = startShell(command)) {
       return running.finish();
     }
+  }
+
+  Running startShell(String command) {
+    return with("TARN", LAUNCHER.toString()).launch(List.of("sh", "-c", command));
   }
 
   Running start(String... arguments) {
@@ -124,7 +128,7 @@ final class Tarn {
 
     /** Sends SIGTERM and waits for the end. */
     Outcome terminate() {
-      process.destroy();
+      process.toHandle().destroy();
       return finish();
     }
 

@@ -1,5 +1,7 @@
 package dev.tarn.cli.sql;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TransactionStatus;
 import java.io.InputStream;
@@ -22,4 +24,9 @@ public interface Conversation extends AutoCloseable {
 
   @Override
   void close();
+
+  /** How a statement fails once it is canceled. */
+  static TarnException cancellation() {
+    return new TarnException(ErrorCode.CANCELED, "canceling statement due to user request");
+  }
 }

@@ -70,7 +70,7 @@ public final class LocalConversation implements Conversation {
 
   @Override
   public void cancel() {
-    session.cancel(ErrorCode.CANCELED, "canceling statement due to user request");
+    session.cancel(ErrorCode.CANCELED, Conversation.cancellation().getMessage());
   }
 
   @Override

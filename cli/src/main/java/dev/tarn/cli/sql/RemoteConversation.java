@@ -93,7 +93,7 @@ public final class RemoteConversation implements Conversation {
         // A server ignores a cancel request that arrives between two fetches.
         if (canceled) {
           reply.abandon();
-          throw new TarnException(ErrorCode.CANCELED, "canceling statement due to user request");
+          throw Conversation.cancellation();
         }
         reply.fetchMore(executor, fetchSize);
       }

@@ -6,15 +6,14 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.core.BaseConnection;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLState;
 
 /** Logs in to a server, with the password from the URL, the environment or the keyboard. */
 final class RemoteLogin {
@@ -25,46 +24,28 @@ final class RemoteLogin {
     user.ifPresent(name -> properties.setProperty("user", name));
     properties.putIfAbsent("user", Lake.SUPERUSER);
     properties.putIfAbsent("ApplicationName", "tarn sql");
-    Stream.of("TARN_PASSWORD", "PGPASSWORD")
-        .map(System::getenv)
-        .filter(Objects::nonNull)
-        .forEach(password -> properties.putIfAbsent("password", password));
-    while (true) {
-      try {
-        return (BaseConnection)
-            requireNonNull(new Driver().connect(url.jdbcUrl(branch), properties));
-      } catch (SQLException failure) {
-        if (properties.containsKey("password") || !wantsPassword(failure)) {
-          throw refusal(url, failure);
-        }
-        properties.setProperty("password", askPassword(properties.getProperty("user")));
+    properties.setProperty("authenticationPluginClassName", PasswordSource.class.getName());
+    for (String variable : List.of("TARN_PASSWORD", "PGPASSWORD")) {
+      String password = System.getenv().getOrDefault(variable, "");
+      if (!password.isEmpty()) {
+        properties.putIfAbsent("password", password);
       }
     }
-  }
-
-  /** The driver has no code for this: it shares one with the refusals that it decides by itself. */
-  private static boolean wantsPassword(SQLException failure) {
-    return PSQLState.CONNECTION_REJECTED.getState().equals(failure.getSQLState())
-        && failure instanceof PSQLException own
-        && own.getServerErrorMessage() == null
-        && !String.valueOf(failure.getMessage()).contains("SSL");
-  }
-
-  private static String askPassword(String user) {
-    char[] password =
-        Keyboard.console().map(keys -> keys.readPassword("Password for %s: ", user)).orElse(null);
-    if (password == null) {
-      throw new TarnException(
-              ErrorCode.INVALID_PASSWORD, "the server asks for the password of \"%s\"", user)
-          .withHint("Set TARN_PASSWORD.");
+    try {
+      return (BaseConnection) requireNonNull(new Driver().connect(url.jdbcUrl(branch), properties));
+    } catch (SQLException failure) {
+      throw refusal(url, failure);
     }
-    return new String(password);
   }
 
   private static TarnException refusal(ServerUrl url, SQLException failure) {
-    if (failure.getCause() instanceof IOException cause) {
+    if (failure.getCause() instanceof TarnException own) {
+      return own;
+    } else if (failure.getCause() instanceof IOException cause) {
       String reason =
-          cause instanceof java.net.UnknownHostException ? "unknown host" : cause.getMessage();
+          cause instanceof UnknownHostException
+              ? "unknown host"
+              : Objects.toString(cause.getMessage(), "it closed the connection");
       return new TarnException(
           ErrorCode.CONNECTION_FAILURE, "could not connect to %s: %s", url.address(), reason);
     }

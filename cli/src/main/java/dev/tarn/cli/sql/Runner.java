@@ -1,7 +1,5 @@
 package dev.tarn.cli.sql;
 
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TransactionStatus;
 import java.io.IOException;
@@ -57,9 +55,7 @@ public final class Runner {
   private void run(Statement statement, InputStream copyData) {
     turn.acquireUninterruptibly();
     try {
-      if (canceled) {
-        throw new TarnException(ErrorCode.CANCELED, "canceling statement due to user request");
-      }
+      throwIfCanceled();
       conversation.run(statement, format.printer(output), copyData).ifPresent(this::printTag);
     } finally {
       turn.release();
@@ -80,6 +76,12 @@ public final class Runner {
   void cancel() {
     canceled = true;
     conversation.cancel();
+  }
+
+  void throwIfCanceled() {
+    if (canceled) {
+      throw Conversation.cancellation();
+    }
   }
 
   /** Lets a statement that a signal interrupts clean up its files, and starts no further one. */

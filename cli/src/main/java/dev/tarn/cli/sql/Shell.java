@@ -119,6 +119,6 @@ public final class Shell {
   }
 
   private InputStream typedCopyData() {
-    return new CopyLines(new TypedLines(terminal));
+    return new CopyLines(new TypedLines(terminal, runner));
   }
 }
