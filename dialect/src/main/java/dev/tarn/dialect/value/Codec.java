@@ -62,7 +62,8 @@ public abstract class Codec {
     JsonCodec.putString(textOf(vector, row), out);
   }
 
-  final void jsonOrNull(ValueVector vector, int row, ByteSink out) {
+  /** Appends a cell as {@code to_json} shows it, which for null is {@code null}. */
+  public final void jsonOrNull(ValueVector vector, int row, ByteSink out) {
     if (vector.isNull(row)) {
       out.putAscii("null");
     } else {
