@@ -77,6 +77,21 @@ public final class Duck implements AutoCloseable {
     return new Duck(options, List.of("SET enable_external_file_cache = false"));
   }
 
+  /** An instance that only plans, with just the optimizers that move filters down to scans. */
+  public static Duck forPlanning(DuckOptions options) {
+    return new Duck(
+        options,
+        List.of(
+            """
+            SET VARIABLE others = (
+              SELECT string_agg(name, ',') FROM duckdb_optimizers()
+              WHERE name NOT IN ('expression_rewriter', 'filter_pullup', 'filter_pushdown',
+                'cte_filter_pusher', 'cte_inlining'))
+            """,
+            "SET disabled_optimizers = getvariable('others')",
+            "SET enable_external_access = false"));
+  }
+
   /** The memory in which Arrow batches live. */
   public static BufferAllocator allocator() {
     return Memory.ALLOCATOR;

@@ -1,0 +1,109 @@
+package dev.tarn.duck.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.Column;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckOptions;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.DuckTypes;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Finds the filters that reach each scan of a query, by planning it over empty tables. It needs an
+ * instance of its own: a plan serializes only with most optimizers off, and that setting is global.
+ */
+public final class Planner implements AutoCloseable {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
+
+  private final Duck duck;
+
+  /** A relation that the query reads: a table with these columns, or else a view with this SQL. */
+  public record Relation(String name, List<Column> columns, Optional<String> sql) {}
+
+  /** Starts the instance; {@code setUp} gives it the functions that queries call. */
+  public Planner(DuckOptions options, Consumer<Duck> setUp) {
+    duck = Duck.forPlanning(options);
+    setUp.accept(duck);
+  }
+
+  /**
+   * The filter of each table, by name. It is {@link Filter#ALL} wherever the plan proves nothing.
+   *
+   * @param relations each after those that it reads
+   */
+  public Map<String, Filter> filters(
+      String sql, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+    Map<String, List<Filter>> scans = new HashMap<>();
+    plan(sql, relations, zone, cancellation).ifPresent(plan -> collect(plan, scans));
+    Map<String, Filter> filters = new HashMap<>();
+    for (Relation relation : relations) {
+      List<Filter> found = scans.get(relation.name());
+      filters.put(relation.name(), found == null ? Filter.ALL : new Filter.Or(found));
+    }
+    return filters;
+  }
+
+  private Optional<JsonNode> plan(
+      String sql, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+    try (DuckSession session = duck.session(cancellation)) {
+      session.setTimeZone(zone);
+      relations.forEach(relation -> session.execute(definition(relation)));
+      String text =
+          session
+              .list(
+                  "SELECT json_serialize_plan(?::VARCHAR, optimize := true)",
+                  row -> row.getString(1),
+                  sql)
+              .get(0);
+      // DuckDB writes NaN as a bare word that no parser knows.
+      return Optional.of(JSON.readTree(text.replace(":NAN", ":NaN")).path("plans"));
+    } catch (JsonProcessingException | TarnException unplannable) {
+      // Pruning only saves work. If the query itself is at fault, running it will say so.
+      cancellation.check();
+      return Optional.empty();
+    }
+  }
+
+  private static String definition(Relation relation) {
+    String name = Quoting.identifier(relation.name());
+    return relation
+        .sql()
+        .map(sql -> "CREATE TEMP VIEW " + name + " AS " + sql)
+        .orElseGet(
+            () ->
+                relation.columns().stream()
+                    .map(
+                        column ->
+                            Quoting.identifier(column.name()) + " " + DuckTypes.sql(column.type()))
+                    .collect(joining(", ", "CREATE TEMP TABLE " + name + " (", ")")));
+  }
+
+  private static void collect(JsonNode node, Map<String, List<Filter>> scans) {
+    JsonNode table = node.path("function_data").path("table");
+    if (node.path("type").asText().equals("LOGICAL_GET") && table.isTextual()) {
+      scans.computeIfAbsent(table.asText(), unused -> new ArrayList<>()).add(PlanFilters.of(node));
+    }
+    node.forEach(child -> collect(child, scans));
+  }
+
+  @Override
+  public void close() {
+    duck.close();
+  }
+}

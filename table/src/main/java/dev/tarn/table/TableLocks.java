@@ -1,0 +1,49 @@
+package dev.tarn.table;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/**
+ * Queues this process's work on the same objects. It only saves work that would be rejected: what
+ * is correct is decided by the commit, as it must be among several processes.
+ */
+public final class TableLocks {
+  private static final long POLL_MILLIS = 50;
+
+  private final Cache<ObjectId, ReentrantLock> locks =
+      Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+
+  /** Runs work while it holds the objects, which it takes in the order of their ids. */
+  public <T> T holding(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
+    Deque<Lock> held = new ArrayDeque<>();
+    try {
+      for (ObjectId object :
+          objects.stream().sorted(Comparator.comparingLong(ObjectId::value)).toList()) {
+        Lock lock = locks.get(object, unused -> new ReentrantLock(true));
+        while (!lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+          cancellation.check();
+        }
+        held.push(lock);
+      }
+      return work.get();
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new TarnException(ErrorCode.CANCELED, "the statement was interrupted")
+          .causedBy(interrupted);
+    } finally {
+      held.forEach(Lock::unlock);
+    }
+  }
+}

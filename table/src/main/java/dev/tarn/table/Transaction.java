@@ -1,0 +1,282 @@
+package dev.tarn.table;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Marks;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Overlay;
+import dev.tarn.catalog.Ref;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.DefinitionEditor;
+import dev.tarn.table.storage.Storage;
+import dev.tarn.table.write.DataWriter;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * Changes to any number of objects over one snapshot of the lake. Nobody else sees them until
+ * {@link #commit}. One thread at a time uses it.
+ */
+public final class Transaction {
+  private final Warehouse warehouse;
+  private final Ref ref;
+  private final CatalogSnapshot snapshot;
+  private final TemporaryObjects temporary;
+  private final Set<String> written = new HashSet<>();
+  private Map<ObjectId, Draft> drafts;
+
+  /** A state to which a transaction can return. */
+  public static final class Savepoint {
+    private final Map<ObjectId, Draft> drafts;
+
+    private Savepoint(Map<ObjectId, Draft> drafts) {
+      this.drafts = drafts;
+    }
+  }
+
+  /** What the rows of a write are. */
+  public enum Write {
+    /** New rows. */
+    PLAIN,
+    /** Changed or new rows, with {@link Scan#ROW_ID} as one more column. */
+    CHANGED,
+    /** As {@link #CHANGED}, by a statement that took a primary key's absence for a fact. */
+    KEYED
+  }
+
+  public Transaction(Warehouse warehouse, Ref ref, TemporaryObjects temporary) {
+    this.warehouse = warehouse;
+    this.ref = ref;
+    this.snapshot = warehouse.catalog().at(ref.commit());
+    this.temporary = temporary;
+    this.drafts = temporary.drafts();
+  }
+
+  /** The branch or tag, as it was when the transaction began. */
+  public Ref ref() {
+    return ref;
+  }
+
+  /** The lake without this transaction's changes. */
+  public CatalogSnapshot snapshot() {
+    return snapshot;
+  }
+
+  /** The lake with this transaction's changes, and with the session's temporary objects. */
+  public Namespace namespace() {
+    Map<ObjectId, Entry> changed = new HashMap<>();
+    Map<ObjectId, Set<ObjectId>> reads = new HashMap<>();
+    drafts.forEach(
+        (id, draft) -> {
+          changed.put(id, draft.entry());
+          if (draft.entry().kind() == Entry.Kind.VIEW) {
+            reads.put(id, view(draft.entry()).reads());
+          }
+        });
+    return new Overlay(snapshot, changed, reads);
+  }
+
+  /** The table of an entry of {@link #namespace}. */
+  public Table table(Entry entry) {
+    return Optional.ofNullable(drafts.get(entry.id()))
+        .flatMap(Draft::table)
+        .orElseGet(() -> warehouse.table(entry));
+  }
+
+  /** The view of an entry of {@link #namespace}. */
+  public View view(Entry entry) {
+    return Optional.ofNullable(drafts.get(entry.id()))
+        .flatMap(Draft::view)
+        .orElseGet(() -> warehouse.view(entry));
+  }
+
+  /** The object that was dropped last under this name, in this transaction or before it. */
+  public Optional<Entry> lastDropped(ObjectId parent, String name) {
+    return drafts.values().stream()
+        .map(Draft::entry)
+        .filter(entry -> entry.dropped() && entry.isNamed(parent, name))
+        .reduce((earlier, later) -> later)
+        .or(
+            () ->
+                snapshot
+                    .lastDropped(parent, name)
+                    .filter(entry -> !drafts.containsKey(entry.id())));
+  }
+
+  public Entry createSchema(String name) {
+    Entry entry = newEntry(Entry.Kind.SCHEMA, ObjectId.ROOT, name);
+    put(new Draft(Optional.empty(), entry, Optional.empty(), Optional.empty()));
+    return entry;
+  }
+
+  public Table createTable(
+      ObjectId schema, String name, List<Column> columns, Map<String, String> options) {
+    Entry entry = newEntry(Entry.Kind.TABLE, schema, name);
+    Path root =
+        schema.equals(TemporaryObjects.SCHEMA) ? temporary.folder() : warehouse.storage().root();
+    TableMetadata metadata =
+        DefinitionEditor.create(
+            columns,
+            options,
+            Storage.location(root.resolve(UUID.randomUUID().toString())),
+            Optional.empty());
+    Table table =
+        new Table(
+            warehouse,
+            entry,
+            metadata,
+            ChangeSet.EMPTY.reaching(ChangeSet.Reach.REPLACEMENT, Marks.Allotment.NONE));
+    put(new Draft(Optional.empty(), entry, Optional.of(table), Optional.empty()));
+    return table;
+  }
+
+  public Entry createView(ObjectId schema, String name, View view) {
+    Entry entry = newEntry(Entry.Kind.VIEW, schema, name);
+    put(new Draft(Optional.empty(), entry, Optional.empty(), Optional.of(view)));
+    return entry;
+  }
+
+  /** Renames, moves, drops or brings back an object, or sets a schema's version. */
+  public void update(Entry entry) {
+    put(draftOf(entry.id()).with(entry));
+  }
+
+  public void update(Table table) {
+    Draft draft = draftOf(table.entry().id());
+    put(
+        new Draft(
+            draft.before(), draft.entry(), Optional.of(table.as(draft.entry())), Optional.empty()));
+  }
+
+  public void update(Entry entry, View view) {
+    Draft draft = draftOf(entry.id());
+    put(new Draft(draft.before(), draft.entry(), Optional.empty(), Optional.of(view)));
+  }
+
+  /**
+   * Writes a query's rows to files, and adds them to a version of a table, which becomes this
+   * transaction's.
+   *
+   * @param selectSql gives the table's columns, in order and of their types
+   * @return how many rows there were
+   */
+  public long write(Table table, DuckSession session, String selectSql, Write kind) {
+    requireWritable(table.entry().parent());
+    boolean lineage = table.metadata().formatVersion() >= 3;
+    String rows =
+        kind == Write.PLAIN || lineage
+            ? selectSql
+            : "SELECT * EXCLUDE (" + Scan.ROW_ID + ") FROM (" + selectSql + ")";
+    List<DataFile> files =
+        new DataWriter(
+                warehouse.storage(),
+                warehouse.scratch(),
+                warehouse.writeFunctions(),
+                table.metadata(),
+                table.entry().name(),
+                kind != Write.PLAIN && lineage)
+            .write(session, rows, written::add);
+    update(table.with(table.metadata(), table.changes().adding(files, kind == Write.KEYED)));
+    return files.stream().mapToLong(DataFile::recordCount).sum();
+  }
+
+  /** Throws unless objects of this schema may change. */
+  public void requireWritable(ObjectId schema) {
+    if (ref.isTag() && !schema.equals(TemporaryObjects.SCHEMA)) {
+      throw new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", ref.name())
+          .withHint(
+              "CREATE BRANCH … FROM %s makes a branch that can change.",
+              Quoting.literal(ref.name()));
+    }
+  }
+
+  public Savepoint savepoint() {
+    return new Savepoint(drafts);
+  }
+
+  public void rollbackTo(Savepoint savepoint) {
+    drafts = savepoint.drafts;
+  }
+
+  /** Whether a commit would publish anything. */
+  public boolean hasChanges() {
+    return drafts.values().stream().anyMatch(Draft::matters);
+  }
+
+  /** The committed objects that it changes. */
+  public Set<ObjectId> changedObjects() {
+    return drafts.values().stream()
+        .filter(draft -> draft.matters() && draft.before().isPresent())
+        .map(draft -> draft.entry().id())
+        .collect(toSet());
+  }
+
+  /** Publishes the changes, rebased over whatever was committed meanwhile. A failure rolls back. */
+  public void commit(String author, String message, Cancellation cancellation) {
+    List<Draft> published = drafts.values().stream().filter(Draft::matters).toList();
+    if (!published.isEmpty()) {
+      Publisher publisher = new Publisher(warehouse, ref, published, author, message);
+      try {
+        warehouse
+            .publishing()
+            .holding(changedObjects(), cancellation, () -> publisher.publish(cancellation));
+      } catch (RuntimeException | Error failure) {
+        if (publisher.mayHaveLanded()) {
+          written.clear();
+        }
+        rollback();
+        throw failure;
+      }
+    }
+    temporary.drafts().values().stream().flatMap(Draft::addedFiles).forEach(written::add);
+    drafts.values().stream().flatMap(Draft::addedFiles).forEach(written::remove);
+    Map<ObjectId, Draft> kept = new LinkedHashMap<>(drafts);
+    kept.values().removeIf(draft -> !draft.isTemporary() || draft.entry().dropped());
+    temporary.keep(kept);
+    rollback();
+  }
+
+  /** Forgets the changes, and removes the files that only they needed. */
+  public void rollback() {
+    drafts = temporary.drafts();
+    written.forEach(warehouse.storage()::deleteFile);
+    written.clear();
+  }
+
+  private Entry newEntry(Entry.Kind kind, ObjectId parent, String name) {
+    requireWritable(parent);
+    return new Entry(warehouse.catalog().newObjectId(), kind, parent, name, "", false);
+  }
+
+  private Draft draftOf(ObjectId id) {
+    Draft draft = drafts.get(id);
+    return draft != null ? draft : Draft.of(snapshot.entry(id).orElseThrow());
+  }
+
+  // The map is replaced, never changed, so a savepoint is a reference to it.
+  private void put(Draft draft) {
+    requireWritable(draft.entry().parent());
+    Map<ObjectId, Draft> next = new LinkedHashMap<>(drafts);
+    next.remove(draft.entry().id());
+    next.put(draft.entry().id(), draft);
+    drafts = next;
+  }
+}

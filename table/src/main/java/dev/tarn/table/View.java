@@ -1,0 +1,37 @@
+package dev.tarn.table;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A stored query. Its names were resolved when it was made, so it follows renames, and a {@code *}
+ * in it does not grow.
+ *
+ * @param relations what each table name in {@code sql} stood for
+ */
+public record View(
+    String sql,
+    List<Column> columns,
+    Map<List<String>, Binding> relations,
+    Optional<String> comment) {
+  /**
+   * An object that a view reads.
+   *
+   * @param columns for a table, the names that its columns had, by field id and in order
+   */
+  public record Binding(ObjectId object, Map<Integer, String> columns) {}
+
+  public View withComment(Optional<String> newComment) {
+    return new View(sql, columns, relations, newComment);
+  }
+
+  public Set<ObjectId> reads() {
+    return relations.values().stream().map(Binding::object).collect(toSet());
+  }
+}

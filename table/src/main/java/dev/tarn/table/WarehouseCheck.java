@@ -1,0 +1,164 @@
+package dev.tarn.table;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.table.write.ParquetFooter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+
+/** Verifies that storage holds, intact, every file that any commit of any branch reaches. */
+public final class WarehouseCheck {
+  private final Warehouse warehouse;
+  private final Set<ObjectId> tables = new HashSet<>();
+  private final Set<String> seen = new HashSet<>();
+  private final List<String> problems = new ArrayList<>();
+
+  private WarehouseCheck(Warehouse warehouse) {
+    this.warehouse = warehouse;
+  }
+
+  public static WarehouseCheck run(Warehouse warehouse) {
+    WarehouseCheck check = new WarehouseCheck(warehouse);
+    check.problems.addAll(warehouse.catalog().damage());
+    warehouse.catalog().forEachEntry(check::checkEntry);
+    return check;
+  }
+
+  public long tables() {
+    return tables.size();
+  }
+
+  public long files() {
+    return seen.size();
+  }
+
+  public List<String> problems() {
+    return List.copyOf(problems);
+  }
+
+  private void checkEntry(Entry entry) {
+    if (entry.kind() == Entry.Kind.TABLE) {
+      tables.add(entry.id());
+    }
+    if (entry.kind() != Entry.Kind.SCHEMA
+        && checkDocument(entry, entry.version())
+        && entry.kind() == Entry.Kind.TABLE) {
+      attempt(
+          entry, entry.version(), () -> checkSnapshots(entry, warehouse.metadata(entry.version())));
+    }
+  }
+
+  private void checkSnapshots(Entry entry, TableMetadata metadata) {
+    FileIO io = warehouse.documents().batch();
+    for (Snapshot snapshot : metadata.snapshots()) {
+      if (checkDocument(entry, snapshot.manifestListLocation())) {
+        snapshot.allManifests(io).forEach(manifest -> checkDocument(entry, manifest.path()));
+        warehouse.manifests().dataFiles(metadata, snapshot).forEach(file -> checkFile(entry, file));
+        warehouse
+            .manifests()
+            .deleteFiles(metadata, snapshot)
+            .forEach(file -> checkFile(entry, file));
+      }
+    }
+  }
+
+  /** Returns whether the document is new to this check. */
+  private boolean checkDocument(Entry entry, String location) {
+    boolean first = seen.add(location);
+    if (first) {
+      attempt(
+          entry,
+          location,
+          () -> {
+            if (!Arrays.equals(
+                Files.readAllBytes(path(location)), warehouse.documents().read(location))) {
+              throw damaged(location, "it differs from the catalog's copy");
+            }
+          });
+    }
+    return first;
+  }
+
+  private void checkFile(Entry entry, ContentFile<?> file) {
+    // One Puffin file holds many deletion vectors.
+    String location = file.location();
+    if (seen.add(
+        file instanceof DeleteFile delete && delete.contentOffset() != null
+            ? location + "@" + delete.contentOffset()
+            : location)) {
+      attempt(
+          entry,
+          location,
+          () -> {
+            long bytes = Files.size(path(location));
+            if (bytes != file.fileSizeInBytes()) {
+              throw damaged(
+                  location, "it has " + bytes + " bytes instead of " + file.fileSizeInBytes());
+            } else if (file.format() == FileFormat.PUFFIN) {
+              warehouse.deletedRows().read((DeleteFile) file);
+            } else if (file.format() == FileFormat.PARQUET) {
+              checkParquet(file);
+            }
+          });
+    }
+  }
+
+  /** Decodes every value, since a file can be damaged anywhere and keep its size. */
+  private void checkParquet(ContentFile<?> file) {
+    long rows = ParquetFooter.read(path(file.location())).rows();
+    if (rows != file.recordCount()) {
+      throw damaged(file.location(), "it has " + rows + " rows instead of " + file.recordCount());
+    }
+    try (DuckSession session = warehouse.duck().session()) {
+      session.list(
+          "SELECT max(hash(COLUMNS(*))) FROM read_parquet("
+              + warehouse.storage().pathSql(file.location())
+              + ", hive_partitioning := false)",
+          row -> true);
+    }
+  }
+
+  private Path path(String location) {
+    return warehouse.storage().path(location);
+  }
+
+  private TarnException damaged(String location, String reason) {
+    return new TarnException(ErrorCode.DAMAGED_DATA, "%s is damaged: %s", path(location), reason);
+  }
+
+  @FunctionalInterface
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  private void attempt(Entry entry, String location, Step step) {
+    String file = path(location).toString();
+    String problem;
+    try {
+      step.run();
+      return;
+    } catch (NoSuchFileException missing) {
+      problem = file + " is missing";
+    } catch (IOException | RuntimeException failure) {
+      String reason = String.valueOf(failure.getMessage());
+      problem = reason.contains(file) ? reason : file + " is damaged: " + reason;
+    }
+    problems.add(entry.kind().noun() + " \"" + entry.name() + "\": " + problem);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tarn.table.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.common.Quoting;
+import dev.tarn.table.schema.Fields;
+import java.util.UUID;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+
+/**
+ * What the name of one of Tarn's data files tells: the schema that it was written under. A file
+ * whose schema is known is read by name, which DuckDB plans much better than a read by field id.
+ *
+ * @param fingerprint of the schema's ids, names and types; empty for another engine's file
+ * @param hasRowIds whether it has a {@code _row_id} column
+ */
+public record FileName(String fingerprint, boolean hasRowIds) {
+  public static final FileName FOREIGN = new FileName("", false);
+
+  private static final String PREFIX = "/tarn-";
+  private static final int LENGTH = 16;
+  private static final Cache<Schema, String> FINGERPRINTS =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().build();
+
+  public static String fingerprintOf(Schema schema) {
+    return FINGERPRINTS.get(
+        schema,
+        unused ->
+            UUID.nameUUIDFromBytes(shape(schema.asStruct()).getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, LENGTH));
+  }
+
+  /** All of a type that decides how its values are laid out in a file. */
+  static String shape(Type type) {
+    return Fields.children(type).stream()
+        .map(field -> field.fieldId() + Quoting.identifier(field.name()) + shape(field.type()))
+        .collect(
+            joining(
+                ",", (type.isNestedType() ? type.typeId().name() : type.toString()) + "<", ">"));
+  }
+
+  static FileName parse(String location) {
+    int start = location.lastIndexOf('/') + PREFIX.length();
+    if (!location.startsWith(PREFIX, start - PREFIX.length())
+        || location.length() <= start + LENGTH) {
+      return FOREIGN;
+    }
+    return new FileName(
+        location.substring(start, start + LENGTH), location.charAt(start + LENGTH) == 'r');
+  }
+
+  /** A name that no file has had. */
+  public String fresh() {
+    return PREFIX.substring(1)
+        + fingerprint
+        + (hasRowIds ? "r-" : "-")
+        + UUID.randomUUID()
+        + ".parquet";
+  }
+}

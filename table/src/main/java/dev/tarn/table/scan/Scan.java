@@ -1,0 +1,78 @@
+package dev.tarn.table.scan;
+
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.Rows;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.arrow.vector.BigIntVector;
+import org.roaringbitmap.RoaringBitmap;
+
+/** SQL that reads the live rows of some files. It is valid until the scan is closed. */
+public final class Scan implements AutoCloseable {
+  /** The column that tells a row's file and position within this scan. */
+  public static final String ROW = "__tarn_row";
+
+  /** The column with a row's id, which an updated row keeps in format version 3. Else NULL. */
+  public static final String ROW_ID = "__tarn_row_id";
+
+  private final String sql;
+  private final List<LiveFile> files;
+  private final int filesSkipped;
+  private final Runnable release;
+
+  /** Rows by file location and position. {@code repeated} tells that some row was named twice. */
+  public record Positions(Map<String, RoaringBitmap> byFile, boolean repeated) {
+    public long count() {
+      return byFile.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+    }
+  }
+
+  Scan(String sql, List<LiveFile> files, int filesSkipped, Runnable release) {
+    this.sql = sql;
+    this.files = files;
+    this.filesSkipped = filesSkipped;
+    this.release = release;
+  }
+
+  public String sql() {
+    return sql;
+  }
+
+  public int filesRead() {
+    return files.size();
+  }
+
+  public int filesSkipped() {
+    return filesSkipped;
+  }
+
+  /** Finds the rows whose {@link #ROW} values a query gives as its one column. */
+  public Positions locate(DuckSession session, String rowsSql) {
+    RoaringBitmap[] bitmaps = new RoaringBitmap[files.size()];
+    Arrays.setAll(bitmaps, unused -> new RoaringBitmap());
+    boolean repeated = false;
+    try (Rows rows = session.stream(rowsSql)) {
+      while (rows.next()) {
+        BigIntVector values = (BigIntVector) rows.batch().getVector(0);
+        for (int i = 0; i < rows.batch().getRowCount(); i++) {
+          long row = values.get(i);
+          repeated |= !bitmaps[(int) (row >>> 32)].checkedAdd((int) row);
+        }
+      }
+    }
+    Map<String, RoaringBitmap> byFile = new HashMap<>();
+    for (int i = 0; i < bitmaps.length; i++) {
+      if (!bitmaps[i].isEmpty()) {
+        byFile.put(files.get(i).location(), bitmaps[i]);
+      }
+    }
+    return new Positions(byFile, repeated);
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.tarn.table.storage;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+
+/** Metadata files and manifests. They never change, so the catalog's copies serve every read. */
+public final class Documents {
+  private static final long CACHE_BYTES = 32L << 20;
+
+  private final Catalog catalog;
+  private final Storage storage;
+  private final Cache<String, byte[]> cache =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHE_BYTES)
+          .<String, byte[]>weigher((location, content) -> content.length)
+          .build();
+
+  public Documents(Catalog catalog, Storage storage) {
+    this.catalog = catalog;
+    this.storage = storage;
+  }
+
+  public byte[] read(String location) {
+    return cache.get(
+        location, unused -> catalog.document(location).orElseGet(() -> readFromStorage(location)));
+  }
+
+  // Files that another engine wrote have no copy.
+  private byte[] readFromStorage(String location) {
+    try (InputStream stream = storage.newInputFile(location).newStream()) {
+      return stream.readAllBytes();
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not read " + location);
+    }
+  }
+
+  public Batch batch() {
+    return new Batch();
+  }
+
+  /** Reads all documents, and holds new ones in memory until their commit is ready. */
+  public final class Batch implements FileIO {
+    private static final long serialVersionUID = 1L;
+
+    private final transient Map<String, byte[]> written = new ConcurrentHashMap<>();
+
+    private Batch() {}
+
+    public void put(String location, byte[] content) {
+      written.put(location, content);
+    }
+
+    public Map<String, byte[]> written() {
+      return Map.copyOf(written);
+    }
+
+    @Override
+    public InputFile newInputFile(String location) {
+      byte[] content = written.get(location);
+      return new InMemoryInputFile(location, content == null ? read(location) : content);
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      return new BufferedFile(location, content -> put(location, content));
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      written.remove(location);
+    }
+  }
+}
