@@ -22,6 +22,10 @@
       <artifactId>saslprep</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
       <scope>test</scope>

@@ -1,16 +1,32 @@
 package dev.tarn.duck;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** DuckDB's failures as Tarn's, and a way for generated SQL to raise Tarn's own. */
+/**
+ * DuckDB's failures as Tarn's, and ways for generated SQL and Java functions to raise Tarn's own.
+ */
 public final class DuckErrors {
   private static final String MARK = "tarn-error:";
-  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Parts a carried failure's message, detail and hint, and ends them. */
+  private static final String SEPARATOR = "\037";
+
+  private static final Pattern INTERNAL_NAME = Pattern.compile("__tarn\\w*");
+
+  private static final class Reports {
+    static final ObjectMapper JSON = new ObjectMapper();
+  }
 
   private DuckErrors() {}
 
@@ -24,52 +40,62 @@ public final class DuckErrors {
     return MARK + code.name() + ":" + message;
   }
 
+  /** What a Java function throws so that its query fails with {@code failure}. */
+  public static RuntimeException carry(TarnException failure) {
+    String parts =
+        Stream.of(failure.getMessage(), failure.detail().orElse(""), failure.hint().orElse(""))
+            .map(part -> part.replace(SEPARATOR, " ") + SEPARATOR)
+            .collect(joining());
+    return new IllegalArgumentException(marked(failure.code(), parts));
+  }
+
+  public static String withoutInternalNames(String text) {
+    return INTERNAL_NAME.matcher(text).replaceAll("");
+  }
+
   public static TarnException translate(Exception failure) {
     String text = String.valueOf(failure.getMessage());
     String kind = "";
-    String subtype = "";
     int brace = text.indexOf("{\"");
     if (brace >= 0) {
       try {
-        JsonNode report = JSON.readTree(text.substring(brace));
+        JsonNode report = Reports.JSON.readTree(text.substring(brace));
         kind = report.path("exception_type").asText();
-        subtype = report.path("error_subtype").asText();
         text = report.path("exception_message").asText(text);
       } catch (JsonProcessingException notAReport) {
         // The braces belonged to the message itself.
       }
     }
-    return translate(kind, subtype, text).causedBy(failure);
+    String message = text;
+    String type = kind;
+    return carried(type, message)
+        .orElseGet(() -> DuckMessages.translate(type, message))
+        .causedBy(failure);
   }
 
-  private static TarnException translate(String kind, String subtype, String text) {
-    int mark = text.indexOf(MARK);
-    for (ErrorCode code : ErrorCode.values()) {
-      String prefix = marked(code, "");
-      if (mark >= 0 && text.startsWith(prefix, mark)) {
-        return new TarnException(code, "%s", text.substring(mark + prefix.length()));
-      }
-    }
-    return new TarnException(codeOf(kind, subtype, text), "%s", text.strip());
+  /** Other kinds of failure quote a user's values, which may look like the mark. */
+  private static Optional<TarnException> carried(String kind, String text) {
+    int mark =
+        kind.isEmpty() || kind.equals("Invalid Input") || kind.equals("Binder")
+            ? text.indexOf(MARK)
+            : -1;
+    return Arrays.stream(ErrorCode.values())
+        .filter(code -> mark >= 0 && text.startsWith(marked(code, ""), mark))
+        .findFirst()
+        .map(
+            code ->
+                withParts(
+                    code, text.substring(mark + marked(code, "").length()).split(SEPARATOR, -1)));
   }
 
-  private static ErrorCode codeOf(String kind, String subtype, String text) {
-    if (TarnException.meansFullDisk(text)) {
-      return ErrorCode.DISK_FULL;
+  private static TarnException withParts(ErrorCode code, String[] parts) {
+    if (parts.length < 4) {
+      // The driver puts a Java function's stack trace after its message.
+      return new TarnException(
+          code, "%s", String.join(" ", parts).replaceFirst("(?s)\\R\\tat .*", ""));
     }
-    return switch (kind) {
-      case "Parser", "Syntax" -> ErrorCode.SYNTAX_ERROR;
-      case "Binder" ->
-          subtype.equals("COLUMN_NOT_FOUND") ? ErrorCode.UNDEFINED_COLUMN : ErrorCode.INVALID_QUERY;
-      case "Catalog" -> ErrorCode.UNDEFINED_OBJECT;
-      case "Conversion" -> ErrorCode.INVALID_TEXT;
-      case "Out of Range" -> ErrorCode.NUMERIC_OUT_OF_RANGE;
-      case "Invalid Input" -> ErrorCode.DATA_EXCEPTION;
-      case "Not implemented" -> ErrorCode.NOT_SUPPORTED;
-      case "Out of Memory" -> ErrorCode.OUT_OF_MEMORY;
-      case "Permission" -> ErrorCode.INSUFFICIENT_PRIVILEGE;
-      case "IO" -> ErrorCode.IO_ERROR;
-      default -> ErrorCode.INTERNAL;
-    };
+    TarnException failure = new TarnException(code, "%s", parts[0]);
+    failure = parts[1].isEmpty() ? failure : failure.withDetail("%s", parts[1]);
+    return parts[2].isEmpty() ? failure : failure.withHint("%s", parts[2]);
   }
 }

@@ -1,0 +1,109 @@
+package dev.tarn.dialect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.Query;
+import dev.tarn.duck.tree.Window;
+import java.util.List;
+
+/** The clauses of one call of an aggregate or window function, to be put on any such function. */
+record Aggregates(String distinct, String order, String after) {
+  static final Aggregates BARE = new Aggregates("", "", "");
+
+  static Aggregates of(Expression.Aggregation clauses, Expressions expressions) {
+    boolean ignoreNulls = clauses.window().filter(Window::ignoreNulls).isPresent();
+    return new Aggregates(
+        clauses.distinct() ? "DISTINCT " : "",
+        orderBy(clauses.order(), expressions) + (ignoreNulls ? " IGNORE NULLS" : ""),
+        clauses
+                .filter()
+                .map(filter -> " FILTER (WHERE " + expressions.condition(filter, "FILTER") + ")")
+                .orElse("")
+            + clauses
+                .window()
+                .map(window -> " OVER (" + window(window, expressions) + ")")
+                .orElse(""));
+  }
+
+  String call(String function, String arguments) {
+    return arguments.isEmpty() && !order.isEmpty() && after.isEmpty()
+        ? function + "() WITHIN GROUP (" + order + ")"
+        : function + "(" + distinct + arguments + order + ")" + after;
+  }
+
+  /** The exact mean, for which DuckDB's own {@code avg} would give a double. */
+  Term average(Term value) {
+    SqlType.Decimal sum =
+        new SqlType.Decimal(
+            SqlType.Decimal.MAX_PRECISION, TypeRules.asDecimal(value.type()).scale());
+    Term count =
+        Casts.to(
+            Term.computed("nullif(" + call("count", value.sql()) + ", 0)", Simple.BIGINT),
+            Simple.NUMERIC);
+    return Arithmetic.divide(
+        Term.computed(Casts.nativeCast(call("sum", value.sql()), sum), sum), count);
+  }
+
+  Term sum(Term value) {
+    String sum = call("sum", value.sql());
+    SqlType type =
+        value.type() == Simple.SMALLINT || value.type() == Simple.INTEGER
+            ? Simple.BIGINT
+            : new SqlType.Decimal(
+                SqlType.Decimal.MAX_PRECISION, TypeRules.asDecimal(value.type()).scale());
+    return Term.computed(Casts.nativeCast(sum, type), type).unconstrainedIf(value.unconstrained());
+  }
+
+  private static String orderBy(List<Query.Order> order, Expressions expressions) {
+    return order.isEmpty()
+        ? ""
+        : order.stream()
+            .map(
+                key ->
+                    Expressions.ordered(
+                        Comparisons.sortKey(Casts.settle(expressions.translate(key.key()))).sql(),
+                        key))
+            .collect(joining(", ", " ORDER BY ", ""));
+  }
+
+  private static String window(Window window, Expressions expressions) {
+    String partitions =
+        window.partitions().isEmpty()
+            ? ""
+            : "PARTITION BY " + Term.list(expressions.all(window.partitions()));
+    return partitions
+        + orderBy(window.order(), expressions)
+        + " "
+        + window.unit()
+        + " BETWEEN "
+        + bound(window.start(), window, expressions)
+        + " AND "
+        + bound(window.end(), window, expressions)
+        + " EXCLUDE "
+        + window.exclusion().name().replace('_', ' ');
+  }
+
+  private static String bound(Window.Bound bound, Window window, Expressions expressions) {
+    if (bound.side() == Window.Side.CURRENT_ROW) {
+      return "CURRENT ROW";
+    }
+    return bound
+            .offset()
+            .map(expressions::translate)
+            .map(offset -> offset(offset, window, expressions).sql())
+            .orElse("UNBOUNDED")
+        + " "
+        + bound.side();
+  }
+
+  private static Term offset(Term offset, Window window, Expressions expressions) {
+    if (!offset.isUntyped() || window.unit() != Window.Unit.RANGE || window.order().isEmpty()) {
+      return offset.isUntyped() ? Casts.to(offset, Simple.BIGINT) : offset;
+    }
+    SqlType key = expressions.translate(window.order().get(0).key()).type();
+    return Casts.to(offset, TypeRules.isNumber(key) ? TypeRules.unbounded(key) : Simple.INTERVAL);
+  }
+}

@@ -1,0 +1,199 @@
+package dev.tarn.dialect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.syntax.Markers;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.Expression.Call;
+import dev.tarn.duck.tree.Expression.Named;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Translates calls and operators. What is registered from above comes first, then what PostgreSQL
+ * has for these argument types, and then DuckDB's function of that name.
+ */
+final class Calls {
+  private static final String CATALOG = "pg_catalog";
+
+  private final Expressions expressions;
+  private final Context context;
+
+  Calls(Expressions expressions) {
+    this.expressions = expressions;
+    this.context = expressions.context();
+  }
+
+  /** The function or operator that the user wrote, where the parser gives another name. */
+  static String nameOf(Call call) {
+    if (call.qualifier().size() == 1 && call.qualifier().get(0).startsWith(Markers.OPERATOR)) {
+      return Markers.strip(Markers.OPERATOR, call.qualifier().get(0));
+    }
+    return switch (call.name()) {
+      case "//" -> "/";
+      case "date_part" -> "extract";
+      case "regexp_matches" -> call.arguments().size() == 2 ? "~" : "~*";
+      case "regexp_full_match" -> "similar to";
+      default -> Markers.strip(Markers.CALLED, call.name());
+    };
+  }
+
+  static boolean isSymbol(String name) {
+    return !Character.isLetter(name.charAt(0)) && name.charAt(0) != '_';
+  }
+
+  Term translate(Call written) {
+    Call call = withReceiver(written);
+    String name = nameOf(call);
+    if (call.arguments().size() == 2
+        && call.arguments().get(1).value() instanceof Call inner
+        && Set.of(Markers.ANY, Markers.ALL).contains(inner.name())) {
+      return quantified(call, inner);
+    }
+    List<Term> arguments = arguments(call, name);
+    Aggregates clauses = Aggregates.of(call.aggregation(), expressions);
+    return context
+        .values()
+        .function(name)
+        .map(function -> Context.expand(function, arguments))
+        .or(() -> new SpecialFunctions(expressions, call, clauses).translate(name, arguments))
+        .orElseGet(() -> apply(call, name, arguments, clauses));
+  }
+
+  /** DuckDB reads {@code name.upper()} as {@code upper(name)}. */
+  private Call withReceiver(Call call) {
+    List<String> qualifier = call.qualifier();
+    if (qualifier.isEmpty()
+        || call.operator()
+        || qualifier.get(qualifier.size() - 1).equals(CATALOG)) {
+      return call;
+    }
+    if (Names.resolve(qualifier, expressions.scope()).isEmpty()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_FUNCTION,
+          "function %s.%s does not exist",
+          String.join(".", qualifier),
+          nameOf(call));
+    }
+    List<Named> arguments = new ArrayList<>(call.arguments());
+    arguments.add(0, new Named("", new Expression.Name(qualifier, call.position())));
+    return new Call(List.of(), call.name(), arguments, false, call.aggregation(), call.position());
+  }
+
+  private List<Term> arguments(Call call, String name) {
+    List<Term> arguments = new ArrayList<>();
+    for (Named argument : call.arguments()) {
+      if (argument.value() instanceof Expression.Lambda lambda) {
+        SqlType element =
+            arguments.isEmpty()
+                ? Term.OPAQUE
+                : TypeRules.settled(Expressions.elementOf(arguments.get(0)));
+        arguments.add(
+            expressions.lambda(
+                lambda, name.endsWith("reduce") ? List.of() : List.of(element, Simple.BIGINT)));
+      } else if (argument.value() instanceof Expression.Star star
+          && !star.columns()
+          && !star.relation().isEmpty()
+          && !call.operator()) {
+        arguments.add(
+            expressions.translate(new Expression.Name(List.of(star.relation()), star.position())));
+      } else {
+        arguments.add(expressions.translate(argument.value()));
+      }
+    }
+    return arguments;
+  }
+
+  /** {@code value LIKE ANY (patterns)} and its like. */
+  private Term quantified(Call call, Call quantifier) {
+    if (quantifier.arguments().size() != 1) {
+      throw new TarnException(ErrorCode.SYNTAX_ERROR, "ANY and ALL take one array");
+    }
+    // The parser writes !~ as a NOT around ~, which would negate the quantifier too.
+    boolean all = quantifier.name().equals(Markers.ALL);
+    String not = all ? "NOT " : "";
+    Term any =
+        expressions
+            .comparisons()
+            .anyElement(
+                expressions.translate(call.arguments().get(0).value()),
+                expressions.translate(quantifier.arguments().get(0).value()),
+                (value, pattern) ->
+                    Term.bool(
+                        not
+                            + apply(call, nameOf(call), List.of(value, pattern), Aggregates.BARE)
+                                .sql()));
+    return Term.bool(not + any.sql());
+  }
+
+  private Term apply(Call call, String name, List<Term> arguments, Aggregates clauses) {
+    boolean ducks = AllowList.isFunction(name);
+    boolean foreign = arguments.stream().anyMatch(argument -> argument.type().equals(Term.OPAQUE));
+    Optional<Signature.Match> match =
+        ducks && foreign ? Optional.empty() : Signatures.resolve(name, names(call), arguments);
+    if (match.isPresent()) {
+      if (!clauses.equals(Aggregates.BARE) && !match.get().signature().isAggregate()) {
+        throw new TarnException(
+            ErrorCode.WRONG_OBJECT_TYPE, "%s is not an aggregate function", name);
+      }
+      Term result = match.get().expand(context, clauses);
+      return match.get().signature().returnsSet()
+          ? Term.computed("unnest(" + result.sql() + ")", Expressions.elementOf(result))
+          : result;
+    } else if (!ducks) {
+      throw undefined(name, arguments);
+    }
+    List<Term> operands =
+        arguments.stream()
+            .map(
+                argument ->
+                    argument.origin() instanceof Term.Parameter ? Casts.settle(argument) : argument)
+            .toList();
+    return context.typedByDuck(operands, terms -> ofDuck(call, name, terms, clauses));
+  }
+
+  private static List<String> names(Call call) {
+    return call.arguments().stream().map(Named::name).toList();
+  }
+
+  private static String ofDuck(Call call, String name, List<Term> arguments, Aggregates clauses) {
+    if (!isSymbol(name)) {
+      return clauses.call(Quoting.identifier(name), argumentList(call, arguments));
+    }
+    String last = name + " " + arguments.get(arguments.size() - 1).sql();
+    return "(" + (arguments.size() == 1 ? last : arguments.get(0).sql() + " " + last) + ")";
+  }
+
+  static String argumentList(Call call, List<Term> arguments) {
+    List<String> names = names(call);
+    return IntStream.range(0, arguments.size())
+        .mapToObj(
+            i ->
+                (names.get(i).isEmpty() ? "" : Quoting.identifier(names.get(i)) + " := ")
+                    + arguments.get(i).sql())
+        .collect(joining(", "));
+  }
+
+  static TarnException undefined(String name, List<Term> arguments) {
+    if (isSymbol(name) && arguments.size() == 2) {
+      return Comparisons.noOperator(arguments.get(0).type(), name, arguments.get(1).type());
+    }
+    return new TarnException(
+            ErrorCode.UNDEFINED_FUNCTION,
+            "function %s(%s) does not exist",
+            name,
+            arguments.stream()
+                .map(argument -> TypeRules.name(argument.type()))
+                .collect(joining(", ")))
+        .withHint(
+            "No function matches the given name and argument types. You might need to add explicit type casts.");
+  }
+}

@@ -1,0 +1,49 @@
+package dev.tarn.dialect;
+
+import dev.tarn.common.Column;
+import dev.tarn.dialect.routine.Routines;
+import dev.tarn.dialect.syntax.RewrittenQuery;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.tree.QueryTree;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * PostgreSQL's dialect on one DuckDB instance: a query is parsed, checked, bound and translated.
+ */
+public final class Dialect {
+  private final TypeProbe probe = new TypeProbe();
+
+  /** Registers on {@code duck} what translated SQL calls. */
+  public Dialect(Duck duck) {
+    Routines.registerOn(duck);
+  }
+
+  /** Parses exactly one query. Anything but a query, at any depth, is refused. */
+  public QueryTree parse(List<Token> tokens, DuckSession session) {
+    return QueryTree.parse(new RewrittenQuery(tokens), session);
+  }
+
+  /** Refuses every function, type and collation that is not known to be safe. */
+  public void check(QueryTree tree, SessionValues values) {
+    AllowList.check(tree, values);
+  }
+
+  /**
+   * Writes DuckDB's SQL for a tree whose table references are bound to views of {@code session}.
+   */
+  public Translation translate(QueryTree tree, SessionValues values, DuckSession session) {
+    Context context = new Context(values, session, probe);
+    Shape shape = new Queries(context).translate(tree.root(), Scope.root());
+    List<Column> columns = new ArrayList<>();
+    List<Term> shown = new ArrayList<>();
+    for (Field field : shape.fields()) {
+      Term value = field.value();
+      columns.add(new Column(field.name(), value.shownType()));
+      shown.add(Casts.settle(context.shown(value)));
+    }
+    return new Translation(shape.withValues(shown).sql(), columns, context.parameterTypes());
+  }
+}

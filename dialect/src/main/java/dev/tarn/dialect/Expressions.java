@@ -1,0 +1,270 @@
+package dev.tarn.dialect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.ArrayOf;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.syntax.Markers;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.Expression.Constant;
+import dev.tarn.duck.tree.Expression.Operation;
+import dev.tarn.duck.tree.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Translates the expressions of one scope. */
+final class Expressions {
+  private static final Set<String> KEYWORD_FUNCTIONS =
+      Set.of(
+          "current_date",
+          "current_time",
+          "current_timestamp",
+          "localtime",
+          "localtimestamp",
+          "current_user",
+          "current_role",
+          "session_user",
+          "user",
+          "current_catalog",
+          "current_schema");
+
+  private final Context context;
+  private final Scope scope;
+  private final Comparisons comparisons;
+  private boolean expandable;
+
+  Expressions(Context context, Scope scope) {
+    this.context = context;
+    this.scope = scope;
+    this.comparisons = new Comparisons(context);
+  }
+
+  Context context() {
+    return context;
+  }
+
+  Scope scope() {
+    return scope;
+  }
+
+  Comparisons comparisons() {
+    return comparisons;
+  }
+
+  /** Whether anything was translated that DuckDB turns into several columns. */
+  boolean isExpandable() {
+    return expandable;
+  }
+
+  void markExpandable() {
+    expandable = true;
+  }
+
+  List<Term> all(List<Expression> expressions) {
+    return expressions.stream().map(this::translate).toList();
+  }
+
+  Term translate(Expression expression) {
+    try {
+      return dispatch(expression);
+    } catch (TarnException failure) {
+      throw failure.position().isPresent() ? failure : failure.at(expression.position());
+    }
+  }
+
+  /** A condition of {@code clause}, such as WHERE. */
+  String condition(Expression expression, String clause) {
+    Term value = translate(expression);
+    if (value.isUntyped()) {
+      return Casts.to(value, Simple.BOOLEAN).sql();
+    } else if (value.type() != Simple.BOOLEAN && !TypeRules.isForeign(value.type())) {
+      throw new TarnException(
+              ErrorCode.DATATYPE_MISMATCH,
+              "argument of %s must be type boolean, not type %s",
+              clause,
+              TypeRules.name(value.type()))
+          .at(expression.position());
+    }
+    return value.sql();
+  }
+
+  private Term dispatch(Expression expression) {
+    if (expression instanceof Constant constant) {
+      return constant(constant);
+    } else if (expression instanceof Expression.Name name) {
+      return name(name);
+    } else if (expression instanceof Expression.Cast cast) {
+      return cast(cast);
+    } else if (expression instanceof Expression.Call call) {
+      return new Calls(this).translate(call);
+    } else if (expression instanceof Expression.Comparison comparison) {
+      return comparisons.compare(
+          comparison.operator(), translate(comparison.left()), translate(comparison.right()));
+    } else if (expression instanceof Operation operation) {
+      return operation(operation);
+    } else if (expression instanceof Expression.Placeholder parameter) {
+      return context.parameter(parameter.number());
+    } else if (expression instanceof Expression.Positional positional) {
+      return positional(positional.index());
+    } else if (expression instanceof Expression.Collate collate) {
+      Term value = Casts.settle(translate(collate.value()));
+      return AllowList.collation(collate.collation())
+          .map(name -> value.withSql("(" + value.sql() + " COLLATE " + name + ")"))
+          .orElse(value);
+    } else if (expression instanceof Expression.Star star) {
+      markExpandable();
+      return Term.computed(new Stars(this).sql(star), Term.OPAQUE);
+    } else if (expression instanceof Expression.Lambda) {
+      throw new TarnException(
+          ErrorCode.SYNTAX_ERROR, "a lambda can only be the argument of a function");
+    }
+    return new Subqueries(this).translate(expression);
+  }
+
+  private static Term constant(Constant constant) {
+    return switch (constant.kind()) {
+      case NULL -> Term.NULL;
+      case BOOLEAN -> Literals.of(constant.text(), Simple.BOOLEAN);
+      case NUMBER -> Literals.number(constant.text());
+      case STRING -> Term.untyped(constant.text());
+    };
+  }
+
+  private Term name(Expression.Name name) {
+    List<String> parts = name.parts();
+    Optional<Term> column = Names.resolve(parts, scope);
+    if (parts.size() == 1
+        && KEYWORD_FUNCTIONS.contains(parts.get(0))
+        && column.filter(found -> !found.type().equals(Term.OPAQUE)).isEmpty()) {
+      String function =
+          switch (parts.get(0)) {
+            case "user", "current_role" -> "current_user";
+            case "current_catalog" -> "current_database";
+            default -> parts.get(0);
+          };
+      return new Calls(this)
+          .translate(
+              new Expression.Call(
+                  List.of(),
+                  function,
+                  List.of(),
+                  false,
+                  Expression.Aggregation.NONE,
+                  name.position()));
+    }
+    return column.orElseThrow(() -> Names.unknown(parts, scope));
+  }
+
+  private Term positional(int index) {
+    boolean known = scope.isComplete() && index >= 1 && index <= scope.columns().size();
+    return known ? scope.columns().get(index - 1).value() : Term.column("#" + index, Term.OPAQUE);
+  }
+
+  private Term cast(Expression.Cast cast) {
+    Term value = translate(cast.value());
+    if (cast.type().startsWith(Markers.ASSIGNMENT)) {
+      Column target = context.assignment(cast.type());
+      return Casts.assign(
+          Clock.readRelative(context.shown(value), target.type(), context.values()), target);
+    }
+    CastTarget target = context.target(cast.type());
+    if (!cast.lenient()) {
+      return target.convert(Clock.readRelative(value, target.type(), context.values()), context);
+    }
+    Term opened = Casts.settle(value).withSql(Casts.settle(value).sql());
+    return target
+        .convert(opened, context)
+        .withSql(Let.one(opened, named -> "TRY(" + target.convert(named, context).sql() + ")"));
+  }
+
+  private Term operation(Operation operation) {
+    List<Expression> operands = operation.operands();
+    String keyword = operation.kind().name();
+    return switch (operation.kind()) {
+      case AND, OR ->
+          Term.bool(
+              operands.stream()
+                  .map(operand -> condition(operand, keyword))
+                  .collect(joining(" " + keyword + " ")));
+      case NOT -> Term.bool("NOT " + condition(operands.get(0), keyword));
+      case IS_NULL, IS_NOT_NULL ->
+          Comparisons.nullTest(
+              translate(operands.get(0)), operation.kind() == Operation.Kind.IS_NULL);
+      case IN -> comparisons.in(all(operands));
+      case BETWEEN -> comparisons.between(all(operands));
+      case CASE -> choice(operands);
+      case COALESCE -> {
+        List<Term> values = Unification.of(all(operands), keyword);
+        yield values.get(0).withSql("COALESCE(" + Term.list(values) + ")");
+      }
+      case ARRAY -> Containers.array(all(operands));
+      case SUBSCRIPT ->
+          Containers.subscript(
+              Casts.settle(translate(operands.get(0))), translate(operands.get(1)), context);
+      case SLICE -> Containers.slice(all(operands));
+      case FIELD -> Names.field(translate(operands.get(0)), ((Constant) operands.get(1)).text());
+      case GROUPING ->
+          Term.computed(
+              "CAST(GROUPING(" + Term.list(all(operands)) + ") AS INTEGER)", Simple.INTEGER);
+      case TRY -> {
+        Term value = Casts.settle(translate(operands.get(0)));
+        yield value.withSql("TRY(" + value.sql() + ")");
+      }
+      case UNPACK -> Term.computed("UNPACK(" + translate(operands.get(0)).sql() + ")", Term.OPAQUE);
+    };
+  }
+
+  private Term choice(List<Expression> operands) {
+    List<String> conditions = new ArrayList<>();
+    List<Term> results = new ArrayList<>();
+    for (int i = 0; i + 1 < operands.size(); i += 2) {
+      conditions.add(condition(operands.get(i), "CASE/WHEN"));
+      results.add(translate(operands.get(i + 1)));
+    }
+    results.add(translate(operands.get(operands.size() - 1)));
+    List<Term> unified = Unification.of(results, "CASE");
+    StringBuilder sql = new StringBuilder("CASE");
+    for (int i = 0; i < conditions.size(); i++) {
+      sql.append(" WHEN ").append(conditions.get(i)).append(" THEN ").append(unified.get(i).sql());
+    }
+    return unified.get(0).withSql(sql + " ELSE " + unified.get(conditions.size()).sql() + " END");
+  }
+
+  /** A lambda whose parameters have these types, or else opaque ones. */
+  Term lambda(Expression.Lambda lambda, List<SqlType> types) {
+    List<Field> variables = new ArrayList<>();
+    long depth = scope.outward().count();
+    for (String name : lambda.parameters()) {
+      SqlType type = variables.size() < types.size() ? types.get(variables.size()) : Term.OPAQUE;
+      variables.add(
+          new Field(name, Term.column(Quoting.identifier(name + Scope.RENAMED + depth), type)));
+    }
+    Term body =
+        Casts.settle(
+            new Expressions(context, scope.inner(List.of(), variables)).translate(lambda.body()));
+    String head = "lambda " + Term.list(Field.values(variables)) + ": ";
+    return Term.of(
+        head + body.sql(),
+        body.type(),
+        new Term.Closure(
+            head + (TypeRules.isForeign(body.type()) ? "NULL" : TypeProbe.nullOf(body.type()))));
+  }
+
+  /** A sort key's direction, after its SQL. */
+  static String ordered(String key, Query.Order order) {
+    return key
+        + (order.descending() ? " DESC" : "")
+        + order.nullsFirst().map(first -> first ? " NULLS FIRST" : " NULLS LAST").orElse("");
+  }
+
+  static SqlType elementOf(Term list) {
+    return list.type() instanceof ArrayOf array ? array.element() : Term.OPAQUE;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.tarn.dialect;
+
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.ArrayOf;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Translates a function that stands in a FROM clause. */
+final class FunctionScans {
+  private static final Set<String> SERIES = Set.of("generate_series", "range");
+
+  private final Expressions expressions;
+
+  /** A function's rows. Those of a {@code scalar} one are single values. */
+  record Scan(Shape shape, boolean scalar) {}
+
+  FunctionScans(Expressions expressions) {
+    this.expressions = expressions;
+  }
+
+  Scan translate(Source.FunctionScan scan) {
+    try {
+      Expression.Call call = scan.call();
+      String name = Calls.nameOf(call);
+      if (!AllowList.isTableFunction(name)
+          && expressions.context().values().function(name).isPresent()) {
+        return listed(scan, List.of(Containers.array(List.of(expressions.translate(call)))));
+      }
+      List<Term> arguments =
+          call.arguments().stream()
+              .map(argument -> expressions.translate(argument.value()))
+              .toList();
+      Optional<Signature.Match> match = Signatures.resolve(name, arguments);
+      if (SERIES.contains(name)
+          && arguments.stream().noneMatch(argument -> argument.type() instanceof SqlType.Decimal)) {
+        return series(scan, name, match.map(Signature.Match::arguments).orElse(arguments));
+      } else if (name.equals("unnest")
+          && call.arguments().stream().allMatch(argument -> argument.name().isEmpty())) {
+        return listed(scan, arguments.stream().map(Casts::settle).toList());
+      } else if (match.isPresent() && match.get().signature().returnsSet()) {
+        return listed(scan, List.of(match.get().expand(expressions.context(), Aggregates.BARE)));
+      } else if (AllowList.isTableFunction(name)) {
+        return new Scan(ofDuck(scan, name, arguments), false);
+      }
+      return listed(
+          scan, List.of(Containers.array(List.of(Casts.settle(expressions.translate(call))))));
+    } catch (TarnException failure) {
+      throw failure.position().isPresent() ? failure : failure.at(scan.call().position());
+    }
+  }
+
+  /** DuckDB's table function streams a series that would not fit a list. */
+  private Scan series(Source.FunctionScan scan, String name, List<Term> arguments) {
+    SqlType first = arguments.isEmpty() ? Term.OPAQUE : arguments.get(0).type();
+    boolean postgres = name.equals("generate_series");
+    SqlType type =
+        first == Simple.DATE
+            ? Simple.TIMESTAMP
+            : TypeRules.isInstant(first)
+                    || (postgres && arguments.size() > 1 && first == Simple.INTEGER)
+                ? first
+                : Simple.BIGINT;
+    Term value =
+        Term.computed(
+            TypeRules.isForeign(first) ? "n" : Casts.nativeCast("n", type),
+            TypeRules.isForeign(first) ? Term.OPAQUE : type);
+    List<Field> fields =
+        new ArrayList<>(List.of(new Field(postgres ? columnName(scan) : name, value)));
+    String from =
+        name
+            + "("
+            + Term.list(arguments)
+            + ")"
+            + (scan.ordinality() ? " WITH ORDINALITY AS series(n, o)" : " AS series(n)");
+    return scan(scan, fields, "o", from, postgres);
+  }
+
+  /**
+   * The elements of lists side by side. Those of a list of structs give a column for each field.
+   */
+  private Scan listed(Source.FunctionScan scan, List<Term> lists) {
+    if (lists.isEmpty()
+        || !lists.stream()
+            .allMatch(list -> list.type() instanceof ArrayOf || TypeRules.isForeign(list.type()))) {
+      throw Calls.undefined("unnest", lists);
+    }
+    List<Field> fields = new ArrayList<>();
+    StringJoiner named = new StringJoiner(", ");
+    StringJoiner elements = new StringJoiner(", ");
+    StringJoiner lengths = new StringJoiner(", ");
+    boolean scalar = lists.size() == 1;
+    for (int i = 0; i < lists.size(); i++) {
+      named.add(lists.get(i).sql() + " AS l" + i);
+      elements.add("unnest(l" + i + ") AS e" + i);
+      lengths.add("len(l" + i + ")");
+      Term element = Term.column("e" + i, Expressions.elementOf(lists.get(i)));
+      if (element.type() instanceof SqlType.Struct struct
+          && !TypeRules.names(struct).contains("")
+          && !(scalar
+              && scan.alias().columns().size() == 1
+              && struct.fields().size() > 1
+              && scan.call().name().equals("unnest"))) {
+        TypeRules.names(struct)
+            .forEach(name -> fields.add(new Field(name, Names.field(element, name))));
+        scalar = false;
+      } else {
+        fields.add(new Field(lists.size() == 1 ? columnName(scan) : "unnest", element));
+      }
+    }
+    if (scan.ordinality()) {
+      elements.add("unnest(generate_series(1, greatest(" + lengths + "))) AS o");
+    }
+    return scan(scan, fields, "o", "(SELECT " + elements + " FROM (SELECT " + named + "))", scalar);
+  }
+
+  private static Scan scan(
+      Source.FunctionScan scan, List<Field> fields, String ordinal, String from, boolean scalar) {
+    if (scan.ordinality()) {
+      fields.add(new Field("ordinality", Term.column(ordinal, Simple.BIGINT)));
+    }
+    return new Scan(
+        Shape.fixed("SELECT " + Term.list(Field.values(fields)) + " FROM " + from, fields),
+        scalar && !scan.ordinality());
+  }
+
+  private static String columnName(Source.FunctionScan scan) {
+    String function = Calls.nameOf(scan.call());
+    if (function.contains("_array_elements")) {
+      return "value";
+    }
+    return scan.alias().name().isEmpty() ? function : scan.alias().name();
+  }
+
+  private Shape ofDuck(Source.FunctionScan scan, String name, List<Term> arguments) {
+    String call = name + "(" + Calls.argumentList(scan.call(), arguments) + ")";
+    String sql = "SELECT * FROM " + call + (scan.ordinality() ? " WITH ORDINALITY" : "");
+    return new Queries(expressions.context()).described(sql, List.of(), expressions.scope());
+  }
+}

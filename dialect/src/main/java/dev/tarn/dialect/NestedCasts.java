@@ -1,0 +1,181 @@
+package dev.tarn.dialect;
+
+import static dev.tarn.dialect.Casts.nativeCast;
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.ArrayOf;
+import dev.tarn.common.SqlType.MapOf;
+import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.SqlType.Struct;
+import dev.tarn.dialect.routine.Routines;
+import dev.tarn.duck.DuckTypes;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Casts to arrays, structs and maps, which convert each part by the rules of its own type. */
+final class NestedCasts {
+  private final Casts casts;
+
+  NestedCasts(Casts casts) {
+    this.casts = casts;
+  }
+
+  Term convert(Term value, SqlType type) {
+    if (value.type().equals(type) && !(casts.isAssignment() && needsCheck(type))) {
+      return value;
+    }
+    Term source = casts.parses(value) ? split(TextForms.text(value), type) : value;
+    SqlType from = source.type();
+    String sql;
+    if (source.sql().equals("[]") && type instanceof ArrayOf) {
+      sql = nativeCast("[]", type);
+    } else if (from instanceof ArrayOf array && type instanceof ArrayOf target) {
+      sql = Let.each(source.sql(), array.element(), element -> part(element, target.element()));
+    } else if (from instanceof Struct struct && type instanceof Struct target) {
+      sql = Let.unlessNull(source, named -> fields(named, struct, target));
+    } else if (from instanceof MapOf map && type instanceof MapOf target) {
+      sql =
+          "map_from_entries("
+              + convert(
+                      Term.computed("map_entries(" + source.sql() + ")", entries(map)),
+                      entries(target))
+                  .sql()
+              + ")";
+    } else if (from instanceof SqlType.Other
+        || (!casts.isAssignment() && (TypeRules.isJson(from) || from == Simple.VARIANT))) {
+      return convert(
+          Term.computed(nativeCast(source.sql(), type), DuckTypes.parse(DuckTypes.sql(type))),
+          type);
+    } else {
+      throw casts.refusal(from, type);
+    }
+    return Term.computed(sql, type);
+  }
+
+  private static boolean needsCheck(SqlType type) {
+    return TypeRules.isInstant(type)
+        || TypeRules.parts(type).stream().anyMatch(NestedCasts::needsCheck);
+  }
+
+  private String part(Term value, SqlType type) {
+    // Inside a nested type, a bare numeric has one scale, since nothing carries another.
+    return casts.convert(value, type == Simple.NUMERIC ? SqlType.Decimal.DEFAULT : type).sql();
+  }
+
+  private static SqlType entries(MapOf map) {
+    return new ArrayOf(
+        new Struct(List.of(new Column("key", map.key()), new Column("value", map.value()))));
+  }
+
+  /** Fields match by place if either side has no names, and else by name. */
+  private String fields(Term value, Struct from, Struct to) {
+    List<String> given = TypeRules.names(from);
+    List<String> wanted = TypeRules.names(to);
+    boolean byPlace = given.contains("") || wanted.contains("");
+    if (byPlace ? given.size() != wanted.size() : !wanted.containsAll(given)) {
+      throw casts.refusal(from, to);
+    }
+    StringJoiner packed =
+        new StringJoiner(", ", wanted.contains("") ? "row(" : "struct_pack(", ")");
+    for (int i = 0; i < wanted.size(); i++) {
+      int index = byPlace ? i : given.indexOf(wanted.get(i));
+      Term field = index < 0 ? Term.NULL : field(value, from, index);
+      packed.add(
+          (wanted.get(i).isEmpty() ? "" : Quoting.identifier(wanted.get(i)) + " := ")
+              + part(field, to.fields().get(i).type()));
+    }
+    return packed.toString();
+  }
+
+  static Term field(Term value, Struct type, int index) {
+    Column field = type.fields().get(index);
+    String key =
+        field.name().isEmpty() ? Integer.toString(index + 1) : Quoting.literal(field.name());
+    return Term.computed("struct_extract(" + value.sql() + ", " + key + ")", field.type());
+  }
+
+  /** Splits text into the untyped parts of {@code type}. */
+  private static Term split(Term text, SqlType type) {
+    SqlType shape =
+        TypeRules.withParts(
+            type, Collections.nCopies(TypeRules.parts(type).size(), Simple.UNKNOWN));
+    if (type instanceof ArrayOf) {
+      return Term.computed(
+          TextForms.listOf(TextForms.routine("input.array", List.of(text)).sql()), shape);
+    }
+    return Term.computed(
+        Let.one(
+            text,
+            named -> {
+              String record =
+                  type instanceof Struct struct
+                      ? "WHEN starts_with(" + named.sql() + ", '(') THEN " + record(named, struct)
+                      : "";
+              return "CASE "
+                  + record
+                  + " WHEN json_valid("
+                  + named.sql()
+                  + ") THEN "
+                  + fromJson(named, shape)
+                  + " ELSE "
+                  + nativeCast(named.sql(), shape)
+                  + " END";
+            }),
+        shape);
+  }
+
+  private static String fromJson(Term text, SqlType shape) {
+    String keys = "json_keys(" + text.sql() + ")";
+    if (shape instanceof Struct struct) {
+      String known =
+          struct.fields().stream()
+              .map(field -> Quoting.literal(field.name()))
+              .collect(joining(", ", "[", "]"));
+      return Casts.check(
+          "json_type("
+              + text.sql()
+              + ") <> 'OBJECT' OR NOT list_has_all("
+              + known
+              + ", "
+              + keys
+              + ")",
+          ErrorCode.INVALID_TEXT,
+          "a struct must be an object with no other keys than "
+              + String.join(", ", TypeRules.names(struct)),
+          pack(
+              struct,
+              index ->
+                  Routines.sql(
+                      "json.field_text",
+                      text.sql(),
+                      Quoting.literal(struct.fields().get(index).name()))));
+    }
+    return "map("
+        + TextForms.listOf(Routines.sql("json.keys", text.sql()))
+        + ", "
+        + TextForms.listOf(Routines.sql("json.values_text", text.sql()))
+        + ")";
+  }
+
+  private static String record(Term text, Struct type) {
+    String fields =
+        TextForms.listOf(
+            Routines.sql("input.record", text.sql(), "'" + type.fields().size() + "'"));
+    return Let.one(
+        Term.computed(fields, new ArrayOf(Simple.TEXT)),
+        list -> pack(type, index -> list.sql() + "[" + (index + 1) + "]"));
+  }
+
+  private static String pack(Struct type, IntFunction<String> field) {
+    return IntStream.range(0, type.fields().size())
+        .mapToObj(i -> Quoting.identifier(type.fields().get(i).name()) + " := " + field.apply(i))
+        .collect(joining(", ", "struct_pack(", ")"));
+  }
+}

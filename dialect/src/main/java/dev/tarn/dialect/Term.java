@@ -1,0 +1,109 @@
+package dev.tarn.dialect;
+
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.SqlType.Simple;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A translated expression.
+ *
+ * @param sql DuckDB's SQL, which needs no further parentheses
+ * @param type never bare {@code numeric}, which is some decimal and {@code unconstrained}
+ * @param unconstrained whether trailing zeros are only an effect of how the number is held
+ */
+record Term(String sql, SqlType type, boolean unconstrained, Origin origin) {
+  /** The type of what only DuckDB can type. Such a term keeps DuckDB's meaning. */
+  static final SqlType OPAQUE = new SqlType.Other("?");
+
+  static final Term NULL = new Term("NULL", Simple.UNKNOWN, false, Plain.NULL);
+
+  /** What is known of a term's value. */
+  sealed interface Origin {}
+
+  /** The origins that say no more than their name. */
+  enum Plain implements Origin {
+    COMPUTED,
+    COLUMN,
+    NULL
+  }
+
+  /** A constant, as text that DuckDB's cast to the term's type reads. */
+  record Literal(String text) implements Origin {}
+
+  /** A parameter, which wants to hear the first type that it is converted to. */
+  record Parameter(Consumer<SqlType> inferred) implements Origin {}
+
+  /** A row constructor, which compares field by field. */
+  record Row(List<Term> fields) implements Origin {}
+
+  /** A lambda, with one of the same type that mentions no column. */
+  record Closure(String standIn) implements Origin {}
+
+  static Term computed(String sql, SqlType type) {
+    return of(sql, type, Plain.COMPUTED);
+  }
+
+  static Term column(String sql, SqlType type) {
+    return of(sql, type, Plain.COLUMN);
+  }
+
+  static Term of(String sql, SqlType type, Origin origin) {
+    boolean bare = type == Simple.NUMERIC;
+    return new Term(sql, bare ? SqlType.Decimal.DEFAULT : type, bare, origin);
+  }
+
+  static Term bool(String sql) {
+    return computed("(" + sql + ")", Simple.BOOLEAN);
+  }
+
+  static Term untyped(String text) {
+    return of(Quoting.literal(text), Simple.UNKNOWN, new Literal(text));
+  }
+
+  /** Another value of this term's type. */
+  Term withSql(String other) {
+    return new Term(other, type, unconstrained, Plain.COMPUTED);
+  }
+
+  /** A column of this term's type. */
+  Term asColumn(String reference) {
+    return new Term(reference, type, unconstrained, Plain.COLUMN);
+  }
+
+  /** The same value, of which DuckDB's type holds {@code other} as it is. */
+  Term withType(SqlType other) {
+    return of(sql, other, origin);
+  }
+
+  Term unconstrainedIf(boolean condition) {
+    return new Term(sql, type, condition && type instanceof SqlType.Decimal, origin);
+  }
+
+  Optional<String> constant() {
+    return origin instanceof Literal literal ? Optional.of(literal.text()) : Optional.empty();
+  }
+
+  boolean isNull() {
+    return origin == Plain.NULL;
+  }
+
+  boolean isUntyped() {
+    return type == Simple.UNKNOWN;
+  }
+
+  /** The type as users see it. */
+  SqlType shownType() {
+    return unconstrained ? Simple.NUMERIC : type;
+  }
+
+  static List<String> sqlOf(List<Term> terms) {
+    return terms.stream().map(Term::sql).toList();
+  }
+
+  static String list(List<Term> terms) {
+    return String.join(", ", sqlOf(terms));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.tarn.dialect.syntax;
+
+/** Names that carry a meaning through DuckDB's parser. No user's token may begin as they do. */
+public final class Markers {
+  /** Begins every name of Tarn's own. */
+  public static final String INTERNAL = "__tarn";
+
+  /** Begins the name of a type, whose SQL follows. */
+  public static final String TYPE = INTERNAL + ":";
+
+  /** Begins the name of a type that is an assignment. A column's name and type follow. */
+  public static final String ASSIGNMENT = INTERNAL + "=";
+
+  /** Begins the name of an operator, which stands as the schema of {@code OPERATOR(schema.||)}. */
+  public static final String OPERATOR = INTERNAL + "~";
+
+  /** Begins the name of a function that the user called, and that the parser also makes up. */
+  public static final String CALLED = INTERNAL + "!";
+
+  /** The function that stands for {@code ANY (array)} after a pattern operator. */
+  public static final String ANY = INTERNAL + "_any";
+
+  /** The function that stands for {@code ALL (array)} after a pattern operator. */
+  public static final String ALL = INTERNAL + "_all";
+
+  private Markers() {}
+
+  /** {@code name} without {@code marker}, if it begins so. */
+  public static String strip(String marker, String name) {
+    return name.startsWith(marker) ? name.substring(marker.length()) : name;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tarn.duck.tree;
+
+import dev.tarn.common.Column;
+import java.util.List;
+import java.util.Optional;
+
+/** A name in a FROM clause that is no common table. No SQL is made of it until it is bound. */
+public final class TableReference implements Source {
+  private final List<String> name;
+  private final int position;
+  private final Optional<TimeTravel> at;
+  private final Alias alias;
+  private Optional<Binding> binding = Optional.empty();
+
+  /** The temporary view that gives a reference's rows. */
+  public record Binding(String view, List<Column> columns) {}
+
+  TableReference(List<String> name, int position, Optional<TimeTravel> at, Alias alias) {
+    this.name = name;
+    this.position = position;
+    this.at = at;
+    this.alias = alias;
+  }
+
+  /** The name as written, in one to three parts. */
+  public List<String> name() {
+    return name;
+  }
+
+  /** The index of the name in the user's SQL, or -1. */
+  public int position() {
+    return position;
+  }
+
+  public Optional<TimeTravel> at() {
+    return at;
+  }
+
+  public Alias alias() {
+    return alias;
+  }
+
+  /** Makes the reference read {@code view}, which has these columns under these names. */
+  public void bind(String view, List<Column> columns) {
+    binding = Optional.of(new Binding(view, List.copyOf(columns)));
+  }
+
+  public Binding binding() {
+    return binding.orElseThrow(() -> new IllegalStateException(name + " was never bound"));
+  }
+}
