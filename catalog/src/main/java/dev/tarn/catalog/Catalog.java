@@ -88,16 +88,17 @@ public final class Catalog implements AutoCloseable {
         "SELECT content FROM documents WHERE location = ?", row -> row.getBytes(1), location);
   }
 
-  /** Visits the commits of all branches, oldest first, in bounded memory. */
-  public void forEachCommit(Consumer<Commit> action) {
-    long after = 0;
+  /** Visits the commits of all branches from {@code first} to {@code last}, in bounded memory. */
+  public void forEachCommit(long first, long last, Consumer<Commit> action) {
+    long after = Math.max(first, 1) - 1;
     List<Commit> page;
     do {
       page =
           sql.list(
-              CatalogSnapshot.COMMITS + " WHERE c.id > ? ORDER BY c.id LIMIT " + PAGE,
+              CatalogSnapshot.COMMITS + " WHERE c.id > ? AND c.id <= ? ORDER BY c.id LIMIT " + PAGE,
               row -> CatalogSnapshot.readCommit(row, "parent_id"),
-              after);
+              after,
+              last);
       for (Commit commit : page) {
         action.accept(commit);
         after = commit.id().value();

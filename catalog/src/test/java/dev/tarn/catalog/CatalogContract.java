@@ -161,7 +161,7 @@ abstract class CatalogContract {
     CommitId first = apply("main", create(table("a")));
     apply("main", create(table("b")));
     List<Commit> commits = new ArrayList<>();
-    catalog.forEachCommit(commits::add);
+    catalog.forEachCommit(1, Long.MAX_VALUE, commits::add);
 
     assertThat(head("main").asOf(commits.get(1).committedAt()).commit()).isEqualTo(first);
     assertThatThrownBy(() -> head("main").asOf(Instant.EPOCH))

@@ -2,7 +2,9 @@ package dev.tarn.duck;
 
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class DuckSession implements AutoCloseable {
   private final DuckDBConnection connection;
   private final Cancellation cancellation;
+  private final List<Runnable> afterClose = new ArrayList<>();
 
   /** Reads the current row. */
   @FunctionalInterface
@@ -44,6 +47,11 @@ public final class DuckSession implements AutoCloseable {
     return cancellation;
   }
 
+  /** Registers what must be released once no query of this connection can need it. */
+  public void onClose(Runnable release) {
+    afterClose.add(release);
+  }
+
   public <T> T call(Call<T> call) {
     return cancellation.during(
         this::interrupt,
@@ -58,7 +66,9 @@ public final class DuckSession implements AutoCloseable {
 
   /** Runs a statement whose result, if any, is of no interest. */
   public void execute(String sql, @Nullable Object... parameters) {
-    call(
+    run(
+        sql,
+        parameters,
         unused -> {
           try (PreparedStatement statement = prepare(sql, parameters)) {
             return statement.execute();
@@ -68,7 +78,9 @@ public final class DuckSession implements AutoCloseable {
 
   /** Runs a query whose result is small. */
   public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-    return call(
+    return run(
+        sql,
+        parameters,
         unused -> {
           try (PreparedStatement statement = prepare(sql, parameters);
               ResultSet rows = statement.executeQuery()) {
@@ -93,13 +105,37 @@ public final class DuckSession implements AutoCloseable {
 
   /** Starts a query. The connection can do nothing else until the rows are closed. */
   public Rows stream(String sql) {
-    return call(unused -> StreamedRows.start(this, prepare(sql)));
+    return run(sql, new Object[0], unused -> StreamedRows.start(this, prepare(sql)));
   }
 
   public void setTimeZone(ZoneId zone) {
     if (!zone.normalized().equals(ZoneOffset.UTC)) {
       execute("SET SESSION TimeZone = " + Quoting.literal(zone.getId()));
     }
+  }
+
+  // When a streamed query fails before its first rows, the driver drops the error and says only
+  // that
+  // the result is invalid. A query changes nothing, so it is run again, unstreamed, for the error.
+  private <T> T run(String sql, @Nullable Object[] parameters, Call<T> call) {
+    return call(
+        unused -> {
+          try {
+            return call.on(connection);
+          } catch (SQLException failure) {
+            if (!String.valueOf(failure.getMessage()).contains("Invalid result set")) {
+              throw failure;
+            }
+            cancellation.check();
+            try (PreparedStatement again = prepare("EXPLAIN ANALYZE " + sql, parameters)) {
+              again.execute();
+            }
+            throw new TarnException(
+                    ErrorCode.DATA_EXCEPTION,
+                    "the query failed on a value that it did not meet again when run for the cause")
+                .causedBy(failure);
+          }
+        });
   }
 
   private PreparedStatement prepare(String sql, @Nullable Object... parameters)
@@ -139,6 +175,9 @@ public final class DuckSession implements AutoCloseable {
       connection.close();
     } catch (SQLException failure) {
       throw DuckErrors.translate(failure);
+    } finally {
+      afterClose.forEach(Runnable::run);
+      afterClose.clear();
     }
   }
 }

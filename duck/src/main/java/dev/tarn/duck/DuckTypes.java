@@ -88,7 +88,7 @@ public final class DuckTypes {
       case "USMALLINT", "INTEGER" -> Simple.INTEGER;
       case "UINTEGER", "BIGINT" -> Simple.BIGINT;
       case "UBIGINT" -> new SqlType.Decimal(20, 0);
-      case "HUGEINT", "UHUGEINT" -> new SqlType.Decimal(38, 0);
+      case "HUGEINT" -> new SqlType.Decimal(38, 0);
       case "FLOAT" -> Simple.REAL;
       case "DOUBLE" -> Simple.DOUBLE;
       case "VARCHAR" -> Simple.TEXT;

@@ -71,6 +71,20 @@ class DuckTest {
   }
 
   @Test
+  void anErrorBeforeTheFirstRowKeepsItsCause() {
+    String sql =
+        "SELECT sum("
+            + DuckErrors.raise(ErrorCode.DIVISION_BY_ZERO, "'the cause'")
+            + "::INT) FROM range(3)";
+    try (Duck duck = open();
+        DuckSession session = duck.session()) {
+      assertThatThrownBy(() -> session.stream(sql)).hasMessage("the cause");
+      assertThatThrownBy(() -> session.list(sql, row -> 1)).hasMessage("the cause");
+      assertThatThrownBy(() -> session.execute(sql)).hasMessage("the cause");
+    }
+  }
+
+  @Test
   void cancelStopsABlockedFetch() {
     Cancellation cancellation = new Cancellation();
     try (Duck duck = open();

@@ -13,6 +13,7 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.scan.ScanBuilder;
 import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.DefinitionEditor;
+import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.storage.Storage;
@@ -75,6 +76,11 @@ public final class Table {
 
   public Definition definition() {
     return Definition.of(metadata);
+  }
+
+  /** Whether it has this column, or this field within a column. */
+  public boolean hasField(List<String> path) {
+    return Fields.find(metadata.schema(), path).isPresent();
   }
 
   /** The table's folder. */

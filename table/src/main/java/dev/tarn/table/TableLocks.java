@@ -19,23 +19,29 @@ import java.util.function.Supplier;
  * Queues this process's work on the same objects. It only saves work that would be rejected: what
  * is correct is decided by the commit, as it must be among several processes.
  */
-public final class TableLocks {
+final class TableLocks {
   private static final long POLL_MILLIS = 50;
+
+  /** After half a minute, work goes ahead without the lock, so nothing can wait for ever. */
+  private static final int MAX_POLLS = 600;
 
   private final Cache<ObjectId, ReentrantLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
   /** Runs work while it holds the objects, which it takes in the order of their ids. */
-  public <T> T holding(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
+  <T> T holding(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
     Deque<Lock> held = new ArrayDeque<>();
     try {
       for (ObjectId object :
           objects.stream().sorted(Comparator.comparingLong(ObjectId::value)).toList()) {
         Lock lock = locks.get(object, unused -> new ReentrantLock(true));
-        while (!lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        for (int poll = 0; poll < MAX_POLLS; poll++) {
+          if (lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+            held.push(lock);
+            break;
+          }
           cancellation.check();
         }
-        held.push(lock);
       }
       return work.get();
     } catch (InterruptedException interrupted) {

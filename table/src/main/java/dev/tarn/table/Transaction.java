@@ -42,6 +42,7 @@ public final class Transaction {
   private final TemporaryObjects temporary;
   private final Set<String> written = new HashSet<>();
   private Map<ObjectId, Draft> drafts;
+  private long changeCount;
 
   /** A state to which a transaction can return. */
   public static final class Savepoint {
@@ -216,6 +217,29 @@ public final class Transaction {
     drafts = savepoint.drafts;
   }
 
+  /** A number that rises with every change, for telling whether a statement made any. */
+  public long changeCount() {
+    return changeCount;
+  }
+
+  /** The session's temporary tables and views. */
+  public List<Entry> temporaryObjects() {
+    return drafts.values().stream()
+        .filter(Draft::isTemporary)
+        .map(Draft::entry)
+        .filter(Entry::live)
+        .toList();
+  }
+
+  /** Goes on over another snapshot. Only temporary objects may have changed so far. */
+  public Transaction continuedOn(Ref other) {
+    Transaction next = new Transaction(warehouse, other, temporary);
+    next.drafts = new LinkedHashMap<>(drafts);
+    next.drafts.values().removeIf(draft -> !draft.isTemporary());
+    next.written.addAll(written);
+    return next;
+  }
+
   /** Whether a commit would publish anything. */
   public boolean hasChanges() {
     return drafts.values().stream().anyMatch(Draft::matters);
@@ -235,9 +259,7 @@ public final class Transaction {
     if (!published.isEmpty()) {
       Publisher publisher = new Publisher(warehouse, ref, published, author, message);
       try {
-        warehouse
-            .publishing()
-            .holding(changedObjects(), cancellation, () -> publisher.publish(cancellation));
+        warehouse.holding(changedObjects(), cancellation, () -> publisher.publish(cancellation));
       } catch (RuntimeException | Error failure) {
         if (publisher.mayHaveLanded()) {
           written.clear();
@@ -278,5 +300,6 @@ public final class Transaction {
     next.remove(draft.entry().id());
     next.put(draft.entry().id(), draft);
     drafts = next;
+    changeCount += draft.isTemporary() ? 0 : 1;
   }
 }

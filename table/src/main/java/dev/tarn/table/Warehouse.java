@@ -6,6 +6,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Cancellation;
 import dev.tarn.duck.Duck;
 import dev.tarn.table.scan.DeletedRows;
 import dev.tarn.table.scan.Manifests;
@@ -14,6 +16,8 @@ import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 
@@ -74,6 +78,11 @@ public final class Warehouse {
     return ViewFiles.read(documents.read(entry.version()));
   }
 
+  /** Runs work while no other session of this process commits to these objects. */
+  public <T> T holding(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
+    return publishing.holding(objects, cancellation, work);
+  }
+
   TableMetadata metadata(String location) {
     return metadata.get(
         location,
@@ -111,9 +120,5 @@ public final class Warehouse {
 
   WriteFunctions writeFunctions() {
     return writeFunctions;
-  }
-
-  TableLocks publishing() {
-    return publishing;
   }
 }

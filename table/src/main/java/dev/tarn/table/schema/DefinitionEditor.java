@@ -114,10 +114,6 @@ public final class DefinitionEditor {
     return draft.current();
   }
 
-  public boolean has(List<String> path) {
-    return Fields.find(schema(), path).isPresent();
-  }
-
   /**
    * Adds a column, or a field of a struct.
    *
