@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.duckdb.DuckDBConnection;
@@ -60,7 +61,10 @@ public final class Duck implements AutoCloseable {
   /** An instance for users' SQL: it reaches no file outside {@code directories}. */
   public static Duck confined(DuckOptions options, List<Path> directories) {
     String allowed =
-        directories.stream().map(path -> Quoting.literal(path + "/")).collect(joining(", "));
+        directories.stream()
+            .flatMap(path -> Stream.of(path.toString(), patternFor(path)))
+            .map(path -> Quoting.literal(path + "/"))
+            .collect(joining(", "));
     return new Duck(
         options,
         List.of(
@@ -90,6 +94,11 @@ public final class Duck implements AutoCloseable {
             """,
             "SET disabled_optimizers = getvariable('others')",
             "SET enable_external_access = false"));
+  }
+
+  /** DuckDB's readers take every path for a pattern. This one matches only the path itself. */
+  public static String patternFor(Path path) {
+    return path.toString().replace("[", "[[]").replace("*", "[*]").replace("?", "[?]");
   }
 
   /** The memory in which Arrow batches live. */

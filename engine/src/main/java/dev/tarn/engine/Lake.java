@@ -1,23 +1,42 @@
 package dev.tarn.engine;
 
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.Users;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.command.AlterUser;
+import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.context.SessionState;
+import dev.tarn.engine.context.Settings;
+import dev.tarn.engine.context.SystemObjects;
+import dev.tarn.engine.query.Gate;
+import dev.tarn.engine.system.SystemCatalog;
+import dev.tarn.table.WarehouseCheck;
 import java.util.Map;
 import java.util.Optional;
 
 /** An open lake. Several processes may have the same one open. */
 public final class Lake implements AutoCloseable {
   public static final String DATABASE = "lake";
-  public static final String SUPERUSER = "admin";
+  public static final String SUPERUSER = Users.SUPERUSER;
 
-  private Lake() {}
+  private final Resources resources;
+  private final Commands commands = StandardCommands.all();
+  private final SystemObjects system = new SystemCatalog();
+
+  private Lake(LakeOptions options) {
+    resources = Resources.open(options, system);
+  }
 
   /** Whether the folder holds a lake. */
   public static boolean exists(LakeOptions options) {
-    throw new UnsupportedOperationException();
+    return Resources.exists(options);
   }
 
   /** Opens a lake, making it if it is missing. */
   public static Lake open(LakeOptions options) {
-    throw new UnsupportedOperationException();
+    return new Lake(options);
   }
 
   /**
@@ -28,23 +47,60 @@ public final class Lake implements AutoCloseable {
    */
   public Session connect(
       String user, String database, Map<String, String> settings, Client client) {
-    throw new UnsupportedOperationException();
+    Gate.admit(user);
+    return new Session(
+        resources,
+        commands,
+        system,
+        new SessionState(resources, user, refOf(database), Settings.startingWith(settings)),
+        client);
+  }
+
+  private Ref refOf(String database) {
+    String prefix = DATABASE + "/";
+    if (!database.equals(DATABASE) && !database.startsWith(prefix)) {
+      throw new TarnException(
+              ErrorCode.UNDEFINED_DATABASE, "database \"%s\" does not exist", database)
+          .withHint("The database is lake, or lake/ and a branch or tag.");
+    }
+    String name = database.equals(DATABASE) ? Ref.MAIN : database.substring(prefix.length());
+    return resources
+        .catalog()
+        .refs()
+        .find(name)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.UNDEFINED_DATABASE, "branch or tag \"%s\" does not exist", name));
   }
 
   /** What proves a user's password without holding it, in PostgreSQL's SCRAM-SHA-256 form. */
   public Optional<String> passwordVerifier(String user) {
-    throw new UnsupportedOperationException();
+    return resources.catalog().users().passwordVerifier(user);
   }
 
   public void setPassword(String user, String password) {
-    throw new UnsupportedOperationException();
+    AlterUser.setPassword(resources.catalog(), user, password);
   }
 
   /** Throws unless the metadata database answers. */
   public void ping() {
-    throw new UnsupportedOperationException();
+    refOf(DATABASE);
+  }
+
+  /** Verifies that every file which any commit reaches is there and intact. It reads them all. */
+  public CheckReport check() {
+    WarehouseCheck check = WarehouseCheck.run(resources.warehouse());
+    return new CheckReport(check.tables(), check.files(), check.problems());
+  }
+
+  /** The layers beneath SQL, for what is built beside it. */
+  public Resources resources() {
+    return resources;
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    resources.close();
+  }
 }

@@ -1,20 +1,87 @@
 package dev.tarn.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.context.SessionState;
+import dev.tarn.engine.context.SystemObjects;
+import dev.tarn.engine.query.Gate;
+import dev.tarn.table.Transaction;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * One user's conversation with a lake. One thread at a time calls it, except for {@link #cancel}.
  */
 public final class Session implements AutoCloseable {
-  Session() {}
+  private static final int MAX_ATTEMPTS = 100;
+
+  private final Resources lake;
+  private final Commands commands;
+  private final SystemObjects system;
+  private final SessionState state;
+  private final Client client;
+  private final Running running = new Running();
+
+  /** The statements of the implicit transaction, while all of them can be run again. */
+  private final List<Step> implicit = new ArrayList<>();
+
+  private boolean implicitRepeatable = true;
+
+  /** A statement whose result the client already has. */
+  private record Step(Statement statement, Command command, String tag) {}
+
+  Session(
+      Resources lake, Commands commands, SystemObjects system, SessionState state, Client client) {
+    this.lake = lake;
+    this.commands = commands;
+    this.system = system;
+    this.state = state;
+    this.client = client;
+  }
 
   /** Works out a statement's parameters and columns. {@code UNKNOWN} types are inferred. */
   public Description describe(Statement statement, List<SqlType> parameterTypes) {
-    throw new UnsupportedOperationException();
+    try (Running.Work work = running.start(state.settings())) {
+      boolean begun = state.begunTransaction().isPresent();
+      Context context = newContext(work.cancellation());
+      context.setDescribing();
+      Optional<List<Column>> columns =
+          parse(statement, tokens -> Parameters.typeOnly(tokens, parameterTypes)).describe(context);
+      if (!begun) {
+        state.forgetSnapshot();
+      }
+      List<SqlType> types = new ArrayList<>();
+      for (int i = 0; i < Math.max(statement.parameterCount(), parameterTypes.size()); i++) {
+        boolean declared =
+            i < parameterTypes.size() && parameterTypes.get(i) != SqlType.Simple.UNKNOWN;
+        types.add(
+            declared
+                ? parameterTypes.get(i)
+                : context.parameterTypes().getOrDefault(i + 1, SqlType.Simple.TEXT));
+      }
+      return new Description(types, columns);
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
+      throw failed(failure);
+    }
   }
 
   /**
@@ -22,7 +89,7 @@ public final class Session implements AutoCloseable {
    * implicit transaction.
    */
   public Result execute(Statement statement, List<Parameter> parameters) {
-    throw new UnsupportedOperationException();
+    return execute(statement, parameters, false);
   }
 
   /**
@@ -30,40 +97,200 @@ public final class Session implements AutoCloseable {
    * it is committed before this returns, and run again if it loses a race.
    */
   public Result executeLast(Statement statement, List<Parameter> parameters) {
-    throw new UnsupportedOperationException();
+    return execute(statement, parameters, true);
+  }
+
+  private Result execute(Statement statement, List<Parameter> parameters, boolean last) {
+    Running.Work work = running.start(state.settings());
+    try {
+      Command command = parse(statement, tokens -> Parameters.substitute(tokens, parameters));
+      boolean alone =
+          last
+              && state.status() == TransactionStatus.IDLE
+              && implicit.isEmpty()
+              && implicitRepeatable;
+      return work.until(
+          alone
+              ? runAlone(statement, command, work.cancellation())
+              : runWithin(statement, command, work.cancellation()));
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
+      work.close();
+      throw failed(failure);
+    }
+  }
+
+  private Command parse(Statement statement, UnaryOperator<List<Token>> withParameters) {
+    Gate.checkTokens(statement.tokens());
+    Command command = commands.parse(withParameters.apply(statement.tokens()));
+    if (state.status() == TransactionStatus.FAILED && !command.endsFailure()) {
+      throw new TarnException(
+          ErrorCode.FAILED_TRANSACTION,
+          "current transaction is aborted, commands ignored until end of transaction block");
+    }
+    return command;
+  }
+
+  private Result runWithin(Statement statement, Command command, Cancellation cancellation) {
+    Context context = newContext(cancellation);
+    try {
+      Result result = run(statement, command, context);
+      if (command.endsFailure() || state.status() != TransactionStatus.IDLE) {
+        forgetImplicit();
+      } else if (implicitRepeatable && command.isRepeatable() && result.rows().isEmpty()) {
+        implicit.add(new Step(statement, command, result.tag(0)));
+      } else {
+        implicitRepeatable = false;
+      }
+      return result;
+    } finally {
+      context.sendNotices();
+    }
+  }
+
+  private Result runAlone(Statement statement, Command command, Cancellation cancellation) {
+    AtomicReference<Context> latest = new AtomicReference<>(newContext(cancellation));
+    Supplier<Result> attempt =
+        () -> run(statement, command, latest.updateAndGet(unused -> newContext(cancellation)));
+    try {
+      return commitRetrying(
+          attempt.get(),
+          command.isRepeatable() ? Optional.of(attempt) : Optional.empty(),
+          cancellation);
+    } finally {
+      requireNonNull(latest.get()).sendNotices();
+    }
+  }
+
+  private Result run(Statement statement, Command command, Context context) {
+    state.transactionStart();
+    long before = state.changeCount();
+    Result result = command.execute(context);
+    if (state.changeCount() > before && !command.endsFailure()) {
+      state.record(statement.sql());
+    }
+    return result;
+  }
+
+  /**
+   * Commits work that stood outside BEGIN. After a lost race it is done again while its tables are
+   * held, so that no other session of this process can win a second time.
+   */
+  private Result commitRetrying(
+      Result first, Optional<Supplier<Result>> again, Cancellation cancellation) {
+    Set<ObjectId> contested =
+        state.begunTransaction().map(Transaction::changedObjects).orElse(Set.of());
+    Supplier<Result> attempt = () -> committed(first, cancellation);
+    for (int count = 1; ; count++) {
+      try {
+        return attempt.get();
+      } catch (TarnException failure) {
+        if (failure.code() != ErrorCode.SERIALIZATION_FAILURE
+            || again.isEmpty()
+            || count == MAX_ATTEMPTS) {
+          throw failure;
+        }
+        state.rollback();
+        attempt =
+            () ->
+                lake.warehouse()
+                    .holding(
+                        contested, cancellation, () -> committed(again.get().get(), cancellation));
+      }
+    }
+  }
+
+  private Result committed(Result result, Cancellation cancellation) {
+    try {
+      if (state.status() == TransactionStatus.IDLE) {
+        state.commit(cancellation);
+      }
+      return result;
+    } catch (RuntimeException failure) {
+      result.rows().ifPresent(Rows::close);
+      throw failure;
+    }
   }
 
   /** Commits the implicit transaction, if there is one. */
   public void sync() {
-    throw new UnsupportedOperationException();
+    List<Step> steps = implicitRepeatable ? List.copyOf(implicit) : List.of();
+    forgetImplicit();
+    try (Running.Work work = running.start(state.settings())) {
+      Supplier<Result> again = () -> replay(steps, work.cancellation());
+      commitRetrying(
+          Result.done("COMMIT"),
+          steps.isEmpty() ? Optional.empty() : Optional.of(again),
+          work.cancellation());
+    } catch (ChangedOutcome changed) {
+      throw failed(
+          new TarnException(
+                  ErrorCode.SERIALIZATION_FAILURE,
+                  "could not serialize access due to a concurrent update")
+              .withHint("Send the statements again."));
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
+      throw failed(failure);
+    }
+  }
+
+  /** A second run did not give what the client was told of the first. */
+  private static final class ChangedOutcome extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private Result replay(List<Step> steps, Cancellation cancellation) {
+    for (Step step : steps) {
+      if (!run(step.statement(), step.command(), newContext(cancellation))
+          .tag(0)
+          .equals(step.tag())) {
+        throw new ChangedOutcome();
+      }
+    }
+    return Result.done("COMMIT");
   }
 
   /** Spoils the transaction after an error outside this class, such as in reading a result. */
   public void fail() {
-    throw new UnsupportedOperationException();
+    forgetImplicit();
+    state.fail();
+  }
+
+  private TarnException failed(Throwable failure) {
+    fail();
+    return TarnException.of(failure);
+  }
+
+  private void forgetImplicit() {
+    implicit.clear();
+    implicitRepeatable = true;
+  }
+
+  private Context newContext(Cancellation cancellation) {
+    return new Context(lake, state, system, client, cancellation);
   }
 
   public TransactionStatus status() {
-    throw new UnsupportedOperationException();
+    return state.status();
   }
 
   /**
    * The settings of which PostgreSQL tells a client whenever they change, by their proper names.
    */
   public Map<String, String> reportedSettings() {
-    throw new UnsupportedOperationException();
+    return state.settings().reported();
   }
 
   public ZoneId timeZone() {
-    throw new UnsupportedOperationException();
+    return state.settings().timeZone();
   }
 
   /** Stops the running statement, or the reading of its rows. Any thread may call this. */
   public void cancel(ErrorCode code, String message) {
-    throw new UnsupportedOperationException();
+    running.cancel(code, message);
   }
 
   /** Rolls back what is open and drops the temporary tables. */
   @Override
-  public void close() {}
+  public void close() {
+    state.close();
+  }
 }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
@@ -107,7 +108,23 @@ record ChangeSet(
             default -> value;
           });
     }
-    return DataFiles.builder(spec).copy(file).withPartition(partition).build();
+    return DataFiles.builder(spec)
+        .withPath(file.location())
+        .withFormat(file.format())
+        .withPartition(partition)
+        .withFileSizeInBytes(file.fileSizeInBytes())
+        .withMetrics(
+            new Metrics(
+                file.recordCount(),
+                file.columnSizes(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.lowerBounds(),
+                file.upperBounds()))
+        .withSplitOffsets(file.splitOffsets())
+        .withSortOrderId(file.sortOrderId())
+        .build();
   }
 
   long rowsAdded() {

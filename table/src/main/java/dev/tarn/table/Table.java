@@ -145,7 +145,7 @@ public final class Table {
     return with(metadata, changes.reaching(Reach.ALL_ROWS, changes.fieldIds()));
   }
 
-  /** An empty table in this one's place. Columns that keep their names keep their ids. */
+  /** An empty table in this one's place. A column that keeps its name and type keeps its id. */
   public Table replaced(List<Column> columns, Map<String, String> options) {
     Marks taken = fieldIdsTaken();
     return replacedBy(

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Column;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,21 @@ public record View(
 
   public View withComment(Optional<String> newComment) {
     return new View(sql, columns, relations, newComment);
+  }
+
+  /** The view after some columns of a table have made way for others, given by field id. */
+  public View following(ObjectId table, Map<Integer, Integer> successors) {
+    Map<List<String>, Binding> followed = new LinkedHashMap<>();
+    relations.forEach(
+        (name, binding) -> {
+          Map<Integer, String> renumbered = new LinkedHashMap<>();
+          binding
+              .columns()
+              .forEach((id, column) -> renumbered.put(successors.getOrDefault(id, id), column));
+          followed.put(
+              name, binding.object().equals(table) ? new Binding(table, renumbered) : binding);
+        });
+    return new View(sql, columns, followed, comment);
   }
 
   public Set<ObjectId> reads() {

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.PartitionSpec;
@@ -81,12 +82,13 @@ public final class DefinitionEditor {
                 replaced
                     .map(
                         old ->
-                            old.buildReplacement(
-                                new Schema(fields),
-                                PartitionSpec.unpartitioned(),
-                                SortOrder.unsorted(),
-                                old.location(),
-                                versioned))
+                            withoutRetyped(old, fields)
+                                .buildReplacement(
+                                    new Schema(fields),
+                                    PartitionSpec.unpartitioned(),
+                                    SortOrder.unsorted(),
+                                    old.location(),
+                                    versioned))
                     .orElseGet(
                         () ->
                             TableMetadata.newTableMetadata(
@@ -108,6 +110,30 @@ public final class DefinitionEditor {
           }
         });
     return metadata.replaceProperties(properties);
+  }
+
+  /** A replacement reuses field ids by name, but an id must never stand for an unrelated type. */
+  private static TableMetadata withoutRetyped(TableMetadata old, List<NestedField> fields) {
+    Map<String, SqlType> types =
+        fields.stream()
+            .collect(
+                Collectors.toMap(NestedField::name, field -> IcebergTypes.toSql(field, Map.of())));
+    List<NestedField> kept =
+        old.schema().columns().stream()
+            .filter(
+                field -> {
+                  SqlType before = IcebergTypes.toSql(field, Map.of());
+                  return IcebergTypes.widens(before, types.getOrDefault(field.name(), before));
+                })
+            .toList();
+    if (kept.size() == old.schema().columns().size()) {
+      return old;
+    }
+    return TableMetadata.buildFrom(old)
+        .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
+        .setDefaultSortOrder(SortOrder.unsorted())
+        .setCurrentSchema(new Schema(kept), old.lastColumnId())
+        .build();
   }
 
   public TableMetadata metadata() {

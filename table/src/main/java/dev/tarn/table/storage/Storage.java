@@ -8,6 +8,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
+import dev.tarn.duck.Duck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -114,10 +115,9 @@ public final class Storage implements FileIO {
     return path;
   }
 
-  /** The file as an argument of DuckDB's readers, which take every path for a pattern. */
+  /** The file as an argument of DuckDB's readers. */
   public String pathSql(String location) {
-    String path = path(location).toString();
-    return Quoting.literal(path.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]"));
+    return Quoting.literal(Duck.patternFor(path(location)));
   }
 
   /** Writes new files, and syncs each of their folders once. */

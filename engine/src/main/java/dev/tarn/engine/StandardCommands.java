@@ -1,0 +1,66 @@
+package dev.tarn.engine;
+
+import dev.tarn.engine.command.AlterUser;
+import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.command.Explain;
+import dev.tarn.engine.command.Select;
+import dev.tarn.engine.command.SettingCommands;
+import dev.tarn.engine.command.TransactionCommands;
+import dev.tarn.engine.ddl.Alter;
+import dev.tarn.engine.ddl.Comment;
+import dev.tarn.engine.ddl.CreateTable;
+import dev.tarn.engine.ddl.CreateView;
+import dev.tarn.engine.ddl.Drop;
+import dev.tarn.engine.ddl.SchemaCommands;
+import dev.tarn.engine.dml.Insert;
+import dev.tarn.engine.dml.Merge;
+import dev.tarn.engine.dml.Truncate;
+import dev.tarn.engine.dml.UpdateOrDelete;
+import dev.tarn.engine.history.HistoryCommands;
+import dev.tarn.engine.history.RefCommands;
+
+/** Every statement of the engine. A new one is a parser and a line here. */
+final class StandardCommands {
+  private StandardCommands() {}
+
+  static Commands all() {
+    Commands commands = new Commands();
+    commands.register(
+        Select::parse, "select", "with", "values", "table", "from", "pivot", "unpivot", "(");
+    commands.register(cursor -> Explain.parse(cursor, commands), "explain");
+
+    commands.register(Insert::parse, "insert");
+    commands.register(UpdateOrDelete::update, "update");
+    commands.register(UpdateOrDelete::delete, "delete");
+    commands.register(Merge::parse, "merge");
+    commands.register(Truncate::parse, "truncate");
+
+    CreateTable.register(commands);
+    CreateView.register(commands);
+    commands.register(SchemaCommands::create, "create schema");
+    commands.register(SchemaCommands::alter, "alter schema");
+    commands.register(Alter::new, "alter table", "alter view");
+    commands.register(Drop::parse, "drop table", "drop view", "drop schema");
+    commands.register(Comment::parse, "comment on");
+
+    commands.register(TransactionCommands::begin, "begin", "start transaction");
+    commands.register(TransactionCommands::commit, "commit", "end");
+    commands.register(TransactionCommands::rollback, "rollback", "abort");
+    commands.register(TransactionCommands::savepoint, "savepoint");
+    commands.register(TransactionCommands::release, "release");
+
+    commands.register(SettingCommands::set, "set");
+    commands.register(SettingCommands::reset, "reset");
+    commands.register(SettingCommands::show, "show");
+    commands.register(SettingCommands::discard, "discard");
+    commands.register(AlterUser::parse, "alter user", "alter role");
+
+    commands.register(RefCommands::create, "create branch", "create tag");
+    commands.register(RefCommands::drop, "drop branch", "drop tag");
+    commands.register(RefCommands::use, "use");
+    commands.register(HistoryCommands::show, "show history");
+    commands.register(HistoryCommands::restore, "restore table");
+    commands.register(HistoryCommands::undrop, "undrop");
+    return commands;
+  }
+}

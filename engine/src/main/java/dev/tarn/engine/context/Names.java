@@ -1,0 +1,186 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.table.Table;
+import dev.tarn.table.TemporaryObjects;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds objects by name, along the session's search path. */
+public final class Names {
+  /** The most characters in the name of an object or a column. */
+  public static final int MAX_LENGTH = 255;
+
+  public static final String TEMPORARY_SCHEMA = "pg_temp";
+  private static final String CATALOG_SCHEMA = "pg_catalog";
+
+  private final Context context;
+  private final Namespace namespace;
+
+  /** What a relation's name stands for. */
+  public sealed interface Found {
+    /** A table or a view. */
+    record Stored(Entry entry) implements Found {}
+
+    /** A relation that Tarn computes. */
+    record Computed(String schema, SystemRelation relation) implements Found {}
+  }
+
+  /** Looks in {@code namespace}, which may be that of a past commit. */
+  public Names(Context context, Namespace namespace) {
+    this.context = context;
+    this.namespace = namespace;
+  }
+
+  /** The schemas of the search path that exist, in order. */
+  public List<String> searchPath() {
+    return declaredPath()
+        .filter(schema -> context.system().isSchema(schema) || findSchema(schema).isPresent())
+        .toList();
+  }
+
+  private Stream<String> declaredPath() {
+    return context.settings().searchPath().stream()
+        .map(schema -> schema.equals("$user") ? context.user() : schema);
+  }
+
+  /** The schemas in which a name is looked for, in order. */
+  public List<String> schemasFor(Name name) {
+    List<String> declared = declaredPath().toList();
+    return name.schema()
+        .map(List::of)
+        .orElseGet(
+            () ->
+                Stream.concat(
+                        Stream.of(TEMPORARY_SCHEMA, CATALOG_SCHEMA)
+                            .filter(implied -> !declared.contains(implied)),
+                        declared.stream())
+                    .toList());
+  }
+
+  public Optional<Found> lookUp(Name name) {
+    for (String schema : schemasFor(name)) {
+      Optional<Found> found =
+          context.system().isSchema(schema)
+              ? context
+                  .system()
+                  .relation(schema, name.last())
+                  .map(relation -> new Found.Computed(schema, relation))
+              : findSchema(schema)
+                  .flatMap(id -> namespace.find(id, name.last()))
+                  .map(Found.Stored::new);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The table or view that a statement wants to change or describe. */
+  public Optional<Entry> find(Name name) {
+    return lookUp(name)
+        .map(
+            found -> {
+              if (found instanceof Found.Stored stored) {
+                return stored.entry();
+              }
+              throw new TarnException(
+                      ErrorCode.INSUFFICIENT_PRIVILEGE,
+                      "permission denied: \"%s\" is a system relation",
+                      name.text())
+                  .at(name.position());
+            });
+  }
+
+  public Entry require(Name name) {
+    return find(name).orElseThrow(() -> missing(name));
+  }
+
+  public Entry require(Name name, Entry.Kind kind) {
+    return ofKind(require(name), kind);
+  }
+
+  public Table table(Name name) {
+    return context.transaction().table(require(name, Entry.Kind.TABLE));
+  }
+
+  public static Entry ofKind(Entry entry, Entry.Kind kind) {
+    if (entry.kind() != kind) {
+      throw new TarnException(
+              ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is not a %s", entry.name(), kind.noun())
+          .withHint("It is a %s.", entry.kind().noun());
+    }
+    return entry;
+  }
+
+  public static TarnException missing(Name name) {
+    return new TarnException(
+            ErrorCode.UNDEFINED_TABLE, "relation \"%s\" does not exist", name.text())
+        .at(name.position());
+  }
+
+  public Optional<ObjectId> findSchema(String name) {
+    return name.equals(TEMPORARY_SCHEMA)
+        ? Optional.of(TemporaryObjects.SCHEMA)
+        : namespace.find(ObjectId.ROOT, name).map(Entry::id);
+  }
+
+  /** A schema that can hold users' objects. */
+  public ObjectId requireSchema(String name) {
+    if (context.system().isSchema(name)) {
+      throw new TarnException(
+          ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is a system schema", name);
+    }
+    return findSchema(name)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.UNDEFINED_SCHEMA, "schema \"%s\" does not exist", name));
+  }
+
+  /** The schema in which an object of this name would be made. */
+  public ObjectId schemaForNew(Name name, boolean temporary) {
+    checkNew(name.last());
+    if (temporary && name.schema().filter(schema -> !schema.equals(TEMPORARY_SCHEMA)).isPresent()) {
+      throw new TarnException(
+              ErrorCode.INVALID_TABLE_DEFINITION,
+              "cannot create temporary relation in non-temporary schema")
+          .at(name.position());
+    }
+    return temporary
+        ? TemporaryObjects.SCHEMA
+        : requireSchema(
+            name.schema()
+                .or(() -> searchPath().stream().findFirst())
+                .orElseThrow(
+                    () ->
+                        new TarnException(
+                                ErrorCode.UNDEFINED_SCHEMA,
+                                "no schema has been selected to create in")
+                            .at(name.position())));
+  }
+
+  /** Throws if a table or view has this name. */
+  public void requireFree(ObjectId schema, String name) {
+    if (namespace.find(schema, name).isPresent()) {
+      throw new TarnException(ErrorCode.DUPLICATE_TABLE, "relation \"%s\" already exists", name);
+    }
+  }
+
+  /** Refuses a name that is too long, where PostgreSQL would cut it. */
+  public static String checkNew(String name) {
+    if (name.codePointCount(0, name.length()) > MAX_LENGTH) {
+      throw new TarnException(
+          ErrorCode.NAME_TOO_LONG,
+          "the name \"%.40s…\" is longer than the limit of %d characters",
+          name,
+          MAX_LENGTH);
+    }
+    return name;
+  }
+}

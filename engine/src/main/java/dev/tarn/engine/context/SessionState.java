@@ -1,0 +1,242 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.Refs;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.TransactionStatus;
+import dev.tarn.table.TemporaryObjects;
+import dev.tarn.table.Transaction;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A session's branch, settings and transaction, and the rules by which they change together. */
+public final class SessionState implements AutoCloseable {
+  private static final int MAX_MESSAGE_LENGTH = 1000;
+
+  private final Resources lake;
+  private final String user;
+  private final TemporaryObjects temporary;
+  private final Deque<Savepoint> savepoints = new ArrayDeque<>();
+  private final StringBuilder message = new StringBuilder();
+  private final String firstRef;
+  private Ref ref;
+  private Settings committedSettings;
+  private Settings settings;
+  private TransactionStatus status = TransactionStatus.IDLE;
+  private @Nullable Transaction transaction;
+  private @Nullable Instant startedAt;
+
+  private record Savepoint(
+      String name, Transaction.Savepoint changes, Settings settings, int messageLength) {}
+
+  public SessionState(Resources lake, String user, Ref ref, Settings settings) {
+    this.lake = lake;
+    this.user = user;
+    this.ref = ref;
+    this.firstRef = ref.name();
+    this.settings = settings;
+    this.committedSettings = settings;
+    this.temporary = new TemporaryObjects(lake.warehouse());
+  }
+
+  public String user() {
+    return user;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public void set(Settings newSettings) {
+    settings = newSettings;
+  }
+
+  public TransactionStatus status() {
+    return status;
+  }
+
+  /** When the transaction's first statement began. */
+  public Instant transactionStart() {
+    if (startedAt == null) {
+      startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+    }
+    return startedAt;
+  }
+
+  /** The current transaction. Its snapshot is taken when a statement first needs one. */
+  public Transaction transaction() {
+    if (transaction == null) {
+      transaction = new Transaction(lake.warehouse(), currentRef(), temporary);
+    }
+    return transaction;
+  }
+
+  public Optional<Transaction> begunTransaction() {
+    return Optional.ofNullable(transaction);
+  }
+
+  private Ref currentRef() {
+    Refs refs = lake.catalog().refs();
+    return ref.branch()
+        .map(refs::find)
+        .orElseGet(() -> refs.find(ref.name()).filter(ref::equals))
+        .orElseThrow(
+            () ->
+                new TarnException(
+                        ErrorCode.UNDEFINED_OBJECT,
+                        "%s \"%s\" has been dropped",
+                        ref.isTag() ? "tag" : "branch",
+                        ref.name())
+                    .withHint("USE BRANCH main leaves it."));
+  }
+
+  /** The branch or tag in use. Its commit may be out of date. */
+  public Ref ref() {
+    return ref;
+  }
+
+  public void use(Ref newRef) {
+    if (!savepoints.isEmpty() || begunTransaction().filter(Transaction::hasChanges).isPresent()) {
+      throw new TarnException(
+              ErrorCode.ACTIVE_TRANSACTION,
+              "cannot leave \"%s\" in a transaction that has changes or savepoints",
+              ref.name())
+          .withHint("A transaction changes one branch. COMMIT first.");
+    }
+    // The old snapshot may have temporary tables to hand on.
+    begunTransaction().ifPresent(old -> transaction = old.continuedOn(newRef));
+    ref = newRef;
+  }
+
+  /** Goes back to the branch or tag that the session was opened on. */
+  public void returnToFirstRef() {
+    Ref first =
+        lake.catalog()
+            .refs()
+            .find(firstRef)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.UNDEFINED_OBJECT, "\"%s\" has been dropped", firstRef));
+    use(first);
+  }
+
+  /** Gives up a snapshot that was only looked at, so that the next statement takes a fresh one. */
+  public void forgetSnapshot() {
+    transaction = null;
+    startedAt = status == TransactionStatus.IDLE ? null : startedAt;
+  }
+
+  /** See {@link Transaction#changeCount}. */
+  public long changeCount() {
+    return transaction == null ? 0 : transaction.changeCount();
+  }
+
+  /** Refuses a statement that no rollback could undo, unless it is a transaction of its own. */
+  public void requireNoTransaction(String statement) {
+    if (status != TransactionStatus.IDLE
+        || begunTransaction().filter(Transaction::hasChanges).isPresent()) {
+      throw new TarnException(
+              ErrorCode.ACTIVE_TRANSACTION, "%s cannot run inside a transaction block", statement)
+          .withHint("Send it on its own, after COMMIT.");
+    }
+  }
+
+  /** Adds a statement that changed something to the commit's message. */
+  public void record(String sql) {
+    if (message.length() < MAX_MESSAGE_LENGTH) {
+      message.append(message.isEmpty() ? "" : "; ");
+      int room = Math.max(0, MAX_MESSAGE_LENGTH - message.length());
+      sql.codePoints().limit(room).forEach(message::appendCodePoint);
+      message.append(sql.codePointCount(0, sql.length()) > room ? "…" : "");
+    }
+  }
+
+  public void begin() {
+    status = TransactionStatus.OPEN;
+  }
+
+  /** Commits, or if that fails, rolls back. Either way the transaction is over. */
+  public void commit(Cancellation cancellation) {
+    try {
+      if (transaction != null) {
+        transaction.commit(user, message.toString(), cancellation);
+      }
+      committedSettings = settings.afterCommit();
+    } finally {
+      end();
+    }
+  }
+
+  public void rollback() {
+    begunTransaction().ifPresent(Transaction::rollback);
+    end();
+  }
+
+  /** After an error, an implicit transaction is over, and an explicit one waits for ROLLBACK. */
+  public void fail() {
+    if (status == TransactionStatus.IDLE) {
+      rollback();
+    } else {
+      status = TransactionStatus.FAILED;
+    }
+  }
+
+  private void end() {
+    transaction = null;
+    startedAt = null;
+    status = TransactionStatus.IDLE;
+    settings = committedSettings;
+    savepoints.clear();
+    message.setLength(0);
+  }
+
+  public void savepoint(String name) {
+    requireBlock("SAVEPOINT");
+    savepoints.push(new Savepoint(name, transaction().savepoint(), settings, message.length()));
+  }
+
+  public void rollbackTo(String name) {
+    requireBlock("ROLLBACK TO SAVEPOINT");
+    Savepoint savepoint = unwindTo(name);
+    transaction().rollbackTo(savepoint.changes());
+    settings = savepoint.settings();
+    message.setLength(savepoint.messageLength());
+    status = TransactionStatus.OPEN;
+  }
+
+  public void release(String name) {
+    requireBlock("RELEASE SAVEPOINT");
+    savepoints.remove(unwindTo(name));
+  }
+
+  private Savepoint unwindTo(String name) {
+    if (savepoints.stream().noneMatch(savepoint -> savepoint.name().equals(name))) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_SAVEPOINT, "savepoint \"%s\" does not exist", name);
+    }
+    while (!savepoints.element().name().equals(name)) {
+      savepoints.pop();
+    }
+    return savepoints.element();
+  }
+
+  public void requireBlock(String statement) {
+    if (status == TransactionStatus.IDLE) {
+      throw new TarnException(
+          ErrorCode.NO_ACTIVE_TRANSACTION, "%s can only be used in transaction blocks", statement);
+    }
+  }
+
+  @Override
+  public void close() {
+    rollback();
+    temporary.close();
+  }
+}

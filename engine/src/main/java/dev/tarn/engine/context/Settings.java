@@ -1,0 +1,126 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Notice;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** The values of a session's settings. It is immutable, so a rollback returns to an earlier one. */
+public final class Settings {
+  private static final Map<String, String> NONE = Map.of();
+
+  private final Map<String, String> startup;
+  private final Map<String, String> session;
+  private final Map<String, String> local;
+
+  private Settings(
+      Map<String, String> startup, Map<String, String> session, Map<String, String> local) {
+    this.startup = startup;
+    this.session = session;
+    this.local = local;
+  }
+
+  /** The settings of a new session, to which RESET returns. */
+  public static Settings startingWith(Map<String, String> values) {
+    Settings settings = new Settings(NONE, NONE, NONE);
+    for (Map.Entry<String, String> value : values.entrySet()) {
+      settings = settings.with(value.getKey(), Optional.of(value.getValue()), false);
+    }
+    return new Settings(settings.session, NONE, NONE);
+  }
+
+  /** A setting's name as it is properly spelled. A name with a dot is the user's own. */
+  public static String properName(String name) {
+    return Setting.named(name)
+        .map(Setting::name)
+        .or(() -> Optional.of(name.toLowerCase(Locale.ROOT)).filter(own -> own.contains(".")))
+        .orElseThrow(() -> unrecognized(name));
+  }
+
+  private static TarnException unrecognized(String name) {
+    return new TarnException(
+            ErrorCode.UNDEFINED_OBJECT, "unrecognized configuration parameter \"%s\"", name)
+        .withHint("SHOW ALL lists the parameters.");
+  }
+
+  public Optional<String> find(String name) {
+    Optional<Setting> known = Setting.named(name);
+    String key = known.map(Setting::name).orElse(name.toLowerCase(Locale.ROOT));
+    return Optional.ofNullable(local.getOrDefault(key, session.getOrDefault(key, startup.get(key))))
+        .or(
+            () ->
+                key.equals("transaction_read_only")
+                    ? find("default_transaction_read_only")
+                    : known.map(Setting::initial));
+  }
+
+  public String get(String name) {
+    return find(name).orElseThrow(() -> unrecognized(name));
+  }
+
+  /**
+   * Sets a value, or without one resets it.
+   *
+   * @param forTransaction whether it ends with the transaction, as with SET LOCAL
+   */
+  public Settings with(String name, Optional<String> value, boolean forTransaction) {
+    String key = properName(name);
+    Optional<Setting> known = Setting.named(name);
+    String text = value.orElseGet(() -> new Settings(startup, NONE, NONE).find(key).orElse(""));
+    String checked = known.map(setting -> setting.check(text)).orElse(text);
+    Map<String, String> newLocal = new HashMap<>(local);
+    Map<String, String> newSession = new HashMap<>(session);
+    newLocal.remove(key);
+    (forTransaction || (known.isPresent() && key.startsWith("transaction_"))
+            ? newLocal
+            : newSession)
+        .put(key, checked);
+    return new Settings(startup, newSession, newLocal);
+  }
+
+  public Settings reset() {
+    return new Settings(startup, NONE, NONE);
+  }
+
+  Settings afterCommit() {
+    return local.isEmpty() ? this : new Settings(startup, session, NONE);
+  }
+
+  public Map<String, String> reported() {
+    Map<String, String> reported = new LinkedHashMap<>();
+    Setting.ALL.stream()
+        .filter(Setting::reported)
+        .forEach(setting -> reported.put(setting.name(), get(setting.name())));
+    return reported;
+  }
+
+  public ZoneId timeZone() {
+    return TimeZones.zone(get("TimeZone"));
+  }
+
+  public List<String> searchPath() {
+    return Setting.schemas(get("search_path"));
+  }
+
+  public boolean readOnly() {
+    return get("transaction_read_only").equals("on");
+  }
+
+  public Optional<Duration> statementTimeout() {
+    return Setting.millis(get("statement_timeout"))
+        .filter(millis -> millis > 0)
+        .map(Duration::ofMillis);
+  }
+
+  public boolean shows(Notice notice) {
+    return Setting.shows(
+        get("client_min_messages"), notice.severity().name().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.dialect.SqlFunction;
+import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckSession;
+import java.util.Optional;
+
+/** The relations, functions and types that a lake has without anyone making them. */
+public interface SystemObjects {
+  boolean isSchema(String name);
+
+  Optional<SystemRelation> relation(String schema, String name);
+
+  /**
+   * See {@link SessionValues#function}. An expansion may read temporary tables of {@code session}.
+   */
+  Optional<SqlFunction> function(String name, Context context, DuckSession session);
+
+  /** See {@link SessionValues#castTo}. */
+  Optional<SqlFunction> castTo(String type, Context context, DuckSession session);
+
+  /** See {@link SessionValues#textOf}. */
+  Optional<SqlFunction> textOf(String type, Context context, DuckSession session);
+
+  /** Gives an instance the Java functions that the expansions call. */
+  void registerOn(Duck duck);
+}

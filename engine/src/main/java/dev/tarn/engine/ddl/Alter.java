@@ -1,0 +1,82 @@
+package dev.tarn.engine.ddl;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.TemporaryObjects;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** ALTER TABLE and ALTER VIEW: a rename, a move, or a list of changes to a table. */
+public final class Alter implements Command {
+  private final Entry.Kind kind;
+  private final boolean ifExists;
+  private final Name name;
+  private final BiConsumer<Context, Entry> change;
+
+  public Alter(TokenCursor cursor) {
+    cursor.expect("alter");
+    kind = cursor.next().is("view") ? Entry.Kind.VIEW : Entry.Kind.TABLE;
+    ifExists = cursor.accept("if", "exists");
+    cursor.optional("only");
+    name = Name.parse(cursor);
+    if (cursor.accept("rename", "to")) {
+      String newName = Names.checkNew(cursor.name());
+      change = (context, entry) -> move(context, entry, entry.parent(), newName);
+    } else if (cursor.accept("set", "schema")) {
+      String schema = cursor.name();
+      change =
+          (context, entry) ->
+              move(context, entry, context.names().requireSchema(schema), entry.name());
+    } else if (kind == Entry.Kind.VIEW) {
+      throw cursor
+          .unsupported("this form of ALTER VIEW")
+          .withHint(
+              "The forms are RENAME TO and SET SCHEMA. CREATE OR REPLACE VIEW does the rest.");
+    } else {
+      List<Consumer<TableAlteration>> actions = cursor.list(() -> AlterActions.parse(cursor));
+      change =
+          (context, entry) ->
+              actions.forEach(
+                  action ->
+                      action.accept(
+                          new TableAlteration(
+                              context, name, Names.ofKind(entry, Entry.Kind.TABLE))));
+    }
+  }
+
+  @Override
+  public Result execute(Context context) {
+    String tag = "ALTER " + kind.name();
+    if (ifExists && context.names().find(name).isEmpty()) {
+      context.notice(Notice.of("relation \"" + name.text() + "\" does not exist, skipping"));
+    } else {
+      // As in PostgreSQL, ALTER TABLE can rename and move a view.
+      Entry entry =
+          kind == Entry.Kind.VIEW
+              ? context.names().require(name, kind)
+              : context.names().require(name);
+      context.requireWritable(tag, entry.parent());
+      change.accept(context, entry);
+    }
+    return Result.done(tag);
+  }
+
+  private static void move(Context context, Entry entry, ObjectId schema, String newName) {
+    if (schema.equals(TemporaryObjects.SCHEMA) != entry.parent().equals(TemporaryObjects.SCHEMA)) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+    }
+    context.names().requireFree(schema, newName);
+    context.transaction().update(entry.named(schema, newName));
+  }
+}

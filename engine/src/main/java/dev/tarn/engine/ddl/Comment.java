@@ -1,0 +1,86 @@
+package dev.tarn.engine.ddl;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.table.Table;
+import dev.tarn.table.schema.DefinitionEditor;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** COMMENT ON a schema, a table, a view or a table's column. */
+public final class Comment {
+  private Comment() {}
+
+  public static Command parse(TokenCursor cursor) {
+    cursor.expect("comment", "on");
+    if (Stream.of("schema", "table", "view", "column").noneMatch(cursor.peek()::is)) {
+      throw cursor.unsupported("COMMENT on this kind of object");
+    }
+    String kind = cursor.name();
+    int position = cursor.peek().start();
+    List<String> parts = kind.equals("schema") ? List.of(cursor.name()) : cursor.dottedName();
+    cursor.expect("is");
+    Optional<String> text =
+        cursor.accept("null")
+            ? Optional.empty()
+            : Optional.of(cursor.string()).filter(given -> !given.isEmpty());
+    return context -> {
+      switch (kind) {
+        case "schema" ->
+            context
+                .transaction()
+                .update(
+                    writable(context, SchemaCommands.require(context, parts.get(0)))
+                        .withVersion(text.orElse("")));
+        case "view" -> {
+          Entry view =
+              writable(
+                  context, context.names().require(new Name(parts, position), Entry.Kind.VIEW));
+          context.transaction().update(view, context.transaction().view(view).withComment(text));
+        }
+        case "table" -> edit(context, new Name(parts, position), editor -> editor.comment(text));
+        default -> onColumn(context, parts, position, text);
+      }
+      return Result.done("COMMENT");
+    };
+  }
+
+  /** The table's name is the longest beginning that names one. The rest may lead into a struct. */
+  private static void onColumn(
+      Context context, List<String> parts, int position, Optional<String> text) {
+    if (parts.size() < 2) {
+      throw new TarnException(ErrorCode.SYNTAX_ERROR, "column name must be qualified").at(position);
+    }
+    int longest = Math.min(parts.size() - 1, parts.get(0).equals(Lake.DATABASE) ? 3 : 2);
+    int length =
+        IntStream.iterate(longest, n -> n > 0, n -> n - 1)
+            .filter(n -> context.names().find(new Name(parts.subList(0, n), position)).isPresent())
+            .findFirst()
+            .orElse(longest);
+    edit(
+        context,
+        new Name(parts.subList(0, length), position),
+        editor -> editor.commentOnColumn(parts.subList(length, parts.size()), text));
+  }
+
+  private static void edit(Context context, Name name, Consumer<DefinitionEditor> edit) {
+    Table table = context.names().table(name);
+    writable(context, table.entry());
+    context.transaction().update(table.edit(edit));
+  }
+
+  private static Entry writable(Context context, Entry entry) {
+    context.requireWritable("COMMENT", entry.parent());
+    return entry;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tarn.engine.ddl;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.View;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Keeps views working when what they read changes or goes. */
+public final class Dependents {
+  private Dependents() {}
+
+  /** The views that read an object, directly or not. */
+  static List<Entry> all(Context context, Entry entry) {
+    Namespace namespace = context.transaction().namespace();
+    Map<ObjectId, Entry> found = new LinkedHashMap<>();
+    Deque<Entry> waiting = new ArrayDeque<>(List.of(entry));
+    while (!waiting.isEmpty()) {
+      namespace.dependents(waiting.pop().id()).stream()
+          .filter(view -> found.putIfAbsent(view.id(), view) == null)
+          .forEach(waiting::add);
+    }
+    return List.copyOf(found.values());
+  }
+
+  /**
+   * After a change of columns, refuses it if a view no longer works; or with CASCADE drops the
+   * view.
+   */
+  static void check(Context context, Optional<Entry> changed, boolean cascade) {
+    for (Entry dependent : changed.map(entry -> all(context, entry)).orElse(List.of())) {
+      if (context.transaction().namespace().live(dependent.id()).isEmpty()) {
+        continue;
+      }
+      Optional<String> fault = rebind(context, dependent);
+      if (fault.isPresent() && !cascade) {
+        throw new TarnException(
+                ErrorCode.DEPENDENT_OBJECTS,
+                "cannot change %s \"%s\" so, because view \"%s\" depends on it",
+                changed.get().kind().noun(),
+                changed.get().name(),
+                dependent.name())
+            .withDetail("The view would fail: %s", fault.get())
+            .withHint("Drop or replace the view first.");
+      } else if (fault.isPresent()) {
+        context.notice(cascadeNotice(dependent));
+        drop(context, List.of(dependent), true);
+      }
+    }
+  }
+
+  /** Gives the view its columns' present types, or else says why it no longer works. */
+  private static Optional<String> rebind(Context context, Entry entry) {
+    View view = context.transaction().view(entry);
+    List<Column> columns;
+    try (Pipeline pipeline = new Pipeline(context)) {
+      columns = pipeline.bindView(entry);
+    } catch (TarnException failure) {
+      if (!failure.code().sqlState().startsWith("42")) {
+        throw failure;
+      }
+      return Optional.of(failure.getMessage());
+    }
+    if (columns.size() != view.columns().size()) {
+      return Optional.of("one of its columns would be gone");
+    }
+    List<Column> retyped =
+        Creation.renamed(columns, view.columns().stream().map(Column::name).toList());
+    if (!retyped.equals(view.columns())) {
+      context
+          .transaction()
+          .update(entry, new View(view.sql(), retyped, view.relations(), view.comment()));
+    }
+    return Optional.empty();
+  }
+
+  /** Drops objects. What lies in them or reads them goes too with CASCADE, and else refuses. */
+  static void drop(Context context, List<Entry> entries, boolean cascade) {
+    Transaction transaction = context.transaction();
+    Namespace before = transaction.namespace();
+    Map<ObjectId, Entry> doomed = new LinkedHashMap<>();
+    entries.forEach(entry -> doomed.put(entry.id(), entry));
+    for (Deque<Entry> waiting = new ArrayDeque<>(entries); !waiting.isEmpty(); ) {
+      Entry entry = waiting.pop();
+      for (Entry dependent :
+          entry.kind() == Entry.Kind.SCHEMA
+              ? before.children(entry.id())
+              : before.dependents(entry.id())) {
+        if (doomed.putIfAbsent(dependent.id(), dependent) != null) {
+          continue;
+        } else if (!cascade) {
+          throw new TarnException(
+                  ErrorCode.DEPENDENT_OBJECTS,
+                  "cannot drop %s \"%s\" because other objects depend on it",
+                  entry.kind().noun(),
+                  entry.name())
+              .withDetail("%s \"%s\" depends on it.", dependent.kind().noun(), dependent.name())
+              .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+        }
+        context.notice(cascadeNotice(dependent));
+        waiting.add(dependent);
+      }
+    }
+    doomed.values().forEach(entry -> transaction.update(entry.withDropped(true)));
+  }
+
+  private static Notice cascadeNotice(Entry entry) {
+    return Notice.of(
+        "drop cascades to " + entry.kind().noun() + " " + Quoting.identifierIfNeeded(entry.name()));
+  }
+
+  /** Reads an optional CASCADE or RESTRICT. */
+  static boolean parseCascade(TokenCursor cursor) {
+    return !cursor.accept("restrict") && cursor.accept("cascade");
+  }
+}

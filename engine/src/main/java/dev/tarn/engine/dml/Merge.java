@@ -1,0 +1,188 @@
+package dev.tarn.engine.dml;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
+import dev.tarn.engine.query.TableRead;
+import dev.tarn.table.Table;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** MERGE: one outer join, in which each row takes the first WHEN clause that fits it. */
+public final class Merge implements RowCommand {
+  private static final String PRESENT = "__tarn_present";
+
+  private final List<Token> with;
+  private final Target target;
+  private final List<Token> source;
+  private final List<Token> joinCondition;
+  private final List<MergeClause> clauses = new ArrayList<>();
+  private final Optional<List<Token>> returningList;
+
+  private Merge(TokenCursor cursor) {
+    with = Commands.withClause(cursor);
+    cursor.expect("merge", "into");
+    target = Target.parse(cursor, "using");
+    cursor.expect("using");
+    source = cursor.until("on");
+    cursor.expect("on");
+    joinCondition = target.unqualify(cursor.until("when"));
+    do {
+      int position = cursor.peek().start();
+      MergeClause clause = MergeClause.parse(cursor);
+      if (clauses.stream()
+          .anyMatch(
+              earlier -> earlier.match() == clause.match() && earlier.condition().isEmpty())) {
+        throw new TarnException(
+                ErrorCode.SYNTAX_ERROR,
+                "unreachable WHEN clause specified after unconditional WHEN clause")
+            .at(position);
+      }
+      clauses.add(clause);
+    } while (cursor.sees("when"));
+    returningList = Returning.parse(cursor);
+  }
+
+  public static Command parse(TokenCursor cursor) {
+    return new Merge(cursor);
+  }
+
+  @Override
+  public String tag() {
+    return "MERGE";
+  }
+
+  @Override
+  public Plan plan(Pipeline pipeline) {
+    Table table = target.resolve(pipeline.context(), "MERGE");
+    TableRead read = pipeline.target(table);
+    Optional<Returning> returning =
+        returningList.map(
+            list -> new Returning(pipeline, with, target, table, Optional.of(source), list));
+    Fragment select = new Fragment().add(with).sql("SELECT CASE");
+    clauses.forEach(clause -> addClause(select, clause, table));
+    // The ELSE gives the CASE its type even if every clause does nothing.
+    select
+        .sql("WHEN false THEN")
+        .add(
+            Changes.packed(
+                Changes.Action.DELETE,
+                table.definition().columns(),
+                new SetClause(List.of()).newRow(table, target.alias())));
+    select.sql("END,").add(Changes.identity(target.alias()));
+    returning.ifPresent(list -> select.add(list.carriedItems()));
+    Query query = pipeline.bind(addJoin(select, read).tokens());
+    Changes changes =
+        new Changes(
+            pipeline,
+            read,
+            table.definition().columns(),
+            returning.map(Returning::carried).orElse(List.of()));
+    return new Plan(
+        query,
+        () -> change(changes, query, table),
+        returning.map(list -> list.bind(changes.stage())));
+  }
+
+  private boolean has(MergeClause.Match match) {
+    return clauses.stream().anyMatch(clause -> clause.match() == match);
+  }
+
+  private Fragment addJoin(Fragment select, TableRead read) {
+    boolean bySource = has(MergeClause.Match.NOT_BY_SOURCE);
+    select.sql("FROM").add(source);
+    if (bySource) {
+      select.sql("CROSS JOIN (SELECT true AS " + PRESENT + ") __tarn_marker");
+    }
+    String join =
+        has(MergeClause.Match.NOT_BY_TARGET)
+            ? (bySource ? "FULL" : "LEFT")
+            : (bySource ? "RIGHT" : "INNER");
+    return select
+        .sql(join + " JOIN")
+        .name(read.name())
+        .sql("AS")
+        .name(target.alias())
+        .sql("ON")
+        .inParentheses(joinCondition);
+  }
+
+  private void addClause(Fragment select, MergeClause clause, Table table) {
+    // A clause sees only the side that it has, so a name that both have is not ambiguous in it.
+    Set<String> names =
+        table.definition().columns().stream().map(TableColumn::name).collect(toSet());
+    Optional<String> side =
+        switch (clause.match()) {
+          case MATCHED -> Optional.empty();
+          case NOT_BY_TARGET -> sourceAlias();
+          case NOT_BY_SOURCE -> Optional.of(target.alias());
+        };
+    UnaryOperator<List<Token>> scoped =
+        tokens ->
+            side.map(alias -> ColumnWords.qualify(target.unqualify(tokens), names, alias))
+                .orElseGet(() -> target.unqualify(tokens));
+    select
+        .sql("WHEN")
+        .name(target.alias(), Scan.ROW)
+        .sql(clause.match() == MergeClause.Match.NOT_BY_TARGET ? "IS NULL" : "IS NOT NULL");
+    if (has(MergeClause.Match.NOT_BY_SOURCE)) {
+      select.sql(
+          "AND "
+              + PRESENT
+              + (clause.match() == MergeClause.Match.NOT_BY_SOURCE ? " IS NULL" : " IS NOT NULL"));
+    }
+    clause
+        .condition()
+        .ifPresent(condition -> select.sql("AND").inParentheses(scoped.apply(condition)));
+    select
+        .sql("THEN")
+        .add(
+            clause
+                .outcome()
+                .row(new MergeClause.Setting(table, target.alias(), sourceAlias(), scoped)));
+  }
+
+  /** The source's last name outside brackets: its alias, or else the table's own name. */
+  private Optional<String> sourceAlias() {
+    Optional<String> alias = Optional.empty();
+    int depth = 0;
+    for (int i = 0; i < source.size(); i++) {
+      Token token = source.get(i);
+      boolean timeTravel = token.is("at") && i + 1 < source.size() && source.get(i + 1).is("(");
+      if (depth == 0 && token.isName() && !timeTravel) {
+        alias = Optional.of(token.text());
+      }
+      depth += token.nesting();
+    }
+    return alias;
+  }
+
+  private static long change(Changes changes, Query query, Table table) {
+    changes.fillPacked(query, Changes.ACTION + " IS NULL");
+    Scan.Positions oldRows = changes.oldRows();
+    if (oldRows.repeated()) {
+      throw new TarnException(
+              ErrorCode.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+          .withHint("Ensure that not more than one source row matches any one target row.");
+    }
+    return changes.apply(
+        oldRows,
+        table.definition().primaryKey().isEmpty()
+            ? Transaction.Write.CHANGED
+            : Transaction.Write.KEYED);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.table.Table;
+import dev.tarn.table.schema.TableColumn;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** One WHEN clause of a MERGE. */
+record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome) {
+  /** Which sides of the join a row has. */
+  enum Match {
+    MATCHED,
+    NOT_BY_TARGET,
+    NOT_BY_SOURCE
+  }
+
+  /** Where a clause stands. {@code scoped} fits a user's expression into the statement's query. */
+  record Setting(
+      Table table,
+      String targetAlias,
+      Optional<String> sourceAlias,
+      UnaryOperator<List<Token>> scoped) {
+    List<TableColumn> columns() {
+      return table.definition().columns();
+    }
+  }
+
+  /** What follows THEN. */
+  @FunctionalInterface
+  interface Outcome {
+    /** An expression for the {@link Changes#packed} row, or NULL. */
+    List<Token> row(Setting setting);
+  }
+
+  static MergeClause parse(TokenCursor cursor) {
+    cursor.expect("when");
+    Match match = Match.MATCHED;
+    if (!cursor.accept("matched")) {
+      cursor.expect("not", "matched");
+      match = cursor.accept("by", "source") ? Match.NOT_BY_SOURCE : Match.NOT_BY_TARGET;
+      cursor.optional("by", "target");
+    }
+    Optional<List<Token>> condition =
+        cursor.accept("and") ? Optional.of(cursor.until("then")) : Optional.empty();
+    cursor.expect("then");
+    if (cursor.accept("do", "nothing")) {
+      return new MergeClause(match, condition, setting -> Fragment.of("NULL").tokens());
+    }
+    return new MergeClause(
+        match, condition, match == Match.NOT_BY_TARGET ? insert(cursor) : updateOrDelete(cursor));
+  }
+
+  private static Outcome updateOrDelete(TokenCursor cursor) {
+    if (cursor.accept("delete")) {
+      return changed(Changes.Action.DELETE, new SetClause(List.of()));
+    }
+    cursor.expect("update");
+    return cursor.accept("set", "*")
+        ? fromSource(Changes.Action.UPDATE)
+        : changed(Changes.Action.UPDATE, SetClause.parse(cursor, "when", "returning"));
+  }
+
+  private static Outcome changed(Changes.Action action, SetClause set) {
+    return setting ->
+        Changes.packed(
+            action,
+            setting.columns(),
+            set.map(setting.scoped()).newRow(setting.table(), setting.targetAlias()));
+  }
+
+  private static Outcome insert(TokenCursor cursor) {
+    cursor.expect("insert");
+    if (cursor.accept("*")) {
+      return fromSource(Changes.Action.INSERT);
+    }
+    Optional<List<Token>> names =
+        cursor.sees("(")
+            ? Optional.of(cursor.listInParentheses(() -> Target.nameToken(cursor)))
+            : Optional.empty();
+    int position = cursor.peek().start();
+    boolean defaults = cursor.accept("default");
+    cursor.expect("values");
+    List<List<Token>> values =
+        defaults ? List.of() : cursor.listInParentheses(() -> cursor.until(","));
+    return setting -> {
+      List<TableColumn> given = NewRows.columnsFor(setting.table(), names, values.size(), position);
+      return Changes.packed(
+          Changes.Action.INSERT,
+          setting.columns(),
+          setting.columns().stream()
+              .map(
+                  column ->
+                      given.contains(column)
+                          ? NewRows.value(
+                              setting.scoped().apply(values.get(given.indexOf(column))), column)
+                          : NewRows.defaultOf(column))
+              .toList());
+    };
+  }
+
+  /** {@code *}: every column takes the source's column of the same name. */
+  private static Outcome fromSource(Changes.Action action) {
+    return setting -> {
+      String alias =
+          setting
+              .sourceAlias()
+              .orElseThrow(
+                  () ->
+                      new TarnException(
+                          ErrorCode.SYNTAX_ERROR, "* in a MERGE needs an alias for the source"));
+      return Changes.packed(
+          action,
+          setting.columns(),
+          setting.columns().stream()
+              .map(
+                  column ->
+                      NewRows.value(new Fragment().name(alias, column.name()).tokens(), column))
+              .toList());
+    };
+  }
+}

@@ -1,0 +1,256 @@
+package dev.tarn.engine.dml;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.duck.DuckTypes;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.TableRead;
+import dev.tarn.table.Table;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.Definition;
+import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The ON CONFLICT clause of an INSERT: a merge of the proposed rows by the table's primary key.
+ *
+ * @param keyColumns the conflict target, if it is a list of columns
+ * @param constraint the conflict target, if it is a constraint's name
+ * @param set absent for DO NOTHING
+ */
+record OnConflict(
+    Target target,
+    Optional<List<Token>> keyColumns,
+    Optional<String> constraint,
+    Optional<SetClause> set,
+    Optional<List<Token>> condition) {
+  private static final String EXCLUDED = "excluded";
+  private static final String ORDINAL = "__tarn_ordinal";
+
+  static OnConflict parse(TokenCursor cursor, Target target) {
+    cursor.expect("on", "conflict");
+    Optional<List<Token>> columns =
+        cursor.sees("(")
+            ? Optional.of(cursor.listInParentheses(() -> Target.nameToken(cursor)))
+            : Optional.empty();
+    Optional<String> constraint =
+        columns.isEmpty() && cursor.accept("on", "constraint")
+            ? Optional.of(cursor.name())
+            : Optional.empty();
+    cursor.expect("do");
+    if (cursor.accept("nothing")) {
+      return new OnConflict(target, columns, constraint, Optional.empty(), Optional.empty());
+    }
+    cursor.expect("update");
+    SetClause set = SetClause.parse(cursor, "where", "returning").map(target::unqualify);
+    return new OnConflict(
+        target,
+        columns,
+        constraint,
+        Optional.of(set),
+        cursor.accept("where")
+            ? Optional.of(target.unqualify(cursor.until("returning")))
+            : Optional.empty());
+  }
+
+  /**
+   * Checks the conflict target. Without one, DO NOTHING on a table with no key is a plain INSERT.
+   */
+  boolean appliesTo(Table table) {
+    Set<String> key = Set.copyOf(table.definition().primaryKey());
+    if (constraint.isPresent()
+        && (key.isEmpty() || !constraint.get().equals(table.entry().name() + "_pkey"))) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_OBJECT,
+          "constraint \"%s\" for table \"%s\" does not exist",
+          constraint.get(),
+          table.entry().name());
+    }
+    if (keyColumns
+        .map(
+            names ->
+                !key.equals(
+                    names.stream().map(name -> Target.column(table, name).name()).collect(toSet())))
+        .orElse(key.isEmpty() && set.isPresent())) {
+      throw new TarnException(
+              ErrorCode.INVALID_COLUMN_REFERENCE,
+              "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+          .withHint("ON CONFLICT goes by the table's primary key. MERGE can match by any columns.");
+    }
+    return !key.isEmpty();
+  }
+
+  /** {@code proposed} names the temporary table that will hold the new rows. */
+  Bound bind(Pipeline pipeline, List<Token> with, Table table, String proposed) {
+    return new Bound(this, pipeline, with, table, proposed);
+  }
+
+  /** The clause, checked against its table. */
+  static final class Bound {
+    private final OnConflict clause;
+    private final Pipeline pipeline;
+    private final List<Token> with;
+    private final List<TableColumn> key;
+    private final String proposed;
+    private final String numbered;
+    private final TableRead read;
+    private final Changes changes;
+
+    private Bound(
+        OnConflict clause, Pipeline pipeline, List<Token> with, Table table, String proposed) {
+      this.clause = clause;
+      this.pipeline = pipeline;
+      this.with = with;
+      this.proposed = proposed;
+      Definition definition = table.definition();
+      key =
+          definition.columns().stream()
+              .filter(column -> definition.primaryKey().contains(column.name()))
+              .toList();
+      List<Column> visible =
+          new ArrayList<>(definition.columns().stream().map(TableColumn::column).toList());
+      visible.add(new Column(ORDINAL, SqlType.Simple.BIGINT));
+      numbered =
+          pipeline.view(
+              definition.columns().stream()
+                  .map(column -> NewRows.name(column) + " AS " + Quoting.identifier(column.name()))
+                  .collect(
+                      joining(
+                          ", ",
+                          "SELECT ",
+                          ", staged.rowid AS " + ORDINAL + " FROM " + proposed + " staged")),
+              visible);
+      read = pipeline.target(table);
+      // Only to check the clause: the query that runs also knows the range of the keys.
+      pipeline.bind(join(List.of()));
+      changes =
+          new Changes(
+              pipeline,
+              read,
+              definition.columns(),
+              List.of(new Column(ORDINAL, SqlType.Simple.BIGINT)));
+    }
+
+    String stage() {
+      return changes.stage();
+    }
+
+    long run() {
+      String keySql = String.join(", ", NewRows.names(key));
+      if (clause.set().isEmpty()) {
+        pipeline
+            .session()
+            .execute(
+                "DELETE FROM %1$s WHERE rowid NOT IN (SELECT min(rowid) FROM %1$s GROUP BY %2$s)"
+                    .formatted(proposed, keySql));
+      }
+      changes.fillPacked(pipeline.bind(join(keyRange())), "");
+      if (changes.repeats(ORDINAL, "true")) {
+        throw new TarnException(
+                ErrorCode.UNIQUE_VIOLATION,
+                "table \"%s\" holds several rows with one of these primary keys",
+                read.table().entry().name())
+            .withHint("A plain INSERT does not enforce the key. Delete the extra rows first.");
+      }
+      changes.remove(Changes.ACTION + " IS NULL");
+      Scan.Positions oldRows = changes.oldRows();
+      if (oldRows.repeated()
+          || changes.repeats(keySql, Changes.ACTION + " = " + Changes.Action.INSERT.sql())) {
+        throw new TarnException(
+                ErrorCode.CARDINALITY_VIOLATION,
+                "ON CONFLICT DO UPDATE command cannot affect row a second time")
+            .withHint(
+                "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.");
+      }
+      return changes.apply(oldRows, Transaction.Write.KEYED);
+    }
+
+    /** The span of the proposed keys as conditions on the table, by which its files are pruned. */
+    private List<Token> keyRange() {
+      Fragment range = new Fragment();
+      for (TableColumn column : key) {
+        if (List.of("SMALLINT", "INTEGER", "BIGINT", "VARCHAR")
+            .contains(DuckTypes.sql(column.type()))) {
+          pipeline
+              .session()
+              .list(
+                  "SELECT min(%1$s)::VARCHAR, max(%1$s)::VARCHAR FROM %2$s HAVING count(%1$s) > 0"
+                      .formatted(NewRows.name(column), proposed),
+                  row -> List.of(row.getString(1), row.getString(2)))
+              .stream()
+              .filter(span -> span.stream().noneMatch(end -> end.contains("\0")))
+              .forEach(
+                  span ->
+                      range
+                          .sql("AND")
+                          .name(clause.target().alias(), column.name())
+                          .sql("BETWEEN")
+                          .string(span.get(0))
+                          .sql("AND")
+                          .string(span.get(1)));
+        }
+      }
+      return range.tokens();
+    }
+
+    private List<Token> join(List<Token> range) {
+      String alias = clause.target().alias();
+      List<TableColumn> columns = read.table().definition().columns();
+      Fragment select =
+          new Fragment()
+              .add(with)
+              .sql("SELECT CASE WHEN")
+              .name(alias, Scan.ROW)
+              .sql("IS NULL THEN")
+              .add(
+                  Changes.packed(
+                      Changes.Action.INSERT,
+                      columns,
+                      columns.stream()
+                          .map(column -> new Fragment().name(EXCLUDED, column.name()).tokens())
+                          .toList()));
+      clause
+          .set()
+          .ifPresent(
+              set ->
+                  select
+                      .sql("WHEN")
+                      .inParentheses(clause.condition().orElse(Fragment.of("true").tokens()))
+                      .sql("THEN")
+                      .add(
+                          Changes.packed(
+                              Changes.Action.UPDATE, columns, set.newRow(read.table(), alias))));
+      select
+          .sql("END,")
+          .add(Changes.identity(alias))
+          .sql(",")
+          .name(EXCLUDED, ORDINAL)
+          .sql("FROM")
+          .name(numbered)
+          .sql("AS")
+          .name(EXCLUDED)
+          .sql("LEFT JOIN")
+          .name(read.name())
+          .sql("AS")
+          .name(alias)
+          .sql("ON true");
+      key.forEach(
+          column ->
+              select.sql("AND").name(alias, column.name()).sql("=").name(EXCLUDED, column.name()));
+      return select.add(range).sql("ORDER BY").name(EXCLUDED, ORDINAL).tokens();
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.table.Table;
+import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The table that a statement changes, and the name by which its expressions know it. */
+record Target(Name name, String alias) {
+  /** Reads {@code [ONLY] name [[AS] alias]}. An alias without AS is none of {@code next}. */
+  static Target parse(TokenCursor cursor, String... next) {
+    if (cursor.peek(1).isName()) {
+      cursor.optional("only");
+    }
+    Name name = Name.parse(cursor);
+    boolean aliased =
+        cursor.accept("as")
+            || (next.length > 0
+                && cursor.peek().isName()
+                && Arrays.stream(next).noneMatch(cursor.peek()::is));
+    return new Target(name, aliased ? cursor.name() : name.last());
+  }
+
+  Table resolve(Context context, String statement) {
+    Entry entry = context.names().require(name);
+    if (entry.kind() == Entry.Kind.VIEW) {
+      throw new TarnException(
+              ErrorCode.WRONG_OBJECT_TYPE, "cannot run %s on view \"%s\"", statement, entry.name())
+          .withHint("Change the tables that it reads.")
+          .at(name.position());
+    }
+    context.requireWritable(statement, entry.parent());
+    return context.transaction().table(entry);
+  }
+
+  /** Lets {@code schema.table.column} name a column, though the table is read under an alias. */
+  List<Token> unqualify(List<Token> tokens) {
+
+    List<Token> shortened = new ArrayList<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      boolean qualified =
+          i + 4 < tokens.size()
+              && tokens.get(i).isName()
+              && tokens.get(i).text().equals(name.schema().orElse("public"))
+              && tokens.get(i + 1).is(".")
+              && tokens.get(i + 2).isName()
+              && tokens.get(i + 2).text().equals(name.last())
+              && tokens.get(i + 3).is(".");
+      shortened.add(tokens.get(qualified ? i += 2 : i));
+    }
+    return shortened;
+  }
+
+  static TableColumn column(Table table, Token name) {
+    return table
+        .definition()
+        .find(name.text())
+        .orElseThrow(
+            () ->
+                new TarnException(
+                        ErrorCode.UNDEFINED_COLUMN,
+                        "column \"%s\" of relation \"%s\" does not exist",
+                        name.text(),
+                        table.entry().name())
+                    .at(name.start()));
+  }
+
+  /** The named columns, each at most once. */
+  static List<TableColumn> columns(Table table, List<Token> names) {
+    Set<String> seen = new HashSet<>();
+    for (Token name : names) {
+      if (!seen.add(name.text())) {
+        throw new TarnException(
+                ErrorCode.DUPLICATE_COLUMN, "column \"%s\" specified more than once", name.text())
+            .at(name.start());
+      }
+    }
+    return names.stream().map(name -> column(table, name)).toList();
+  }
+
+  static Token nameToken(TokenCursor cursor) {
+    Token token = cursor.peek();
+    cursor.name();
+    return token;
+  }
+}

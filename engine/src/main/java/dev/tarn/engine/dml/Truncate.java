@@ -1,0 +1,33 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import java.util.List;
+
+/** TRUNCATE, which drops the tables' files without reading them. */
+public record Truncate(List<Name> tables) implements Command {
+  public static Command parse(TokenCursor cursor) {
+    cursor.expect("truncate");
+    cursor.optional("table");
+    Truncate truncate = new Truncate(cursor.list(() -> Target.parse(cursor).name()));
+    // These concern sequences and foreign keys, of which there are none.
+    cursor.optional("restart", "identity");
+    cursor.optional("continue", "identity");
+    cursor.optional("cascade");
+    cursor.optional("restrict");
+    return truncate;
+  }
+
+  @Override
+  public Result execute(Context context) {
+    tables.forEach(
+        name ->
+            context
+                .transaction()
+                .update(new Target(name, name.last()).resolve(context, "TRUNCATE").truncated()));
+    return Result.done("TRUNCATE TABLE");
+  }
+}

@@ -1,0 +1,138 @@
+package dev.tarn.engine.dml;
+
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
+import dev.tarn.engine.query.TableRead;
+import dev.tarn.table.Table;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.scan.Scan;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** UPDATE, with its SET clause; or DELETE, without one. */
+public final class UpdateOrDelete implements RowCommand {
+  private final List<Token> with;
+  private final Target target;
+  private final Optional<SetClause> set;
+  private final Optional<List<Token>> others;
+  private final Optional<List<Token>> condition;
+  private final Optional<List<Token>> returningList;
+
+  private UpdateOrDelete(
+      List<Token> with,
+      Target target,
+      Optional<SetClause> set,
+      String othersKeyword,
+      TokenCursor cursor) {
+    this.with = with;
+    this.target = target;
+    this.set = set.map(clause -> clause.map(target::unqualify));
+    this.others =
+        cursor.accept(othersKeyword)
+            ? Optional.of(cursor.until("where", "returning"))
+            : Optional.empty();
+    if (cursor.sees("where", "current", "of")) {
+      throw cursor.unsupported("WHERE CURRENT OF");
+    }
+    this.condition =
+        cursor.accept("where")
+            ? Optional.of(target.unqualify(cursor.until("returning")))
+            : Optional.empty();
+    this.returningList = Returning.parse(cursor);
+  }
+
+  public static Command update(TokenCursor cursor) {
+    List<Token> with = Commands.withClause(cursor);
+    cursor.expect("update");
+    Target target = Target.parse(cursor, "set");
+    return new UpdateOrDelete(
+        with,
+        target,
+        Optional.of(SetClause.parse(cursor, "from", "where", "returning")),
+        "from",
+        cursor);
+  }
+
+  public static Command delete(TokenCursor cursor) {
+    List<Token> with = Commands.withClause(cursor);
+    cursor.expect("delete", "from");
+    return new UpdateOrDelete(
+        with,
+        Target.parse(cursor, "using", "where", "returning"),
+        Optional.empty(),
+        "using",
+        cursor);
+  }
+
+  @Override
+  public String tag() {
+    return set.isPresent() ? "UPDATE" : "DELETE";
+  }
+
+  @Override
+  public Plan plan(Pipeline pipeline) {
+    Table table = target.resolve(pipeline.context(), tag());
+    TableRead read = pipeline.target(table);
+    Optional<Returning> returning =
+        returningList.map(list -> new Returning(pipeline, with, target, table, others, list));
+    Fragment select =
+        new Fragment()
+            .add(with)
+            .sql(
+                "SELECT "
+                    + (set.isPresent() ? Changes.Action.UPDATE : Changes.Action.DELETE).sql()
+                    + ",")
+            .add(Changes.identity(target.alias()));
+    boolean needsValues = set.isPresent() || returning.isPresent();
+    if (needsValues) {
+      select.sql(",").list(set.orElse(new SetClause(List.of())).newRow(table, target.alias()));
+    }
+    returning.ifPresent(list -> select.add(list.carriedItems()));
+    select.sql("FROM").name(read.name()).sql("AS").name(target.alias());
+    others.ifPresent(list -> select.sql(",").add(list));
+    condition.ifPresent(where -> select.sql("WHERE").inParentheses(where));
+    Query query = pipeline.bind(select.tokens());
+    if (!needsValues) {
+      return new Plan(query, () -> delete(pipeline, read, query), Optional.empty());
+    }
+    Changes changes =
+        new Changes(
+            pipeline,
+            read,
+            table.definition().columns(),
+            returning.map(Returning::carried).orElse(List.of()));
+    return new Plan(
+        query,
+        () -> change(pipeline, changes, query),
+        returning.map(list -> list.bind(changes.stage())));
+  }
+
+  private static long change(Pipeline pipeline, Changes changes, Query query) {
+    changes.fill(
+        pipeline.prepare(
+            query, IntStream.range(0, query.columns().size()).mapToObj(i -> "c" + i).toList()));
+    Scan.Positions oldRows = changes.oldRows();
+    // As in PostgreSQL, a row that joins several times changes once.
+    if (oldRows.repeated()) {
+      changes.keepFirst(Scan.ROW);
+    }
+    return changes.apply(oldRows, Transaction.Write.CHANGED);
+  }
+
+  /** Without RETURNING, a delete needs only the rows' places. */
+  private static long delete(Pipeline pipeline, TableRead read, Query query) {
+    String rows = pipeline.prepare(query, List.of(Changes.ACTION, Scan.ROW, Scan.ROW_ID));
+    Scan.Positions oldRows =
+        read.scan().locate(pipeline.session(), "SELECT " + Scan.ROW + " FROM (" + rows + ")");
+    if (oldRows.count() > 0) {
+      pipeline.context().transaction().update(read.table().removing(oldRows));
+    }
+    return oldRows.count();
+  }
+}

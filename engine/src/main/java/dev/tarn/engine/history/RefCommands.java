@@ -1,0 +1,137 @@
+package dev.tarn.engine.history;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.Refs;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.duck.tree.TimeTravel;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Names;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Versions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** CREATE, DROP and USE of branches and tags. */
+public final class RefCommands {
+  private RefCommands() {}
+
+  public static Command create(TokenCursor cursor) {
+    cursor.expect("create");
+    String kind = cursor.name();
+    boolean ifNotExists = cursor.accept("if", "not", "exists");
+    String name = Names.checkNew(refName(cursor));
+    if (name.isEmpty() || Versions.isNumber(name)) {
+      throw new TarnException(
+          ErrorCode.INVALID_NAME,
+          "a %s cannot be named \"%s\", which would read as a commit's number",
+          kind,
+          name);
+    }
+    Optional<List<Token>> from =
+        cursor.accept("from") || cursor.accept("at")
+            ? Optional.of(cursor.until())
+            : Optional.empty();
+    String tag = "CREATE " + kind.toUpperCase(Locale.ROOT);
+    return context -> {
+      requireAlone(context, tag);
+      Refs refs = context.lake().catalog().refs();
+      CatalogSnapshot start =
+          from.map(tokens -> version(context, tokens))
+              .orElseGet(() -> context.transaction().snapshot());
+      if (!(kind.equals("tag")
+          ? refs.createTag(name, start, context.user())
+          : refs.createBranch(name, start, context.user()))) {
+        String taken = "a branch or tag \"" + name + "\" already exists";
+        if (!ifNotExists) {
+          throw new TarnException(ErrorCode.DUPLICATE_OBJECT, "%s", taken);
+        }
+        context.notice(Notice.of(taken + ", skipping"));
+      }
+      return Result.done(tag);
+    };
+  }
+
+  public static Command drop(TokenCursor cursor) {
+    cursor.expect("drop");
+    String kind = cursor.name();
+    boolean ifExists = cursor.accept("if", "exists");
+    String name = refName(cursor);
+    String tag = "DROP " + kind.toUpperCase(Locale.ROOT);
+    return context -> {
+      requireAlone(context, tag);
+      if (ifExists && context.lake().catalog().refs().find(name).isEmpty()) {
+        context.notice(Notice.of(kind + " \"" + name + "\" does not exist, skipping"));
+      } else if (name.equals(context.session().ref().name()) && !name.equals(Ref.MAIN)) {
+        throw new TarnException(
+                ErrorCode.OBJECT_IN_USE, "cannot drop \"%s\", which this session uses", name)
+            .withHint("USE BRANCH main first.");
+      } else {
+        context.lake().catalog().refs().drop(require(context, kind, name));
+      }
+      return Result.done(tag);
+    };
+  }
+
+  public static Command use(TokenCursor cursor) {
+    cursor.expect("use");
+    if (!cursor.sees("branch") && !cursor.sees("tag")) {
+      throw cursor
+          .unexpected()
+          .withHint("Write USE BRANCH or USE TAG. SET search_path chooses a schema.");
+    }
+    String kind = cursor.name();
+    String name = refName(cursor);
+    return context -> {
+      context.session().use(require(context, kind, name));
+      return Result.done("USE " + kind.toUpperCase(Locale.ROOT));
+    };
+  }
+
+  /** A version that is written as a bare name, or as any expression. */
+  static CatalogSnapshot version(Context context, List<Token> tokens) {
+    if (tokens.size() == 1 && tokens.get(0).isName()) {
+      return Versions.named(context, tokens.get(0).text());
+    }
+    try (Pipeline pipeline = new Pipeline(context)) {
+      return Versions.of(context, TimeTravel.Unit.VERSION, pipeline.evaluate(tokens));
+    }
+  }
+
+  private static void requireAlone(Context context, String statement) {
+    context.session().requireNoTransaction(statement);
+    if (context.settings().readOnly()) {
+      throw new TarnException(
+          ErrorCode.READ_ONLY, "cannot execute %s in a read-only transaction", statement);
+    }
+  }
+
+  private static Ref require(Context context, String kind, String name) {
+    Ref ref =
+        context
+            .lake()
+            .catalog()
+            .refs()
+            .find(name)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.UNDEFINED_OBJECT, "%s \"%s\" does not exist", kind, name));
+    if (ref.isTag() != kind.equals("tag")) {
+      throw new TarnException(ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is not a %s", name, kind)
+          .withHint("It is a %s.", ref.isTag() ? "tag" : "branch");
+    }
+    return ref;
+  }
+
+  private static String refName(TokenCursor cursor) {
+    return cursor.peek().kind() == Token.Kind.STRING ? cursor.string() : cursor.name();
+  }
+}

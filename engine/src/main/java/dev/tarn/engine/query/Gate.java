@@ -1,0 +1,86 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.catalog.Users;
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.Dialect;
+import dev.tarn.dialect.SessionValues;
+import dev.tarn.dialect.Translation;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.tree.QueryTree;
+import dev.tarn.duck.tree.TableReference;
+import dev.tarn.engine.context.Context;
+import java.util.List;
+
+/**
+ * The one way from SQL to rows. It holds each query to the allow-list, and admits the principal to
+ * each relation that the query names. So far the superuser is the only principal.
+ */
+public final class Gate {
+  private static final String RESERVED_PREFIX = "__tarn";
+
+  private final Context context;
+  private final DuckSession session;
+  private final Resolver resolver;
+  private final SessionValues values;
+
+  Gate(Context context, DuckSession session, Relations relations) {
+    this.context = context;
+    this.session = session;
+    this.resolver = new Resolver(context, relations, this);
+    this.values = new StatementValues(context, session);
+  }
+
+  /** Throws unless the user may use the lake. */
+  public static void admit(String user) {
+    if (!user.equals(Users.SUPERUSER)) {
+      throw new TarnException(ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" does not exist", user);
+    }
+  }
+
+  /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
+  public static void checkTokens(List<Token> tokens) {
+    for (Token token : tokens) {
+      if (token.isName()
+          && token.text().regionMatches(true, 0, RESERVED_PREFIX, 0, RESERVED_PREFIX.length())) {
+        throw new TarnException(
+                ErrorCode.RESERVED_NAME, "names that begin with %s are reserved", RESERVED_PREFIX)
+            .at(token.start());
+      }
+    }
+  }
+
+  Resolver resolver() {
+    return resolver;
+  }
+
+  Query govern(List<Token> tokens, Scope scope) {
+    return govern(context.lake().dialect().parse(tokens, session), scope);
+  }
+
+  Query govern(QueryTree tree, Scope scope) {
+    admit(context.user());
+    if (scope.equals(Scope.TOP)) {
+      resolver.beginQuery();
+    }
+    Dialect dialect = context.lake().dialect();
+    dialect.check(tree, values);
+    for (TableReference reference : tree.tableReferences()) {
+      Relations.Relation relation = resolver.resolve(reference, scope);
+      reference.bind(relation.name(), relation.columns());
+    }
+    Translation translation = dialect.translate(tree, values, session);
+    translation.parameterTypes().forEach(context.parameterTypes()::putIfAbsent);
+    List<Column> described = session.describe(translation.sql());
+    return new Query(translation.sql(), described, translation.present(described), resolver.used());
+  }
+
+  /** The value of an AT clause. */
+  Constant evaluate(QueryTree value) {
+    try (Pipeline own = new Pipeline(context)) {
+      return own.evaluate(value);
+    }
+  }
+}

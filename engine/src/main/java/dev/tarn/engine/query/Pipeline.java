@@ -1,0 +1,173 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.Column;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.Rows;
+import dev.tarn.duck.tree.QueryTree;
+import dev.tarn.engine.context.Context;
+import dev.tarn.table.Table;
+import dev.tarn.table.View;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** One statement's connection to the engine, and the queries that it runs there. */
+public final class Pipeline implements AutoCloseable {
+  private final Context context;
+  private final DuckSession session;
+  private final Relations relations;
+  private final Gate gate;
+  private boolean ownsSession;
+  private boolean handedOver;
+
+  public Pipeline(Context context) {
+    this(context, context.lake().duck().session(context.cancellation()));
+    ownsSession = true;
+    session.setTimeZone(context.settings().timeZone());
+  }
+
+  private Pipeline(Context context, DuckSession session) {
+    this.context = context;
+    this.session = session;
+    this.relations = new Relations(context, session);
+    this.gate = new Gate(context, session, relations);
+  }
+
+  /** A pipeline on a connection that stays the caller's, for expressions that name no table. */
+  public static Pipeline on(Context context, DuckSession session) {
+    return new Pipeline(context, session);
+  }
+
+  public Context context() {
+    return context;
+  }
+
+  public DuckSession session() {
+    return session;
+  }
+
+  /** Parses a query, resolves its names and takes it through the gate. It reads no rows. */
+  public Query bind(List<Token> tokens) {
+    return gate.govern(tokens, Scope.TOP);
+  }
+
+  /** Binds a stored view's query as a reader of the view would. */
+  public List<Column> bindView(Entry entry) {
+    View view = context.transaction().view(entry);
+    gate.resolver().beginQuery();
+    return gate.govern(Fragment.of(view.sql()).tokens(), Scope.TOP.within(entry, view))
+        .resultColumns();
+  }
+
+  /** What the names in the queries bound so far stood for. */
+  public Map<List<String>, View.Binding> resolvedNames() {
+    return new LinkedHashMap<>(gate.resolver().resolved());
+  }
+
+  /** The table that a statement changes, with {@link Scan#ROW} and {@link Scan#ROW_ID}. */
+  public TableRead target(Table table) {
+    return relations.table(table, table.definition().columns(), true);
+  }
+
+  /**
+   * Names rows that a command computed from governed ones, so that its further queries can read
+   * them.
+   */
+  public String view(String sql, List<Column> columns) {
+    return relations.view(sql, columns).name();
+  }
+
+  /** As {@link #view}, for an empty temporary table. */
+  public String stage(List<Column> columns) {
+    return relations.stage(columns, columns).name();
+  }
+
+  /** The tables that the queries bound so far read. */
+  public List<TableRead> reads() {
+    return List.copyOf(relations.tables());
+  }
+
+  /**
+   * Prunes the query's scans, and gives SQL for its rows that this pipeline's connection can run.
+   *
+   * @param names for its columns
+   */
+  public String prepare(Query query, List<String> names) {
+    relations.openFor(query);
+    return query.sqlNamed(names);
+  }
+
+  /** Starts the query. The rows now own the pipeline, which closes with them. */
+  public Rows run(Query query) {
+    relations.openFor(query);
+    return handOver(query.isExportable() ? query.sql() : query.exportableSql(), query);
+  }
+
+  /** As {@link #run}, but to its end, so that reading the rows cannot fail after a commit. */
+  public Rows runToEnd(Query query) {
+    relations.openFor(query);
+    session.execute("CREATE TEMP TABLE __tarn_result AS " + query.exportableSql());
+    return handOver("SELECT * FROM __tarn_result", query);
+  }
+
+  private Rows handOver(String sql, Query query) {
+    Rows rows = session.stream(sql).presentedAs(query.resultColumns(), this::release);
+    handedOver = true;
+    return rows;
+  }
+
+  /** The one value of a query, as DuckDB's text of what {@code form} makes of it. */
+  public Constant evaluate(Query query, UnaryOperator<String> form) {
+    String sql =
+        "SELECT CAST("
+            + form.apply("v")
+            + " AS VARCHAR) FROM ("
+            + prepare(query, List.of("v"))
+            + ")";
+    return new Constant(
+        query.columns().get(0).type(),
+        session.list(sql, row -> Optional.ofNullable(row.getString(1))).stream()
+            .findFirst()
+            .flatMap(text -> text));
+  }
+
+  public Constant evaluate(List<Token> expression) {
+    return evaluate(
+        bind(Fragment.of("SELECT").inParentheses(expression).tokens()), UnaryOperator.identity());
+  }
+
+  Constant evaluate(QueryTree value) {
+    return evaluate(gate.govern(value, Scope.TOP), UnaryOperator.identity());
+  }
+
+  /** The engine's plan for the query, after running it if {@code analyze}. */
+  public String explain(Query query, boolean analyze) {
+    relations.openFor(query);
+    return String.join(
+        "\n",
+        session.list(
+            (analyze ? "EXPLAIN ANALYZE " : "EXPLAIN ") + query.sql(), row -> row.getString(2)));
+  }
+
+  @Override
+  public void close() {
+    if (!handedOver) {
+      release();
+    }
+  }
+
+  private void release() {
+    try {
+      if (ownsSession) {
+        session.close();
+      }
+    } finally {
+      relations.close();
+    }
+  }
+}

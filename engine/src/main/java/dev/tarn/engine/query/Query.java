@@ -1,0 +1,104 @@
+package dev.tarn.engine.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.dialect.value.Exports;
+import dev.tarn.duck.DuckTypes;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A query that has passed the {@link Gate}. Only its own pipeline can run it. */
+public final class Query {
+  private final String sql;
+  private final List<Column> described;
+  private final List<Column> columns;
+  private final Set<String> relations;
+
+  Query(String sql, List<Column> described, List<Column> columns, Set<String> relations) {
+    this.relations = relations;
+    this.sql = sql;
+    this.described = described;
+    this.columns = columns;
+  }
+
+  /** Its columns. An untyped literal is {@code UNKNOWN}, so that it can be assigned to any type. */
+  public List<Column> columns() {
+    return columns;
+  }
+
+  /** Its columns as a client or a view sees them, where what has no type is text. */
+  public List<Column> resultColumns() {
+    return columns.stream()
+        .map(column -> new Column(column.name(), settled(column.type())))
+        .toList();
+  }
+
+  /** Its columns as a table would store them. */
+  public List<Column> storableColumns() {
+    List<Column> result = resultColumns();
+    // A computed numeric keeps the digits that it has, unless they fit the default.
+    return IntStream.range(0, result.size())
+        .mapToObj(
+            i ->
+                result.get(i).type() == SqlType.Simple.NUMERIC
+                        && described.get(i).type() instanceof SqlType.Decimal exact
+                        && exact.scale() != SqlType.Decimal.DEFAULT.scale()
+                    ? new Column(
+                        result.get(i).name(),
+                        new SqlType.Decimal(SqlType.Decimal.MAX_PRECISION, exact.scale()))
+                    : result.get(i))
+        .toList();
+  }
+
+  private static SqlType settled(SqlType type) {
+    if (type instanceof SqlType.ArrayOf array) {
+      return new SqlType.ArrayOf(settled(array.element()));
+    }
+    return type == SqlType.Simple.UNKNOWN ? SqlType.Simple.TEXT : type;
+  }
+
+  String sql() {
+    return sql;
+  }
+
+  /** The names of the relations that it reads, through views too. */
+  Set<String> relations() {
+    return relations;
+  }
+
+  /** SQL for the same rows under other column names. */
+  String sqlNamed(List<String> names) {
+    return "SELECT * FROM ("
+        + sql
+        + ") __tarn_named("
+        + names.stream().map(Quoting::identifier).collect(joining(", "))
+        + ")";
+  }
+
+  /** SQL whose result survives the way through Arrow, with columns named by their places. */
+  String exportableSql() {
+    List<String> names = IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList();
+    return IntStream.range(0, columns.size())
+        .mapToObj(this::exportable)
+        .collect(joining(", ", "SELECT ", " FROM (" + sqlNamed(names) + ")"));
+  }
+
+  boolean isExportable() {
+    return IntStream.range(0, columns.size()).allMatch(i -> exportable(i).equals("c" + i));
+  }
+
+  private String exportable(int index) {
+    String name = "c" + index;
+    SqlType held = described.get(index).type();
+    SqlType shown = settled(columns.get(index).type());
+    String value =
+        settled(held).equals(held)
+            ? Exports.exportable(name, shown instanceof SqlType.Other ? shown : held)
+            : "CAST(" + name + " AS " + DuckTypes.sql(shown) + ")";
+    return value.equals(name) ? name : value + " AS " + name;
+  }
+}

@@ -1,0 +1,197 @@
+package dev.tarn.engine.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.DuckTypes;
+import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Planner;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.SystemRelation;
+import dev.tarn.table.Table;
+import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * The temporary views and tables through which one pipeline's queries read. A table's view is at
+ * first only its shape, and gets its files once the whole query is there to prune them.
+ */
+final class Relations implements AutoCloseable {
+  private final Context context;
+  private final DuckSession session;
+  private final List<Planner.Relation> shapes = new ArrayList<>();
+  private final Map<String, Relation> byName = new HashMap<>();
+  private final List<TableRead> tables = new ArrayList<>();
+  private final Map<String, SystemRelation> unfilled = new LinkedHashMap<>();
+
+  /** A view or table of the connection, with its columns as the dialect should see them. */
+  record Relation(String name, List<Column> columns) {}
+
+  Relations(Context context, DuckSession session) {
+    this.context = context;
+    this.session = session;
+  }
+
+  /** A relation that a command made for its own SQL. No user's SQL can spell its name. */
+  Optional<Relation> named(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  List<TableRead> tables() {
+    return tables;
+  }
+
+  TableRead table(Table table, List<TableColumn> columns, boolean withIdentity) {
+    List<Column> shown = new ArrayList<>();
+    columns.forEach(
+        column ->
+            shown.add(
+                column.type() instanceof SqlType.Other
+                    ? new Column(column.name(), SqlType.Simple.TEXT)
+                    : column.column()));
+    if (withIdentity) {
+      shown.addAll(
+          List.of(
+              new Column(Scan.ROW, SqlType.Simple.BIGINT),
+              new Column(Scan.ROW_ID, SqlType.Simple.BIGINT)));
+    }
+    if (shown.isEmpty()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN,
+          "table \"%s\" has none of the columns that a view reads",
+          table.entry().name());
+    }
+    TableRead read =
+        new TableRead(add(shown, shown, Optional.empty()), table, columns, withIdentity);
+    tables.add(read);
+    // With one file there is nothing to choose, and DuckDB prunes within it.
+    if (table.dataFileCount() <= 1) {
+      open(read, Filter.ALL);
+    } else {
+      defineView(
+          read.name(),
+          shown.stream()
+              .map(
+                  column ->
+                      "CAST(NULL AS "
+                          + DuckTypes.sql(column.type())
+                          + ") AS "
+                          + Quoting.identifier(column.name()))
+              .collect(joining(", ", "SELECT ", "")));
+    }
+    return read;
+  }
+
+  Relation view(Query query, List<String> names) {
+    List<Column> result = query.resultColumns();
+    List<Column> columns =
+        IntStream.range(0, names.size())
+            .mapToObj(i -> new Column(names.get(i), result.get(i).type()))
+            .toList();
+    return view(query.sqlNamed(names), columns);
+  }
+
+  /** Those of a relation's columns that have these names, in this order. */
+  Relation narrowed(Relation relation, List<String> names) {
+    List<Column> kept =
+        names.stream()
+            .flatMap(
+                name -> relation.columns().stream().filter(column -> column.name().equals(name)))
+            .toList();
+    if (kept.isEmpty()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN, "a view has none of the columns that another reads of it");
+    }
+    return kept.equals(relation.columns())
+        ? relation
+        : view(
+            kept.stream()
+                .map(column -> Quoting.identifier(column.name()))
+                .collect(joining(", ", "SELECT ", " FROM " + relation.name())),
+            kept);
+  }
+
+  Relation view(String sql, List<Column> columns) {
+    Relation relation = add(columns, columns, Optional.of(sql));
+    defineView(relation.name(), sql);
+    return relation;
+  }
+
+  /** An empty temporary table. */
+  Relation stage(List<Column> columns, List<Column> stored) {
+    Relation relation = add(columns, stored, Optional.empty());
+    session.execute(
+        stored.stream()
+            .map(column -> Quoting.identifier(column.name()) + " " + DuckTypes.sql(column.type()))
+            .collect(joining(", ", "CREATE TEMP TABLE " + relation.name() + " (", ")")));
+    return relation;
+  }
+
+  Relation system(SystemRelation system) {
+    Relation relation = stage(system.columns(), system.storedColumns());
+    unfilled.put(relation.name(), system);
+    return relation;
+  }
+
+  /** Gives its rows to each relation of the query that still lacks them, pruned for that query. */
+  void openFor(Query query) {
+    Map<String, Filter> filters = new HashMap<>();
+    Function<String, Filter> filterOf =
+        name -> {
+          if (filters.isEmpty()) {
+            filters.putAll(
+                context
+                    .lake()
+                    .planner()
+                    .filters(
+                        query.sql(),
+                        shapes,
+                        context.settings().timeZone(),
+                        context.cancellation()));
+          }
+          return filters.getOrDefault(name, Filter.ALL);
+        };
+    tables.stream()
+        .filter(read -> !read.isOpen() && query.relations().contains(read.name()))
+        .forEach(read -> open(read, filterOf.apply(read.name())));
+    for (String name : query.relations()) {
+      SystemRelation system = unfilled.remove(name);
+      if (system != null) {
+        system.fill(context, session, name, () -> filterOf.apply(name));
+      }
+    }
+  }
+
+  private void open(TableRead read, Filter filter) {
+    defineView(read.name(), read.open(filter).sql());
+  }
+
+  private void defineView(String name, String sql) {
+    session.execute("CREATE OR REPLACE TEMP VIEW " + name + " AS " + sql);
+  }
+
+  private Relation add(List<Column> columns, List<Column> stored, Optional<String> sql) {
+    Relation relation = new Relation("__tarn_" + shapes.size(), List.copyOf(columns));
+    shapes.add(new Planner.Relation(relation.name(), stored, sql));
+    byName.put(relation.name(), relation);
+    return relation;
+  }
+
+  @Override
+  public void close() {
+    tables.stream().filter(TableRead::isOpen).forEach(read -> read.scan().close());
+  }
+}

@@ -1,0 +1,188 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.duck.tree.TableReference;
+import dev.tarn.duck.tree.TimeTravel;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.Table;
+import dev.tarn.table.View;
+import dev.tarn.table.schema.TableColumn;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns each table name of a query into a relation of the pipeline. */
+final class Resolver {
+  private static final List<String> SYSTEM_SCHEMAS =
+      List.of("pg_catalog", "sys", "information_schema");
+
+  private final Context context;
+  private final Relations relations;
+  private final Gate gate;
+  private final Map<List<Object>, Relations.Relation> views = new HashMap<>();
+  private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
+  private final Set<String> used = new HashSet<>();
+
+  Resolver(Context context, Relations relations, Gate gate) {
+    this.context = context;
+    this.relations = relations;
+    this.gate = gate;
+  }
+
+  /** What the statement's own names have stood for so far. */
+  Map<List<String>, View.Binding> resolved() {
+    return resolved;
+  }
+
+  /** Each query has relations of its own, since each prunes them for itself. */
+  void beginQuery() {
+    views.clear();
+    used.clear();
+  }
+
+  /** The names of the relations that the current query reads so far. */
+  Set<String> used() {
+    return Set.copyOf(used);
+  }
+
+  Relations.Relation resolve(TableReference reference, Scope scope) {
+    Relations.Relation relation = find(reference, scope);
+    used.add(relation.name());
+    return relation;
+  }
+
+  private Relations.Relation find(TableReference reference, Scope scope) {
+    Name name = new Name(reference.name(), reference.position());
+    Optional<Relations.Relation> own =
+        name.parts().size() == 1 ? relations.named(name.last()) : Optional.empty();
+    if (own.isPresent()) {
+      return own.get();
+    }
+    Optional<CatalogSnapshot> past = reference.at().flatMap(this::snapshot);
+    Optional<View.Binding> binding = scope.bindings().map(bindings -> bindings.get(name.parts()));
+    if (binding.isPresent()) {
+      return bound(name, binding.get(), past.map(scope::at).orElse(scope), past.isPresent());
+    } else if (scope.bindings().isPresent()) {
+      return systemRelationOfView(name);
+    } else if (past.isPresent()) {
+      return remembered(name, Versions.find(context, name, past.get()), scope.at(past.get()));
+    }
+    Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
+    return found instanceof Names.Found.Computed computed
+        ? relations.system(computed.relation())
+        : remembered(name, ((Names.Found.Stored) found).entry(), scope);
+  }
+
+  /** While a statement is only described, its parameters are NULL, and the present has to do. */
+  private Optional<CatalogSnapshot> snapshot(TimeTravel clause) {
+    Constant value = gate.evaluate(clause.value());
+    return value.text().isEmpty() && context.isDescribing()
+        ? Optional.empty()
+        : Optional.of(Versions.of(context, clause.unit(), value));
+  }
+
+  private Relations.Relation remembered(Name name, Entry entry, Scope scope) {
+    Relations.Relation relation = relation(entry, scope, Optional.empty());
+    Map<Integer, String> columns = new LinkedHashMap<>();
+    if (entry.kind() == Entry.Kind.TABLE) {
+      scope
+          .table(context, entry)
+          .definition()
+          .columns()
+          .forEach(column -> columns.put(column.id(), column.name()));
+    } else {
+      relation.columns().forEach(column -> columns.put(columns.size() + 1, column.name()));
+    }
+    View.Binding binding = new View.Binding(entry.id(), columns);
+    resolved.merge(
+        name.parts(), binding, (earlier, later) -> scope.past().isPresent() ? earlier : later);
+    return relation;
+  }
+
+  private Relations.Relation bound(Name name, View.Binding binding, Scope scope, boolean travels) {
+    Entry entry =
+        scope
+            .namespace(context)
+            .live(binding.object())
+            .orElseThrow(
+                () ->
+                    scope
+                        .past()
+                        .map(past -> Versions.missingAt(name, past))
+                        .orElseGet(() -> Names.missing(name)));
+    return relation(entry, scope, travels ? Optional.empty() : Optional.of(binding.columns()));
+  }
+
+  private Relations.Relation systemRelationOfView(Name name) {
+    return name.schema().map(List::of).orElse(SYSTEM_SCHEMAS).stream()
+        .flatMap(schema -> context.system().relation(schema, name.last()).stream())
+        .findFirst()
+        .map(relations::system)
+        .orElseThrow(() -> Names.missing(name));
+  }
+
+  /** {@code visible} limits the columns to those that a view saw, under the names that it knew. */
+  private Relations.Relation relation(
+      Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
+    if (entry.kind() == Entry.Kind.VIEW) {
+      Relations.Relation view = view(entry, scope);
+      return visible
+          .map(names -> relations.narrowed(view, List.copyOf(names.values())))
+          .orElse(view);
+    }
+    Table table = scope.table(context, entry);
+    List<TableColumn> columns = table.definition().columns();
+    if (visible.isPresent()) {
+      Map<Integer, TableColumn> byId =
+          columns.stream().collect(Collectors.toMap(TableColumn::id, column -> column));
+      columns =
+          visible.get().entrySet().stream()
+              .flatMap(
+                  seen ->
+                      Stream.ofNullable(byId.get(seen.getKey()))
+                          .map(column -> column.named(seen.getValue())))
+              .toList();
+    }
+    return relations.table(table, columns, false).relation();
+  }
+
+  // Each view is expanded once, or views that each read the last one twice would take for ever.
+  private Relations.Relation view(Entry entry, Scope scope) {
+    List<Object> key = List.of(entry.id(), scope.past().map(CatalogSnapshot::commit));
+    Relations.Relation known = views.get(key);
+    if (known != null) {
+      return known;
+    }
+    View view = scope.view(context, entry);
+    Scope inner = scope.within(entry, view);
+    Query query;
+    try {
+      query = gate.govern(Fragment.of(view.sql()).tokens(), inner);
+    } catch (TarnException failure) {
+      throw failure.detail().isPresent()
+          ? failure
+          : failure.withDetail("This is in view \"%s\".", entry.name());
+    }
+    if (query.columns().size() != view.columns().size()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN, "a column of view \"%s\" no longer exists", entry.name());
+    }
+    Relations.Relation relation =
+        relations.view(query, view.columns().stream().map(Column::name).toList());
+    views.put(key, relation);
+    return relation;
+  }
+}

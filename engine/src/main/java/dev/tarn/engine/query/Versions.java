@@ -1,0 +1,99 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.tree.TimeTravel;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.TemporaryObjects;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Finds the commit that a user means by a number, a branch, a tag or a time. */
+public final class Versions {
+  private Versions() {}
+
+  public static CatalogSnapshot named(Context context, String version) {
+    Catalog catalog = context.lake().catalog();
+    if (isNumber(version) && version.length() < 19) {
+      return catalog.at(new CommitId(Long.parseLong(version)));
+    } else if (version.equals(context.session().ref().name())) {
+      return context.transaction().snapshot();
+    }
+    return catalog
+        .refs()
+        .find(version)
+        .map(ref -> catalog.at(ref.commit()))
+        .orElseThrow(
+            () ->
+                new TarnException(
+                        ErrorCode.UNKNOWN_VERSION, "version \"%s\" does not exist", version)
+                    .withHint("A version is a commit's number, a branch or a tag."));
+  }
+
+  public static boolean isNumber(String text) {
+    return !text.isEmpty() && text.chars().allMatch(c -> c >= '0' && c <= '9');
+  }
+
+  public static CatalogSnapshot of(Context context, TimeTravel.Unit unit, Constant value) {
+    String text =
+        value
+            .text()
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.UNKNOWN_VERSION,
+                        "a %s cannot be NULL",
+                        unit.name().toLowerCase(Locale.ROOT)));
+    if (unit == TimeTravel.Unit.VERSION) {
+      return named(context, text);
+    }
+    try (DuckSession session = context.lake().duck().session(context.cancellation())) {
+      session.setTimeZone(context.settings().timeZone());
+      long micros =
+          session
+              .list(
+                  "SELECT coalesce(epoch_us(t), CASE WHEN t > now() THEN 1e18 ELSE -1e18 END::BIGINT) FROM (SELECT CAST(? AS TIMESTAMPTZ) AS t)",
+                  row -> row.getLong(1),
+                  text)
+              .get(0);
+      return context.transaction().snapshot().asOf(Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
+    }
+  }
+
+  /**
+   * What a name means at a past commit: the object that has the name now, if it existed then, and
+   * else the one that had the name then.
+   */
+  public static Entry find(Context context, Name name, CatalogSnapshot past) {
+    Optional<Entry> now = context.names().find(name);
+    if (now.filter(entry -> entry.parent().equals(TemporaryObjects.SCHEMA)).isPresent()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "temporary %s \"%s\" has no history",
+              now.get().kind().noun(),
+              name.text())
+          .at(name.position());
+    }
+    return now.flatMap(entry -> past.live(entry.id()))
+        .or(() -> new Names(context, past).find(name))
+        .orElseThrow(() -> missingAt(name, past));
+  }
+
+  static TarnException missingAt(Name name, CatalogSnapshot past) {
+    return new TarnException(
+            ErrorCode.UNDEFINED_TABLE,
+            "relation \"%s\" did not exist at commit %d",
+            name.text(),
+            past.commit().value())
+        .at(name.position());
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tarn.engine.script;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A file of SQL with its answers.
+ *
+ * <ul>
+ *   <li>{@code > SQL} runs on the first connection and {@code s1> SQL} on another. Indented lines
+ *       continue it. The lines below are its rows, with {@code |} between values.
+ *   <li>{@code OK tag} expects a command tag; {@code ERROR 42P01 word…} a SQLSTATE or its start,
+ *       and words of the message; {@code HAS text} a row that holds the text.
+ *   <li>{@code :let x} keeps the next statement's value as {@code $x}. {@code :crash} restarts.
+ *   <li>{@code :standard} says that PostgreSQL gives the same answers, which a test then checks.
+ * </ul>
+ */
+record Script(Path file, boolean standard, List<Step> steps) {
+  private static final Pattern STATEMENT = Pattern.compile("(\\w*)> (.*)");
+
+  record Step(int line, String connection, StringBuilder sql, List<String> expected) {}
+
+  /** A statement's outcome: rows and a tag, or a SQLSTATE and a message. */
+  record Outcome(List<String> rows, String tag, String sqlState, String message) {}
+
+  /** What a script is played on. */
+  interface Subject {
+    Outcome run(String connection, String sql) throws Exception;
+
+    void restart() throws Exception;
+  }
+
+  static Script read(Path file) {
+    List<String> lines;
+    try {
+      lines = Files.readAllLines(file);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    List<Step> steps = new ArrayList<>();
+    for (int i = 0; i < lines.size(); i++) {
+      String line = lines.get(i);
+      Matcher statement = STATEMENT.matcher(line);
+      if (statement.matches()) {
+        steps.add(
+            new Step(
+                i + 1,
+                statement.group(1),
+                new StringBuilder(statement.group(2)),
+                new ArrayList<>()));
+      } else if (line.startsWith(":")) {
+        steps.add(new Step(i + 1, ":", new StringBuilder(line), List.of()));
+      } else if (line.startsWith("  ")) {
+        steps.get(steps.size() - 1).sql().append('\n').append(line);
+      } else if (!line.isEmpty() && !line.startsWith("-- ")) {
+        steps.get(steps.size() - 1).expected().add(line);
+      }
+    }
+    return new Script(file, lines.contains(":standard"), steps);
+  }
+
+  /** Plays every step, and returns what went otherwise than expected. */
+  List<String> play(Subject subject) throws Exception {
+    List<String> faults = new ArrayList<>();
+    Map<String, String> variables = new TreeMap<>(Comparator.reverseOrder());
+    String kept = null;
+    for (Step step : steps) {
+      String sql = fill(step.sql().toString(), variables);
+      if (sql.equals(":crash")) {
+        subject.restart();
+      } else if (sql.startsWith(":let ")) {
+        kept = sql.substring(":let ".length());
+      } else if (!sql.equals(":standard")) {
+        Outcome outcome = subject.run(step.connection(), sql);
+        if (kept != null && outcome.rows().size() == 1) {
+          variables.put(kept, outcome.rows().get(0));
+        } else if (kept != null
+            || !agrees(
+                outcome, step.expected().stream().map(line -> fill(line, variables)).toList())) {
+          faults.add(
+              "%s:%d: %s%n  expected %s%n  but got %s%n"
+                  .formatted(file.getFileName(), step.line(), sql, step.expected(), outcome));
+        }
+        kept = null;
+      }
+    }
+    return faults;
+  }
+
+  private static String fill(String text, Map<String, String> variables) {
+    for (Map.Entry<String, String> variable : variables.entrySet()) {
+      text = text.replace("$" + variable.getKey(), variable.getValue());
+    }
+    return text;
+  }
+
+  private static boolean agrees(Outcome outcome, List<String> expected) {
+    String first = expected.isEmpty() ? "" : expected.get(0);
+    if (first.startsWith("ERROR ")) {
+      List<String> words = List.of(first.split(" ", -1));
+      return outcome.sqlState().startsWith(words.get(1))
+          && words.stream().skip(2).allMatch(outcome.message()::contains);
+    } else if (!outcome.sqlState().isEmpty()) {
+      return false;
+    } else if (first.startsWith("HAS ")) {
+      return expected.stream()
+          .allMatch(
+              line ->
+                  outcome.rows().stream()
+                      .anyMatch(row -> row.contains(line.substring("HAS ".length()))));
+    }
+    return first.startsWith("OK ")
+        ? outcome.tag().equals(first.substring("OK ".length()))
+        : outcome.rows().equals(expected);
+  }
+
+  @Override
+  public String toString() {
+    return file.getFileName().toString();
+  }
+}
