@@ -1,5 +1,7 @@
 package dev.tarn.engine.ddl;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
@@ -11,14 +13,19 @@ import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.query.Pipeline;
+import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.View;
+import dev.tarn.table.schema.Definition;
+import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Keeps views working when what they read changes or goes. */
 public final class Dependents {
@@ -61,6 +68,34 @@ public final class Dependents {
         drop(context, List.of(dependent), true);
       }
     }
+  }
+
+  /**
+   * After a table was replaced or restored, points its views at the columns that now have the names
+   * of those which went, and checks them.
+   */
+  public static void follow(Context context, Table before) {
+    Transaction transaction = context.transaction();
+    Definition now = transaction.table(before.entry()).definition();
+    Set<Integer> present = now.columns().stream().map(TableColumn::id).collect(toSet());
+    Set<Integer> earlier =
+        before.definition().columns().stream().map(TableColumn::id).collect(toSet());
+    Map<Integer, Integer> successors = new HashMap<>();
+    before.definition().columns().stream()
+        .filter(column -> !present.contains(column.id()))
+        .forEach(
+            column ->
+                now.find(column.name())
+                    .filter(next -> !earlier.contains(next.id()))
+                    .ifPresent(next -> successors.put(column.id(), next.id())));
+    for (Entry dependent :
+        successors.isEmpty()
+            ? List.<Entry>of()
+            : transaction.namespace().dependents(before.entry().id())) {
+      transaction.update(
+          dependent, transaction.view(dependent).following(before.entry().id(), successors));
+    }
+    check(context, Optional.of(before.entry()), false);
   }
 
   /** Gives the view its columns' present types, or else says why it no longer works. */
