@@ -1,0 +1,200 @@
+package dev.tarn.files.load;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.files.LoadObserver;
+import dev.tarn.files.LoadOptions;
+import dev.tarn.files.PendingFile;
+import dev.tarn.files.PostgresFormat;
+import dev.tarn.files.Scratch;
+import dev.tarn.files.Source;
+import dev.tarn.files.read.ForgivingOpener;
+import dev.tarn.files.read.InputFile;
+import dev.tarn.files.read.Opener;
+import dev.tarn.files.read.Part;
+import dev.tarn.files.read.PostgresOpener;
+import dev.tarn.files.read.ReadContext;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * One load of files into a table.
+ *
+ * <p>It plans from a sample and writes at once, with conversions that fail for any value that would
+ * have changed the plan. Only then does it profile every row and write again, and only if that
+ * fails too does it pay for line numbers and look for the bad rows.
+ */
+public final class Load {
+  private final ReadContext context;
+  private final LoadTarget target;
+  private final LoadOptions options;
+  private final OnBadRow onBadRow;
+
+  /** What a row that cannot be loaded does to the load. */
+  public sealed interface OnBadRow {
+    /** It fails, and names the row. */
+    record Fail() implements OnBadRow {}
+
+    /** It goes on, and counts the row. */
+    record Skip() implements OnBadRow {}
+
+    /** It goes on, and writes the row to a file. */
+    record SetAside(Path file) implements OnBadRow {}
+  }
+
+  /**
+   * Prepares a load.
+   *
+   * @param session one of its own, on an instance with file access and Tarn's dialect
+   */
+  public Load(
+      DuckSession session,
+      Scratch scratch,
+      LoadObserver observer,
+      LoadTarget target,
+      LoadOptions options,
+      OnBadRow onBadRow) {
+    this.context = new ReadContext(session, scratch, withoutRepeats(observer));
+    this.target = target;
+    this.options = options;
+    this.onBadRow = onBadRow;
+  }
+
+  /** Loads files as people save them, and returns the number of rows. */
+  public long forgiving(List<Source> sources) {
+    if (target.slots().isPresent() && !options.textColumns().isEmpty()) {
+      context
+          .observer()
+          .notice("table \"" + target.name() + "\" exists, so its columns keep their types");
+    }
+    return run(new ForgivingOpener(files(sources), options, columns(), context));
+  }
+
+  /** Loads data as PostgreSQL's COPY does, and returns the number of rows. */
+  public long asPostgres(List<Source> sources, PostgresFormat format) {
+    return run(new PostgresOpener(files(sources), format, columns(), context));
+  }
+
+  private List<InputFile> files(List<Source> sources) {
+    return sources.stream().map(source -> InputFile.of(source, context)).toList();
+  }
+
+  private List<Column> columns() {
+    return target.slots().orElse(List.of()).stream().map(LoadTarget.Slot::column).toList();
+  }
+
+  private long run(Opener opener) {
+    if (onBadRow instanceof OnBadRow.SetAside aside) {
+      try (PendingFile file = PendingFile.at(aside.file())) {
+        long rows = run(opener, Optional.of(file));
+        file.publish();
+        return rows;
+      }
+    }
+    return run(opener, Optional.empty());
+  }
+
+  private long run(Opener opener, Optional<PendingFile> aside) {
+    List<Part> parts = opener.open(false);
+    Optional<Plan> guess = attempt(() -> plan(parts, false), true);
+    Optional<Long> rows = guess.flatMap(this::attemptWrite);
+    if (rows.isPresent()) {
+      return rows.get();
+    }
+    Optional<Plan> informed = attempt(() -> plan(parts, true), false);
+    rows = informed.filter(plan -> !isSame(plan, guess)).flatMap(this::attemptWrite);
+    if (rows.isPresent()) {
+      return rows.get();
+    }
+    List<Part> located = opener.open(true);
+    return writeGoodRows(
+        informed.filter(plan -> located.equals(parts)).orElseGet(() -> plan(located, true)), aside);
+  }
+
+  private static boolean isSame(Plan plan, Optional<Plan> other) {
+    return other.isPresent() && other.get().allRows().equals(plan.allRows());
+  }
+
+  private Optional<Long> attemptWrite(Plan plan) {
+    return attempt(() -> write(plan, plan.allRows()), false);
+  }
+
+  /** Absent if the step failed in a way that a closer look at the files may explain or cure. */
+  private <T> Optional<T> attempt(Supplier<T> step, boolean sampled) {
+    try {
+      return Optional.of(step.get());
+    } catch (TarnException failure) {
+      context.session().cancellation().check();
+      ErrorCode code = failure.code();
+      boolean aboutData =
+          code.sqlState().startsWith("22")
+              || Set.of(ErrorCode.NOT_NULL_VIOLATION, ErrorCode.IO_ERROR, ErrorCode.INTERNAL)
+                  .contains(code);
+      if (code == ErrorCode.AMBIGUOUS_DATA ? !sampled : !aboutData) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Plan plan(List<Part> parts, boolean whole) {
+    DuckSession session = context.session();
+    Supplier<Plan> planning =
+        () ->
+            target.slots().isPresent()
+                ? ExistingTablePlanner.plan(session, parts, target, options, whole)
+                : NewTablePlanner.plan(session, parts, options, whole);
+    return whole ? QueryWatch.during("Finding types", context, planning) : planning.get();
+  }
+
+  private long writeGoodRows(Plan plan, Optional<PendingFile> aside) {
+    DuckSession session = context.session();
+    boolean fatal = onBadRow instanceof OnBadRow.Fail;
+    BadRows bad = QueryWatch.during("Checking", context, () -> BadRows.find(session, plan, !fatal));
+    Optional<BadRow> first = bad.first();
+    if (first.isEmpty()) {
+      return write(plan, plan.allRows());
+    } else if (fatal) {
+      throw first.get().toFailure(session);
+    }
+    aside.ifPresent(bad::writeTo);
+    long rows = write(plan, bad.goodRows());
+    String fate =
+        onBadRow instanceof OnBadRow.SetAside to ? "set aside in \"" + to.file() + "\"" : "skipped";
+    long count = bad.count();
+    context.observer().notice(count + (count == 1 ? " bad row was " : " bad rows were ") + fate);
+    return rows;
+  }
+
+  private long write(Plan plan, List<LoadTarget.Selection> selections) {
+    long rows =
+        QueryWatch.during(
+            "Loading", context, () -> target.write(context.session(), plan.columns(), selections));
+    plan.remarks().forEach(context.observer()::notice);
+    return rows;
+  }
+
+  // A file may be opened twice.
+  private static LoadObserver withoutRepeats(LoadObserver observer) {
+    Set<String> told = new HashSet<>();
+    return new LoadObserver() {
+      @Override
+      public void notice(String message) {
+        if (told.add(message)) {
+          observer.notice(message);
+        }
+      }
+
+      @Override
+      public void progress(String step, double fraction) {
+        observer.progress(step, fraction);
+      }
+    };
+  }
+}
