@@ -82,11 +82,9 @@ public record Explain(Explainable command, boolean analyze) implements Command {
 
   @Override
   public Optional<List<Column>> describe(Context context) {
-    return Optional.of(COLUMNS)
-        .map(
-            columns -> {
-              Optional<List<Column>> unused = command.describe(context);
-              return columns;
-            });
+    try (Pipeline pipeline = new Pipeline(context)) {
+      command.bindForExplain(pipeline);
+    }
+    return Optional.of(COLUMNS);
   }
 }

@@ -22,12 +22,9 @@ final class TimeZones {
       return Optional.of("UTC");
     } else if (HOURS_EAST.matcher(value).matches()) {
       long minutes = Math.round(Double.parseDouble(value) * 60);
-      String size =
-          String.format(
-              Locale.ROOT,
-              Math.abs(minutes) % 60 == 0 ? "%02d" : "%02d:%02d",
-              Math.abs(minutes) / 60,
-              Math.abs(minutes) % 60);
+      String whole =
+          String.format(Locale.ROOT, "%02d:%02d", Math.abs(minutes) / 60, Math.abs(minutes) % 60);
+      String size = minutes % 60 == 0 ? whole.substring(0, 2) : whole;
       String posix = minutes < 0 ? "<-" + size + ">+" + size : "<+" + size + ">-" + size;
       return offset(posix).map(unused -> posix);
     }

@@ -10,7 +10,6 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
-import dev.tarn.engine.command.Select;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
@@ -155,7 +154,11 @@ public final class CreateTable implements Command {
 
   @Override
   public Optional<List<Column>> describe(Context context) {
-    query.ifPresent(tokens -> new Select(tokens).describe(context).orElseThrow());
+    if (query.isPresent()) {
+      try (Pipeline pipeline = new Pipeline(context)) {
+        pipeline.bind(query.get());
+      }
+    }
     return Optional.empty();
   }
 
