@@ -11,7 +11,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -24,6 +27,7 @@ import org.sqlite.SQLiteException;
 public final class Database implements AutoCloseable {
   private static final int CONNECTIONS = 8;
   private static final int LOCK_WAIT_MILLIS = 60_000;
+  private static final int OPEN_ATTEMPTS = 5;
 
   private final HikariDataSource pool;
   private final String description;
@@ -57,7 +61,19 @@ public final class Database implements AutoCloseable {
   }
 
   public static Database sqlite(Path file) {
-    return new Database(sqliteSource(file), file.toString(), true);
+    // When two processes turn a new file to write-ahead logging at once, SQLite does not make the
+    // second wait, but fails it.
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return new Database(sqliteSource(file), file.toString(), true);
+      } catch (TarnException failure) {
+        if (failure.code() != ErrorCode.OBJECT_IN_USE || attempt == OPEN_ATTEMPTS) {
+          throw failure;
+        }
+        LockSupport.parkNanos(
+            TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(100)));
+      }
+    }
   }
 
   static DataSource sqliteSource(Path file) {
@@ -177,7 +193,7 @@ public final class Database implements AutoCloseable {
       switch (known.getResultCode().code & 0xff) {
         case 5 -> {
           code = ErrorCode.OBJECT_IN_USE;
-          reason = "another process has held its lock for a minute";
+          reason = "another process keeps it locked";
         }
         case 11, 26 -> {
           code = ErrorCode.DAMAGED_DATA;

@@ -1,20 +1,21 @@
 package dev.tarn.engine;
 
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import dev.tarn.common.TarnException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class LakeTest {
   @TempDir Path folder;
@@ -27,7 +28,9 @@ class LakeTest {
   }
 
   private void assertRefused(String... words) {
-    assertThatThrownBy(() -> Lake.open(LakeOptions.in(folder))).isInstanceOf(TarnException.class).hasMessageContainingAll(words);
+    assertThatThrownBy(() -> Lake.open(LakeOptions.in(folder)))
+        .isInstanceOf(TarnException.class)
+        .hasMessageContainingAll(words);
   }
 
   @Test
@@ -43,14 +46,18 @@ class LakeTest {
   void anotherLakesMetadataIsRefused(@TempDir Path elsewhere) throws IOException {
     make(folder);
     make(elsewhere);
-    Files.copy(elsewhere.resolve("metadata.db"), folder.resolve("metadata.db"), StandardCopyOption.REPLACE_EXISTING);
+    Files.copy(
+        elsewhere.resolve("metadata.db"),
+        folder.resolve("metadata.db"),
+        StandardCopyOption.REPLACE_EXISTING);
     assertRefused("belongs to lake");
   }
 
   @Test
   void aLakeOfANewerFormatIsRefused() throws SQLException {
     make(folder);
-    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("metadata.db"));
+    try (Connection connection =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("metadata.db"));
         java.sql.Statement statement = connection.createStatement()) {
       statement.execute("UPDATE lake SET format_version = 2");
     }
@@ -61,7 +68,8 @@ class LakeTest {
   void aFileInTheLakesPlaceIsNamed() throws IOException {
     Path file = Files.createFile(folder.resolve("file"));
 
-    assertThatThrownBy(() -> Lake.open(LakeOptions.in(file))).hasMessageContaining(file + " is in the way");
+    assertThatThrownBy(() -> Lake.open(LakeOptions.in(file)))
+        .hasMessageContaining(file + " is in the way");
   }
 
   @Test
@@ -82,10 +90,16 @@ class LakeTest {
   @Test
   void severalCanMakeTheSameLakeAtOnce() {
     List<CompletableFuture<Lake>> opening =
-        Stream.generate(() -> CompletableFuture.supplyAsync(() -> Lake.open(LakeOptions.in(folder)), task -> new Thread(task).start())).limit(4).toList();
+        Stream.generate(
+                () ->
+                    CompletableFuture.supplyAsync(
+                        () -> Lake.open(LakeOptions.in(folder)), task -> new Thread(task).start()))
+            .limit(4)
+            .toList();
     List<Lake> lakes = opening.stream().map(CompletableFuture::join).toList();
 
-    assertThat(lakes.stream().map(lake -> lake.resources().catalog().lakeId()).distinct()).hasSize(1);
+    assertThat(lakes.stream().map(lake -> lake.resources().catalog().lakeId()).distinct())
+        .hasSize(1);
     lakes.forEach(Lake::close);
   }
 }

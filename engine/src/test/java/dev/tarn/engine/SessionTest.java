@@ -1,24 +1,24 @@
 package dev.tarn.engine;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import dev.tarn.common.Column;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import dev.tarn.common.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.tarn.common.SqlType;
-import dev.tarn.common.TarnException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
+import dev.tarn.common.TarnException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SessionTest {
   @TempDir Path folder;
@@ -31,7 +31,8 @@ class SessionTest {
     lake = Lake.open(LakeOptions.in(folder));
     one = new TestSession(lake);
     other = new TestSession(lake);
-    one.run("CREATE TABLE t (id int PRIMARY KEY, name varchar(9), n bigint); INSERT INTO t VALUES (1, 'a', 0)");
+    one.run(
+        "CREATE TABLE t (id int PRIMARY KEY, name varchar(9), n bigint); INSERT INTO t VALUES (1, 'a', 0)");
   }
 
   @AfterEach
@@ -49,9 +50,18 @@ class SessionTest {
   void describeInfersParametersAndChangesNothing() {
     String commit = one.value("SELECT current_commit()");
 
-    assertThat(one.session().describe(statement("UPDATE t SET n = $1 WHERE id = $2 RETURNING name"), List.of()))
-        .isEqualTo(new Description(List.of(Simple.BIGINT, Simple.INTEGER), Optional.of(List.of(new Column("name", new SqlType.Varchar(9))))));
-    assertThat(one.session().describe(statement("SELECT n FROM t AT (VERSION => $1)"), List.of(Simple.BIGINT)).columns()).isPresent();
+    assertThat(
+            one.session()
+                .describe(statement("UPDATE t SET n = $1 WHERE id = $2 RETURNING name"), List.of()))
+        .isEqualTo(
+            new Description(
+                List.of(Simple.BIGINT, Simple.INTEGER),
+                Optional.of(List.of(new Column("name", new SqlType.Varchar(9))))));
+    assertThat(
+            one.session()
+                .describe(statement("SELECT n FROM t AT (VERSION => $1)"), List.of(Simple.BIGINT))
+                .columns())
+        .isPresent();
     one.session().sync();
     assertThat(one.value("SELECT current_commit()")).isEqualTo(commit);
   }
@@ -68,7 +78,10 @@ class SessionTest {
   @Test
   void aParameterStaysText() {
     String text = "'); --$2";
-    one.session().executeLast(statement("INSERT INTO t VALUES ($1, $2)"), List.of(new Parameter(Simple.INTEGER, "-2"), new Parameter(Simple.UNKNOWN, text)));
+    one.session()
+        .executeLast(
+            statement("INSERT INTO t VALUES ($1, $2)"),
+            List.of(new Parameter(Simple.INTEGER, "-2"), new Parameter(Simple.UNKNOWN, text)));
 
     assertThat(one.value("SELECT name FROM t WHERE id = -2")).isEqualTo(text);
   }
@@ -88,7 +101,8 @@ class SessionTest {
     one.session().execute(statement("UPDATE t SET n = 1 WHERE n = 0"), List.of());
     other.run("UPDATE t SET n = 10");
 
-    assertThatThrownBy(() -> one.session().sync()).hasFieldOrPropertyWithValue("code", ErrorCode.SERIALIZATION_FAILURE);
+    assertThatThrownBy(() -> one.session().sync())
+        .hasFieldOrPropertyWithValue("code", ErrorCode.SERIALIZATION_FAILURE);
     assertThat(one.value("SELECT n FROM t")).isEqualTo("10");
   }
 
@@ -96,7 +110,9 @@ class SessionTest {
   void twoLakesOnOneFolderLoseNoUpdate() throws Exception {
     try (Lake second = Lake.open(LakeOptions.in(folder));
         TestSession beside = new TestSession(second)) {
-      Consumer<TestSession> add = session -> IntStream.range(0, 10).forEach(unused -> session.run("UPDATE t SET n = n + 1"));
+      Consumer<TestSession> add =
+          session ->
+              IntStream.range(0, 10).forEach(unused -> session.run("UPDATE t SET n = n + 1"));
       CompletableFuture<Void> racing = CompletableFuture.runAsync(() -> add.accept(beside));
       add.accept(one);
       racing.get();
@@ -106,14 +122,21 @@ class SessionTest {
 
   @Test
   void aPrimaryKeyComesWithANotice() {
-    assertThat(one.notices()).singleElement().extracting(Notice::message).asString().contains("does not enforce");
+    assertThat(one.notices())
+        .singleElement()
+        .extracting(Notice::message)
+        .asString()
+        .contains("does not enforce");
   }
 
   @Test
   void anErrorPointsIntoTheUsersOwnText() {
     String sql = "SELECT 1; UPDATE t SET n = 1 WHERE nope = 2";
 
-    assertThatThrownBy(() -> one.run(sql)).isInstanceOfSatisfying(TarnException.class, failure -> assertThat(failure.position()).hasValue(sql.indexOf("nope")));
+    assertThatThrownBy(() -> one.run(sql))
+        .isInstanceOfSatisfying(
+            TarnException.class,
+            failure -> assertThat(failure.position()).hasValue(sql.indexOf("nope")));
   }
 
   @Test
@@ -125,15 +148,23 @@ class SessionTest {
 
   @Test
   void aPasswordReachesNeitherAnErrorNorTheHistory() {
-    assertThatThrownBy(() -> one.run("ALTER USER admin PASSWORD 'hunter2' 'hunter3'")).message().doesNotContain("hunter");
+    assertThatThrownBy(() -> one.run("ALTER USER admin PASSWORD 'hunter2' 'hunter3'"))
+        .message()
+        .doesNotContain("hunter");
     one.run("ALTER USER admin PASSWORD 'hunter2'");
 
-    assertThat(lake.passwordVerifier("admin")).get().asString().startsWith("SCRAM-SHA-256$").doesNotContain("hunter");
-    assertThat(one.rows("SELECT message FROM sys.commits")).noneMatch(message -> message.contains("hunter"));
+    assertThat(lake.passwordVerifier("admin"))
+        .get()
+        .asString()
+        .startsWith("SCRAM-SHA-256$")
+        .doesNotContain("hunter");
+    assertThat(one.rows("SELECT message FROM sys.commits"))
+        .noneMatch(message -> message.contains("hunter"));
   }
 
   @Test
   void onlyTheSuperuserGetsASession() {
-    assertThatThrownBy(() -> lake.connect("ana", Lake.DATABASE, Map.of(), one)).hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_AUTHORIZATION);
+    assertThatThrownBy(() -> lake.connect("ana", Lake.DATABASE, Map.of(), one))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_AUTHORIZATION);
   }
 }
