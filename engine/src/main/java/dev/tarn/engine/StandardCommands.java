@@ -18,6 +18,7 @@ import dev.tarn.engine.dml.Truncate;
 import dev.tarn.engine.dml.UpdateOrDelete;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
+import dev.tarn.engine.system.SystemCatalog;
 
 /** Every statement of the engine. A new one is a parser and a line here. */
 final class StandardCommands {
@@ -61,6 +62,7 @@ final class StandardCommands {
     commands.register(HistoryCommands::show, "show history");
     commands.register(HistoryCommands::restore, "restore table");
     commands.register(HistoryCommands::undrop, "undrop");
+    SystemCatalog.register(commands);
     return commands;
   }
 }

@@ -1,55 +1,154 @@
 package dev.tarn.engine.system;
 
-import dev.tarn.common.Quoting;
-import dev.tarn.common.SqlType;
 import dev.tarn.dialect.SqlFunction;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.context.SystemRelation;
+import dev.tarn.engine.system.declare.Callbacks;
+import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.engine.system.declare.Declaration;
+import dev.tarn.engine.system.declare.DeclaredRelation;
+import dev.tarn.engine.system.inventory.BuiltInRelation;
+import dev.tarn.engine.system.inventory.Inventory;
+import dev.tarn.engine.system.inventory.Relations;
+import dev.tarn.engine.system.inventory.SchemaName;
+import dev.tarn.engine.system.inventory.TypeNames;
+import dev.tarn.engine.system.lake.HistoryRelations;
+import dev.tarn.engine.system.lake.SessionFunctions;
+import dev.tarn.engine.system.lake.StorageRelations;
+import dev.tarn.engine.system.postgres.AccessFunctions;
+import dev.tarn.engine.system.postgres.CatalogCasts;
+import dev.tarn.engine.system.postgres.ClassRelations;
+import dev.tarn.engine.system.postgres.ColumnRelations;
+import dev.tarn.engine.system.postgres.ConstraintViews;
+import dev.tarn.engine.system.postgres.DefinitionFunctions;
+import dev.tarn.engine.system.postgres.EmptyRelations;
+import dev.tarn.engine.system.postgres.InformationSchema;
+import dev.tarn.engine.system.postgres.KeyRelations;
+import dev.tarn.engine.system.postgres.OidAlias;
+import dev.tarn.engine.system.postgres.ServerRelations;
+import dev.tarn.engine.system.postgres.SizeFunctions;
+import dev.tarn.engine.system.show.Describe;
+import dev.tarn.engine.system.show.ShowCreate;
+import dev.tarn.engine.system.show.ShowObjects;
+import dev.tarn.engine.system.show.Summarize;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The system schemas, and the functions that tell of the session. */
+/**
+ * Every system relation, catalog function and catalog type. A new one is declared and listed here.
+ */
 public final class SystemCatalog implements SystemObjects {
+  private static final TypeNames TYPE_NAMES = new TypeNames();
+
+  /** Declared on first use, which most runs of the command line never come to. */
+  private static final class Declared {
+    static final List<Declaration<?, ?>> RELATIONS =
+        Stream.of(
+                HistoryRelations.all(),
+                StorageRelations.all(),
+                ClassRelations.all(),
+                ColumnRelations.all(),
+                KeyRelations.all(),
+                ServerRelations.all(),
+                InformationSchema.all(),
+                ConstraintViews.all(),
+                EmptyRelations.all())
+            .flatMap(List::stream)
+            .toList();
+
+    static final List<BuiltInRelation> DESCRIBED =
+        RELATIONS.stream().map(Declaration::described).toList();
+  }
+
+  private static final class Functions {
+    static final Map<String, CatalogFunction> CALLED =
+        byName(
+            List.of(
+                SessionFunctions.all(),
+                DefinitionFunctions.all(),
+                SizeFunctions.all(),
+                AccessFunctions.all(),
+                OidAlias.each(OidAlias::lookUp)));
+
+    static final Map<String, CatalogFunction> CASTS =
+        byName(List.of(CatalogCasts.all(), OidAlias.each(OidAlias::input)));
+
+    static final Map<String, CatalogFunction> TEXTS =
+        byName(List.of(OidAlias.each(OidAlias::output)));
+
+    static Map<String, CatalogFunction> byName(List<List<CatalogFunction>> groups) {
+      return groups.stream()
+          .flatMap(List::stream)
+          .collect(Collectors.toMap(CatalogFunction::name, function -> function));
+    }
+  }
+
+  /** Registers the statements that list and describe objects. */
+  public static void register(Commands commands) {
+    new ShowObjects(SystemCatalog::inventory).register(commands);
+    commands.register(
+        cursor -> Describe.parse(cursor, SystemCatalog::inventory),
+        "describe",
+        "desc",
+        "show columns");
+    commands.register(cursor -> ShowCreate.parse(cursor, SystemCatalog::inventory), "show create");
+    commands.register(Summarize::parse, "summarize");
+  }
+
+  @Override
+  public void registerOn(Duck duck) {
+    Callbacks.registerOn(duck);
+  }
+
   @Override
   public boolean isSchema(String name) {
-    return Set.of("pg_catalog", "information_schema", "sys").contains(name);
+    return SchemaName.builtIn(name).isPresent();
   }
 
   @Override
   public Optional<SystemRelation> relation(String schema, String name) {
-    return Optional.empty();
+    // Each name without a schema is looked for in pg_catalog first.
+    if (schema.equals(SchemaName.PG_CATALOG.name()) && !name.startsWith("pg_")) {
+      return Optional.empty();
+    }
+    return Declared.RELATIONS.stream()
+        .filter(declaration -> declaration.isNamed(schema, name))
+        .findAny()
+        .map(declaration -> new DeclaredRelation(declaration, SystemCatalog::inventory));
   }
 
   @Override
   public Optional<SqlFunction> function(String name, Context context, DuckSession session) {
-    return Optional.ofNullable(
-        switch (name) {
-          case "current_commit" ->
-              arguments ->
-                  new SqlFunction.Expansion(
-                      context.transaction().snapshot().commit().value() + "::BIGINT",
-                      SqlType.Simple.BIGINT);
-          case "current_branch" ->
-              arguments ->
-                  new SqlFunction.Expansion(
-                      Quoting.literal(context.session().ref().name()), SqlType.Simple.TEXT);
-          default -> null;
-        });
+    return find(Functions.CALLED, name, context, session);
   }
 
   @Override
   public Optional<SqlFunction> castTo(String type, Context context, DuckSession session) {
-    return Optional.empty();
+    return find(Functions.CASTS, type, context, session);
   }
 
   @Override
   public Optional<SqlFunction> textOf(String type, Context context, DuckSession session) {
-    return Optional.empty();
+    return find(Functions.TEXTS, type, context, session);
   }
 
-  @Override
-  public void registerOn(Duck duck) {}
+  private static Optional<SqlFunction> find(
+      Map<String, CatalogFunction> functions, String name, Context context, DuckSession session) {
+    return Optional.ofNullable(functions.get(name))
+        .map(
+            function ->
+                arguments ->
+                    function.expand(new Callbacks.Scope(inventory(context), session), arguments));
+  }
+
+  private static Inventory inventory(Context context) {
+    return new Inventory(context, new Relations(context, () -> Declared.DESCRIBED), TYPE_NAMES);
+  }
 }

@@ -1,0 +1,147 @@
+package dev.tarn.engine.system.declare;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckErrors;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.DuckTypes;
+import dev.tarn.engine.system.inventory.Inventory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a running query ask Java about the catalog, so that it pays only for the rows that reach the
+ * question. One DuckDB function serves all; its first argument says who ANSWERS.
+ */
+public final class Callbacks {
+  private static final String FUNCTION = "__tarn_catalog";
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private static final Map<String, Answer> ANSWERS = new ConcurrentHashMap<>();
+  private static final AtomicLong HANDLES = new AtomicLong();
+
+  private Callbacks() {}
+
+  /** Gives a value, a list of them, or an {@link Optional} of either, for arguments as text. */
+  @FunctionalInterface
+  interface Answer {
+    Object to(List<Optional<String>> arguments);
+  }
+
+  /** The callbacks of one query, which work until its connection closes. */
+  public static final class Scope {
+    private final Inventory inventory;
+    private final DuckSession session;
+
+    public Scope(Inventory inventory, DuckSession session) {
+      this.inventory = inventory;
+      this.session = session;
+    }
+
+    DuckSession session() {
+      return session;
+    }
+
+    Inventory inventory() {
+      return inventory;
+    }
+
+    /** DuckDB's SQL for the answer, as a value of {@code type}. */
+    String sql(SqlType type, List<String> argumentSql, Answer answer) {
+      String handle = Long.toString(HANDLES.incrementAndGet());
+      // DuckDB calls from several threads, and an inventory serves one at a time.
+      ANSWERS.put(
+          handle,
+          arguments -> {
+            synchronized (inventory) {
+              return answer.to(arguments);
+            }
+          });
+      session.onClose(() -> ANSWERS.remove(handle));
+      String call =
+          Stream.concat(
+                  Stream.of(Quoting.literal(handle)),
+                  argumentSql.stream().map(sql -> cast(sql, "VARCHAR")))
+              .collect(joining(", ", FUNCTION + "(", ")"));
+      return typed(call, type);
+    }
+  }
+
+  public static void registerOn(Duck duck) {
+    duck.register(
+        connection -> {
+          try (DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
+              DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
+            function
+                .withName(FUNCTION)
+                .withVarArgs(text)
+                .withReturnType(text)
+                .withVectorizedFunction(Callbacks::run)
+                .register(connection);
+          }
+        });
+  }
+
+  /** DuckDB's SQL for an answer that is known already. */
+  static String constant(SqlType type, Object answer) {
+    return typed(text(answer).map(Quoting::literal).orElse("NULL"), type);
+  }
+
+  private static String typed(String textSql, SqlType type) {
+    return cast(
+        type instanceof SqlType.ArrayOf ? cast(textSql, "JSON") : textSql,
+        DuckTypes.sql(CatalogTypes.stored(type)));
+  }
+
+  private static String cast(String sql, String duckType) {
+    return "CAST(" + sql + " AS " + duckType + ")";
+  }
+
+  private static Optional<String> text(Object answer) {
+    if (answer instanceof Optional<?> optional) {
+      return optional.flatMap(Callbacks::text);
+    }
+    return Optional.of(
+        answer instanceof List ? JSON.<JsonNode>valueToTree(answer).toString() : answer.toString());
+  }
+
+  private static void run(DuckDBDataChunkReader input, DuckDBWritableVector output) {
+    @Nullable String[] results = new String[(int) input.rowCount()];
+    try {
+      for (int row = 0; row < results.length; row++) {
+        Answer answer =
+            requireNonNull(ANSWERS.get(input.vector(0).getString(row)), "the query is closed");
+        List<Optional<String>> arguments = new ArrayList<>();
+        for (long column = 1; column < input.columnCount(); column++) {
+          arguments.add(
+              input.vector(column).isNull(row)
+                  ? Optional.empty()
+                  : Optional.of(input.vector(column).getString(row)));
+        }
+        results[row] = text(answer.to(arguments)).orElse(null);
+      }
+    } catch (RuntimeException failure) {
+      throw DuckErrors.carry(TarnException.of(failure));
+    }
+    output.setStrings(0, results);
+  }
+}

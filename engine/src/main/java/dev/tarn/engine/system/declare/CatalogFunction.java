@@ -1,0 +1,56 @@
+package dev.tarn.engine.system.declare;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.SqlFunction;
+import dev.tarn.engine.system.inventory.Inventory;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * A function that describes objects. It is NULL if one of its first {@code strict} arguments is.
+ *
+ * @param body gives a value, or an {@link Optional} that is NULL if empty
+ */
+public record CatalogFunction(
+    String name, SqlType result, int fewest, int most, int strict, Function<Call, Object> body) {
+  /** A function that is NULL if any argument is. */
+  public static CatalogFunction of(
+      String name, SqlType result, int fewest, int most, Function<Call, Object> body) {
+    return new CatalogFunction(name, result, fewest, most, most, body);
+  }
+
+  public static CatalogFunction unary(String name, SqlType result, Function<Call, Object> body) {
+    return of(name, result, 1, 1, body);
+  }
+
+  /** A call of constants becomes its value, by which scans can be pruned. Any other calls back. */
+  public SqlFunction.Expansion expand(Callbacks.Scope scope, List<SqlFunction.Argument> arguments) {
+    if (arguments.size() < fewest || arguments.size() > most) {
+      throw new TarnException(
+              ErrorCode.UNDEFINED_FUNCTION,
+              "function %s does not take %d arguments",
+              name,
+              arguments.size())
+          .withHint("It takes %s.", fewest == most ? "" + most : fewest + " to " + most);
+    }
+    List<Optional<String>> constants =
+        arguments.stream().map(SqlFunction.Argument::constant).toList();
+    String sql =
+        constants.stream().allMatch(Optional::isPresent)
+            ? Callbacks.constant(result, apply(scope.inventory(), constants))
+            : scope.sql(
+                result,
+                arguments.stream().map(SqlFunction.Argument::sql).toList(),
+                values -> apply(scope.inventory(), values));
+    return new SqlFunction.Expansion(sql, CatalogTypes.queried(result));
+  }
+
+  private Object apply(Inventory inventory, List<Optional<String>> values) {
+    return values.stream().limit(strict).anyMatch(Optional::isEmpty)
+        ? Optional.empty()
+        : body.apply(new Call(inventory, values));
+  }
+}

@@ -1,0 +1,69 @@
+package dev.tarn.engine.system.inventory;
+
+import dev.tarn.table.schema.TableColumn;
+import java.util.List;
+
+/**
+ * A table's primary key. Tools look for a key among indexes and constraints, so it appears as one
+ * of each, under one oid, though no index is stored.
+ */
+public record PrimaryKey(StoredTable table) implements Relation {
+  /**
+   * Added to the table's oid. Some tools read an oid as a signed integer, and this leaves it one.
+   */
+  static final long OID_OFFSET = 1L << 30;
+
+  static final String SUFFIX = "_pkey";
+
+  @Override
+  public long oid() {
+    return table.oid() + OID_OFFSET;
+  }
+
+  @Override
+  public SchemaName schema() {
+    return table.schema();
+  }
+
+  @Override
+  public String name() {
+    return table.name() + SUFFIX;
+  }
+
+  @Override
+  public Kind kind() {
+    return Kind.INDEX;
+  }
+
+  @Override
+  public boolean exists() {
+    return !columnNames().isEmpty();
+  }
+
+  @Override
+  public List<TableColumn> columns() {
+    return Attribute.plain(
+        covered().stream().map(attribute -> attribute.column().column()).toList());
+  }
+
+  public List<String> columnNames() {
+    return table.definition().primaryKey();
+  }
+
+  /** The table's columns that make up the key. */
+  public List<Attribute> covered() {
+    List<String> names = columnNames();
+    return table.attributes().stream()
+        .filter(attribute -> names.contains(attribute.name()))
+        .toList();
+  }
+
+  public String constraintDefinition() {
+    return "PRIMARY KEY (" + Identifiers.list(columnNames()) + ")";
+  }
+
+  public String indexDefinition(String tableName) {
+    return "CREATE UNIQUE INDEX %s ON %s USING btree (%s)"
+        .formatted(Identifiers.quote(name()), tableName, Identifiers.list(columnNames()));
+  }
+}

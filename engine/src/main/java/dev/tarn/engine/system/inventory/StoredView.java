@@ -1,0 +1,41 @@
+package dev.tarn.engine.system.inventory;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.View;
+import dev.tarn.table.schema.TableColumn;
+import java.util.List;
+import java.util.Optional;
+
+/** A view of the lake, or a temporary one. */
+public record StoredView(SchemaName schema, Entry entry, Transaction transaction)
+    implements Relation {
+  @Override
+  public long oid() {
+    return entry.id().value();
+  }
+
+  @Override
+  public String name() {
+    return entry.name();
+  }
+
+  @Override
+  public Kind kind() {
+    return Kind.VIEW;
+  }
+
+  public View view() {
+    return transaction.view(entry);
+  }
+
+  @Override
+  public List<TableColumn> columns() {
+    return Attribute.plain(view().columns());
+  }
+
+  @Override
+  public Optional<String> comment() {
+    return view().comment();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.tarn.engine.system.lake;
+
+import static dev.tarn.common.SqlType.Simple.BIGINT;
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
+import static dev.tarn.engine.system.inventory.SchemaName.SYS;
+
+import dev.tarn.catalog.Commit;
+import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.Ref;
+import dev.tarn.duck.plan.Filter;
+import dev.tarn.engine.system.declare.Declaration;
+import dev.tarn.engine.system.declare.Range;
+import dev.tarn.engine.system.inventory.Inventory;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The lake's commits, and the names for them. They are the same on every branch. */
+public final class HistoryRelations {
+  private HistoryRelations() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(
+        commits(), refs("branches", 15002, ref -> !ref.isTag()), refs("tags", 15003, Ref::isTag));
+  }
+
+  private static Declaration<?, ?> commits() {
+    return Declaration.searched(SYS, "commits", 15001, HistoryRelations::commits)
+        .key("commit_id", BIGINT, commit -> commit.id().value())
+        .column("parent_id", BIGINT, commit -> commit.parent().map(CommitId::value))
+        .key("branch", TEXT, Commit::branch)
+        .key("author", TEXT, Commit::author)
+        .column("message", TEXT, Commit::message)
+        .column("committed_at", TIMESTAMPTZ, Commit::committedAt);
+  }
+
+  /** The commits stream through, a page at a time. */
+  private static Stream<Commit> commits(Inventory lake, Filter filter) {
+    Range ids = Range.of(filter, "commit_id");
+    return Stream.of(lake.context().lake().catalog())
+        .mapMulti((catalog, action) -> catalog.forEachCommit(ids.first(), ids.last(), action));
+  }
+
+  private static Declaration<?, ?> refs(String name, long oid, Predicate<Ref> kind) {
+    return Declaration.of(
+            SYS,
+            name,
+            oid,
+            lake -> lake.context().lake().catalog().refs().all().stream().filter(kind))
+        .column("name", TEXT, Ref::name)
+        .column("commit_id", BIGINT, ref -> ref.commit().value())
+        .column("created_by", TEXT, Ref::createdBy)
+        .column("created_at", TIMESTAMPTZ, Ref::createdAt);
+  }
+}

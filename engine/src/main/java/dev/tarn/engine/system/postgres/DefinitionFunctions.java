@@ -1,0 +1,172 @@
+package dev.tarn.engine.system.postgres;
+
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.engine.system.declare.CatalogFunction.unary;
+import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
+
+import dev.tarn.catalog.Users;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.value.PgType;
+import dev.tarn.engine.system.declare.Call;
+import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.engine.system.inventory.Identifiers;
+import dev.tarn.engine.system.inventory.Inventory;
+import dev.tarn.engine.system.inventory.PrimaryKey;
+import dev.tarn.engine.system.inventory.Relation;
+import dev.tarn.engine.system.inventory.Relations;
+import dev.tarn.engine.system.inventory.SchemaName;
+import dev.tarn.engine.system.inventory.TypeNames;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The functions that give an object's name, definition or comment. */
+public final class DefinitionFunctions {
+  static final String VIEW_RULE = "_RETURN";
+
+  /** Each describes a kind of object that Tarn does not have, and so finds none for any oid. */
+  private static final List<String> OF_ABSENT_OBJECTS =
+      List.of(
+          "pg_get_triggerdef",
+          "pg_get_partkeydef",
+          "pg_get_partition_constraintdef",
+          "pg_get_statisticsobjdef",
+          "pg_get_statisticsobjdef_columns",
+          "pg_get_functiondef",
+          "pg_get_function_result",
+          "pg_get_function_arguments",
+          "pg_get_function_identity_arguments",
+          "shobj_description");
+
+  private DefinitionFunctions() {}
+
+  public static List<CatalogFunction> all() {
+    return Stream.concat(
+            Stream.of(
+                new CatalogFunction("format_type", TEXT, 2, 2, 1, DefinitionFunctions::formatType),
+                // The catalogs hold an expression as its SQL.
+                CatalogFunction.of("pg_get_expr", TEXT, 2, 3, call -> call.text(0)),
+                CatalogFunction.of(
+                    "pg_get_viewdef",
+                    TEXT,
+                    1,
+                    2,
+                    call ->
+                        call.relation(0).flatMap(view -> viewDefinition(call.inventory(), view))),
+                CatalogFunction.of(
+                    "pg_get_ruledef", TEXT, 1, 2, DefinitionFunctions::ruleDefinition),
+                CatalogFunction.of(
+                    "pg_get_indexdef",
+                    TEXT,
+                    1,
+                    3,
+                    call -> key(call).map(key -> indexDefinition(call, key))),
+                CatalogFunction.of(
+                    "pg_get_constraintdef",
+                    TEXT,
+                    1,
+                    2,
+                    call -> key(call).map(PrimaryKey::constraintDefinition)),
+                CatalogFunction.of(
+                    "pg_get_serial_sequence", TEXT, 2, 2, DefinitionFunctions::serialSequence),
+                unary("pg_get_userbyid", NAME, call -> userName(call.oid(0))),
+                unary(
+                    "pg_encoding_to_char",
+                    NAME,
+                    call -> call.integer(0) == ServerRelations.UTF8 ? "UTF8" : ""),
+                CatalogFunction.of(
+                    "obj_description", TEXT, 1, 2, DefinitionFunctions::objectComment),
+                CatalogFunction.of(
+                    "col_description", TEXT, 2, 2, DefinitionFunctions::columnComment)),
+            OF_ABSENT_OBJECTS.stream()
+                .map(name -> CatalogFunction.of(name, TEXT, 1, 2, call -> Optional.empty())))
+        .toList();
+  }
+
+  private static String formatType(Call call) {
+    int modifier = call.has(1) ? call.integer(1) : TypeNames.NO_MODIFIER;
+    return PgType.withOid((int) call.oid(0))
+        .map(type -> call.inventory().typeNames().format(type, modifier))
+        .orElse(call.oid(0) == Oids.NONE ? "-" : "???");
+  }
+
+  static Optional<String> viewDefinition(Inventory lake, Relation view) {
+    return lake.queryOf(view).map(query -> " " + query + ";");
+  }
+
+  private static Optional<String> ruleDefinition(Call call) {
+    return call.relations()
+        .withOid(call.oid(0))
+        .flatMap(
+            view ->
+                viewDefinition(call.inventory(), view)
+                    .map(
+                        query ->
+                            "CREATE RULE "
+                                + Quoting.identifier(VIEW_RULE)
+                                + " AS ON SELECT TO "
+                                + view.qualifiedName()
+                                + " DO INSTEAD"
+                                + query));
+  }
+
+  private static Optional<PrimaryKey> key(Call call) {
+    return call.relations()
+        .withOid(call.oid(0))
+        .filter(PrimaryKey.class::isInstance)
+        .map(PrimaryKey.class::cast);
+  }
+
+  private static String indexDefinition(Call call, PrimaryKey key) {
+    if (call.has(1) && call.integer(1) != 0) {
+      return key.attribute(call.integer(1))
+          .map(attribute -> Identifiers.quote(attribute.name()))
+          .orElse("");
+    }
+    return key.indexDefinition(
+        call.isTrue(2) ? call.relations().shortName(key.table()) : key.table().qualifiedName());
+  }
+
+  /** No column has a sequence, but the column must exist. */
+  private static Optional<String> serialSequence(Call call) {
+    Relation table = call.relations().require(call.text(0));
+    if (table.columns().stream().noneMatch(column -> column.name().equals(call.text(1)))) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN,
+          "column \"%s\" of relation \"%s\" does not exist",
+          call.text(1),
+          table.name());
+    }
+    return Optional.empty();
+  }
+
+  private static String userName(long oid) {
+    return oid == Oids.SUPERUSER ? Users.SUPERUSER : "unknown (OID=" + oid + ")";
+  }
+
+  private static Optional<String> objectComment(Call call) {
+    Relations relations = call.relations();
+    Predicate<String> inCatalog = catalog -> !call.has(1) || call.text(1).equals(catalog);
+    Optional<Relation> relation =
+        inCatalog.test("pg_class") ? relations.withOid(call.oid(0)) : Optional.empty();
+    Optional<SchemaName> schema =
+        inCatalog.test("pg_namespace") ? relations.schema(call.oid(0)) : Optional.empty();
+    return relation.flatMap(Relation::comment).or(() -> schema.flatMap(relations::comment));
+  }
+
+  private static Optional<String> columnComment(Call call) {
+    int number = call.integer(1);
+    return call.relations()
+        .withOid(call.oid(0))
+        .flatMap(
+            relation ->
+                number == 0
+                    ? relation.comment()
+                    : relation
+                        .attribute(number)
+                        .flatMap(attribute -> attribute.column().comment()));
+  }
+}

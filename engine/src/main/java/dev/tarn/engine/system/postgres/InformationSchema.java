@@ -1,0 +1,135 @@
+package dev.tarn.engine.system.postgres;
+
+import static dev.tarn.common.SqlType.Simple.INTEGER;
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.engine.Lake.DATABASE;
+import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
+import static dev.tarn.engine.system.inventory.SchemaName.INFORMATION_SCHEMA;
+import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
+
+import dev.tarn.catalog.Users;
+import dev.tarn.engine.system.declare.Declaration;
+import dev.tarn.engine.system.inventory.Attribute;
+import dev.tarn.engine.system.inventory.Relation;
+import dev.tarn.engine.system.inventory.Relation.Kind;
+import dev.tarn.engine.system.inventory.SchemaName;
+import dev.tarn.engine.system.inventory.StoredTable;
+import java.util.List;
+
+/** The SQL standard's views of schemas, tables, views and columns. */
+public final class InformationSchema {
+  static final String YES = "YES";
+  static final String NO = "NO";
+
+  private InformationSchema() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(schemata(), tables(), views(), columns());
+  }
+
+  /** Adds the three columns that name the owner of a row. */
+  static <O extends Relation, R> Declaration<O, R> withTableName(Declaration<O, R> declaration) {
+    return declaration
+        .constant(NAME, DATABASE, "table_catalog")
+        .key("table_schema", NAME, Relation::schemaName)
+        .key("table_name", NAME, Relation::name);
+  }
+
+  private static Declaration<?, ?> schemata() {
+    return Declaration.of(INFORMATION_SCHEMA, "schemata", 13382, lake -> lake.relations().schemas())
+        .constant(NAME, DATABASE, "catalog_name")
+        .column("schema_name", NAME, SchemaName::name)
+        .constant(NAME, Users.SUPERUSER, "schema_owner")
+        .nulls(
+            NAME,
+            "default_character_set_catalog",
+            "default_character_set_schema",
+            "default_character_set_name")
+        .nulls(TEXT, "sql_path");
+  }
+
+  private static Declaration<?, ?> tables() {
+    return withTableName(
+            Declaration.of(
+                INFORMATION_SCHEMA, "tables", 13425, lake -> lake.relations().readable()))
+        .column("table_type", TEXT, InformationSchema::tableType)
+        .nulls(NAME, "self_referencing_column_name")
+        .nulls(TEXT, "reference_generation")
+        .nulls(
+            NAME, "user_defined_type_catalog", "user_defined_type_schema", "user_defined_type_name")
+        .column("is_insertable_into", TEXT, InformationSchema::writable)
+        .constant(TEXT, NO, "is_typed")
+        .nulls(TEXT, "commit_action");
+  }
+
+  private static String tableType(Relation relation) {
+    if (relation.schema().isTemporary()) {
+      return "LOCAL TEMPORARY";
+    }
+    return relation.kind() == Kind.VIEW ? "VIEW" : "BASE TABLE";
+  }
+
+  private static String writable(Relation relation) {
+    return relation instanceof StoredTable ? YES : NO;
+  }
+
+  private static Declaration<?, ?> views() {
+    return withTableName(
+            Declaration.of(
+                INFORMATION_SCHEMA, "views", 13483, lake -> ClassRelations.ofKind(lake, Kind.VIEW)))
+        .lazy("view_definition", TEXT, DefinitionFunctions::viewDefinition)
+        .constant(TEXT, "NONE", "check_option")
+        .constant(
+            TEXT,
+            NO,
+            "is_updatable",
+            "is_insertable_into",
+            "is_trigger_updatable",
+            "is_trigger_deletable",
+            "is_trigger_insertable_into");
+  }
+
+  private static Declaration<?, ?> columns() {
+    return withTableName(
+            Declaration.nested(
+                INFORMATION_SCHEMA,
+                "columns",
+                13295,
+                lake -> lake.relations().readable(),
+                Relation::attributes))
+        .column("column_name", NAME, Attribute::name)
+        .column("ordinal_position", INTEGER, Attribute::number)
+        .column("column_default", TEXT, Attribute::defaultExpression)
+        .column("is_nullable", TEXT, attribute -> attribute.column().notNull() ? NO : YES)
+        .column("data_type", TEXT, attribute -> StandardType.of(attribute).name())
+        .column(
+            "character_maximum_length", INTEGER, attribute -> StandardType.of(attribute).length())
+        .column(
+            "character_octet_length",
+            INTEGER,
+            attribute -> StandardType.of(attribute).octetLength())
+        .column("numeric_precision", INTEGER, attribute -> StandardType.of(attribute).precision())
+        .column("numeric_precision_radix", INTEGER, attribute -> StandardType.of(attribute).radix())
+        .column("numeric_scale", INTEGER, attribute -> StandardType.of(attribute).scale())
+        .column(
+            "datetime_precision", INTEGER, attribute -> StandardType.of(attribute).secondsDigits())
+        .nulls(TEXT, "interval_type")
+        .nulls(INTEGER, "interval_precision")
+        .nulls(NAME, "character_set_catalog", "character_set_schema", "character_set_name")
+        .nulls(NAME, "collation_catalog", "collation_schema", "collation_name")
+        .nulls(NAME, "domain_catalog", "domain_schema", "domain_name")
+        .constant(NAME, DATABASE, "udt_catalog")
+        .constant(NAME, PG_CATALOG.name(), "udt_schema")
+        .column("udt_name", NAME, attribute -> attribute.pgType().name())
+        .nulls(NAME, "scope_catalog", "scope_schema", "scope_name")
+        .nulls(INTEGER, "maximum_cardinality")
+        .column("dtd_identifier", NAME, attribute -> Integer.toString(attribute.number()))
+        .constant(TEXT, NO, "is_self_referencing", "is_identity")
+        .nulls(TEXT, "identity_generation", "identity_start", "identity_increment")
+        .nulls(TEXT, "identity_maximum", "identity_minimum")
+        .constant(TEXT, NO, "identity_cycle")
+        .constant(TEXT, "NEVER", "is_generated")
+        .nulls(TEXT, "generation_expression")
+        .column("is_updatable", TEXT, attribute -> writable(attribute.relation()));
+  }
+}

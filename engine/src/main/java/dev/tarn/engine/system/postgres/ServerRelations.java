@@ -1,0 +1,154 @@
+package dev.tarn.engine.system.postgres;
+
+import static dev.tarn.common.SqlType.Simple.BOOLEAN;
+import static dev.tarn.common.SqlType.Simple.INTEGER;
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
+import static dev.tarn.engine.Lake.DATABASE;
+import static dev.tarn.engine.system.declare.CatalogTypes.LETTER;
+import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
+import static dev.tarn.engine.system.declare.CatalogTypes.OID;
+import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
+import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
+
+import dev.tarn.catalog.Users;
+import dev.tarn.engine.context.Setting;
+import dev.tarn.engine.system.declare.Declaration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The catalogs of the database as a whole, its users and the session's settings. */
+public final class ServerRelations {
+  /** PostgreSQL's number for the one encoding that Tarn has. */
+  static final int UTF8 = 6;
+
+  private static final String HIDDEN_PASSWORD = "********";
+  private static final int NO_LIMIT = -1;
+
+  private record Named(long oid, String name) {}
+
+  private ServerRelations() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(
+        databases(), tablespaces(), accessMethods(), collations(), roles(), users(), settings());
+  }
+
+  private static Declaration<Named, Named> listing(String name, long oid, Named... rows) {
+    return Declaration.of(PG_CATALOG, name, oid, lake -> Stream.of(rows));
+  }
+
+  private static Declaration<?, ?> databases() {
+    return listing("pg_database", 1262, new Named(Oids.DATABASE, DATABASE))
+        .column("oid", OID, Named::oid)
+        .column("datname", NAME, Named::name)
+        .constant(OID, Oids.SUPERUSER, "datdba")
+        .constant(INTEGER, UTF8, "encoding")
+        .constant(LETTER, "c", "datlocprovider")
+        .constant(BOOLEAN, false, "datistemplate")
+        .constant(BOOLEAN, true, "datallowconn")
+        .constant(INTEGER, NO_LIMIT, "datconnlimit")
+        .constant(OID, Oids.NONE, "datfrozenxid", "datminmxid")
+        .constant(OID, Oids.DEFAULT_TABLESPACE, "dattablespace")
+        .constant(TEXT, "C", "datcollate")
+        .constant(TEXT, "C.UTF-8", "datctype")
+        .nulls(TEXT, "daticulocale", "datcollversion")
+        .nulls(TEXTS, "datacl");
+  }
+
+  private static Declaration<?, ?> tablespaces() {
+    return listing("pg_tablespace", 1213, new Named(Oids.DEFAULT_TABLESPACE, "pg_default"))
+        .column("oid", OID, Named::oid)
+        .column("spcname", NAME, Named::name)
+        .constant(OID, Oids.SUPERUSER, "spcowner")
+        .nulls(TEXTS, "spcacl", "spcoptions");
+  }
+
+  private static Declaration<?, ?> accessMethods() {
+    return listing(
+            "pg_am", 2601, new Named(Oids.TABLE_METHOD, "iceberg"), new Named(Oids.BTREE, "btree"))
+        .column("oid", OID, Named::oid)
+        .column("amname", NAME, Named::name)
+        .constant(TEXT, "-", "amhandler")
+        .column("amtype", LETTER, method -> method.oid() == Oids.BTREE ? "i" : "t");
+  }
+
+  private static Declaration<?, ?> collations() {
+    Function<Named, Object> locale =
+        collation ->
+            collation.oid() == Oids.DEFAULT_COLLATION ? Optional.empty() : collation.name();
+    return listing(
+            "pg_collation",
+            3456,
+            new Named(Oids.DEFAULT_COLLATION, "default"),
+            new Named(Oids.C_COLLATION, "C"),
+            new Named(951, "POSIX"))
+        .column("oid", OID, Named::oid)
+        .column("collname", NAME, Named::name)
+        .constant(OID, PG_CATALOG.oid(), "collnamespace")
+        .constant(OID, Oids.SUPERUSER, "collowner")
+        .column(
+            "collprovider",
+            LETTER,
+            collation -> collation.oid() == Oids.DEFAULT_COLLATION ? "d" : "c")
+        .constant(BOOLEAN, true, "collisdeterministic")
+        .constant(INTEGER, -1, "collencoding")
+        .column("collcollate", TEXT, locale)
+        .column("collctype", TEXT, locale)
+        .nulls(TEXT, "colliculocale", "collversion");
+  }
+
+  private static Declaration<?, ?> roles() {
+    return listing("pg_roles", 12000, new Named(Oids.SUPERUSER, Users.SUPERUSER))
+        .column("rolname", NAME, Named::name)
+        .constant(BOOLEAN, true, "rolsuper", "rolinherit")
+        .constant(BOOLEAN, false, "rolcreaterole", "rolcreatedb")
+        .constant(BOOLEAN, true, "rolcanlogin")
+        .constant(BOOLEAN, false, "rolreplication")
+        .constant(INTEGER, NO_LIMIT, "rolconnlimit")
+        .constant(TEXT, HIDDEN_PASSWORD, "rolpassword")
+        .nulls(TIMESTAMPTZ, "rolvaliduntil")
+        .constant(BOOLEAN, false, "rolbypassrls")
+        .nulls(TEXTS, "rolconfig")
+        .column("oid", OID, Named::oid);
+  }
+
+  private static Declaration<?, ?> users() {
+    return listing("pg_user", 12014, new Named(Oids.SUPERUSER, Users.SUPERUSER))
+        .column("usename", NAME, Named::name)
+        .column("usesysid", OID, Named::oid)
+        .constant(BOOLEAN, false, "usecreatedb")
+        .constant(BOOLEAN, true, "usesuper")
+        .constant(BOOLEAN, false, "userepl", "usebypassrls")
+        .constant(TEXT, HIDDEN_PASSWORD, "passwd")
+        .nulls(TIMESTAMPTZ, "valuntil")
+        .nulls(TEXTS, "useconfig");
+  }
+
+  private static Declaration<?, ?> settings() {
+    return Declaration.of(PG_CATALOG, "pg_settings", 12104, lake -> Setting.ALL.stream())
+        .column("name", TEXT, Setting::name)
+        .lookedUp("setting", TEXT, (lake, setting) -> lake.context().settings().get(setting.name()))
+        .nulls(TEXT, "unit", "category")
+        .column(
+            "short_desc",
+            TEXT,
+            setting ->
+                setting.allowed().isEmpty() ? "Read-only." : "Takes " + setting.allowed() + ".")
+        .nulls(TEXT, "extra_desc")
+        .column("context", TEXT, setting -> setting.allowed().isEmpty() ? "internal" : "user")
+        .constant(TEXT, "string", "vartype")
+        .nulls(TEXT, "source", "min_val", "max_val")
+        .nulls(TEXTS, "enumvals")
+        .column("boot_val", TEXT, Setting::initial)
+        .lookedUp(
+            "reset_val",
+            TEXT,
+            (lake, setting) -> lake.context().settings().reset().get(setting.name()))
+        .nulls(TEXT, "sourcefile")
+        .nulls(INTEGER, "sourceline")
+        .constant(BOOLEAN, false, "pending_restart");
+  }
+}
