@@ -8,10 +8,14 @@ import dev.tarn.duck.tree.Expression;
 import dev.tarn.duck.tree.Query;
 import dev.tarn.duck.tree.Window;
 import java.util.List;
+import java.util.Set;
 
 /** The clauses of one call of an aggregate or window function, to be put on any such function. */
 record Aggregates(String distinct, String order, String after) {
   static final Aggregates BARE = new Aggregates("", "", "");
+
+  private static final String OVER = " OVER (";
+  private static final Set<String> COLLECTING = Set.of("array_agg", "string_agg");
 
   static Aggregates of(Expression.Aggregation clauses, Expressions expressions) {
     boolean ignoreNulls = clauses.window().filter(Window::ignoreNulls).isPresent();
@@ -22,16 +26,27 @@ record Aggregates(String distinct, String order, String after) {
                 .filter()
                 .map(filter -> " FILTER (WHERE " + expressions.condition(filter, "FILTER") + ")")
                 .orElse("")
-            + clauses
-                .window()
-                .map(window -> " OVER (" + window(window, expressions) + ")")
-                .orElse(""));
+            + clauses.window().map(window -> OVER + window(window, expressions) + ")").orElse(""));
   }
 
-  String call(String function, String arguments) {
-    return arguments.isEmpty() && !order.isEmpty() && after.isEmpty()
+  String call(String function, String... arguments) {
+    String list = String.join(", ", arguments);
+    // PostgreSQL finds the distinct values by sorting, and people rely on the order that this
+    // leaves.
+    boolean sorts =
+        !distinct.isEmpty()
+            && order.isEmpty()
+            && !after.contains(OVER)
+            && COLLECTING.contains(function);
+    return list.isEmpty() && !order.isEmpty() && after.isEmpty()
         ? function + "() WITHIN GROUP (" + order + ")"
-        : function + "(" + distinct + arguments + order + ")" + after;
+        : function
+            + "("
+            + distinct
+            + list
+            + (sorts ? " ORDER BY " + arguments[0] : order)
+            + ")"
+            + after;
   }
 
   /** The exact mean, for which DuckDB's own {@code avg} would give a double. */

@@ -58,7 +58,7 @@ final class AllowList {
       return new String(stream.readAllBytes(), UTF_8)
           .replace("\n    ", " ")
           .lines()
-          .filter(line -> !line.isEmpty() && !line.startsWith("-- "))
+          .filter(line -> !line.isEmpty() && !line.startsWith("--"))
           .toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
@@ -80,7 +80,7 @@ final class AllowList {
 
   static void check(QueryTree tree, SessionValues values) {
     for (Expression.Call scan : tree.functionScans()) {
-      if (!isTableFunction(Calls.nameOf(scan))) {
+      if (!isTableFunction(Calls.nameOf(scan)) && !Markers.RECORD_FUNCTIONS.contains(scan.name())) {
         checkCall(scan, values);
       }
     }

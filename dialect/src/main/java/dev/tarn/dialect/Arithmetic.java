@@ -80,15 +80,7 @@ final class Arithmetic {
         Decimal type = TypeRules.decimal(whole + 1, scale);
         boolean outgrows =
             type.precision() > FAST_DIGITS && Math.max(a.precision(), b.precision()) <= FAST_DIGITS;
-        yield Term.computed(
-            infix(
-                outgrows
-                    ? Casts.to(left, TypeRules.decimal(whole, scale))
-                        .withSql(nativeCast(left.sql(), type))
-                    : left,
-                operator,
-                right),
-            type);
+        yield Term.computed(infix(outgrows ? Casts.to(left, type) : left, operator, right), type);
       }
     };
   }
@@ -157,11 +149,7 @@ final class Arithmetic {
               String slow =
                   TextForms.fromRoutine(
                           TextForms.routine(
-                              "number.divide",
-                              List.of(
-                                  named.get(0).withSql(named.get(0).sql()),
-                                  named.get(1),
-                                  integer(scale))),
+                              "number.divide", List.of(named.get(0), named.get(1), integer(scale))),
                           type)
                       .sql();
               if (room < 1) {

@@ -40,7 +40,7 @@ final class Calls {
     return switch (call.name()) {
       case "//" -> "/";
       case "date_part" -> "extract";
-      case "regexp_matches" -> call.arguments().size() == 2 ? "~" : "~*";
+
       case "regexp_full_match" -> "similar to";
       default -> Markers.strip(Markers.CALLED, call.name());
     };
@@ -59,7 +59,10 @@ final class Calls {
       return quantified(call, inner);
     }
     List<Term> arguments = arguments(call, name);
-    Aggregates clauses = Aggregates.of(call.aggregation(), expressions);
+    return resolve(call, name, arguments, Aggregates.of(call.aggregation(), expressions));
+  }
+
+  private Term resolve(Call call, String name, List<Term> arguments, Aggregates clauses) {
     return context
         .values()
         .function(name)
@@ -117,7 +120,7 @@ final class Calls {
     if (quantifier.arguments().size() != 1) {
       throw new TarnException(ErrorCode.SYNTAX_ERROR, "ANY and ALL take one array");
     }
-    // The parser writes !~ as a NOT around ~, which would negate the quantifier too.
+
     boolean all = quantifier.name().equals(Markers.ALL);
     String not = all ? "NOT " : "";
     Term any =
@@ -129,7 +132,7 @@ final class Calls {
                 (value, pattern) ->
                     Term.bool(
                         not
-                            + apply(call, nameOf(call), List.of(value, pattern), Aggregates.BARE)
+                            + resolve(call, nameOf(call), List.of(value, pattern), Aggregates.BARE)
                                 .sql()));
     return Term.bool(not + any.sql());
   }
@@ -148,7 +151,7 @@ final class Calls {
       return match.get().signature().returnsSet()
           ? Term.computed("unnest(" + result.sql() + ")", Expressions.elementOf(result))
           : result;
-    } else if (!ducks) {
+    } else if (!ducks || (isSymbol(name) && (arguments.isEmpty() || arguments.size() > 2))) {
       throw undefined(name, arguments);
     }
     List<Term> operands =

@@ -8,6 +8,7 @@ import static dev.tarn.dialect.TypeRules.isJson;
 import static dev.tarn.dialect.TypeRules.isNumber;
 import static dev.tarn.dialect.TypeRules.isText;
 import static dev.tarn.dialect.TypeRules.isTime;
+import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
@@ -17,9 +18,10 @@ import dev.tarn.common.SqlType.Decimal;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.routine.Routines;
-import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.DuckTypes;
 import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +74,9 @@ final class Casts {
     if (value.origin() instanceof Term.Parameter parameter) {
       parameter.inferred().accept(type);
     }
-    if (type == Simple.UNKNOWN || TypeRules.isForeign(type)) {
+    if (value.isUntyped() && type.equals(new SqlType.ArrayOf(new SqlType.Other("oid")))) {
+      return convert(value, new SqlType.ArrayOf(Simple.BIGINT)).withType(type);
+    } else if (type == Simple.UNKNOWN || TypeRules.isForeign(type)) {
       return value;
     } else if (value.isNull() || value.origin() instanceof Term.Parameter) {
       return isRow(type) ? Term.of("NULL", type, Term.Plain.NULL) : Literals.nullOf(type);
@@ -88,7 +92,10 @@ final class Casts {
       return new NestedCasts(this).convert(value, type);
     }
     Term converted = toScalar(value, type);
-    return column != null && isInstant(type) ? finite(converted) : converted;
+    if (column != null && isInstant(type)) {
+      return excluding(converted, "infinity", "-infinity");
+    }
+    return column != null && type == Simple.TIME ? excluding(converted, "24:00:00") : converted;
   }
 
   private static boolean isRow(SqlType type) {
@@ -223,7 +230,7 @@ final class Casts {
                         "length(rtrim(" + named.sql() + ", ' ')) > " + length,
                         ErrorCode.STRING_TOO_LONG,
                         tooLong(type),
-                        cut.apply(named))),
+                        named.withSql(cut.apply(named)))),
         type);
   }
 
@@ -247,36 +254,33 @@ final class Casts {
                     "octet_length(" + named.sql() + ") <> " + type.length(),
                     ErrorCode.STRING_LENGTH_MISMATCH,
                     message,
-                    named.sql())),
+                    named)),
         type);
   }
 
-  private Term finite(Term value) {
+  /** Refuses values that PostgreSQL has and Iceberg does not. */
+  private Term excluding(Term value, String... excluded) {
     String message =
-        "infinity cannot be stored"
-            + inColumn()
-            + ", as Iceberg has no such "
-            + value.type().sqlName();
+        excluded[0] + " cannot be stored" + inColumn() + ", as Iceberg has no such value";
     if (value.constant().isPresent()) {
-      if (value.constant().get().endsWith("infinity")) {
+      if (List.of(excluded).contains(value.constant().get())) {
         throw new TarnException(ErrorCode.DATETIME_OUT_OF_RANGE, "%s", message);
       }
       return value;
     }
+    String list =
+        Arrays.stream(excluded)
+            .map(text -> Literals.of(text, value.type()).sql())
+            .collect(joining(", "));
     return value.withSql(
         Let.one(
             value,
             named ->
                 check(
-                    named.sql()
-                        + " IN ("
-                        + nativeCast("'infinity'", value.type())
-                        + ", "
-                        + nativeCast("'-infinity'", value.type())
-                        + ")",
+                    named.sql() + " IN (" + list + ")",
                     ErrorCode.DATETIME_OUT_OF_RANGE,
                     message,
-                    named.sql())));
+                    named)));
   }
 
   private String inColumn() {
@@ -284,13 +288,21 @@ final class Casts {
   }
 
   /** SQL that fails where {@code fault} holds, and else is {@code result}. */
-  static String check(String fault, ErrorCode code, String message, String result) {
+  private static String check(String fault, ErrorCode code, String message, Term result) {
     return "CASE WHEN "
         + fault
         + " THEN "
-        + DuckErrors.raise(code, Quoting.literal(message))
+        + failure(code, message, result.type())
         + " ELSE "
-        + result
+        + result.sql()
         + " END";
+  }
+
+  /**
+   * SQL of some type that fails. DuckDB's own {@code error} is volatile, so TRY would refuse it.
+   */
+  static String failure(ErrorCode code, String message, SqlType type) {
+    return nativeCast(
+        Routines.sql("text.fail", Quoting.literal(code.name()), Quoting.literal(message)), type);
   }
 }

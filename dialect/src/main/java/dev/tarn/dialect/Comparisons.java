@@ -44,7 +44,9 @@ final class Comparisons {
               .map(row -> compare("=", value, row).sql())
               .collect(joining(" OR ")));
     }
-    List<Term> terms = comparable("=", operands);
+    // Unlike =, a list of several takes the type of a real.
+    boolean reals = value.type() == Simple.REAL && operands.size() > 2;
+    List<Term> terms = comparable("=", reals ? Unification.of(operands, "IN") : operands);
     return Term.bool(
         terms.get(0).sql() + " IN (" + Term.list(terms.subList(1, terms.size())) + ")");
   }
@@ -77,7 +79,16 @@ final class Comparisons {
   }
 
   /** The terms in forms that DuckDB compares as PostgreSQL compares them. */
-  List<Term> comparable(String operator, List<Term> terms) {
+  List<Term> comparable(String operator, List<Term> operands) {
+    List<Term> terms =
+        operands.stream()
+            .map(
+                operand ->
+                    operand.origin() instanceof Term.DatePart part
+                            && othersArePositive(operand, operands)
+                        ? Term.computed(part.plain(), Simple.BIGINT)
+                        : operand)
+            .toList();
     SqlType common = Simple.UNKNOWN;
     for (Term term : terms) {
       SqlType known = common;
@@ -93,6 +104,10 @@ final class Comparisons {
         terms.stream().map(term -> term.isUntyped() ? read(term, type) : term).toList();
     if (type == Simple.JSONB) {
       return typed.stream().map(Comparisons::sortKey).toList();
+    } else if (type == Simple.TIMESTAMPTZ && comparesLocally(typed)) {
+      return typed.stream()
+          .map(term -> term.type() == type ? Casts.to(term, Simple.TIMESTAMP) : term)
+          .toList();
     } else if (type == Simple.REAL) {
       SqlType precision =
           typed.stream().allMatch(Comparisons::isExactlyReal) ? Simple.REAL : Simple.DOUBLE;
@@ -101,6 +116,26 @@ final class Comparisons {
     return TypeRules.parts(type).isEmpty() || TypeRules.isForeign(type)
         ? typed
         : typed.stream().map(term -> Casts.to(term, type)).toList();
+  }
+
+  private static boolean othersArePositive(Term own, List<Term> operands) {
+    return operands.stream()
+        .allMatch(
+            other ->
+                other.equals(own)
+                    || (TypeRules.isInteger(other.type())
+                        && other.constant().filter(text -> Long.parseLong(text) > 0).isPresent()));
+  }
+
+  /**
+   * Where clocks never change, the zoned side can be converted instead of a column without a zone.
+   */
+  private boolean comparesLocally(List<Term> terms) {
+    List<SqlType> columns =
+        terms.stream().filter(term -> term.origin() == Term.Plain.COLUMN).map(Term::type).toList();
+    return !columns.isEmpty()
+        && !columns.contains(Simple.TIMESTAMPTZ)
+        && context.values().timeZone().getRules().isFixedOffset();
   }
 
   /** What ORDER BY sorts a value by. */
@@ -113,7 +148,8 @@ final class Comparisons {
   private Term read(Term untyped, SqlType beside) {
     return beside instanceof SqlType.Other other && !untyped.isNull()
         ? context.castTo(other.sqlName(), untyped).orElseGet(() -> Casts.to(untyped, beside))
-        : Casts.to(untyped, TypeRules.unbounded(beside));
+        : Casts.to(
+            Clock.readRelative(untyped, beside, context.values()), TypeRules.unbounded(beside));
   }
 
   private static boolean isExactlyReal(Term term) {

@@ -8,6 +8,7 @@ import dev.tarn.common.TarnException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** EXTRACT, which gives an exact number, and {@code date_part}, which gives a double. */
@@ -61,7 +62,9 @@ final class DateParts {
               Casts.to(Term.computed(part(field, value), Simple.DOUBLE), Simple.NUMERIC);
           default -> whole(field, written, value);
         };
-    return exact ? part : Casts.to(part, Simple.DOUBLE);
+    return exact
+        ? part
+        : Term.of(Casts.to(part, Simple.DOUBLE).sql(), Simple.DOUBLE, part.origin());
   }
 
   private static String singular(String field) {
@@ -90,7 +93,33 @@ final class DateParts {
     }
     // Ten digits hold every field, and keep it in 64 bits.
     Decimal type = new Decimal(10, 0);
-    return Term.computed(Casts.nativeCast(part(field, value), type), type);
+    String sql = part(field, value);
+    if (field.endsWith("year") && !field.contains("of") && value.type() != Simple.INTERVAL) {
+      // DuckDB has a year 0, which is 1 BC.
+      sql =
+          Let.one(
+              value, named -> "(%1$s - CAST(%1$s < 1 AS BIGINT))".formatted(part(field, named)));
+    }
+    return Term.of(Casts.nativeCast(sql, type), type, new Term.DatePart(part(field, value)));
+  }
+
+  /** {@code date_trunc} to a century or a millennium, which begin in a year that ends in 1. */
+  static Optional<Term> truncateToLongPeriod(Term field, Term value) {
+    if (!TypeRules.isInstant(value.type())
+        || field
+            .constant()
+            .map(written -> singular(written.toLowerCase(Locale.ROOT)))
+            .filter(Set.of("century", "millennium")::contains)
+            .isEmpty()) {
+      return Optional.empty();
+    }
+    String local = Casts.to(value, Simple.TIMESTAMP).sql();
+    Term start =
+        Term.computed(
+            "(date_trunc(" + field.sql() + ", " + local + " - to_years(1)) + to_years(1))",
+            Simple.TIMESTAMP);
+    return Optional.of(
+        Casts.to(start, value.type() == Simple.DATE ? Simple.TIMESTAMPTZ : value.type()));
   }
 
   private static Term epoch(Term value) {

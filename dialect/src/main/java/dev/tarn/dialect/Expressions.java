@@ -81,7 +81,18 @@ final class Expressions {
 
   /** A condition of {@code clause}, such as WHERE. */
   String condition(Expression expression, String clause) {
-    Term value = translate(expression);
+    // No condition may return a set, so here the name means DuckDB's test for a match.
+    Term value =
+        expression instanceof Expression.Call call && call.name().equals("regexp_matches")
+            ? translate(
+                new Expression.Call(
+                    call.qualifier(),
+                    "regexp_like",
+                    call.arguments(),
+                    false,
+                    call.aggregation(),
+                    call.position()))
+            : translate(expression);
     if (value.isUntyped()) {
       return Casts.to(value, Simple.BOOLEAN).sql();
     } else if (value.type() != Simple.BOOLEAN && !TypeRules.isForeign(value.type())) {
@@ -178,7 +189,9 @@ final class Expressions {
     if (!cast.lenient()) {
       return target.convert(Clock.readRelative(value, target.type(), context.values()), context);
     }
-    Term opened = Casts.settle(value).withSql(Casts.settle(value).sql());
+    // As no constant, the value is not read, and cannot fail, before TRY sees it.
+    Term settled = Casts.settle(value);
+    Term opened = settled.withSql(settled.sql());
     return target
         .convert(opened, context)
         .withSql(Let.one(opened, named -> "TRY(" + target.convert(named, context).sql() + ")"));

@@ -1,9 +1,12 @@
 package dev.tarn.dialect;
 
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.ArrayOf;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.syntax.Markers;
 import dev.tarn.duck.tree.Expression;
 import dev.tarn.duck.tree.Source;
 import java.util.ArrayList;
@@ -38,7 +41,9 @@ final class FunctionScans {
               .map(argument -> expressions.translate(argument.value()))
               .toList();
       Optional<Signature.Match> match = Signatures.resolve(name, arguments);
-      if (SERIES.contains(name)
+      if (Markers.RECORD_FUNCTIONS.contains(name)) {
+        return new Scan(records(scan, name, arguments), false);
+      } else if (SERIES.contains(name)
           && arguments.stream().noneMatch(argument -> argument.type() instanceof SqlType.Decimal)) {
         return series(scan, name, match.map(Signature.Match::arguments).orElse(arguments));
       } else if (name.equals("unnest")
@@ -142,5 +147,41 @@ final class FunctionScans {
     String call = name + "(" + Calls.argumentList(scan.call(), arguments) + ")";
     String sql = "SELECT * FROM " + call + (scan.ordinality() ? " WITH ORDINALITY" : "");
     return new Queries(expressions.context()).described(sql, List.of(), expressions.scope());
+  }
+
+  /** JSON objects as rows of the columns that the alias defines. */
+  private Shape records(Source.FunctionScan scan, String name, List<Term> arguments) {
+    if (arguments.size() != 1) {
+      throw Calls.undefined(name, arguments);
+    }
+    if (scan.alias().columns().isEmpty()
+        || !scan.alias().columns().get(0).startsWith(Markers.ASSIGNMENT)) {
+      throw new TarnException(
+              ErrorCode.SYNTAX_ERROR, "a column definition list is required for %s", name)
+          .withHint("Write AS t(name type, ...) after it.");
+    }
+    Term json = Casts.to(arguments.get(0), name.startsWith("jsonb") ? Simple.JSONB : Simple.JSON);
+    String objects =
+        name.endsWith("set")
+            ? "unnest("
+                + TextForms.listOf(TextForms.routine("json.elements", List.of(json)).sql())
+                + ")"
+            : json.sql();
+    Term object =
+        TextForms.routine(
+            "json.scalar",
+            List.of(Term.column("o", Simple.JSON), Literals.of("object", Simple.TEXT)));
+    List<Field> fields = new ArrayList<>();
+    for (String definition : scan.alias().columns()) {
+      Column column = expressions.context().assignment(definition);
+      Term text =
+          TextForms.routine(
+              TypeRules.isJson(column.type()) ? "json.field_unless_null" : "json.field_text",
+              List.of(object, Literals.of(column.name(), Simple.TEXT)));
+      fields.add(new Field(column.name(), Casts.assign(text.withType(Simple.UNKNOWN), column)));
+    }
+    return Shape.fixed(
+        "SELECT " + Term.list(Field.values(fields)) + " FROM (SELECT " + objects + " AS o)",
+        fields);
   }
 }

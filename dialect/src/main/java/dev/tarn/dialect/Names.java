@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Resolves the name of a column as PostgreSQL does, and then by DuckDB's further ways. */
 final class Names {
@@ -20,42 +19,51 @@ final class Names {
 
   static Optional<Term> resolve(List<String> parts, Scope scope) {
     List<Scope> levels = scope.outward().toList();
-    return Stream.<Function<Scope, Optional<Term>>>of(
-            level -> qualified(parts, level),
-            level ->
-                Scope.find(level.columns(), parts.get(0)).map(column -> fields(column, parts, 1)),
-            level ->
-                parts.size() == 1
-                    ? level.relation(parts).map(Relation::wholeRow)
-                    : Optional.empty(),
-            level ->
-                level.aliases().stream()
-                    .filter(alias -> alias.name().equals(parts.get(0)))
-                    .findFirst()
-                    .map(alias -> fields(alias.value(), parts, 1)))
-        .flatMap(
-            way ->
-                levels.stream()
-                    .map(
-                        level ->
-                            way.apply(level)
-                                .map(found -> hiddenBy(levels, level, parts).orElse(found))))
-        .flatMap(Optional::stream)
-        .findFirst()
-        .or(() -> hiddenBy(levels, levels.get(levels.size() - 1), parts));
+    String first = parts.get(0);
+    return innermost(levels, level -> qualified(parts, level))
+        .or(
+            () ->
+                innermost(
+                    levels,
+                    level ->
+                        Scope.find(level.columns(), first)
+                            .map(column -> fields(column, parts, 1))
+                            .or(() -> leftToDuck(parts, level))))
+        .or(
+            () ->
+                innermost(
+                    levels,
+                    level ->
+                        parts.size() == 1
+                            ? level.relation(parts).map(Relation::wholeRow)
+                            : Optional.empty()))
+        .or(
+            () ->
+                innermost(
+                    levels,
+                    level ->
+                        level.aliases().stream()
+                            .filter(alias -> alias.name().equals(first))
+                            .findFirst()
+                            .map(alias -> fields(alias.value(), parts, 1))));
   }
 
-  /**
-   * Leaves the name to DuckDB if a level before {@code found} has columns that only DuckDB knows.
-   */
-  private static Optional<Term> hiddenBy(List<Scope> levels, Scope found, List<String> parts) {
-    boolean open =
-        levels.stream()
-            .takeWhile(level -> !level.equals(found))
-            .anyMatch(level -> !level.isComplete());
-    return open && parts.size() == 1
-        ? Optional.of(Term.column(Quoting.identifier(parts.get(0)), Term.OPAQUE))
-        : Optional.empty();
+  private static Optional<Term> innermost(
+      List<Scope> levels, Function<Scope, Optional<Term>> lookUp) {
+    for (Scope level : levels) {
+      Optional<Term> found = lookUp.apply(level);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Any name may be among the columns that only DuckDB knows. */
+  private static Optional<Term> leftToDuck(List<String> parts, Scope level) {
+    return level.isComplete()
+        ? Optional.empty()
+        : Optional.of(fields(Term.column(Quoting.identifier(parts.get(0)), Term.OPAQUE), parts, 1));
   }
 
   private static Optional<Term> qualified(List<String> parts, Scope level) {

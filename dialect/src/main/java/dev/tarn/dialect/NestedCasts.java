@@ -4,15 +4,14 @@ import static dev.tarn.dialect.Casts.nativeCast;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.Column;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.ArrayOf;
 import dev.tarn.common.SqlType.MapOf;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.SqlType.Struct;
-import dev.tarn.dialect.routine.Routines;
 import dev.tarn.duck.DuckTypes;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
@@ -61,6 +60,7 @@ final class NestedCasts {
 
   private static boolean needsCheck(SqlType type) {
     return TypeRules.isInstant(type)
+        || type == Simple.TIME
         || TypeRules.parts(type).stream().anyMatch(NestedCasts::needsCheck);
   }
 
@@ -110,67 +110,30 @@ final class NestedCasts {
       return Term.computed(
           TextForms.listOf(TextForms.routine("input.array", List.of(text)).sql()), shape);
     }
+    // Java reads PostgreSQL's form and JSON, and leaves DuckDB's own form to DuckDB.
     return Term.computed(
         Let.one(
             text,
-            named -> {
-              String record =
-                  type instanceof Struct struct
-                      ? "WHEN starts_with(" + named.sql() + ", '(') THEN " + record(named, struct)
-                      : "";
-              return "CASE "
-                  + record
-                  + " WHEN json_valid("
-                  + named.sql()
-                  + ") THEN "
-                  + fromJson(named, shape)
-                  + " ELSE "
-                  + nativeCast(named.sql(), shape)
-                  + " END";
-            }),
+            named -> "COALESCE(" + read(named, type) + ", " + nativeCast(named.sql(), shape) + ")"),
         shape);
   }
 
-  private static String fromJson(Term text, SqlType shape) {
-    String keys = "json_keys(" + text.sql() + ")";
-    if (shape instanceof Struct struct) {
-      String known =
-          struct.fields().stream()
-              .map(field -> Quoting.literal(field.name()))
-              .collect(joining(", ", "[", "]"));
-      return Casts.check(
-          "json_type("
-              + text.sql()
-              + ") <> 'OBJECT' OR NOT list_has_all("
-              + known
-              + ", "
-              + keys
-              + ")",
-          ErrorCode.INVALID_TEXT,
-          "a struct must be an object with no other keys than "
-              + String.join(", ", TypeRules.names(struct)),
-          pack(
-              struct,
-              index ->
-                  Routines.sql(
-                      "json.field_text",
-                      text.sql(),
-                      Quoting.literal(struct.fields().get(index).name()))));
+  private static String read(Term text, SqlType type) {
+    List<Term> arguments = new ArrayList<>(List.of(text));
+    if (type instanceof Struct struct) {
+      TypeRules.names(struct).forEach(name -> arguments.add(Literals.of(name, Simple.TEXT)));
+      Term fields =
+          TextForms.fromRoutine(
+              TextForms.routine("input.struct", arguments), new ArrayOf(Simple.TEXT));
+      return Let.unlessNull(
+          fields, list -> pack(struct, index -> list.sql() + "[" + (index + 1) + "]"));
     }
-    return "map("
-        + TextForms.listOf(Routines.sql("json.keys", text.sql()))
-        + ", "
-        + TextForms.listOf(Routines.sql("json.values_text", text.sql()))
+    return "map_from_entries("
+        + TextForms.fromRoutine(
+                TextForms.routine("input.map", arguments),
+                entries(new MapOf(Simple.TEXT, Simple.TEXT)))
+            .sql()
         + ")";
-  }
-
-  private static String record(Term text, Struct type) {
-    String fields =
-        TextForms.listOf(
-            Routines.sql("input.record", text.sql(), "'" + type.fields().size() + "'"));
-    return Let.one(
-        Term.computed(fields, new ArrayOf(Simple.TEXT)),
-        list -> pack(type, index -> list.sql() + "[" + (index + 1) + "]"));
   }
 
   private static String pack(Struct type, IntFunction<String> field) {

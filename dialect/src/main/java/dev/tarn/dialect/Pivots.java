@@ -34,7 +34,7 @@ final class Pivots {
                     new Field(
                         column.name(), Term.column(Quoting.identifier(column.name()), Term.OPAQUE)))
             .toList();
-    Relation open = new Relation(List.of(), Relation.Naming.ALIAS, "", columns, false);
+    Relation open = new Relation(List.of(), Relation.Naming.ALIAS, "", columns, false, false);
     Expressions expressions = new Expressions(context, outer.inner(List.of(open), columns));
     String input = "(SELECT * FROM " + from.sql() + ")";
     String sql =
@@ -52,7 +52,7 @@ final class Pivots {
                     "("
                         + Term.list(expressions.all(axis.keys()))
                         + ") IN ("
-                        + named(axis.values(), value -> constant(value, expressions))
+                        + named(axis.values(), value -> expressions.translate(value).sql())
                         + ")")
             .collect(joining(" "));
     String aggregates =
@@ -67,13 +67,6 @@ final class Pivots {
         + axes
         + (pivot.groups().isEmpty() ? "" : " GROUP BY " + names(pivot.groups()))
         + ")";
-  }
-
-  /** A bare name in the list of values stands for its text. */
-  private static String constant(Expression value, Expressions expressions) {
-    return value instanceof Expression.Name name
-        ? Quoting.literal(String.join(".", name.parts()))
-        : expressions.translate(value).sql();
   }
 
   private static String unpivot(Source.Unpivot unpivot, String input, Expressions expressions) {

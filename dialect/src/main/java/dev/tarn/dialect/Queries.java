@@ -84,6 +84,11 @@ final class Queries {
             .materialized()
             .map(always -> always ? "MATERIALIZED " : "NOT MATERIALIZED ")
             .orElse("");
+    // Under WITH RECURSIVE, DuckDB would take any bare UNION for a recursion.
+    String body =
+        table.query().body() instanceof Query.Combination
+            ? "SELECT * FROM (" + shape.sql() + ")"
+            : shape.sql();
     String definition =
         nameOf(table.name())
             + Sources.columnList(fields)
@@ -91,7 +96,7 @@ final class Queries {
             + " AS "
             + materialized
             + "("
-            + shape.sql()
+            + body
             + ")";
     return new Scope.CommonTable(definition, fields, shape.complete());
   }

@@ -13,9 +13,15 @@ import java.util.StringJoiner;
  * @param name its alias, or else its name in as many parts as were written
  * @param alias what the translation calls it, quoted
  * @param complete whether {@code fields} are all its columns
+ * @param optional whether an outer join may leave it out
  */
 record Relation(
-    List<String> name, Naming naming, String alias, List<Field> fields, boolean complete) {
+    List<String> name,
+    Naming naming,
+    String alias,
+    List<Field> fields,
+    boolean complete,
+    boolean optional) {
   /** What a relation's name stands for. */
   enum Naming {
     /** A table, whose name may also be written with its schema. */
@@ -51,7 +57,22 @@ record Relation(
               names.get(i),
               value.type().equals(SqlType.Decimal.DEFAULT) ? value.shownType() : value.type()));
     }
-    return Term.of(
-        packed.toString(), new SqlType.Struct(columns), new Term.Row(Field.values(fields)));
+    Term row =
+        Term.of(packed.toString(), new SqlType.Struct(columns), new Term.Row(Field.values(fields)));
+    // Nothing else tells a row that a join left out from one that is there.
+    return optional
+        ? Term.of(
+            "CASE WHEN NOT "
+                + Comparisons.nullTest(row, true).sql()
+                + " THEN "
+                + row.sql()
+                + " END",
+            row.type(),
+            row.origin())
+        : row;
+  }
+
+  Relation optionalIf(boolean leftOut) {
+    return new Relation(name, naming, alias, fields, complete, optional || leftOut);
   }
 }

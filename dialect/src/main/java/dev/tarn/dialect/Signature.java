@@ -104,10 +104,10 @@ record Signature(List<Formal> formals, boolean variadic, String result, String t
   }
 
   private Term expand(List<Term> arguments, Context context, Aggregates clauses) {
-    String type = returnsSet() ? result.substring(SET.length()) + "[]" : result;
+
     if (ROUTINE.matcher(template).matches()) {
       return TextForms.fromRoutine(
-          TextForms.routine(template.substring(1), arguments), resultType(type, arguments));
+          TextForms.routine(template.substring(1), arguments), resultType(arguments));
     }
     String sql;
     if (isAggregate()) {
@@ -117,25 +117,30 @@ record Signature(List<Formal> formals, boolean variadic, String result, String t
               AGGREGATE,
               template,
               text -> fill(text, arguments, context),
-              call -> clauses.call(call.group(1), fill(call.group(2), arguments, context)));
+              call ->
+                  clauses.call(
+                      call.group(1),
+                      Arrays.stream(call.group(2).split("; ", -1))
+                          .map(argument -> fill(argument, arguments, context))
+                          .toArray(String[]::new)));
     } else if (template.contains("lambda") || repeatsArgument()) {
       sql = Let.all(arguments, named -> fill(template, named, context));
     } else {
       sql = fill(template, arguments, context);
     }
     String whole = "(" + sql + ")";
-    if (type.equals("$1")) {
+    if (result.equals("$1")) {
       return arguments.get(0).withSql(whole);
     }
-    boolean cast = type.endsWith("!");
-    SqlType known = resultType(cast ? type.substring(0, type.length() - 1) : type, arguments);
+    SqlType known = resultType(arguments);
     if (known == Simple.NUMERIC) {
       return Term.computed(Casts.nativeCast(sql, Casts.WIDE), Casts.WIDE).unconstrainedIf(true);
     }
-    return Term.computed(cast ? Casts.nativeCast(sql, known) : whole, known);
+    return Term.computed(result.endsWith("!") ? Casts.nativeCast(sql, known) : whole, known);
   }
 
-  private static SqlType resultType(String type, List<Term> arguments) {
+  private SqlType resultType(List<Term> arguments) {
+    String type = result.replace(SET, "").replace("!", "") + (returnsSet() ? "[]" : "");
     return switch (type) {
       case "$1" -> arguments.get(0).type();
       case "$2" -> arguments.get(1).type();
@@ -167,7 +172,10 @@ record Signature(List<Formal> formals, boolean variadic, String result, String t
     if (found.group(3) != null) {
       return Routines.opening(found.group(3));
     } else if (found.group(4) != null) {
-      return DuckErrors.raise(ErrorCode.valueOf(found.group(4)), Quoting.literal(found.group(5)));
+      SqlType type = resultType(arguments);
+      return TypeRules.isForeign(type)
+          ? DuckErrors.raise(ErrorCode.valueOf(found.group(4)), Quoting.literal(found.group(5)))
+          : Casts.failure(ErrorCode.valueOf(found.group(4)), found.group(5), type);
     } else if (found.group(2) == null) {
       return found.group().equals("$zone")
           ? Quoting.literal(context.values().timeZone().getId())

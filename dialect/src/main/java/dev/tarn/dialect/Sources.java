@@ -6,6 +6,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Relation.Naming;
+import dev.tarn.dialect.syntax.Markers;
 import dev.tarn.duck.tree.Source;
 import dev.tarn.duck.tree.Source.Alias;
 import dev.tarn.duck.tree.Source.Matching;
@@ -69,7 +70,9 @@ final class Sources {
           rows.shape(),
           List.of(scan.call().name()),
           rows.scalar() ? Naming.SCALAR : Naming.ALIAS,
-          scan.alias());
+          Markers.RECORD_FUNCTIONS.contains(scan.call().name())
+              ? new Alias(scan.alias().name(), List.of())
+              : scan.alias());
     } else if (source instanceof Source.Join join) {
       return join(join);
     } else if (source instanceof Source.Sampled sampled) {
@@ -143,7 +146,7 @@ final class Sources {
                             .value()
                             .asColumn(alias + "." + Quoting.identifier(names.get(i)))))
             .toList();
-    return new Relation(name, naming, alias, fields, complete);
+    return new Relation(name, naming, alias, fields, complete, false);
   }
 
   /** A query's columns under the names that an alias gives the first of them. */
@@ -179,8 +182,18 @@ final class Sources {
     int columnsBefore = leftColumns.size();
     From first = translate(join.left());
     From second = translate(join.right());
+    boolean full = join.type() == Source.JoinType.FULL;
     List<Relation> relations =
-        Stream.concat(first.relations().stream(), second.relations().stream()).toList();
+        Stream.concat(
+                first.relations().stream()
+                    .map(
+                        relation ->
+                            relation.optionalIf(full || join.type() == Source.JoinType.RIGHT)),
+                second.relations().stream()
+                    .map(
+                        relation ->
+                            relation.optionalIf(full || join.type() == Source.JoinType.LEFT)))
+            .toList();
     List<String> shared =
         join.matching() == Matching.NATURAL ? sharedNames(first, second) : join.using();
     List<Field> columns = merged(first, second, shared, join.type());

@@ -7,6 +7,7 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.ArrayOf;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.tree.Expression.Call;
 import dev.tarn.duck.tree.Expression.Named;
 import dev.tarn.duck.tree.Query;
@@ -48,7 +49,6 @@ final class SpecialFunctions {
           "get_current_time",
           "unnest",
           "ago",
-          "date",
           "text",
           "int2",
           "int4",
@@ -128,7 +128,13 @@ final class SpecialFunctions {
   private @Nullable Term unary(String name, Term value) {
     SqlType type = value.type();
     return switch (name) {
-      case "sum" -> TypeRules.isExact(type) ? clauses.sum(value) : null;
+      case "sum" -> {
+        if (type == Simple.INTERVAL && call.aggregation().distinct()) {
+          throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "sum(DISTINCT interval) is not supported");
+        }
+        yield TypeRules.isExact(type) ? clauses.sum(value) : null;
+      }
       case "avg" -> TypeRules.isExact(type) ? clauses.average(value) : null;
       case "round", "trunc" ->
           binary(name, value, Arithmetic.integer(0), TypeRules.isDecimal(type));
@@ -153,7 +159,11 @@ final class SpecialFunctions {
                   + Casts.to(value, Simple.INTERVAL).sql()
                   + ")",
               Simple.TIMESTAMPTZ);
-      case "date", "text", "int2", "int4", "int8", "float4", "float8", "bool" ->
+      // A message of the user's must not pass for one of Tarn's own.
+      case "error" ->
+          Term.computed(
+              DuckErrors.raise(ErrorCode.DATA_EXCEPTION, TextForms.text(value).sql()), Term.OPAQUE);
+      case "text", "int2", "int4", "int8", "float4", "float8", "bool" ->
           Casts.to(value, TypeParser.parse(name));
       default -> null;
     };
@@ -177,6 +187,7 @@ final class SpecialFunctions {
                   "CAST(date_part(" + left.sql() + ", " + right.sql() + ") AS DOUBLE)",
                   Simple.DOUBLE);
       case "~~", "~~*", "!~~", "!~~*" -> like(name, left, right);
+      case "date_trunc" -> DateParts.truncateToLongPeriod(left, right).orElse(null);
       case "nullif" -> nullIf(left, right);
       case "||" -> concatenation(left, right);
       case "map" ->
@@ -238,11 +249,9 @@ final class SpecialFunctions {
         .withSql(
             clauses.call(
                 name,
-                Term.list(
-                    List.of(
-                        values.get(0),
-                        Casts.to(arguments.get(1), Simple.INTEGER),
-                        values.get(1)))));
+                values.get(0).sql(),
+                Casts.to(arguments.get(1), Simple.INTEGER).sql(),
+                values.get(1).sql()));
   }
 
   /** Of anything but one plain list, DuckDB may make several columns. */
@@ -283,7 +292,7 @@ final class SpecialFunctions {
   /**
    * PostgreSQL's escape is the backslash. Without one in the pattern, DuckDB can use it to prune.
    */
-  private static @Nullable Term like(String operator, Term value, Term pattern) {
+  private static Term like(String operator, Term value, Term pattern) {
     if (!Stream.of(value, pattern)
         .allMatch(
             term ->

@@ -39,6 +39,12 @@ record Term(String sql, SqlType type, boolean unconstrained, Origin origin) {
   /** A row constructor, which compares field by field. */
   record Row(List<Term> fields) implements Origin {}
 
+  /**
+   * A whole field of a date, with the plain call that equals it where it is positive and that
+   * prunes.
+   */
+  record DatePart(String plain) implements Origin {}
+
   /** A lambda, with one of the same type that mentions no column. */
   record Closure(String standIn) implements Origin {}
 

@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
 /** SQL that turns values into PostgreSQL's text or JSON, and text into values. */
 final class TextForms {
   private static final String DAY = "[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}";
-  private static final String MOMENT = DAY + "[ T][01][0-9]:[0-5][0-9]:[0-5][0-9](\\.[0-9]{1,6})?";
+  private static final String MOMENT =
+      DAY + "[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\\.[0-9]{1,6})?";
 
   private TextForms() {}
 
@@ -170,9 +171,8 @@ final class TextForms {
           case REAL, DOUBLE -> "-?[0-9]{1,30}(\\.[0-9]{1,30})?";
           case BOOLEAN -> "true|false|t|f";
           case DATE -> DAY;
-          case TIMESTAMP, TIMESTAMPTZ ->
-              MOMENT.replace("[01][0-9]:", "([01][0-9]|2[0-3]):")
-                  + "(Z|[+-]0[0-9](:[03]0)?)?".repeat(simple == Simple.TIMESTAMP ? 0 : 1);
+          case TIMESTAMP -> MOMENT;
+          case TIMESTAMPTZ -> MOMENT + "(Z|[+-]0[0-9](:[03]0)?)?";
           case UUID -> "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
           default -> null;
         });

@@ -74,7 +74,7 @@ final class DuckMessages {
               "file \"$1\" does not exist"),
           rule(
               "",
-              "No magic bytes|too small to be a Parquet|TProtocolException|TTransportException|Footer length|decompression fail|Failed to read Parquet|Parquet file is likely corrupt|corrupt(?:ed)? (?:Parquet )?file|Out of buffer|Page size mismatch|found in Parquet file",
+              "^don't know what type|^Variable-length int over|No magic bytes|too small to be a Parquet|TProtocolException|TTransportException|Footer length|decompression fail|Failed to read Parquet|Parquet file is likely corrupt|corrupt(?:ed)? (?:Parquet )?file|Out of buffer|Page size mismatch|found in Parquet file",
               DAMAGED_DATA,
               ""),
           rule(
@@ -258,7 +258,12 @@ final class DuckMessages {
               ? !text.startsWith("Could not convert string")
               : rule.kind().equals(kind) || kind.isEmpty();
       if (applies && found.find()) {
-        return split(rule.code(), rule.wording().isEmpty() ? text : reworded(found, rule));
+        String message = rule.wording().isEmpty() ? text : reworded(found, rule);
+        return split(
+            rule.code(),
+            rule.code() == DAMAGED_DATA
+                ? "a Parquet file is damaged: " + message.replaceAll("[\\p{Cntrl}&&[^\\n]]", "?")
+                : message);
       }
     }
     return split(codeOf(kind), text);

@@ -99,6 +99,12 @@ final class DateTimeParser {
                       .day()
                       .atStartOfDay()
                       .plusNanos(keepNanos ? parser.nanos : parser.roundedNanos());
+              // Nanoseconds since 1970 fit 64 bits only between these days.
+              if (keepNanos
+                  && (local.isBefore(LocalDateTime.of(1677, 9, 23, 0, 0))
+                      || local.isAfter(LocalDateTime.of(2262, 4, 11, 0, 0)))) {
+                throw parser.outOfRange();
+              }
               return duckText(local) + (zoned ? parser.offset(local) : "");
             });
   }

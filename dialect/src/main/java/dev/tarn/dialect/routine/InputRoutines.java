@@ -5,12 +5,15 @@ import dev.tarn.common.TarnException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL's input functions. Each gives text that DuckDB's own cast reads as the same value. */
 final class InputRoutines {
@@ -38,7 +41,9 @@ final class InputRoutines {
       case "jsonb" -> in -> Jsonb.parse(in.text(0)).toString();
       case "interval" -> in -> IntervalParser.parse(in.text(0)).duckText();
       case "array" -> in -> JsonText.arrayOf(Composites.splitArray(in.text(0)));
-      case "record" -> in -> JsonText.arrayOf(Composites.splitRecord(in.text(0), in.integer(1)));
+      case "struct" -> in -> struct(in.text(0).trim(), in.from(1));
+      case "map" ->
+          in -> isJsonObject(in.text(0)) ? JsonRoutines.named("each_text").apply(in) : null;
       case "date" -> in -> DateTimeParser.date(in.text(0));
       case "time" -> in -> DateTimeParser.time(in.text(0), false);
       case "timetz" -> in -> DateTimeParser.time(in.text(0), true);
@@ -135,5 +140,26 @@ final class InputRoutines {
     }
     ByteBuffer bytes = ByteBuffer.wrap(HexFormat.of().parseHex(digits.replace("-", "")));
     return new UUID(bytes.getLong(), bytes.getLong()).toString();
+  }
+
+  private static boolean isJsonObject(String text) {
+    return JsonText.isValid(text) && JsonText.type(text).equals("object");
+  }
+
+  /** The fields of a record or of a JSON object, or NULL for text that is neither. */
+  private static @Nullable String struct(String text, List<@Nullable String> names) {
+    if (text.startsWith("(")) {
+      return JsonText.arrayOf(Composites.splitRecord(text, names.size()));
+    } else if (!isJsonObject(text)) {
+      return null;
+    }
+    @Nullable String[] fields = new String[names.size()];
+    for (JsonText.Member member : JsonText.members(text, key -> true)) {
+      if (!names.contains(member.key())) {
+        throw invalid("struct", text).withDetail("It has no field \"%s\".", member.key());
+      }
+      fields[names.indexOf(member.key())] = JsonText.unquote(member.value());
+    }
+    return JsonText.arrayOf(Arrays.<@Nullable String>asList(fields));
   }
 }

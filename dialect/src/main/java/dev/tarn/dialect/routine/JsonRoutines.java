@@ -10,6 +10,7 @@ import dev.tarn.dialect.routine.JsonbOperations.Edit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -33,6 +34,11 @@ final class JsonRoutines {
   private static Routine strictlyNamed(String name) {
     return switch (name) {
       case "field" -> in -> field(in.text(0), in.text(1));
+      case "field_unless_null" ->
+          in ->
+              Optional.ofNullable(field(in.text(0), in.text(1)))
+                  .filter(json -> !json.equals("null"))
+                  .orElse(null);
       case "field_text" -> in -> JsonText.unquote(field(in.text(0), in.text(1)));
       case "element" -> in -> element(in.text(0), in.integer(1));
       case "element_text" -> in -> JsonText.unquote(element(in.text(0), in.integer(1)));
@@ -125,7 +131,7 @@ final class JsonRoutines {
 
   private static String scalar(String json, String wanted) {
     if (!JsonText.type(json).equals(wanted)) {
-      throw refused("cannot cast jsonb " + JsonText.type(json) + " to a " + wanted);
+      throw refused("cannot read a JSON " + JsonText.type(json) + " as type " + wanted);
     }
     return json;
   }

@@ -54,6 +54,10 @@ final class TextRoutines {
   private static Routine strictlyNamed(String name) {
     return switch (name) {
       case "array" -> in -> Composites.array(in.array(0), in.bool(1, false));
+      case "fail" ->
+          in -> {
+            throw new TarnException(ErrorCode.valueOf(in.text(0)), "%s", in.text(1));
+          };
       case "initcap" -> in -> initcap(in.text(0));
       case "quote_ident" -> in -> quoteIdentifier(in.text(0));
       case "quote_literal" -> in -> quoteNullable(in.text(0));

@@ -1,5 +1,7 @@
 package dev.tarn.dialect.syntax;
 
+import java.util.Set;
+
 /** Names that carry a meaning through DuckDB's parser. No user's token may begin as they do. */
 public final class Markers {
   /** Begins every name of Tarn's own. */
@@ -22,6 +24,10 @@ public final class Markers {
 
   /** The function that stands for {@code ALL (array)} after a pattern operator. */
   public static final String ALL = INTERNAL + "_all";
+
+  /** The functions whose alias defines their columns, each marked as an {@link #ASSIGNMENT}. */
+  public static final Set<String> RECORD_FUNCTIONS =
+      Set.of("json_to_record", "jsonb_to_record", "json_to_recordset", "jsonb_to_recordset");
 
   private Markers() {}
 

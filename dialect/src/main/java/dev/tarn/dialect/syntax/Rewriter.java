@@ -5,21 +5,23 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.Token.Kind;
+import dev.tarn.dialect.token.TokenCursor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Respells a query's tokens for DuckDB's parser. Every new token keeps the place of an old one. */
 final class Rewriter {
   private static final Set<String> CARRIED_OPERATORS =
-      Set.of("->", "->>", "#>", "#>>", "#-", "?", "?|", "?&", "#", "@?", "@@");
+      Set.of(
+          "->", "->>", "#>", "#>>", "#-", "?", "?|", "?&", "#", "@?", "@@", "~", "~*", "!~", "!~*");
   private static final Set<String> PATTERN_OPERATORS =
       Set.of("like", "ilike", "~~", "~~*", "!~~", "!~~*", "~", "~*", "!~", "!~*");
-  private static final Set<String> MADE_UP_BY_PARSER =
-      Set.of("date_part", "regexp_matches", "regexp_full_match");
+  private static final Set<String> MADE_UP_BY_PARSER = Set.of("date_part", "regexp_full_match");
   private static final Set<String> TYPES_WITH_SYNTAX =
       Set.of(
           "timestamp",
@@ -65,6 +67,9 @@ final class Rewriter {
 
   private int at;
 
+  /** The index after the latest call that needs its columns defined. */
+  private int recordsEnd = -1;
+
   private Rewriter(List<Token> in) {
     this.in = in;
   }
@@ -98,7 +103,7 @@ final class Rewriter {
 
   private boolean keyword() {
     return switch (peek(0).text()) {
-      case "as" -> Boolean.TRUE.equals(brackets.peek()) && castType();
+      case "as" -> Boolean.TRUE.equals(brackets.peek()) ? castType() : columnDefinitions();
       case "operator" -> qualifiedOperator();
       case "any", "some", "all" -> quantifiedPattern();
       case "interval" -> intervalLiteral();
@@ -106,9 +111,10 @@ final class Rewriter {
       case "only" -> only();
       case "for" -> refuseLocking();
       case "with" -> refuseTies();
-      case "at" -> aliasAfterTimeTravel();
+      case "at" -> aliasAfterTimeTravel() || plainName();
+      case "select" -> emptySelectList();
       case "collate" -> collation();
-      default -> TYPES_WITH_SYNTAX.contains(peek(0).text()) && typedLiteral();
+      default -> TYPES_WITH_SYNTAX.contains(peek(0).text()) ? typedLiteral() : plainName();
     };
   }
 
@@ -194,7 +200,8 @@ final class Rewriter {
   }
 
   private boolean carriedOperator() {
-    if (!CARRIED_OPERATORS.contains(peek(0).text()) || (peek(0).is("#") && !followsOperand())) {
+    if (!CARRIED_OPERATORS.contains(peek(0).text())
+        || ((peek(0).is("#") || peek(0).is("~")) && !followsOperand())) {
       return false;
     }
     emitOperator(peek(0).text());
@@ -207,7 +214,8 @@ final class Rewriter {
     if (!peek(1).is("(") || peek(symbol).kind() != Kind.SYMBOL || !peek(symbol + 1).is(")")) {
       return false;
     }
-    if (followsOperand() && !peek(symbol + 2).is("any") && !peek(symbol + 2).is("all")) {
+    boolean quantified = Stream.of("any", "some", "all").anyMatch(peek(symbol + 2)::is);
+    if (followsOperand() && (!quantified || PATTERN_OPERATORS.contains(peek(symbol).text()))) {
       emitOperator(peek(symbol).text());
     } else {
       out.add(peek(symbol));
@@ -237,6 +245,9 @@ final class Rewriter {
   }
 
   private boolean calledFunction() {
+    if (peek(1).is("(") && Markers.RECORD_FUNCTIONS.contains(peek(0).text())) {
+      recordsEnd = at + closing(1) + 1;
+    }
     if (!MADE_UP_BY_PARSER.contains(peek(0).text()) || !peek(1).is("(")) {
       return false;
     }
@@ -246,9 +257,8 @@ final class Rewriter {
   }
 
   private boolean quantifiedPattern() {
-    if (out.isEmpty()
-        || !peek(1).is("(")
-        || PATTERN_OPERATORS.stream().noneMatch(out.get(out.size() - 1)::is)) {
+    Token operator = peek(-1).is(")") ? peek(-2) : peek(-1);
+    if (!peek(1).is("(") || PATTERN_OPERATORS.stream().noneMatch(operator::is)) {
       return false;
     }
     out.add(made(Kind.QUOTED_NAME, peek(0).is("all") ? Markers.ALL : Markers.ANY));
@@ -316,6 +326,43 @@ final class Rewriter {
     out.add(peek(0));
     out.addAll(rewrite(in.subList(at + 1, at + start)));
     at += end;
+    return true;
+  }
+
+  /** Quotes a word that is a keyword only to DuckDB, where it does not stand as one. */
+  private boolean plainName() {
+    boolean name = Keywords.isNameHere(this::peek);
+    if (name) {
+      out.add(made(Kind.QUOTED_NAME, peek(0).text()));
+      at++;
+    }
+    return name;
+  }
+
+  private boolean emptySelectList() {
+    boolean empty = peek(1).is("from") && peek(-2).is("exists");
+    if (empty) {
+      Collections.addAll(out, peek(0), made(Kind.WORD, "true"));
+      at++;
+    }
+    return empty;
+  }
+
+  /** In {@code f(...) AS t(a int, b text)}, each column travels as one marked name. */
+  private boolean columnDefinitions() {
+    int open = peek(1).is("(") ? 1 : 2;
+    if (recordsEnd != at || !peek(open).is("(")) {
+      return false;
+    }
+    Collections.addAll(
+        out, peek(0), open == 1 ? made(Kind.QUOTED_NAME, "record") : peek(1), symbol("("));
+    TokenCursor cursor = new TokenCursor(in.subList(at + open, in.size()));
+    for (List<Token> column : cursor.listInParentheses(() -> cursor.until(","))) {
+      Collections.addAll(
+          out, made(Kind.QUOTED_NAME, Markers.ASSIGNMENT + Fragment.render(column)), symbol(","));
+    }
+    out.set(out.size() - 1, symbol(")"));
+    at += closing(open) + 1;
     return true;
   }
 

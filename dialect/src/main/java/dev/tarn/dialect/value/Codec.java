@@ -26,7 +26,9 @@ public abstract class Codec {
     } else if (type instanceof SqlType.Struct struct) {
       return isRow(struct) ? new RecordCodec(struct, zone) : new StructCodec(struct, zone);
     }
-    return PgType.of(type).scalarCodec(zone);
+    return type == SqlType.Simple.NUMERIC
+        ? NumericCodec.withoutTrailingZeros()
+        : PgType.of(type).scalarCodec(zone);
   }
 
   static boolean isRow(SqlType.Struct struct) {

@@ -26,6 +26,20 @@ final class NumericCodec extends Codec {
   private final ByteSink digits = new ByteSink();
   private final long[] words = new long[4];
   private final long[] billions = new long[5];
+  private final boolean trims;
+
+  NumericCodec() {
+    this(false);
+  }
+
+  private NumericCodec(boolean trims) {
+    this.trims = trims;
+  }
+
+  /** For a bare {@code numeric}, whose scale is only how it is held. */
+  static NumericCodec withoutTrailingZeros() {
+    return new NumericCodec(true);
+  }
 
   @Override
   public void text(ValueVector vector, int row, ByteSink out) {
@@ -56,6 +70,13 @@ final class NumericCodec extends Codec {
         out.put('.');
       }
       out.put(i < 0 ? '0' : digits.at(i));
+    }
+    if (trims && scale > 0) {
+      int end = out.size();
+      while (out.at(end - 1) == '0') {
+        end--;
+      }
+      out.truncate(out.at(end - 1) == '.' ? end - 1 : end);
     }
   }
 

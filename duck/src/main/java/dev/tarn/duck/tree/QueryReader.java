@@ -13,9 +13,11 @@ import dev.tarn.duck.tree.Query.CommonName;
 import dev.tarn.duck.tree.Query.CommonTable;
 import dev.tarn.duck.tree.Source.Alias;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Reads queries and FROM clauses, and tells common tables from the lake's by their scope. */
 final class QueryReader {
@@ -23,6 +25,7 @@ final class QueryReader {
   private final QueryTree.Mentions mentions;
   private final ExpressionReader expressions;
   private final List<CommonName> inScope = new ArrayList<>();
+  private final Set<CommonName> used = new HashSet<>();
   private int commonTables;
 
   QueryReader(QueryText text, QueryTree.Mentions mentions) {
@@ -90,12 +93,15 @@ final class QueryReader {
     return new CommonTable(name, materialized, expressions.all(value.path("key_targets")), query);
   }
 
-  private Query.Recursion recursion(JsonNode node, CommonName table) {
+  private Query.Body recursion(JsonNode node, CommonName table) {
     Query start = query(node.path("left"));
     inScope.add(table);
     Query step = query(node.path("right"));
     inScope.remove(table);
-    return new Query.Recursion(table, node.path("union_all").asBoolean(), start, step);
+    boolean all = node.path("union_all").asBoolean();
+    return used.contains(table)
+        ? new Query.Recursion(table, all, start, step)
+        : new Query.Combination(Query.SetOperator.UNION, all, List.of(start, step));
   }
 
   private Query.Body select(JsonNode node) {
@@ -163,6 +169,7 @@ final class QueryReader {
                   inScope.get(i).name())
               .at(position);
         }
+        used.add(inScope.get(i));
         return new Source.Common(inScope.get(i), recurring, alias);
       }
     }
@@ -237,9 +244,25 @@ final class QueryReader {
     if (axis.path("entries").isEmpty()) {
       throw Nodes.unsupported("PIVOT without a list of values");
     }
-    return list(
-        axis.path("entries"),
-        entry -> new Named(text(entry, "alias"), expressions.one(entry.path("star_expr"))));
+    return list(axis.path("entries"), entry -> new Named(text(entry, "alias"), entry(entry)));
+  }
+
+  /** The parser has already turned a bare name among the values of a PIVOT into its text. */
+  private Expression entry(JsonNode entry) {
+    if (entry.path("values").isEmpty()) {
+      return expressions.one(entry.path("star_expr"));
+    }
+    List<Named> texts =
+        list(
+            entry.path("values"),
+            value ->
+                new Named(
+                    "",
+                    new Expression.Constant(
+                        Expression.Constant.Kind.STRING, text(value, "value"), -1)));
+    return texts.size() == 1
+        ? texts.get(0).value()
+        : new Expression.Call(List.of(), "row", texts, false, Expression.Aggregation.NONE, -1);
   }
 
   private static Source.Sample sample(JsonNode node) {
