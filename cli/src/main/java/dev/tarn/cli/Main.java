@@ -27,6 +27,8 @@ public final class Main {
     // A command reports its own failures. Only a server has news that reaches nobody otherwise.
     boolean serves = arguments.length > 0 && arguments[0].equals("serve");
     System.getProperties().putIfAbsent(LOG_LEVEL, serves ? "warn" : "off");
+    // picocli would otherwise load these classes at every start, in case a flag has their type.
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
     new Thread(null, () -> System.exit(run(arguments)), "tarn", STACK_BYTES).start();
   }

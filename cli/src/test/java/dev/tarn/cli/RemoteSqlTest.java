@@ -44,7 +44,7 @@ class RemoteSqlTest {
   void aScriptPrintsTheSameAsOnTheFiles(String format) {
     String script =
         """
-        CREATE OR REPLACE TABLE t (id int PRIMARY KEY, tags text[], at timestamptz, doc jsonb);
+        CREATE OR REPLACE TABLE t (id int PRIMARY KEY, tags text[], made timestamptz, doc jsonb);
         COPY t FROM STDIN;
         1\t{a,"b c"}\t2026-01-01 10:00+02\t{"k": 1}
         \\.

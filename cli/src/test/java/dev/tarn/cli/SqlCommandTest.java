@@ -73,6 +73,12 @@ class SqlCommandTest {
   }
 
   @Test
+  void theScriptThatFillsTheClassArchiveRunsToItsEnd() {
+    Path script = Tarn.LAUNCHER.resolveSibling("cli/src/main/resources/dev/tarn/cli/image/training.sql");
+    assertThat(tarn.run("sql", "-f", script.toString()).ok()).contains("COPY 1");
+  }
+
+  @Test
   void aTransactionWithoutCommitIsRolledBackWithAWarning() {
     Outcome outcome =
         tarn.reading("CREATE TABLE t (id int);\nBEGIN;\nINSERT INTO t VALUES (1)").run("sql");

@@ -1,6 +1,6 @@
 -- The sample: a shop's customers, and a year of orders. Hashes stand in for chance, so that every
 -- run makes the same rows.
-CREATE TABLE customers (id bigint PRIMARY KEY, name text NOT NULL, country text NOT NULL);
+CREATE TABLE customers (id bigint NOT NULL, name text NOT NULL, country text NOT NULL);
 
 INSERT INTO customers
 SELECT n, 'Customer ' || n, (['DE', 'FR', 'GB', 'JP', 'US', 'US'])[1 + (hash(n) % 6)::int]
