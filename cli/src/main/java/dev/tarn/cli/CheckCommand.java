@@ -1,11 +1,10 @@
 package dev.tarn.cli;
 
-import java.util.concurrent.Callable;
+import dev.tarn.cli.sql.Printable;
 import dev.tarn.engine.CheckReport;
 import dev.tarn.engine.Lake;
 import java.util.List;
-import dev.tarn.cli.sql.Printable;
-
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;

@@ -74,7 +74,8 @@ class SqlCommandTest {
 
   @Test
   void theScriptThatFillsTheClassArchiveRunsToItsEnd() {
-    Path script = Tarn.LAUNCHER.resolveSibling("cli/src/main/resources/dev/tarn/cli/image/training.sql");
+    Path script =
+        Tarn.LAUNCHER.resolveSibling("cli/src/main/resources/dev/tarn/cli/image/training.sql");
     assertThat(tarn.run("sql", "-f", script.toString()).ok()).contains("COPY 1");
   }
 
