@@ -26,6 +26,7 @@ import picocli.CommandLine.Spec;
       DemoCommand.class,
       ServeCommand.class,
       SqlCommand.class,
+      LoadCommand.class,
       CheckCommand.class,
     })
 final class TarnCommand implements Callable<Integer> {

@@ -7,6 +7,9 @@ import java.io.OutputStream;
 public interface Client {
   void notice(Notice notice);
 
+  /** How far a step of a load has come, from 0 to 1. Any thread may call this. */
+  default void progress(String step, double fraction) {}
+
   /** Asks for the data of {@code COPY … FROM STDIN}. The stream ends with the data. */
   InputStream copyIn(int columns, boolean binary);
 

@@ -6,6 +6,7 @@ import dev.tarn.engine.command.Explain;
 import dev.tarn.engine.command.Select;
 import dev.tarn.engine.command.SettingCommands;
 import dev.tarn.engine.command.TransactionCommands;
+import dev.tarn.engine.copy.Copy;
 import dev.tarn.engine.ddl.Alter;
 import dev.tarn.engine.ddl.Comment;
 import dev.tarn.engine.ddl.CreateTable;
@@ -35,6 +36,7 @@ final class StandardCommands {
     commands.register(UpdateOrDelete::delete, "delete");
     commands.register(Merge::parse, "merge");
     commands.register(Truncate::parse, "truncate");
+    commands.register(Copy::parse, "copy");
 
     CreateTable.register(commands);
     CreateView.register(commands);

@@ -76,13 +76,20 @@ public final class Conversion {
     String asPostgres = " WHEN NOT " + isBlank(cell) + " THEN " + assigned(text, Simple.TEXT, type);
     if (JsonReading.isNested(type)) {
       String opening = type instanceof SqlType.ArrayOf ? "'['" : "'{'";
+      // DuckDB's JSON would round a long number, unless a reader of JSON has put it in quotes.
+      String exact =
+          evidence.field().kind().isJson()
+              ? ""
+              : " AND NOT " + Spellings.contains(text, "[\\d.]{16}");
       return " WHEN starts_with("
           + text
           + ", "
           + opening
           + ") AND json_valid("
           + text
-          + ") THEN "
+          + ")"
+          + exact
+          + " THEN "
           + JsonReading.sql(text, type)
           + asPostgres;
     }

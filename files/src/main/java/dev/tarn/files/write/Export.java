@@ -82,7 +82,10 @@ public final class Export {
     }
   }
 
-  /** Asks for the stream only when the query has started well, and leaves it open. */
+  /**
+   * Asks for the stream only when the query has started well. Closing it tells a client that the
+   * data is whole, so a failure leaves it open.
+   */
   public long toStream(Supplier<OutputStream> destination, ExportFormat format) throws IOException {
     if (format instanceof ExportFormat.Parquet parquet) {
       return parquet(destination, parquet);
@@ -92,7 +95,8 @@ public final class Export {
 
     try (Rows rows = query.stream()) {
       boolean more = rows.next();
-      Drain drain = new Drain(destination.get(), format.isBinary() ? UTF_8 : encoding);
+      OutputStream out = destination.get();
+      Drain drain = new Drain(out, format.isBinary() ? UTF_8 : encoding);
       ByteSink bytes = new ByteSink();
       long count = 0;
       writer.begin(bytes);
@@ -108,6 +112,7 @@ public final class Export {
       }
       writer.end(bytes);
       drain.empty(bytes);
+      out.close();
       return count;
     }
   }
@@ -187,7 +192,9 @@ public final class Export {
             "COPY (SELECT %s%s) TO %s (FORMAT parquet, COMPRESSION %s, USE_TMP_FILE false, RETURN_FILES)",
             values, from(), Quoting.literal(file.toString()), format.compression());
     long count = query.session().list(sql, row -> row.getLong(1)).get(0);
-    Files.copy(file, destination.get());
+    OutputStream out = destination.get();
+    Files.copy(file, out);
+    out.close();
     return count;
   }
 

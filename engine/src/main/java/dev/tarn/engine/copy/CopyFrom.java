@@ -1,0 +1,142 @@
+package dev.tarn.engine.copy;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.files.FileFormat;
+import dev.tarn.files.Globs;
+import dev.tarn.files.LoadObserver;
+import dev.tarn.files.LoadOptions;
+import dev.tarn.files.OptionValues;
+import dev.tarn.files.PostgresFormat;
+import dev.tarn.files.Scratch;
+import dev.tarn.files.Source;
+import dev.tarn.files.load.Load;
+import dev.tarn.files.load.Load.OnBadRow;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * {@code COPY … FROM}.
+ *
+ * @param columns empty for all
+ * @param paths empty for STDIN
+ */
+record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValues options)
+    implements Command {
+  /** The options that only the forgiving reader has. */
+  private static final Set<String> FORGIVING =
+      Set.of(
+          "create_table",
+          "date_order",
+          "decimal",
+          "skip",
+          "footer",
+          "sheet",
+          "text",
+          "ignore_unknown_columns");
+
+  private enum OnError {
+    STOP,
+    IGNORE
+  }
+
+  @Override
+  public Result execute(Context context) {
+    ServerPaths guard = new ServerPaths(context.lake().directory());
+    List<Path> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
+    OptionValues values = options.copy();
+    Optional<PostgresFormat> exact = postgresFormat(values, files);
+    boolean create = values.flag("create_table").orElse(false);
+    OnBadRow onBadRow = onBadRow(values, guard, files);
+    LoadOptions reading = LoadOptions.from(values);
+    // Rows are never frozen or thawed here, so PostgreSQL's hint has nothing to do.
+    boolean unused = values.flag("freeze").isPresent();
+    values.finish("COPY FROM");
+
+    try (DuckSession session = context.lake().fileDuck().session(context.cancellation());
+        Pipeline pipeline = Pipeline.on(context, session);
+        Scratch scratch = new Scratch(context.lake().scratch())) {
+      session.setTimeZone(context.settings().timeZone());
+      TableTarget target = new TableTarget(pipeline, table, columns, create);
+      List<Source> sources = sources(context, files, target, exact);
+      Load load = new Load(session, scratch, new Observer(context), target, reading, onBadRow);
+      return Result.changed(
+          "COPY",
+          exact.isPresent() ? load.asPostgres(sources, exact.get()) : load.forgiving(sources));
+    }
+  }
+
+  /** Present where the statement is one of PostgreSQL's, which then keeps its exact meaning. */
+  private static Optional<PostgresFormat> postgresFormat(OptionValues values, List<Path> files) {
+    Set<String> names = values.names();
+    Optional<String> format = values.copy().word("format");
+    boolean known =
+        files.stream().anyMatch(file -> FileFormat.ofFileName(file.toString()).isPresent());
+    boolean csvOnly = names.stream().anyMatch(name -> name.startsWith("force_"));
+    boolean exact = format.map(PostgresFormat::isForm).orElse(!known || csvOnly);
+    if (!exact || !Collections.disjoint(names, FORGIVING)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        PostgresFormat.from(
+            values, known ? PostgresFormat.Form.CSV : PostgresFormat.Form.TEXT, true));
+  }
+
+  private static OnBadRow onBadRow(OptionValues values, ServerPaths guard, List<Path> files) {
+    OnError onError = values.choice("on_error", OnError.class).orElse(OnError.STOP);
+    Optional<Path> aside = values.text("bad_rows").map(guard::toWrite);
+    if (aside.isEmpty()) {
+      return onError == OnError.STOP ? new OnBadRow.Fail() : new OnBadRow.Skip();
+    }
+    if (files.stream().anyMatch(file -> ServerPaths.isSame(file, aside.get()))) {
+      throw new TarnException(
+          ErrorCode.INVALID_PARAMETER_VALUE,
+          "the bad rows would replace \"%s\", which is being loaded",
+          aside.get());
+    }
+    return new OnBadRow.SetAside(aside.get());
+  }
+
+  private List<Source> sources(
+      Context context, List<Path> files, TableTarget target, Optional<PostgresFormat> exact) {
+    if (!paths.isEmpty()) {
+      return files.stream().<Source>map(Source.OfPath::new).toList();
+    }
+    boolean binary =
+        exact.filter(format -> format.form() == PostgresFormat.Form.BINARY).isPresent();
+    int width = target.slots().map(List::size).orElse(0);
+    return List.of(new Source.OfStream("stdin", context.client().copyIn(width, binary)));
+  }
+
+  /** Standard input and pipes can be read only once. */
+  @Override
+  public boolean isRepeatable() {
+    return !paths.isEmpty()
+        && paths.stream()
+            .map(Globs::pathOf)
+            .noneMatch(path -> Files.exists(path) && !Files.isRegularFile(path));
+  }
+
+  private record Observer(Context context) implements LoadObserver {
+    @Override
+    public void notice(String message) {
+      context.notice(Notice.of(message));
+    }
+
+    @Override
+    public void progress(String step, double fraction) {
+      context.client().progress(step, fraction);
+    }
+  }
+}

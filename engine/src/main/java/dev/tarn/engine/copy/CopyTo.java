@@ -1,0 +1,90 @@
+package dev.tarn.engine.copy;
+
+import dev.tarn.common.Column;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.command.Command;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
+import dev.tarn.files.FileFormat;
+import dev.tarn.files.OptionValues;
+import dev.tarn.files.Scratch;
+import dev.tarn.files.write.Export;
+import dev.tarn.files.write.ExportFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * {@code COPY … TO}. Its rows pass the gate as any query's do.
+ *
+ * @param path absent for STDOUT
+ */
+record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) implements Command {
+  @Override
+  public Result execute(Context context) {
+    Optional<Path> file = path.map(new ServerPaths(context.lake().directory())::toWrite);
+    OptionValues values = options.copy();
+    ExportFormat format = ExportFormat.from(values, path.flatMap(FileFormat::ofFileName));
+    values.finish("COPY TO");
+    try (Pipeline pipeline = new Pipeline(context);
+        Scratch scratch = new Scratch(context.lake().scratch())) {
+      Governed query = new Governed(pipeline, pipeline.bind(tokens));
+      Export export = new Export(query, context.settings().timeZone(), scratch);
+      return Result.changed(
+          "COPY",
+          file.isPresent()
+              ? export.toFile(file.get(), format)
+              : toClient(context, export, query, format));
+    }
+  }
+
+  private static long toClient(
+      Context context, Export export, Governed query, ExportFormat format) {
+    try {
+      return export.toStream(
+          () -> context.client().copyOut(query.columns().size(), format.isBinary()), format);
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not send the data");
+    }
+  }
+
+  @Override
+  public boolean isRepeatable() {
+    return false;
+  }
+
+  private record Governed(Pipeline pipeline, Query query) implements Export.Query {
+    @Override
+    public List<Column> columns() {
+      return query.resultColumns();
+    }
+
+    @Override
+    public Rows stream() {
+      return pipeline.run(query);
+    }
+
+    @Override
+    public DuckSession session() {
+      return pipeline.session();
+    }
+
+    @Override
+    public List<Column> storedColumns() {
+      return query.storableColumns();
+    }
+
+    @Override
+    public String sql() {
+      return pipeline.prepare(
+          query, IntStream.range(0, columns().size()).mapToObj(i -> "c" + i).toList());
+    }
+  }
+}
