@@ -85,6 +85,10 @@ final class Runner {
       }
     }
     settled = last;
+    if (last && result.count().isPresent() && session.status() == TransactionStatus.IDLE) {
+      // The write has committed, so a cancel request must not turn its answer into an error.
+      interrupts.rest();
+    }
     return new Reply(result, session.timeZone(), interrupts);
   }
 

@@ -7,6 +7,7 @@ import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
 import java.io.InputStream;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The connection as the session sees it: where notices go, and both ends of COPY. */
 final class WireClient implements Client {
@@ -40,6 +41,7 @@ final class WireClient implements Client {
   /** What is left unread when the statement ends is dropped as stray messages. */
   private final class CopyIn extends InputStream {
     private boolean done;
+    private @Nullable TarnException failure;
 
     @Override
     public int read() {
@@ -53,6 +55,9 @@ final class WireClient implements Client {
         return 0;
       }
       while (!done) {
+        if (failure != null) {
+          throw failure;
+        }
         interrupts.check();
         int count = in.read(target, offset, length);
         if (count > 0) {
@@ -69,12 +74,14 @@ final class WireClient implements Client {
         case 'd' -> {}
         case 'c' -> done = true;
         case 'f' ->
-            throw new TarnException(
-                ErrorCode.CANCELED, "COPY from stdin failed: %s", in.body().string());
+            failure =
+                new TarnException(
+                    ErrorCode.CANCELED, "COPY from stdin failed: %s", in.body().string());
         // A driver sends these behind every Execute, before it can know that this one is a COPY.
         case 'H', 'S' -> in.body().expectEnd();
         default ->
-            throw Message.violation("unexpected message type " + type + " during COPY from stdin");
+            failure =
+                Message.violation("unexpected message type " + type + " during COPY from stdin");
       }
     }
   }

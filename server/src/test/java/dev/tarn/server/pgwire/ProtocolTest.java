@@ -1,0 +1,304 @@
+package dev.tarn.server.pgwire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.server.RawClient;
+import dev.tarn.server.TestServer;
+import dev.tarn.testing.Postgres;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The same messages must get the same replies from Tarn as from PostgreSQL. */
+class ProtocolTest {
+  @RegisterExtension static final TestServer SERVER = new TestServer();
+
+  private static final String THREE = "SELECT n FROM (VALUES (1), (2), (3)) v(n) ORDER BY n";
+  private static final short NONE = 0;
+  private static final short ONE = 1;
+
+  private static Postgres postgres;
+
+  @BeforeAll
+  static void startOracle() throws Exception {
+    postgres = Postgres.start();
+  }
+
+  @AfterAll
+  static void stopOracle() throws IOException {
+    if (postgres != null) {
+      postgres.close();
+    }
+  }
+
+  private static Named<Consumer<RawClient>> talk(String name, Consumer<RawClient> messages) {
+    return Named.of(name, messages);
+  }
+
+  private static Named<Consumer<RawClient>> queries(String... scripts) {
+    return talk(String.join(" / ", scripts), client -> Stream.of(scripts).forEach(client::query));
+  }
+
+  static Stream<Named<Consumer<RawClient>>> simpleQueries() {
+    return Stream.of(
+        queries("", " ; -- nothing"),
+        queries("SELECT 1 AS a, NULL AS b; SELECT 'x' AS c WHERE false"),
+        queries("INSERT INTO t VALUES (1); SELECT * FROM missing; INSERT INTO t VALUES (2)"),
+        queries(
+            "INSERT INTO t VALUES (1); COMMIT; INSERT INTO t VALUES (2); SELECT * FROM missing"),
+        queries("INSERT INTO t VALUES (1); BEGIN; INSERT INTO t VALUES (2)", "ROLLBACK"),
+        queries("BEGIN", "SELECT * FROM missing", "SELECT 1", "DEALLOCATE ALL", "COMMIT"),
+        queries("BEGIN; SAVEPOINT s", "SELECT 'open", "ROLLBACK TO s", "COMMIT", "COMMIT"),
+        queries("INSERT INTO t VALUES (1), (2) RETURNING n", "UPDATE t SET n = 3", "DELETE FROM t"),
+        queries(
+            "SET application_name = 'a'", "SET application_name = 'a'", "RESET application_name"),
+        queries("BEGIN; SET TIME ZONE 'Asia/Kolkata'", "ROLLBACK"),
+        queries("DEALLOCATE nothing", "CLOSE nothing", "CLOSE ALL", "DEALLOCATE a b"),
+        queries("COPY (" + THREE + ") TO STDOUT"));
+  }
+
+  static Stream<Named<Consumer<RawClient>>> statements() {
+    return Stream.of(
+        talk("empty", c -> c.parse("", "").bind("", "").send('D', 'P', "").execute("", 0).sync()),
+        talk("two in one", c -> c.extended("SELECT 1; SELECT 2").sync()),
+        talk("a fault shows at Parse", c -> c.parse("s", "SELECT * FROM missing").sync()),
+        talk("a name in use", c -> c.parse("s", THREE).parse("s", THREE).sync()),
+        talk(
+            "inferred types",
+            c -> c.parse("s", "SELECT n FROM t WHERE n = $1").send('D', 'S', "s").sync()),
+        talk(
+            "declared types",
+            c -> c.send('P', "", "INSERT INTO t VALUES ($1)", ONE, 21).send('D', 'S', "").sync()),
+        talk(
+            "reuse",
+            c ->
+                c.parse("s", "INSERT INTO t VALUES ($1)")
+                    .sync()
+                    .bind("", "s", "1")
+                    .execute("", 0)
+                    .bind("", "s", "2")
+                    .send('D', 'P', "")
+                    .execute("", 0)
+                    .sync()),
+        talk("too few values", c -> c.parse("", "INSERT INTO t VALUES ($1)").bind("", "").sync()),
+        talk(
+            "an inferred binary value",
+            c ->
+                c.parse("", "INSERT INTO t VALUES ($1)")
+                    .send('B', "", "", ONE, ONE, ONE, 4, 258, NONE)
+                    .execute("", 0)
+                    .sync()),
+        talk(
+            "a null value",
+            c ->
+                c.parse("", "INSERT INTO t VALUES ($1)")
+                    .send('B', "", "", NONE, ONE, -1, NONE)
+                    .execute("", 0)
+                    .sync()),
+        talk(
+            "mixed result formats",
+            c ->
+                c.parse("", "SELECT 65 AS a, 65 AS b")
+                    .send('B', "", "", NONE, NONE, (short) 2, ONE, NONE)
+                    .send('D', 'P', "")
+                    .execute("", 0)
+                    .sync()),
+        talk(
+            "Close",
+            c ->
+                c.parse("s", THREE)
+                    .send('C', 'S', "s")
+                    .send('C', 'P', "none")
+                    .bind("", "s")
+                    .sync()),
+        talk(
+            "DEALLOCATE",
+            c ->
+                c.parse("s", THREE)
+                    .parse("S", THREE)
+                    .sync()
+                    .extended("DEALLOCATE PREPARE s")
+                    .bind("", "S")
+                    .bind("", "s")
+                    .sync()),
+        talk(
+            "DISCARD ALL",
+            c -> c.parse("s", THREE).sync().query("DISCARD ALL").bind("", "s").sync()),
+        talk(
+            "a query drops the unnamed",
+            c -> c.parse("", THREE).sync().query(THREE).bind("", "").sync()),
+        talk(
+            "a prepared ROLLBACK",
+            c ->
+                c.query("BEGIN; SELECT * FROM missing")
+                    .parse("r", "ROLLBACK")
+                    .bind("", "r")
+                    .execute("", 0)
+                    .sync()));
+  }
+
+  static Stream<Named<Consumer<RawClient>>> portals() {
+    return Stream.of(
+        talk(
+            "row limits",
+            c ->
+                c.parse("", THREE)
+                    .bind("", "")
+                    .execute("", 2)
+                    .execute("", 2)
+                    .execute("", 2)
+                    .sync()),
+        talk(
+            "a limit just met",
+            c ->
+                c.parse("", THREE)
+                    .bind("", "")
+                    .execute("", 3)
+                    .send('D', 'P', "")
+                    .execute("", 3)
+                    .sync()),
+        talk(
+            "Sync ends a portal",
+            c -> c.parse("", THREE).bind("p", "").execute("p", 1).sync().execute("p", 1).sync()),
+        talk(
+            "two at once",
+            c ->
+                c.query("BEGIN")
+                    .parse("", THREE)
+                    .bind("a", "")
+                    .bind("b", "")
+                    .execute("a", 1)
+                    .sync()
+                    .execute("b", 2)
+                    .extended("INSERT INTO t VALUES (1)")
+                    .execute("a", 0)
+                    .sync()
+                    .query("COMMIT; BEGIN")
+                    .execute("b", 1)
+                    .sync()
+                    .query("ROLLBACK")),
+        talk(
+            "in a failed transaction",
+            c ->
+                c.query("BEGIN")
+                    .parse("", THREE)
+                    .bind("p", "")
+                    .execute("p", 1)
+                    .sync()
+                    .query("SELECT * FROM missing")
+                    .execute("p", 1)
+                    .sync()
+                    .query("ROLLBACK")),
+        talk(
+            "a command runs once",
+            c -> c.extended("INSERT INTO t VALUES (1)").execute("", 0).sync()),
+        talk(
+            "RETURNING under a limit",
+            c ->
+                c.parse("", "INSERT INTO t VALUES (1), (1) RETURNING n")
+                    .bind("", "")
+                    .execute("", 1)
+                    .sync()),
+        talk(
+            "a pipeline is one transaction",
+            c ->
+                c.extended("INSERT INTO t VALUES (1)")
+                    .execute("none", 0)
+                    .extended("INSERT INTO t VALUES (2)")
+                    .query("SELECT 1")
+                    .sync()
+                    .extended("INSERT INTO t VALUES (3)")
+                    .sync()));
+  }
+
+  static Stream<Named<Consumer<RawClient>>> copies() {
+    String copy = "COPY t FROM STDIN";
+    return Stream.of(
+        talk(
+            "rows across messages",
+            c -> c.query(copy).send('d', '1').send('d').send('d', '2', '\n', '3', '\n').send('c')),
+        talk(
+            "extended",
+            c ->
+                c.parse("", copy)
+                    .bind("", "")
+                    .send('D', 'P', "")
+                    .execute("", 0)
+                    .sync()
+                    .send('d', '1', '\n')
+                    .send('H')
+                    .send('c')
+                    .sync()),
+        talk("CopyFail", c -> c.query(copy).send('d', '1', '\n').send('f', "changed my mind")),
+        talk("a bad row", c -> c.query(copy).send('d', 'x', '\n').send('d', '1', '\n').send('c')),
+        talk("stray data", c -> c.send('d', '1').send('c').send('f', "")));
+  }
+
+  static Stream<Named<Consumer<RawClient>>> malformedBodies() {
+    return Stream.of(
+        talk("not UTF-8", c -> c.query("BEGIN").send('Q', 'a', (char) 0xff, "").query("COMMIT")),
+        talk(
+            "a value not UTF-8",
+            c ->
+                c.parse("", "SELECT $1::text")
+                    .send('B', "", "", NONE, ONE, 1, (char) 0xc3, NONE)
+                    .sync()),
+        talk("a string without end", c -> c.send('Q', 'a')),
+        talk("bytes left over", c -> c.send('Q', "SELECT 1", 'x')),
+        talk("too few oids", c -> c.send('P', "", "SELECT 1", (short) 9).sync()),
+        talk(
+            "a value past the message",
+            c ->
+                c.parse("", "SELECT $1::text")
+                    .send('B', "", "", NONE, ONE, Integer.MAX_VALUE)
+                    .sync()),
+        talk(
+            "a negative length",
+            c -> c.parse("", "SELECT $1::text").send('B', "", "", NONE, ONE, -2, NONE).sync()),
+        talk(
+            "an unknown format",
+            c ->
+                c.parse("", "SELECT $1::text")
+                    .send('B', "", "", ONE, (short) 7, ONE, 0, NONE)
+                    .sync()),
+        talk("an unknown kind", c -> c.send('D', 'X', "").sync().send('C', 'X', "").sync()));
+  }
+
+  @ParameterizedTest
+  @MethodSource({"simpleQueries", "statements", "portals", "copies", "malformedBodies"})
+  void repliesArePostgresqls(Consumer<RawClient> messages) throws Exception {
+    try (RawClient tarn = RawClient.loggedIn(SERVER.pgPort());
+        RawClient oracle = RawClient.loggedIn(postgres.port(), "postgres", "postgres")) {
+      assertThat(replies(tarn, messages)).containsExactlyElementsOf(replies(oracle, messages));
+    }
+  }
+
+  @Test
+  void aCommitThatFailsIsReportedInPlaceOfTheLastStatement() throws Exception {
+    try (RawClient loser = RawClient.loggedIn(SERVER.pgPort());
+        RawClient winner = RawClient.loggedIn(SERVER.pgPort())) {
+      winner.query("CREATE TABLE contested AS SELECT 0 AS n").untilReady();
+      loser.query("UPDATE contested SET n = 1; COPY contested FROM STDIN").until("G");
+      assertThat(winner.query("UPDATE contested SET n = 2").untilReady()).contains("C UPDATE 1");
+      assertThat(loser.send('d', '3', '\n').send('c').untilReady())
+          .containsExactly("E ERROR 40001", "Z I");
+    }
+  }
+
+  /** Ends with what the messages have left in the table. */
+  private static List<String> replies(RawClient client, Consumer<RawClient> messages)
+      throws IOException {
+    assertThat(client.query("DROP TABLE IF EXISTS t; CREATE TABLE t (n integer)").untilReady())
+        .endsWith("C CREATE TABLE", "Z I");
+    messages.accept(client);
+    return client.query("SELECT n FROM t ORDER BY n").send('X').untilClosed();
+  }
+}
