@@ -1,6 +1,7 @@
 package dev.tarn.table;
 
 import dev.tarn.catalog.Marks;
+import dev.tarn.table.schema.MetadataEdits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -84,8 +85,9 @@ record ChangeSet(
 
   /** The same change under a definition in which partition columns may have been widened. */
   ChangeSet under(TableMetadata metadata) {
+    TableMetadata complete = MetadataEdits.withPartitionSources(metadata);
     return new ChangeSet(
-        added.stream().map(file -> conform(file, metadata.spec(file.specId()))).toList(),
+        added.stream().map(file -> conform(file, complete.spec(file.specId()))).toList(),
         removed,
         keyed,
         reach,
@@ -104,7 +106,7 @@ record ChangeSet(
           switch (partition.getType(i).typeId()) {
             case LONG -> value instanceof Number number ? (Object) number.longValue() : value;
             case DOUBLE -> value instanceof Number number ? (Object) number.doubleValue() : value;
-            case UNKNOWN -> null;
+
             default -> value;
           });
     }

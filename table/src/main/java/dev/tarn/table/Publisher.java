@@ -96,7 +96,7 @@ final class Publisher {
       CommitOutcome outcome =
           catalog.commit(
               new CommitRequest(
-                  OperationId.random(), branch, author, message, changes, documents.written()));
+                  OperationId.random(), branch, author, message, changes, documents.all()));
       mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
       return outcome;
     } finally {

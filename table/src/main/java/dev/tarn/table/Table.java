@@ -1,5 +1,7 @@
 package dev.tarn.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
 import dev.tarn.common.Column;
@@ -17,6 +19,8 @@ import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.write.ParquetFooter;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,11 +29,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -174,7 +181,25 @@ public final class Table {
           metadataLocation,
           entry.name());
     }
-    return replacedBy(adopted, MetadataEdits.marksOf(metadata));
+    Table next = replacedBy(adopted, MetadataEdits.marksOf(metadata));
+    Set<String> known = liveFiles().stream().map(LiveFile::location).collect(toSet());
+    next.liveFiles().stream()
+        .map(LiveFile::data)
+        .filter(file -> !known.contains(file.location()))
+        .forEach(this::requireFieldIds);
+    return next;
+  }
+
+  // DuckDB would read every value of such a file as NULL.
+  private void requireFieldIds(DataFile file) {
+    Path path = warehouse.storage().path(file.location());
+    if (file.format() == FileFormat.PARQUET && !ParquetFooter.read(path).hasFieldIds()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "%s has no field ids, so its columns cannot be matched with the table's",
+              path)
+          .withHint("Load its rows with COPY instead.");
+    }
   }
 
   /** The files of this version. Deletes that are not committed yet have no file. */
@@ -195,7 +220,9 @@ public final class Table {
         Storage.location(warehouse.storage().path(file.location())),
         file.content() != FileContent.DATA,
         file.format().name().toLowerCase(Locale.ROOT),
-        metadata.spec(file.specId()).partitionToPath(file.partition()),
+        MetadataEdits.withPartitionSources(metadata)
+            .spec(file.specId())
+            .partitionToPath(file.partition()),
         file.recordCount(),
         bytes);
   }

@@ -41,6 +41,7 @@ public final class Transaction {
   private final CatalogSnapshot snapshot;
   private final TemporaryObjects temporary;
   private final Set<String> written = new HashSet<>();
+  private final Map<ObjectId, Path> newFolders = new HashMap<>();
   private Map<ObjectId, Draft> drafts;
   private long changeCount;
 
@@ -133,12 +134,10 @@ public final class Transaction {
     Entry entry = newEntry(Entry.Kind.TABLE, schema, name);
     Path root =
         schema.equals(TemporaryObjects.SCHEMA) ? temporary.folder() : warehouse.storage().root();
+    Path folder = root.resolve(UUID.randomUUID().toString());
+    newFolders.put(entry.id(), folder);
     TableMetadata metadata =
-        DefinitionEditor.create(
-            columns,
-            options,
-            Storage.location(root.resolve(UUID.randomUUID().toString())),
-            Optional.empty());
+        DefinitionEditor.create(columns, options, Storage.location(folder), Optional.empty());
     Table table =
         new Table(
             warehouse,
@@ -237,6 +236,7 @@ public final class Transaction {
     next.drafts = new LinkedHashMap<>(drafts);
     next.drafts.values().removeIf(draft -> !draft.isTemporary());
     next.written.addAll(written);
+    next.newFolders.putAll(newFolders);
     return next;
   }
 
@@ -263,6 +263,7 @@ public final class Transaction {
       } catch (RuntimeException | Error failure) {
         if (publisher.mayHaveLanded()) {
           written.clear();
+          newFolders.clear();
         }
         rollback();
         throw failure;
@@ -270,6 +271,13 @@ public final class Transaction {
     }
     temporary.drafts().values().stream().flatMap(Draft::addedFiles).forEach(written::add);
     drafts.values().stream().flatMap(Draft::addedFiles).forEach(written::remove);
+    newFolders
+        .keySet()
+        .removeIf(
+            id ->
+                Optional.ofNullable(drafts.get(id))
+                    .filter(draft -> draft.entry().live())
+                    .isPresent());
     Map<ObjectId, Draft> kept = new LinkedHashMap<>(drafts);
     kept.values().removeIf(draft -> !draft.isTemporary() || draft.entry().dropped());
     temporary.keep(kept);
@@ -281,6 +289,8 @@ public final class Transaction {
     drafts = temporary.drafts();
     written.forEach(warehouse.storage()::deleteFile);
     written.clear();
+    newFolders.values().forEach(Storage::discardFolder);
+    newFolders.clear();
   }
 
   private Entry newEntry(Entry.Kind kind, ObjectId parent, String name) {

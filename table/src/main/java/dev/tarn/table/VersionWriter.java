@@ -59,12 +59,19 @@ final class VersionWriter {
     TableMetadata metadata =
         MetadataEdits.raise(table.metadata(), marks).updateLocation(table.location());
     if (!changes.added().isEmpty() || !changes.removed().isEmpty()) {
-      metadata = trim(addSnapshot(table, metadata));
+      TableMetadata complete = MetadataEdits.withPartitionSources(metadata);
+      TableMetadata next = addSnapshot(table, complete);
+      metadata = trim(complete.equals(metadata) ? next : MetadataEdits.redefine(next, metadata));
     }
     String location =
         "%s/metadata/%05d-%s.metadata.json"
             .formatted(metadata.location(), metadata.lastSequenceNumber(), UUID.randomUUID());
     documents.put(location, TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    Snapshot current = metadata.currentSnapshot();
+    if (changes.reach() == ChangeSet.Reach.REPLACEMENT && current != null) {
+      documents.copy(current.manifestListLocation());
+      current.allManifests(documents).forEach(manifest -> documents.copy(manifest.path()));
+    }
     long added = changes.rowsAdded();
     long removed = changes.rowsRemoved();
     if (changes.reach() == ChangeSet.Reach.REPLACEMENT && head.filter(Entry::live).isPresent()) {

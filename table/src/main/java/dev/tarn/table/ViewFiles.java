@@ -65,7 +65,7 @@ final class ViewFiles {
             .setProperties(properties)
             .setCurrentVersion(
                 ImmutableViewVersion.builder()
-                    .versionId(1)
+                    .versionId(earlier.map(ViewMetadata::currentVersionId).orElse(0) + 1)
                     .schemaId(schema.schemaId())
                     .timestampMillis(System.currentTimeMillis())
                     .defaultNamespace(Namespace.empty())

@@ -17,6 +17,7 @@ import dev.tarn.table.storage.Storage;
 import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -75,7 +76,7 @@ public final class Warehouse {
 
   /** A committed version of a view. */
   public View view(Entry entry) {
-    return ViewFiles.read(documents.read(entry.version()));
+    return parse(entry.version(), ViewFiles::read);
   }
 
   /** Runs work while no other session of this process commits to these objects. */
@@ -87,7 +88,13 @@ public final class Warehouse {
     return metadata.get(
         location,
         unused ->
-            TableMetadataParser.fromJson(location, new String(documents.read(location), UTF_8)));
+            parse(
+                location,
+                content -> TableMetadataParser.fromJson(location, new String(content, UTF_8))));
+  }
+
+  private <T> T parse(String location, Function<byte[], T> parser) {
+    return documents.parsing(location, () -> parser.apply(documents.read(location)));
   }
 
   Storage storage() {

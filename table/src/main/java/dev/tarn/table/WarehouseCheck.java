@@ -2,9 +2,9 @@ package dev.tarn.table;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.write.ParquetFooter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +21,8 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.puffin.Puffin;
+import org.apache.iceberg.puffin.PuffinReader;
 
 /** Verifies that storage holds, intact, every file that any commit of any branch reaches. */
 public final class WarehouseCheck {
@@ -106,20 +108,26 @@ public final class WarehouseCheck {
           entry,
           location,
           () -> {
-            long bytes = Files.size(path(location));
-            if (bytes != file.fileSizeInBytes()) {
-              throw damaged(
-                  location, "it has " + bytes + " bytes instead of " + file.fileSizeInBytes());
-            } else if (file.format() == FileFormat.PUFFIN) {
+            Checksum.verify(path(location), file.fileSizeInBytes());
+            if (file.format() == FileFormat.PUFFIN) {
+              checkPuffin(location);
               warehouse.deletedRows().read((DeleteFile) file);
-            } else if (file.format() == FileFormat.PARQUET) {
+            } else if (file.format() == FileFormat.PARQUET && !Checksum.isIn(path(location))) {
               checkParquet(file);
             }
           });
     }
   }
 
-  /** Decodes every value, since a file can be damaged anywhere and keep its size. */
+  private void checkPuffin(String location) throws IOException {
+    try (PuffinReader reader = Puffin.read(warehouse.storage().newInputFile(location)).build()) {
+      reader.fileMetadata();
+    }
+  }
+
+  /**
+   * Decodes every value of another engine's file, which can be damaged anywhere and keep its size.
+   */
   private void checkParquet(ContentFile<?> file) {
     long rows = ParquetFooter.read(path(file.location())).rows();
     if (rows != file.recordCount()) {
@@ -139,7 +147,7 @@ public final class WarehouseCheck {
   }
 
   private TarnException damaged(String location, String reason) {
-    return new TarnException(ErrorCode.DAMAGED_DATA, "%s is damaged: %s", path(location), reason);
+    return Checksum.damaged(path(location), reason);
   }
 
   @FunctionalInterface

@@ -9,6 +9,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
+import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.Storage;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
@@ -66,7 +67,18 @@ public final class DeletedRows {
 
   /** Reads a delete file afresh: its positions, by data file. */
   public Map<String, RoaringBitmap> read(DeleteFile delete) {
-    return ContentFileUtil.isDV(delete) ? readVector(delete) : readPositions(delete);
+    if (ContentFileUtil.isDV(delete)) {
+      return readVector(delete);
+    }
+    // A damaged position could bring back a row without any error.
+    Checksum.verify(storage.path(delete.location()), delete.fileSizeInBytes());
+    try {
+      return readPositions(delete);
+    } catch (TarnException failure) {
+      throw Scan.suggestsDamage(failure)
+          ? Checksum.damaged(storage.path(delete.location()), failure.getMessage())
+          : failure;
+    }
   }
 
   private Map<String, RoaringBitmap> readVector(DeleteFile delete) {

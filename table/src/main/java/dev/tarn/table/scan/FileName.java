@@ -7,6 +7,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Quoting;
 import dev.tarn.table.schema.Fields;
+import dev.tarn.table.storage.Checksum;
+import java.nio.file.Path;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -45,22 +47,25 @@ public record FileName(String fingerprint, boolean hasRowIds) {
                 ",", (type.isNestedType() ? type.typeId().name() : type.toString()) + "<", ">"));
   }
 
+  public static boolean isForeign(String location) {
+    return !location.startsWith(PREFIX, location.lastIndexOf('/'));
+  }
+
   static FileName parse(String location) {
     int start = location.lastIndexOf('/') + PREFIX.length();
-    if (!location.startsWith(PREFIX, start - PREFIX.length())
-        || location.length() <= start + LENGTH) {
+    if (isForeign(location) || location.length() <= start + LENGTH) {
       return FOREIGN;
     }
     return new FileName(
         location.substring(start, start + LENGTH), location.charAt(start + LENGTH) == 'r');
   }
 
-  /** A name that no file has had. */
-  public String fresh() {
+  /** A name that no file has had, for this finished file. */
+  public String fresh(Path file) {
     return PREFIX.substring(1)
         + fingerprint
         + (hasRowIds ? "r-" : "-")
         + UUID.randomUUID()
-        + ".parquet";
+        + Checksum.suffixOf(file);
   }
 }

@@ -2,6 +2,7 @@ package dev.tarn.table.scan;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.storage.Documents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -36,6 +37,7 @@ public final class Manifests {
   /** Statistics of one column of one file, at roughly 150 bytes each. */
   private static final long CACHED_STATISTICS = Runtime.getRuntime().maxMemory() / 8 / 150;
 
+  private final Documents documents;
   private final FileIO io;
   private final Cache<Key, List<? extends ContentFile<?>>> manifests =
       Caffeine.newBuilder()
@@ -56,6 +58,7 @@ public final class Manifests {
       String location, List<Types.StructType> partitionTypes, @Nullable Long firstRowId) {}
 
   public Manifests(Documents documents) {
+    this.documents = documents;
     this.io = documents.batch();
   }
 
@@ -68,7 +71,8 @@ public final class Manifests {
   }
 
   /** The data files of the current snapshot, oldest first. */
-  public List<LiveFile> liveFiles(TableMetadata metadata) {
+  public List<LiveFile> liveFiles(TableMetadata version) {
+    TableMetadata metadata = MetadataEdits.withPartitionSources(version);
     Snapshot snapshot = metadata.currentSnapshot();
     if (snapshot == null) {
       return List.of();
@@ -86,33 +90,38 @@ public final class Manifests {
   public List<DataFile> dataFiles(TableMetadata metadata, Snapshot snapshot) {
     return files(
         metadata,
-        snapshot.dataManifests(io),
+        documents.parsing(snapshot.manifestListLocation(), () -> snapshot.dataManifests(io)),
         DataFile.class,
-        manifest -> ManifestFiles.read(manifest, io, metadata.specsById()));
+        (manifest, specs) -> ManifestFiles.read(manifest, io, specs));
   }
 
   public List<DeleteFile> deleteFiles(TableMetadata metadata, Snapshot snapshot) {
     return files(
         metadata,
-        snapshot.deleteManifests(io),
+        documents.parsing(snapshot.manifestListLocation(), () -> snapshot.deleteManifests(io)),
         DeleteFile.class,
-        manifest -> ManifestFiles.readDeleteManifest(manifest, io, metadata.specsById()));
+        (manifest, specs) -> ManifestFiles.readDeleteManifest(manifest, io, specs));
   }
 
   private <F extends ContentFile<F>> List<F> files(
       TableMetadata metadata,
       List<ManifestFile> list,
       Class<F> kind,
-      Function<ManifestFile, CloseableIterable<F>> open) {
+      BiFunction<ManifestFile, Map<Integer, PartitionSpec>, CloseableIterable<F>> open) {
+    TableMetadata complete = MetadataEdits.withPartitionSources(metadata);
     List<F> files = new ArrayList<>();
     for (ManifestFile manifest : list) {
       Key key =
           new Key(
               manifest.path(),
-              List.of(metadata.spec(manifest.partitionSpecId()).partitionType()),
+              List.of(complete.spec(manifest.partitionSpecId()).partitionType()),
               manifest.firstRowId());
       manifests
-          .get(key, unused -> read(open.apply(manifest)))
+          .get(
+              key,
+              unused ->
+                  documents.parsing(
+                      manifest.path(), () -> read(open.apply(manifest, complete.specsById()))))
           .forEach(file -> files.add(kind.cast(file)));
     }
     files.sort(Comparator.comparing(ContentFile::dataSequenceNumber));

@@ -8,7 +8,9 @@ import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.schema.TableColumn;
+import dev.tarn.table.schema.Term;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -35,14 +38,26 @@ public final class Pruner {
   /** Longer lists of alternatives cost more to evaluate, file by file, than they save. */
   private static final int MAX_ALTERNATIVES = 1000;
 
+  /** The most microseconds from 1970 for which the count of hours is still an int. */
+  private static final long MAX_MICROS = 7_000_000_000_000_000_000L;
+
+  private final TableMetadata metadata;
   private final Schema schema;
   private final Map<String, Integer> columnIds;
-  private final boolean byStatistics;
+  private final Evidence evidence;
 
-  private Pruner(Schema schema, Map<String, Integer> columnIds, boolean byStatistics) {
-    this.schema = schema;
+  /** What a file is judged by. */
+  private enum Evidence {
+    PARTITION,
+    OWN_BOUNDS,
+    FOREIGN_BOUNDS
+  }
+
+  private Pruner(TableMetadata metadata, Map<String, Integer> columnIds, Evidence evidence) {
+    this.metadata = metadata;
+    this.schema = metadata.schema();
     this.columnIds = columnIds;
-    this.byStatistics = byStatistics;
+    this.evidence = evidence;
   }
 
   /** {@code columns} give the names that {@code filter} uses. */
@@ -50,25 +65,30 @@ public final class Pruner {
       TableMetadata metadata, List<LiveFile> files, List<TableColumn> columns, Filter filter) {
     Map<String, Integer> ids =
         columns.stream().collect(Collectors.toMap(TableColumn::name, TableColumn::id));
-    Expression onPartitions = new Pruner(metadata.schema(), ids, false).convert(filter);
-    if (onPartitions.op() == Operation.TRUE) {
+    Function<Evidence, Expression> by =
+        evidence -> new Pruner(metadata, ids, evidence).convert(filter);
+    Expression onBounds = by.apply(Evidence.OWN_BOUNDS);
+    if (onBounds.op() == Operation.TRUE) {
       return files;
     }
+    Expression onPartitions = by.apply(Evidence.PARTITION);
     Map<Integer, Evaluator> partitions = new HashMap<>();
     for (PartitionSpec spec : metadata.specs()) {
       partitions.put(
           spec.specId(),
           new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(onPartitions)));
     }
-    InclusiveMetricsEvaluator statistics =
-        new InclusiveMetricsEvaluator(
-            metadata.schema(), new Pruner(metadata.schema(), ids, true).convert(filter));
+    InclusiveMetricsEvaluator own = new InclusiveMetricsEvaluator(metadata.schema(), onBounds);
+    InclusiveMetricsEvaluator foreign =
+        new InclusiveMetricsEvaluator(metadata.schema(), by.apply(Evidence.FOREIGN_BOUNDS));
     return files.stream()
         .filter(
             file ->
-                statistics.eval(file.data())
-                    && requireNonNull(partitions.get(file.data().specId()))
-                        .eval(file.data().partition()))
+                requireNonNull(partitions.get(file.data().specId())).eval(file.data().partition()))
+        .filter(
+            file ->
+                own.eval(file.data())
+                    || (FileName.isForeign(file.location()) && foreign.eval(file.data())))
         .toList();
   }
 
@@ -120,7 +140,8 @@ public final class Pruner {
   }
 
   private Expression compare(NestedField field, Filter.Operator operator, Object value) {
-    if (!comparesAlike(field.type(), operator, value)) {
+    if (!comparesAlike(field.type(), operator, value)
+        || (evidence == Evidence.PARTITION && wrapsAround(field, value))) {
       return Expressions.alwaysTrue();
     }
     Operation operation =
@@ -150,8 +171,7 @@ public final class Pruner {
       case INTEGER, LONG, TIME -> value instanceof Long;
       // Infinity lies outside the range in which the transforms work.
       case DATE -> value instanceof Long days && Math.abs(days) < 100_000_000;
-      case TIMESTAMP ->
-          value instanceof Long micros && Math.abs(micros) < 7_000_000_000_000_000_000L;
+      case TIMESTAMP -> value instanceof Long micros && Math.abs(micros) < MAX_MICROS;
       case TIMESTAMP_NANO -> value instanceof Long nanos && Math.abs(nanos) < Long.MAX_VALUE;
       // To Iceberg, -0.0 is less than 0.0.
       case FLOAT, DOUBLE ->
@@ -160,10 +180,30 @@ public final class Pruner {
           value instanceof BigDecimal number
               && number.scale() == ((Types.DecimalType) type).scale();
       case STRING -> value instanceof String;
-      // Iceberg's Java library compares UUIDs as signed numbers, and Parquet as bytes.
-      case UUID -> value instanceof UUID && operator == Filter.Operator.EQUAL && !byStatistics;
+      case BINARY, FIXED ->
+          value instanceof ByteBuffer bytes
+              && (!(type instanceof Types.FixedType fixed) || fixed.length() == bytes.remaining());
+      // Iceberg's Java library compares UUIDs as signed numbers, and Parquet as bytes. Only Tarn's
+      // own bounds hold in both orders.
+      case UUID ->
+          value instanceof UUID
+              && operator == Filter.Operator.EQUAL
+              && evidence != Evidence.FOREIGN_BOUNDS;
       default -> false;
     };
+  }
+
+  /** Iceberg's truncate turns a number near the least of its type into one near the greatest. */
+  private boolean wrapsAround(NestedField field, Object value) {
+    return value instanceof Long number
+        && metadata.specs().stream()
+            .flatMap(spec -> spec.getFieldsBySourceId(field.fieldId()).stream())
+            .flatMap(
+                partition ->
+                    Term.of(partition.transform(), schema, field.fieldId())
+                        .leastValue(field.type())
+                        .stream())
+            .anyMatch(least -> number <= least.longValue());
   }
 
   private String nameOf(NestedField field) {

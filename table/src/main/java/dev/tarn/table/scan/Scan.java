@@ -1,12 +1,19 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
+import dev.tarn.table.storage.Checksum;
+import dev.tarn.table.storage.Storage;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
+import org.apache.iceberg.ContentFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /** SQL that reads the live rows of some files. It is valid until the scan is closed. */
@@ -20,6 +27,7 @@ public final class Scan implements AutoCloseable {
   private final String sql;
   private final List<LiveFile> files;
   private final int filesSkipped;
+  private final Storage storage;
   private final Runnable release;
 
   /** Rows by file location and position. {@code repeated} tells that some row was named twice. */
@@ -29,7 +37,8 @@ public final class Scan implements AutoCloseable {
     }
   }
 
-  Scan(String sql, List<LiveFile> files, int filesSkipped, Runnable release) {
+  Scan(String sql, List<LiveFile> files, int filesSkipped, Storage storage, Runnable release) {
+    this.storage = storage;
     this.sql = sql;
     this.files = files;
     this.filesSkipped = filesSkipped;
@@ -69,6 +78,32 @@ public final class Scan implements AutoCloseable {
       }
     }
     return new Positions(byFile, repeated);
+  }
+
+  /**
+   * A query's failure, or the damaged file of this scan that explains it. DuckDB seldom says which
+   * file it could not decode.
+   */
+  public TarnException explain(TarnException failure) {
+    if (suggestsDamage(failure)) {
+      try {
+        files.stream()
+            .flatMap(
+                file ->
+                    Stream.<ContentFile<?>>concat(
+                        Stream.of(file.data()), file.equalityDeletes().stream()))
+            .forEach(
+                file -> Checksum.verify(storage.path(file.location()), file.fileSizeInBytes()));
+      } catch (TarnException damage) {
+        return damage;
+      }
+    }
+    return failure;
+  }
+
+  static boolean suggestsDamage(TarnException failure) {
+    return Set.of(ErrorCode.DAMAGED_DATA, ErrorCode.IO_ERROR, ErrorCode.INTERNAL)
+        .contains(failure.code());
   }
 
   @Override

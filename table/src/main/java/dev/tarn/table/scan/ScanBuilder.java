@@ -97,6 +97,7 @@ public final class ScanBuilder {
           reads.isEmpty() ? empty() : union(reads),
           ordered,
           filesSkipped,
+          storage,
           () -> functions.close(handle));
     } catch (RuntimeException failure) {
       functions.close(handle);

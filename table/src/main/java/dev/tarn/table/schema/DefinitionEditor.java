@@ -1,5 +1,7 @@
 package dev.tarn.table.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
@@ -26,7 +28,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Literal;
@@ -82,7 +83,9 @@ public final class DefinitionEditor {
                 replaced
                     .map(
                         old ->
-                            withoutRetyped(old, fields)
+                            MetadataEdits.freeing(
+                                    withoutRetyped(old, fields),
+                                    new Schema(fields).idToName().values())
                                 .buildReplacement(
                                     new Schema(fields),
                                     PartitionSpec.unpartitioned(),
@@ -148,7 +151,10 @@ public final class DefinitionEditor {
    */
   public boolean addColumn(List<String> path, SqlType type, Optional<Constant> initial) {
     List<String> parentPath = path.subList(0, path.size() - 1);
-    Column column = new Column(path.get(path.size() - 1), type);
+    Column column =
+        new Column(
+            path.get(path.size() - 1),
+            parentPath.isEmpty() ? type : IcebergTypes.nestable(path.get(0), type));
     Optional<NestedField> parent =
         parentPath.isEmpty() ? Optional.empty() : Optional.of(Fields.require(schema(), parentPath));
     if (parent.isPresent() && !parent.get().type().isStructType()) {
@@ -164,6 +170,7 @@ public final class DefinitionEditor {
         IcebergTypes.toIceberg(
             column, metadata().formatVersion(), new AtomicInteger()::incrementAndGet);
     Optional<Literal<?>> literal = initial.flatMap(constant -> literal(constant, stored));
+    freeName(parentPath, column.name());
     updateSchema(
         update ->
             update.addColumn(
@@ -240,6 +247,7 @@ public final class DefinitionEditor {
                 siblings(path).filter(other -> !(onlyCase && other.name().equals(field.name()))),
                 Stream.of(new Column(newName, SqlType.Simple.TEXT)))
             .toList());
+    freeName(path.subList(0, path.size() - 1), newName);
     updateSchema(update -> update.renameColumn(nameOf(field), newName));
   }
 
@@ -330,31 +338,12 @@ public final class DefinitionEditor {
 
   /** Partitions new files so. Existing files keep their partitions. */
   public void setPartitioning(List<Term> terms) {
-    List<Term> current = Definition.of(metadata()).partitioning();
-    UpdatePartitionSpec update = draft.table().updateSpec();
-    checked(
-        () -> {
-          for (int i = 0; i < current.size(); i++) {
-            if (!terms.contains(current.get(i))) {
-              update.removeField(metadata().spec().fields().get(i).name());
-            }
-          }
-          terms.stream()
-              .filter(term -> !current.contains(term))
-              .forEach(term -> addPartition(update, term));
-          update.commit();
-          return metadata();
-        });
+    draft.commit(metadata(), checked(() -> new Partitioning(metadata()).by(terms)));
   }
 
-  // Iceberg derives a name such as ts_day, which must not be a column's.
-  private void addPartition(UpdatePartitionSpec update, Term term) {
-    String name =
-        String.join(".", term.path()) + "_" + term.transform().name().toLowerCase(Locale.ROOT);
-    boolean taken = term.transform() != Term.Transform.IDENTITY && schema().findField(name) != null;
-    update.addField(
-        taken ? name + "_" + (metadata().lastAssignedPartitionId() + 1) : null,
-        term.toIceberg(schema()));
+  private void freeName(List<String> parent, String name) {
+    String dotted = Stream.concat(parent.stream(), Stream.of(name)).collect(joining("."));
+    draft.commit(metadata(), MetadataEdits.freeing(metadata(), Set.of(dotted)));
   }
 
   public void setSorting(List<Term.Sorted> terms) {

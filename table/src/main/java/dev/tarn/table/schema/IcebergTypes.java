@@ -53,7 +53,9 @@ public final class IcebergTypes {
   public static Type toIceberg(Column column, int formatVersion, IntSupplier ids) {
     SqlType type = column.type();
     Function<SqlType, Type> part =
-        inner -> toIceberg(new Column(column.name(), inner), formatVersion, ids);
+        inner ->
+            toIceberg(
+                new Column(column.name(), nestable(column.name(), inner)), formatVersion, ids);
     if (type instanceof SqlType.ArrayOf array) {
       return Types.ListType.ofOptional(ids.getAsInt(), part.apply(array.element()));
     } else if (type instanceof SqlType.MapOf map) {
@@ -80,6 +82,18 @@ public final class IcebergTypes {
               "Create the table WITH (format_version = 3), or use ALTER TABLE … SET (format_version = 3).");
     }
     return stored;
+  }
+
+  /** DuckDB writes a variant only as a whole column. */
+  static SqlType nestable(String column, SqlType type) {
+    if (type == Simple.VARIANT) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "column \"%s\" cannot hold a variant within a struct, list or map",
+              column)
+          .withHint("Make the whole column a variant, or the part jsonb.");
+    }
+    return type;
   }
 
   private static Optional<Type> primitive(SqlType type) {

@@ -1,10 +1,25 @@
 package dev.tarn.table.schema;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Marks;
 import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.JsonUtil;
@@ -25,6 +40,9 @@ public final class MetadataEdits {
           "sort-orders",
           "default-sort-order-id",
           "properties");
+
+  private static final Cache<TableMetadata, TableMetadata> WITH_SOURCES =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().softValues().build();
 
   private MetadataEdits() {}
 
@@ -72,11 +90,90 @@ public final class MetadataEdits {
     return parse(snapshots, json);
   }
 
-  /** An earlier version as the successor of {@code latest}: to other engines, a rollback. */
+  /**
+   * The metadata under which manifests are read and written. The library forgets the type of a
+   * partition field whose column was dropped, and would write NULL for its values, after which no
+   * delete matches its data file. So such columns are put back, under other names.
+   */
+  public static TableMetadata withPartitionSources(TableMetadata metadata) {
+    Set<Integer> dropped =
+        metadata.specs().stream()
+            .flatMap(spec -> spec.fields().stream())
+            .map(PartitionField::sourceId)
+            .filter(id -> metadata.schema().findField(id) == null)
+            .collect(toSet());
+    return dropped.isEmpty()
+        ? metadata
+        : WITH_SOURCES.get(metadata, unused -> withColumns(metadata, dropped));
+  }
+
+  private static TableMetadata withColumns(TableMetadata metadata, Set<Integer> dropped) {
+    ObjectNode json = json(freeing(metadata, metadata.schema().idToName().values()));
+    ArrayNode fields =
+        (ArrayNode)
+            json.get("schemas").get(metadata.schemas().indexOf(metadata.schema())).get("fields");
+    for (int id : dropped) {
+      metadata.schemas().stream()
+          .filter(schema -> schema.findField(id) != null)
+          .max(Comparator.comparing(Schema::schemaId))
+          .ifPresent(
+              schema ->
+                  fields
+                      .addObject()
+                      .put("id", id)
+                      .put("name", "__tarn_dropped_" + id)
+                      .put("required", false)
+                      .put("type", schema.findType(id).toString()));
+    }
+    return parse(metadata, json);
+  }
+
+  /**
+   * Makes way for columns of these names. Iceberg lets no partition field, even of a past spec,
+   * have the name of a column other than its source. Manifests know the fields by id.
+   */
+  static TableMetadata freeing(TableMetadata metadata, Collection<String> names) {
+    List<PartitionField> all =
+        metadata.specs().stream().flatMap(spec -> spec.fields().stream()).toList();
+    Set<String> taken = new HashSet<>(names);
+    taken.addAll(metadata.schema().idToName().values());
+    all.forEach(field -> taken.add(field.name()));
+    Map<Integer, String> renamed = new HashMap<>();
+    for (PartitionField field : all) {
+      if (names.contains(field.name())
+          && !field.name().equals(metadata.schema().findColumnName(field.sourceId()))) {
+        renamed.computeIfAbsent(
+            field.fieldId(),
+            id ->
+                Stream.iterate(field.name(), name -> name + "_" + id)
+                    .dropWhile(taken::contains)
+                    .findFirst()
+                    .orElseThrow());
+      }
+    }
+    if (renamed.isEmpty()) {
+      return metadata;
+    }
+    ObjectNode json = json(metadata);
+    for (JsonNode field : json.get("partition-specs").findParents("field-id")) {
+      ((ObjectNode) field)
+          .put(
+              "name",
+              renamed.getOrDefault(field.get("field-id").asInt(), field.get("name").asText()));
+    }
+    return parse(metadata, json);
+  }
+
+  /**
+   * An earlier version as the successor of {@code latest}: to other engines, a rollback. They take
+   * no fall of the format version.
+   */
   public static TableMetadata revive(TableMetadata earlier, TableMetadata latest) {
     return parse(
         earlier,
         json(earlier)
+            .put("format-version", Math.max(earlier.formatVersion(), latest.formatVersion()))
+            .put("next-row-id", Math.max(earlier.nextRowId(), latest.nextRowId()))
             .put(
                 "last-sequence-number",
                 Math.max(earlier.lastSequenceNumber(), latest.lastSequenceNumber()))

@@ -5,11 +5,16 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -59,6 +64,24 @@ public record Term(Transform transform, int width, List<String> path) {
     throw new TarnException(ErrorCode.NOT_SUPPORTED, "the transform %s is not supported", text);
   }
 
+  /** The least number of a type that {@code truncate} does not round down to below that type. */
+  public Optional<BigDecimal> leastValue(Type source) {
+    BigInteger least =
+        switch (source.typeId()) {
+          case INTEGER -> BigInteger.valueOf(Integer.MIN_VALUE);
+          case LONG -> BigInteger.valueOf(Long.MIN_VALUE);
+          case DECIMAL ->
+              BigInteger.ONE.subtract(BigInteger.TEN.pow(((Types.DecimalType) source).precision()));
+          default -> null;
+        };
+    if (least == null || transform != Transform.TRUNCATE) {
+      return Optional.empty();
+    }
+    int scale = source instanceof Types.DecimalType decimal ? decimal.scale() : 0;
+    return Optional.of(
+        new BigDecimal(least.subtract(least.remainder(BigInteger.valueOf(width))), scale));
+  }
+
   /** As it is written in PARTITIONED BY. */
   public String sql() {
     String column = path.stream().map(Quoting::identifierIfNeeded).collect(joining("."));
@@ -69,8 +92,16 @@ public record Term(Transform transform, int width, List<String> path) {
   }
 
   org.apache.iceberg.expressions.Term toIceberg(Schema schema) {
+    org.apache.iceberg.transforms.Transform<?, ?> function = function(schema);
+    String name = schema.findColumnName(Fields.require(schema, path).fieldId());
+    return transform == Transform.IDENTITY
+        ? Expressions.ref(name)
+        : Expressions.transform(name, function);
+  }
+
+  /** Iceberg's transform, if the column's type takes it. */
+  org.apache.iceberg.transforms.Transform<?, ?> function(Schema schema) {
     NestedField field = Fields.require(schema, path);
-    String name = schema.findColumnName(field.fieldId());
     if (transform.takesWidth() && width < 1) {
       throw new TarnException(
           ErrorCode.INVALID_PARAMETER_VALUE, "the number in %s must be at least 1", sql());
@@ -90,8 +121,6 @@ public record Term(Transform transform, int width, List<String> path) {
           IcebergTypes.toSql(field, Map.of()).sqlName(),
           Fields.isRepeated(schema, field.fieldId()) ? " within a list or map" : "");
     }
-    return transform == Transform.IDENTITY
-        ? Expressions.ref(name)
-        : Expressions.transform(name, function);
+    return function;
   }
 }

@@ -6,8 +6,10 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -36,12 +38,24 @@ public final class Documents {
         location, unused -> catalog.document(location).orElseGet(() -> readFromStorage(location)));
   }
 
-  // Files that another engine wrote have no copy.
+  // Files that another engine wrote have no copy until a commit takes them in.
   private byte[] readFromStorage(String location) {
     try (InputStream stream = storage.newInputFile(location).newStream()) {
       return stream.readAllBytes();
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not read " + location);
+    }
+  }
+
+  /** Runs a parser of a document. What it throws names the document. */
+  public <T> T parsing(String location, Supplier<T> parser) {
+    try {
+      return parser.get();
+    } catch (TarnException known) {
+      throw known;
+    } catch (RuntimeException failure) {
+      throw Checksum.damaged(storage.path(location), "the catalog's copy is not Iceberg metadata")
+          .causedBy(failure);
     }
   }
 
@@ -55,7 +69,23 @@ public final class Documents {
 
     private final transient Map<String, byte[]> written = new ConcurrentHashMap<>();
 
+    private final transient Map<String, byte[]> copied = new HashMap<>();
+
     private Batch() {}
+
+    /** Gives the catalog a copy of a file that another engine wrote, unless it has one. */
+    public void copy(String location) {
+      if (!written.containsKey(location) && catalog.document(location).isEmpty()) {
+        copied.put(location, read(location));
+      }
+    }
+
+    /** What the catalog must store: the new documents and the copies. */
+    public Map<String, byte[]> all() {
+      Map<String, byte[]> all = new HashMap<>(copied);
+      all.putAll(written);
+      return all;
+    }
 
     public void put(String location, byte[] content) {
       written.put(location, content);

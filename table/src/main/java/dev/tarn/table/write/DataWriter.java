@@ -94,7 +94,7 @@ public final class DataWriter {
         ParquetFooter footer = ParquetFooter.read(finished);
         if (footer.rows() > 0) {
           sources.add(finished);
-          files.add(describe(file, footer));
+          files.add(describe(file, finished, footer));
         }
       }
       files.forEach(file -> created.accept(file.location()));
@@ -105,8 +105,9 @@ public final class DataWriter {
     }
   }
 
-  private DataFile describe(Staged file, ParquetFooter footer) {
-    String name = new FileName(FileName.fingerprintOf(metadata.schema()), withRowIds).fresh();
+  private DataFile describe(Staged file, Path finished, ParquetFooter footer) {
+    String name =
+        new FileName(FileName.fingerprintOf(metadata.schema()), withRowIds).fresh(finished);
     return DataFiles.builder(metadata.spec())
         .withPath(Storage.location(storage.path(metadata.location()).resolve("data").resolve(name)))
         .withFormat(FileFormat.PARQUET)
@@ -234,8 +235,22 @@ public final class DataWriter {
   private String partitionKey(PartitionField field, long handle) {
     Term term = Term.of(field.transform(), schema, field.sourceId());
     Type source = schema.findType(field.sourceId());
+    String input = Fields.sql(schema, field.sourceId(), DataWriter::input);
+    String transformed = TransformSql.of(term, input, source);
+    String refusal =
+        DuckErrors.raise(
+            ErrorCode.NUMERIC_OUT_OF_RANGE,
+            "concat("
+                + Quoting.literal("the partition " + term.sql() + " is out of range for the value ")
+                + ", "
+                + input
+                + ")");
     String value =
-        TransformSql.of(term, Fields.sql(schema, field.sourceId(), DataWriter::input), source);
+        TransformSql.overflows(term, input, source)
+            .map(
+                condition ->
+                    "CASE WHEN " + condition + " THEN " + refusal + " ELSE " + transformed + " END")
+            .orElse(transformed);
     Type result = field.transform().getResultType(source);
     String encoded =
         term.transform() == Term.Transform.DAY ? value : IcebergValues.encodeSql(value, result);

@@ -5,6 +5,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.table.schema.TableOptions;
+import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -71,7 +71,8 @@ public final class DeleteWriter {
     }
     return metadata.formatVersion() >= 3
         ? vectors(metadata, deletions, newFile.apply("-deletes.puffin"))
-        : positionFiles(metadata, deletions, () -> newFile.apply("-deletes.parquet"));
+        : positionFiles(
+            metadata, deletions, file -> newFile.apply("-deletes" + Checksum.suffixOf(file)));
   }
 
   private List<DeleteFile> vectors(
@@ -92,7 +93,7 @@ public final class DeleteWriter {
   }
 
   private List<DeleteFile> positionFiles(
-      TableMetadata metadata, List<Deletion> deletions, Supplier<String> newFile) {
+      TableMetadata metadata, List<Deletion> deletions, Function<Path, String> newFile) {
     Path staging = scratch.resolve("deletes-" + UUID.randomUUID());
     List<Path> staged = new ArrayList<>();
     List<DeleteFile> files = new ArrayList<>();
@@ -102,7 +103,7 @@ public final class DeleteWriter {
         Path path = staging.resolve(staged.size() + ".parquet");
         copy(session, deletion, path, TableOptions.compression(metadata));
         staged.add(path);
-        files.add(describe(metadata, deletion, newFile.get(), Files.size(path)));
+        files.add(describe(metadata, deletion, newFile.apply(path), Files.size(path)));
       }
       Storage.place(staged, files.stream().map(file -> storage.path(file.location())).toList());
       return files;

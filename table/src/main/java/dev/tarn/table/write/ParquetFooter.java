@@ -18,8 +18,12 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Literal;
@@ -73,6 +77,11 @@ public final class ParquetFooter {
     return footer.getNum_rows();
   }
 
+  /** Whether its columns can be matched with a table's fields. */
+  public boolean hasFieldIds() {
+    return footer.getSchema().stream().anyMatch(SchemaElement::isSetField_id);
+  }
+
   long fileBytes() {
     return fileBytes;
   }
@@ -124,17 +133,38 @@ public final class ParquetFooter {
         .toList();
   }
 
-  // Engines disagree on the order of UUIDs, so bounds of them would make some skip the wrong files.
+  /**
+   * Engines order UUIDs either as bytes or as two signed numbers. A bound holds for both if it is
+   * one step out in the first number, and that number has one sign throughout.
+   */
+  private static Optional<ByteBuffer> uuidBound(List<ColumnMetaData> chunks, boolean upper) {
+    List<byte[]> ends =
+        chunks.stream()
+            .filter(chunk -> chunk.getStatistics().getNull_count() < chunk.getNum_values())
+            .map(ColumnMetaData::getStatistics)
+            .flatMap(statistics -> Stream.of(statistics.getMin_value(), statistics.getMax_value()))
+            .toList();
+    if (ends.isEmpty() || ends.stream().anyMatch(Objects::isNull)) {
+      return Optional.empty();
+    }
+    LongSummaryStatistics high =
+        ends.stream().mapToLong(end -> ByteBuffer.wrap(end).getLong()).summaryStatistics();
+    long bound = upper ? high.getMax() + 1 : high.getMin() - 1;
+    return (high.getMin() < 0) == (bound < 0) && (high.getMax() < 0) == (bound < 0)
+        ? Optional.of(Conversions.toByteBuffer(Types.UUIDType.get(), new UUID(bound, 0)))
+        : Optional.empty();
+  }
+
   private static Optional<ByteBuffer> bound(List<ColumnMetaData> chunks, Type type, boolean upper) {
+    if (type instanceof Types.UUIDType) {
+      return uuidBound(chunks, upper);
+    }
     List<Object> candidates = new ArrayList<>();
     for (ColumnMetaData chunk : chunks) {
       Statistics statistics = chunk.getStatistics();
       if (statistics.getNull_count() < chunk.getNum_values()) {
         byte[] bytes = upper ? statistics.getMax_value() : statistics.getMin_value();
-        Object value =
-            bytes == null || type instanceof Types.UUIDType
-                ? null
-                : decode(bytes, chunk, type, upper);
+        Object value = bytes == null ? null : decode(bytes, chunk, type, upper);
         if (value == null) {
           return Optional.empty();
         }

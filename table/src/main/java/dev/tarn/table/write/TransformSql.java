@@ -3,6 +3,7 @@ package dev.tarn.table.write;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.schema.Term;
 import java.math.BigDecimal;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -25,6 +26,22 @@ final class TransformSql {
       case BUCKET -> "((" + hash(value, source) + " & 2147483647) % " + term.width() + ")";
       case TRUNCATE -> truncate(value, source, term.width());
     };
+  }
+
+  /** The condition under which a value's transform lies outside the type that must hold it. */
+  static Optional<String> overflows(Term term, String value, Type source) {
+    if (term.transform() == Term.Transform.HOUR) {
+      return Optional.of("abs(" + of(term, value, source) + ") > " + Integer.MAX_VALUE);
+    }
+    return term.leastValue(source)
+        .map(
+            least ->
+                value
+                    + " < CAST('"
+                    + least.toPlainString()
+                    + "' AS DECIMAL(38, "
+                    + least.scale()
+                    + "))");
   }
 
   private static String micros(String value, Type source) {

@@ -1,0 +1,79 @@
+package dev.tarn.engine.property;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.testing.Postgres;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random work has the same outcome on Tarn as on PostgreSQL. {@code -Dseed=n} plays one seed. */
+class PostgresPropertyTest {
+  private static Postgres postgres;
+
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void startPostgres() throws Exception {
+    postgres = Postgres.start();
+  }
+
+  @AfterAll
+  static void stopPostgres() throws IOException {
+    if (postgres != null) {
+      postgres.close();
+    }
+  }
+
+  static LongStream fewSeeds() {
+    return seeds(1, 3);
+  }
+
+  static LongStream manySeeds() {
+    return seeds(4, 100);
+  }
+
+  private static LongStream seeds(long first, long last) {
+    Long chosen = Long.getLong("seed");
+    return chosen == null ? LongStream.rangeClosed(first, last) : LongStream.of(chosen);
+  }
+
+  @ParameterizedTest
+  @MethodSource("fewSeeds")
+  void statementsAgree(long seed) throws SQLException {
+    try (Twins twins = new Twins(seed, postgres, folder)) {
+      new History(twins, new Dice(seed)).play(80);
+      assertThat(twins.problems()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("fewSeeds")
+  void theSameTransactionsCommit(long seed) throws SQLException {
+    try (Twins twins = new Twins(seed, postgres, folder)) {
+      new Interleaving(twins, new Dice(seed)).play(60);
+      assertThat(twins.problems()).isEmpty();
+    }
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @MethodSource("manySeeds")
+  void statementsAgreeForManySeeds(long seed) throws SQLException {
+    statementsAgree(seed);
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @MethodSource("manySeeds")
+  void theSameTransactionsCommitForManySeeds(long seed) throws SQLException {
+    theSameTransactionsCommit(seed);
+  }
+}
