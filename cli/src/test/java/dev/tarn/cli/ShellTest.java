@@ -27,8 +27,9 @@ class ShellTest {
     Tarn.in(folder)
         .csv("CREATE TABLE customers AS SELECT 'Oslo' AS hometown, 7 AS \"Lucky Number\"");
     tarn = Tarn.in(folder).with("TMUX_PROGRAM", tmux.toString()).with("SHELL", "/bin/sh");
+    // Without the trap, Ctrl-C would also end the sh around the program.
     tmux(
-        "new-session -d -x 120 -y 100 '\"$TARN\" sql --history history; echo \"ended with $?\"; cat'");
+        "new-session -d -x 120 -y 100 'trap : INT; \"$TARN\" sql --history history; echo \"ended with $?\"; cat'");
     await("tarn=>$");
   }
 
