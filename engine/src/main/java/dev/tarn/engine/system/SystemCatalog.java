@@ -131,7 +131,25 @@ public final class SystemCatalog implements SystemObjects {
 
   @Override
   public Optional<SqlFunction> castTo(String type, Context context, DuckSession session) {
-    return find(Functions.CASTS, type, context, session);
+    Optional<SqlFunction> cast = find(Functions.CASTS, type, context, session);
+    return type.equals("name")
+        ? cast.map(
+            toName ->
+                arguments -> toName.expand(List.of(shown(arguments.get(0), context, session))))
+        : cast;
+  }
+
+  /** A {@code regclass} or its like as the name that it shows. Anything else stays as it is. */
+  private SqlFunction.Argument shown(
+      SqlFunction.Argument value, Context context, DuckSession session) {
+    return value
+        .type()
+        .flatMap(type -> textOf(type.sqlName(), context, session))
+        .map(toText -> toText.expand(List.of(value)))
+        .map(
+            text ->
+                new SqlFunction.Argument(text.sql(), Optional.of(text.type()), Optional.empty()))
+        .orElse(value);
   }
 
   @Override

@@ -12,18 +12,30 @@ import java.util.function.Function;
 /**
  * A function that describes objects. It is NULL if one of its first {@code strict} arguments is.
  *
+ * @param rows whether it gives a row for each element of its result, which is then an array
  * @param body gives a value, or an {@link Optional} that is NULL if empty
  */
 public record CatalogFunction(
-    String name, SqlType result, int fewest, int most, int strict, Function<Call, Object> body) {
+    String name,
+    SqlType result,
+    int fewest,
+    int most,
+    int strict,
+    boolean rows,
+    Function<Call, Object> body) {
   /** A function that is NULL if any argument is. */
   public static CatalogFunction of(
       String name, SqlType result, int fewest, int most, Function<Call, Object> body) {
-    return new CatalogFunction(name, result, fewest, most, most, body);
+    return new CatalogFunction(name, result, fewest, most, most, false, body);
   }
 
   public static CatalogFunction unary(String name, SqlType result, Function<Call, Object> body) {
     return of(name, result, 1, 1, body);
+  }
+
+  /** A function that gives any number of rows. Its body gives them as a list. */
+  public static CatalogFunction ofRows(String name, SqlType element, Function<Call, Object> body) {
+    return new CatalogFunction(name, new SqlType.ArrayOf(element), 1, 1, 1, true, body);
   }
 
   /** A call of constants becomes its value, by which scans can be pruned. Any other calls back. */
@@ -45,7 +57,10 @@ public record CatalogFunction(
                 result,
                 arguments.stream().map(SqlFunction.Argument::sql).toList(),
                 values -> apply(scope.inventory(), values));
-    return new SqlFunction.Expansion(sql, CatalogTypes.queried(result));
+    SqlType type = CatalogTypes.queried(result);
+    return rows && type instanceof SqlType.ArrayOf array
+        ? new SqlFunction.Expansion("unnest(" + sql + ")", array.element())
+        : new SqlFunction.Expansion(sql, type);
   }
 
   private Object apply(Inventory inventory, List<Optional<String>> values) {

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -34,6 +33,8 @@ public final class Declaration<O, R> {
   private final List<Field<O, R>> fields = new ArrayList<>();
   private final Map<String, Function<O, Object>> keys = new HashMap<>();
   private Optional<Predicate<R>> condition = Optional.empty();
+  private boolean alwaysEmpty;
+  private boolean lazyRows;
 
   /** A row, with all that its values may come from. */
   record Row<O, R>(Inventory inventory, O owner, R item) {}
@@ -56,6 +57,12 @@ public final class Declaration<O, R> {
   public static <R> Declaration<R, R> of(
       SchemaName schema, String name, long oid, Function<Inventory, Stream<R>> rows) {
     return nested(schema, name, oid, rows, List::of);
+  }
+
+  public static Declaration<?, ?> empty(SchemaName schema, String name, long oid) {
+    Declaration<?, ?> declaration = of(schema, name, oid, inventory -> Stream.empty());
+    declaration.alwaysEmpty = true;
+    return declaration;
   }
 
   /** A relation whose source can itself skip rows by their {@link #key}s. */
@@ -103,6 +110,15 @@ public final class Declaration<O, R> {
     return this;
   }
 
+  /**
+   * Makes an owner's rows only once a query reaches its keys. This serves joins and correlated
+   * subqueries, whose conditions no filter shows, at the price of a callback for every value.
+   */
+  public Declaration<O, R> lazyRows() {
+    lazyRows = true;
+    return this;
+  }
+
   /** Columns that have one value in every row. */
   public Declaration<O, R> constant(SqlType type, Object value, String... columns) {
     for (String column : columns) {
@@ -133,19 +149,29 @@ public final class Declaration<O, R> {
     return fields;
   }
 
+  boolean hasLazyRows() {
+    return lazyRows;
+  }
+
+  Optional<Function<O, Object>> keyOf(Field<O, R> field) {
+    return Optional.ofNullable(keys.get(field.column().name()));
+  }
+
+  boolean isAlwaysEmpty() {
+    return alwaysEmpty;
+  }
+
   Optional<Predicate<R>> condition() {
     return condition;
   }
 
-  /** Visits at least the rows that pass the filter, one by one. */
-  void forEachRow(Inventory inventory, Supplier<Filter> filter, Consumer<Row<O, R>> action) {
+  /** At least the owners of the rows that pass the filter. */
+  Stream<O> owners(Inventory inventory, Supplier<Filter> filter) {
     KeyFilter<O> wanted = new KeyFilter<>(keys.isEmpty() ? Filter.ALL : filter.get(), keys);
-    owners
-        .apply(inventory, wanted.filter())
-        .filter(wanted::admits)
-        .forEach(
-            owner ->
-                rows.apply(owner)
-                    .forEach(item -> action.accept(new Row<>(inventory, owner, item))));
+    return owners.apply(inventory, wanted.filter()).filter(wanted::admits);
+  }
+
+  List<Row<O, R>> rowsOf(Inventory inventory, O owner) {
+    return rows.apply(owner).stream().map(item -> new Row<>(inventory, owner, item)).toList();
   }
 }

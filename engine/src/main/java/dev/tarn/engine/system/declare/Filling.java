@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.duckdb.DuckDBAppender;
 
@@ -26,85 +27,145 @@ import org.duckdb.DuckDBAppender;
  * the table, and calls back with the number of a row for what was left out.
  */
 final class Filling<O, R> {
+  private static final int VECTOR_SIZE = 2048;
+  private static final int NOBODY = -1;
+
   private final Declaration<O, R> declaration;
   private final Callbacks.Scope scope;
   private final DuckSession session;
   private final boolean lazy;
-  private final List<Row<O, R>> kept = new ArrayList<>();
+  private final List<O> keptOwners = new ArrayList<>();
+  private final List<Row<O, R>> keptRows = new ArrayList<>();
 
   Filling(Declaration<O, R> declaration, Callbacks.Scope scope) {
     this.declaration = declaration;
     this.scope = scope;
     this.session = scope.session();
     this.lazy =
-        declaration.condition().isPresent() || declaration.fields().stream().anyMatch(Field::lazy);
+        declaration.hasLazyRows()
+            || declaration.condition().isPresent()
+            || declaration.fields().stream().anyMatch(Field::lazy);
   }
 
   /** Fills an empty temporary table that has the relation's columns. */
   void fill(String table, Supplier<Filter> filter) {
-    String target = lazy ? putBehindView(table) : table;
+    if (declaration.isAlwaysEmpty()) {
+      // DuckDB then drops the joins with it when planning, and never asks their other sides.
+      putBehindView(table, " WHERE false");
+      return;
+    }
+    String target = lazy ? putBehindView(table, condition()) : table;
     session.call(
         connection -> {
           try (DuckDBAppender appender = connection.createAppender("temp", "main", target)) {
-            declaration.forEachRow(scope.inventory(), filter, row -> append(appender, row));
+            declaration.owners(scope.inventory(), filter).forEach(owner -> append(appender, owner));
           }
           return target;
         });
   }
 
-  private String putBehindView(String table) {
+  private String condition() {
+    return declaration
+        .condition()
+        .map(test -> " WHERE " + ask(Simple.BOOLEAN, keptRows, row -> test.test(row.item())))
+        .orElse("");
+  }
+
+  /** Returns the name of the table that the view reads. */
+  private String putBehindView(String table, String condition) {
     String view = Quoting.identifier(table);
     String stored = table + "_rows";
     String values = declaration.fields().stream().map(this::select).collect(joining(", "));
-    String condition =
-        declaration
-            .condition()
-            .map(test -> " WHERE " + ask(Simple.BOOLEAN, row -> test.test(row.item())))
-            .orElse("");
+    String source =
+        declaration.hasLazyRows()
+            ? unfolded(Quoting.identifier(stored))
+            : Quoting.identifier(stored);
     session.execute(
-        "CREATE TEMP TABLE "
-            + Quoting.identifier(stored)
-            + " AS SELECT *, 0 AS row_index FROM "
-            + view);
+        "CREATE TEMP TABLE " + Quoting.identifier(stored) + " AS SELECT *, 0 AS kept FROM " + view);
     session.execute("DROP TABLE " + view);
     session.execute(
-        "CREATE TEMP VIEW "
-            + view
-            + " AS SELECT "
-            + values
-            + " FROM "
-            + Quoting.identifier(stored)
-            + condition);
+        "CREATE TEMP VIEW " + view + " AS SELECT " + values + " FROM " + source + condition);
     return stored;
+  }
+
+  /** Turns a table of owners into one of their rows. */
+  private String unfolded(String owners) {
+    String rows =
+        ask(
+            new SqlType.ArrayOf(Simple.INTEGER),
+            keptOwners,
+            owner ->
+                declaration.rowsOf(scope.inventory(), owner).stream()
+                    .map(row -> keep(keptRows, row))
+                    .toList());
+    return "(SELECT * REPLACE (unnest(" + rows + ") AS kept) FROM " + owners + ")";
   }
 
   private String select(Field<O, R> field) {
     String name = Quoting.identifier(field.column().name());
-    return field.lazy() ? ask(field.column().type(), field.value()) + " AS " + name : name;
+    boolean leftOut = declaration.hasLazyRows() ? declaration.keyOf(field).isEmpty() : field.lazy();
+    return leftOut ? ask(field.column().type(), keptRows, field.value()) + " AS " + name : name;
   }
 
-  private String ask(SqlType type, Function<Row<O, R>, Object> value) {
+  private <T> String ask(SqlType type, List<T> kept, Function<T, Object> value) {
     return scope.sql(
         type,
-        List.of("row_index"),
-        arguments -> value.apply(kept.get(Integer.parseInt(arguments.get(0).orElseThrow()))));
+        List.of("kept"),
+        arguments ->
+            arguments
+                .get(0)
+                .map(Integer::valueOf)
+                .filter(index -> index != NOBODY)
+                .map(kept::get)
+                .map(value));
   }
 
-  private void append(DuckDBAppender appender, Row<O, R> row) {
+  private static <T> int keep(List<T> kept, T item) {
+    kept.add(item);
+    return kept.size() - 1;
+  }
+
+  private void append(DuckDBAppender appender, O owner) {
     session.cancellation().check();
+    if (declaration.hasLazyRows()) {
+      if (keptOwners.size() == 1) {
+        padFirstVector(appender);
+      }
+      append(
+          appender,
+          field -> declaration.keyOf(field).map(key -> key.apply(owner)),
+          () -> keep(keptOwners, owner));
+      return;
+    }
+    for (Row<O, R> row : declaration.rowsOf(scope.inventory(), owner)) {
+      append(
+          appender,
+          field -> field.lazy() ? Optional.empty() : field.value().apply(row),
+          () -> keep(keptRows, row));
+    }
+  }
+
+  /**
+   * A join reads one vector of its input before it sees that its other side is empty, as in psql's
+   * query for publications. With the first owner alone in that vector, no other is asked for rows.
+   */
+  private void padFirstVector(DuckDBAppender appender) {
+    for (int i = 1; i < VECTOR_SIZE; i++) {
+      append(appender, field -> Optional.empty(), () -> NOBODY);
+    }
+  }
+
+  private void append(
+      DuckDBAppender appender, Function<Field<O, R>, Object> value, IntSupplier keep) {
     // A failure amid a row would leave the appender unable to close, so the values come first.
-    List<Object> values =
-        declaration.fields().stream()
-            .map(field -> field.lazy() ? Optional.empty() : field.value().apply(row))
-            .toList();
+    List<Object> values = declaration.fields().stream().map(value).toList();
     try {
       appender.beginRow();
       for (int i = 0; i < values.size(); i++) {
         append(appender, declaration.fields().get(i).column().type(), values.get(i));
       }
       if (lazy) {
-        appender.append(kept.size());
-        kept.add(row);
+        appender.append(keep.getAsInt());
       }
       appender.endRow();
     } catch (SQLException failure) {

@@ -117,9 +117,9 @@ public final class Relations {
     return tables().map(PrimaryKey::new);
   }
 
-  /** Everything that a query can read. */
+  /** Everything that a query can read, beginning with what costs nothing to describe. */
   public Stream<Relation> readable() {
-    return Stream.concat(stored(), builtIn.get().stream());
+    return Stream.concat(builtIn.get().stream(), stored());
   }
 
   public Stream<Relation> withPossibleKeys() {

@@ -16,6 +16,8 @@ public final class CatalogCasts {
   public static List<CatalogFunction> all() {
     return List.of(
         unary("oid", OID, call -> call.oid(0)),
+        // The catalogs hold a function as its name.
+        unary("regproc", NAME, call -> call.text(0).replaceFirst("^pg_catalog\\.", "")),
         unary("name", NAME, call -> call.text(0)),
         unary(
             "\"char\"",

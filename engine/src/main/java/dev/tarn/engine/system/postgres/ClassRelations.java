@@ -119,7 +119,8 @@ public final class ClassRelations {
         .key("objoid", OID, Commented::oid)
         .column("classoid", OID, Comment::classOid)
         .column("objsubid", INTEGER, Comment::column)
-        .column("description", TEXT, Comment::text);
+        .column("description", TEXT, Comment::text)
+        .lazyRows();
   }
 
   private static Stream<Commented> commented(Relations relations) {

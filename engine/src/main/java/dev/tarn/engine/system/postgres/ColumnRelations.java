@@ -88,7 +88,8 @@ public final class ColumnRelations {
         .constant(BOOLEAN, true, "attislocal")
         .constant(INTEGER, 0, "attinhcount")
         .column("attcollation", OID, attribute -> layout(attribute).collation())
-        .nulls(TEXTS, "attacl", "attoptions", "attfdwoptions", "attmissingval");
+        .nulls(TEXTS, "attacl", "attoptions", "attfdwoptions", "attmissingval")
+        .lazyRows();
   }
 
   private static TypeLayout layout(Attribute attribute) {
@@ -118,7 +119,8 @@ public final class ColumnRelations {
                     & Integer.MAX_VALUE)
         .key("adrelid", OID, Relation::oid)
         .column("adnum", SMALLINT, Attribute::number)
-        .column("adbin", TEXT, Attribute::defaultExpression);
+        .column("adbin", TEXT, Attribute::defaultExpression)
+        .lazyRows();
   }
 
   private static Declaration<?, ?> types() {

@@ -46,7 +46,8 @@ public final class DefinitionFunctions {
   public static List<CatalogFunction> all() {
     return Stream.concat(
             Stream.of(
-                new CatalogFunction("format_type", TEXT, 2, 2, 1, DefinitionFunctions::formatType),
+                new CatalogFunction(
+                    "format_type", TEXT, 2, 2, 1, false, DefinitionFunctions::formatType),
                 // The catalogs hold an expression as its SQL.
                 CatalogFunction.of("pg_get_expr", TEXT, 2, 3, call -> call.text(0)),
                 CatalogFunction.of(
@@ -72,6 +73,9 @@ public final class DefinitionFunctions {
                     call -> key(call).map(PrimaryKey::constraintDefinition)),
                 CatalogFunction.of(
                     "pg_get_serial_sequence", TEXT, 2, 2, DefinitionFunctions::serialSequence),
+                // No table is a partition of another.
+                CatalogFunction.ofRows(
+                    "pg_partition_ancestors", OidAlias.REGCLASS.type(), call -> List.of()),
                 unary("pg_get_userbyid", NAME, call -> userName(call.oid(0))),
                 unary(
                     "pg_encoding_to_char",

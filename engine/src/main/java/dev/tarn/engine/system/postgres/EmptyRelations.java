@@ -12,7 +12,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The relations that list things which Tarn does not have, such as triggers. */
 public final class EmptyRelations {
@@ -30,11 +29,8 @@ public final class EmptyRelations {
         }
       } else {
         relations.add(
-            Declaration.of(
-                SchemaName.builtIn(words[0]).orElseThrow(),
-                words[1],
-                Long.parseLong(words[2]),
-                lake -> Stream.empty()));
+            Declaration.empty(
+                SchemaName.builtIn(words[0]).orElseThrow(), words[1], Long.parseLong(words[2])));
       }
     }
     return List.copyOf(relations);

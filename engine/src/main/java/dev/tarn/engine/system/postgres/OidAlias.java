@@ -85,9 +85,13 @@ public enum OidAlias {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  SqlType type() {
+    return new SqlType.Other(typeName());
+  }
+
   /** The cast from a name or a number. */
   public CatalogFunction input() {
-    return unary(typeName(), new SqlType.Other(typeName()), this::read);
+    return unary(typeName(), type(), this::read);
   }
 
   /** The cast to text. An oid that names nothing is shown as a number. */
@@ -103,7 +107,7 @@ public enum OidAlias {
 
   /** {@code to_regclass} and its like, which give NULL where the cast would fail. */
   public CatalogFunction lookUp() {
-    return unary("to_" + typeName(), new SqlType.Other(typeName()), this::find);
+    return unary("to_" + typeName(), type(), this::find);
   }
 
   private long read(Call call) {
