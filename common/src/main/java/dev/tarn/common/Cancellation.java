@@ -15,6 +15,8 @@ public final class Cancellation {
   private final Set<Runnable> interrupts = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Reason> reason = new AtomicReference<>();
 
+  private volatile boolean disarmed;
+
   private record Reason(ErrorCode code, String message) {}
 
   /** Stops the work, which then fails with this code and message. */
@@ -28,16 +30,21 @@ public final class Cancellation {
 
   // An interrupt that falls between two engine calls is lost, so it is repeated.
   private void interruptUntilIdle() {
-    while (!interrupts.isEmpty()) {
+    while (!interrupts.isEmpty() && !disarmed) {
       interrupts.forEach(Runnable::run);
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(REPEAT_MILLIS));
     }
   }
 
+  /** Lets the rest of the work finish, whatever was or will be asked. */
+  public void disarm() {
+    disarmed = true;
+  }
+
   /** Throws if the work was cancelled. Long loops call this. */
   public void check() {
     Reason stopped = reason.get();
-    if (stopped != null) {
+    if (stopped != null && !disarmed) {
       throw new TarnException(stopped.code(), "%s", stopped.message());
     }
   }

@@ -147,6 +147,15 @@ class SessionTest {
   }
 
   @Test
+  void aCommittedWriteIsNotReportedAsCancelled() {
+    Result result =
+        one.session().executeLast(statement("INSERT INTO t VALUES (2) RETURNING id"), List.of());
+    one.session().cancel(ErrorCode.CANCELED, "too late");
+
+    assertThat(one.read(result).rows()).containsExactly("2");
+  }
+
+  @Test
   void aPasswordReachesNeitherAnErrorNorTheHistory() {
     assertThatThrownBy(() -> one.run("ALTER USER admin PASSWORD 'hunter2' 'hunter3'"))
         .message()
