@@ -160,7 +160,12 @@ final class Calls {
                 argument ->
                     argument.origin() instanceof Term.Parameter ? Casts.settle(argument) : argument)
             .toList();
-    return context.typedByDuck(operands, terms -> ofDuck(call, name, terms, clauses));
+    // The clauses change no type, and name columns that would not bind without their query.
+    Aggregates bare =
+        new Aggregates("", "", call.aggregation().window().isPresent() ? " OVER ()" : "");
+    return context
+        .typedByDuck(operands, terms -> ofDuck(call, name, terms, bare))
+        .withSql(ofDuck(call, name, operands, clauses));
   }
 
   private static List<String> names(Call call) {

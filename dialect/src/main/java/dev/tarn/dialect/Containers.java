@@ -7,6 +7,7 @@ import dev.tarn.common.SqlType.ArrayOf;
 import dev.tarn.common.SqlType.Simple;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Makes arrays, rows and structs, and takes them apart. */
@@ -98,5 +99,27 @@ final class Containers {
                     named ->
                         "CASE WHEN %1$s < %2$d THEN %2$d ELSE %1$s END"
                             .formatted(named.sql(), least)));
+  }
+
+  /**
+   * {@code ->>} with a plain key. DuckDB is much faster, and agrees on all but fractions and
+   * containers.
+   */
+  static Optional<Term> jsonbFieldText(Term json, Term key) {
+    return key.constant()
+        .filter(name -> (key.isUntyped() || TypeRules.isText(key.type())) && name.matches("\\w+"))
+        .map(
+            name ->
+                Let.one(
+                    json,
+                    named ->
+                        "CASE WHEN COALESCE(json_type(%1$s, %2$s), 'NULL') IN ('VARCHAR', 'BIGINT', 'UBIGINT', 'BOOLEAN', 'NULL') THEN json_extract_string(%1$s, %2$s) ELSE %3$s END"
+                            .formatted(
+                                named.sql(),
+                                Quoting.literal("$.\"" + name + "\""),
+                                TextForms.routine(
+                                        "json.field_text", List.of(named, Casts.settle(key)))
+                                    .sql())))
+        .map(sql -> Term.computed(sql, Simple.TEXT));
   }
 }

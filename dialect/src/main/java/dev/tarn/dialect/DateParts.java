@@ -6,6 +6,8 @@ import dev.tarn.common.SqlType.Decimal;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
 import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -151,5 +153,19 @@ final class DateParts {
             + BigDecimal.ONE.movePointLeft(scale).toPlainString()
             + ")",
         type);
+  }
+
+  /** In UTC, {@code date_trunc} of a date needs no calendar of zones, which is ten times slower. */
+  static Optional<Term> truncateDate(Term field, Term value, ZoneId zone) {
+    return value.type() == Simple.DATE
+            && value.origin() == Term.Plain.COLUMN
+            && field.constant().isPresent()
+            && zone.normalized().equals(ZoneOffset.UTC)
+        ? Optional.of(
+            Term.computed(
+                "CASE WHEN isfinite(%2$s) THEN make_timestamptz(epoch_us(date_trunc(%1$s, %2$s))) ELSE CAST(%2$s AS TIMESTAMPTZ) END"
+                    .formatted(field.sql(), value.sql()),
+                Simple.TIMESTAMPTZ))
+        : Optional.empty();
   }
 }

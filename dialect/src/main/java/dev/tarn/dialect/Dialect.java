@@ -40,9 +40,9 @@ public final class Dialect {
     List<Column> columns = new ArrayList<>();
     List<Term> shown = new ArrayList<>();
     for (Field field : shape.fields()) {
-      Term value = field.value();
+      Term value = context.shown(field.value());
       columns.add(new Column(field.name(), value.shownType()));
-      shown.add(Casts.settle(context.shown(value)));
+      shown.add(Casts.settle(value));
     }
     return new Translation(shape.withValues(shown).sql(), columns, context.parameterTypes());
   }

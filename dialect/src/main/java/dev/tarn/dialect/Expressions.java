@@ -112,7 +112,7 @@ final class Expressions {
     } else if (expression instanceof Expression.Name name) {
       return name(name);
     } else if (expression instanceof Expression.Cast cast) {
-      return cast(cast);
+      return cast(cast, translate(cast.value()));
     } else if (expression instanceof Expression.Call call) {
       return new Calls(this).translate(call);
     } else if (expression instanceof Expression.Comparison comparison) {
@@ -178,8 +178,8 @@ final class Expressions {
     return known ? scope.columns().get(index - 1).value() : Term.column("#" + index, Term.OPAQUE);
   }
 
-  private Term cast(Expression.Cast cast) {
-    Term value = translate(cast.value());
+  /** The cast, of {@code value} in place of its own operand. */
+  Term cast(Expression.Cast cast, Term value) {
     if (cast.type().startsWith(Markers.ASSIGNMENT)) {
       Column target = context.assignment(cast.type());
       return Casts.assign(

@@ -42,7 +42,7 @@ final class FormalTypes {
               ? 0
               : actual == Simple.UNKNOWN || actual instanceof SqlType.Other ? 5 : NO_FIT;
       case "number" -> TypeRules.isNumber(actual) ? 0 : NO_FIT;
-      case "regex", "iregex", "replacement" -> cost(Simple.TEXT, actual);
+      case "regex", "iregex" -> cost(Simple.TEXT, actual);
       case "anyjson" -> actual == Simple.JSONB ? 0 : cost(Simple.JSON, actual);
       default -> cost(type(formal), actual);
     };
@@ -125,8 +125,7 @@ final class FormalTypes {
       case "iregex" ->
           TextForms.routine(
               "regex.pattern", List.of(TextForms.text(argument), Literals.of("i", Simple.TEXT)));
-      case "replacement" ->
-          TextForms.routine("regex.replacement", List.of(TextForms.text(argument)));
+
       case "outputs" -> {
         Term list = argument.isUntyped() ? Casts.to(argument, new ArrayOf(Simple.TEXT)) : argument;
         yield Term.computed(

@@ -33,8 +33,10 @@ final class NestedCasts {
     Term source = casts.parses(value) ? split(TextForms.text(value), type) : value;
     SqlType from = source.type();
     String sql;
-    if (source.sql().equals("[]") && type instanceof ArrayOf) {
-      sql = nativeCast("[]", type);
+    if (type instanceof ArrayOf wanted
+        && from instanceof ArrayOf given
+        && (source.sql().equals("[]") || isNative(given.element(), wanted.element()))) {
+      sql = nativeCast(source.sql(), type);
     } else if (from instanceof ArrayOf array && type instanceof ArrayOf target) {
       sql = Let.each(source.sql(), array.element(), element -> part(element, target.element()));
     } else if (from instanceof Struct struct && type instanceof Struct target) {
@@ -56,6 +58,11 @@ final class NestedCasts {
       throw casts.refusal(from, type);
     }
     return Term.computed(sql, type);
+  }
+
+  private boolean isNative(SqlType from, SqlType to) {
+    return TypeRules.parts(to).isEmpty()
+        && List.of("x", nativeCast("x", to)).contains(part(Term.column("x", from), to));
   }
 
   private static boolean needsCheck(SqlType type) {

@@ -44,7 +44,9 @@ final class Queries {
     } else if (query.body() instanceof Query.Values values) {
       body =
           sorted(
-              ValueLists.translate(values, new Expressions(context, scope)), query.order(), scope);
+              new ValueLists(new Expressions(context, scope)).translate(values),
+              query.order(),
+              scope);
     } else if (query.body() instanceof Query.Combination combination) {
       body = sorted(combine(combination, scope), query.order(), scope);
     } else {

@@ -186,8 +186,14 @@ final class SpecialFunctions {
               : Term.computed(
                   "CAST(date_part(" + left.sql() + ", " + right.sql() + ") AS DOUBLE)",
                   Simple.DOUBLE);
-      case "~~", "~~*", "!~~", "!~~*" -> like(name, left, right);
-      case "date_trunc" -> DateParts.truncateToLongPeriod(left, right).orElse(null);
+      case "~~", "~~*", "!~~", "!~~*" -> PatternTests.like(name, left, right);
+      case "~" -> PatternTests.asComparison(left, right).orElse(null);
+      case "date_trunc" ->
+          DateParts.truncateToLongPeriod(left, right)
+              .or(() -> DateParts.truncateDate(left, right, context.values().timeZone()))
+              .orElse(null);
+      case "->>" ->
+          left.type() == Simple.JSONB ? Containers.jsonbFieldText(left, right).orElse(null) : null;
       case "nullif" -> nullIf(left, right);
       case "||" -> concatenation(left, right);
       case "map" ->
@@ -287,28 +293,6 @@ final class SpecialFunctions {
             + clauses.after();
     boolean several = fractions.stream().anyMatch(fraction -> fraction.type() instanceof ArrayOf);
     return several ? Term.computed(sql, new ArrayOf(value.type())) : value.withSql(sql);
-  }
-
-  /**
-   * PostgreSQL's escape is the backslash. Without one in the pattern, DuckDB can use it to prune.
-   */
-  private static Term like(String operator, Term value, Term pattern) {
-    if (!Stream.of(value, pattern)
-        .allMatch(
-            term ->
-                term.isUntyped()
-                    || TypeRules.isText(term.type())
-                    || TypeRules.isForeign(term.type()))) {
-      throw Comparisons.noOperator(value.type(), operator, pattern.type());
-    }
-    String keyword =
-        (operator.startsWith("!") ? " NOT" : "") + (operator.endsWith("*") ? " ILIKE " : " LIKE ");
-    boolean plain = pattern.constant().filter(text -> text.indexOf('\\') < 0).isPresent();
-    return Term.bool(
-        Casts.settle(value).sql()
-            + keyword
-            + Casts.settle(pattern).sql()
-            + (plain ? "" : " ESCAPE '\\'"));
   }
 
   private Term nullIf(Term left, Term right) {

@@ -62,7 +62,11 @@ final class TextForms {
     } else if (type == Simple.INTERVAL) {
       return Routines.sql("time.interval_text", plain);
     } else if (TypeRules.isInstant(type)) {
-      return "regexp_replace(" + plain + ", ' \\(BC\\)(.*)', '\\1 BC')";
+      return Let.one(
+          Term.computed(plain, Simple.TEXT),
+          named ->
+              "CASE WHEN contains(%1$s, '(') THEN replace(%1$s, ' (BC)', '') || ' BC' ELSE %1$s END"
+                  .formatted(named.sql()));
     } else if (type instanceof ArrayOf array) {
       String elements = Let.each(value.sql(), array.element(), element -> output(element).sql());
       return Routines.sql(

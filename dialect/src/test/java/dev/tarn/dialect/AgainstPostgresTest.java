@@ -20,8 +20,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -81,6 +84,30 @@ class AgainstPostgresTest {
     }
     assertThat(lines).isNotEmpty();
     assertThat(String.join("\n", differences)).isEmpty();
+  }
+
+  @Test
+  void randomExpressionsHaveTheSameValues() throws SQLException {
+    compareRandomExpressions(1, 300);
+  }
+
+  @Test
+  @Tag("long")
+  void manyMoreRandomExpressionsHaveTheSameValues() throws SQLException {
+    compareRandomExpressions(2, 5000);
+  }
+
+  private void compareRandomExpressions(long seed, int count) throws SQLException {
+    setTimeZone("UTC");
+    RandomExpressions expressions = new RandomExpressions(seed);
+    assertThat(
+            Stream.generate(expressions::next)
+                .limit(count)
+                .flatMap(
+                    expression ->
+                        compare("about " + expression + " AS x FROM t ORDER BY id").stream())
+                .collect(joining("\n")))
+        .isEmpty();
   }
 
   private void setTimeZone(String zone) throws SQLException {

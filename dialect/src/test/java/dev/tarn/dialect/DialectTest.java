@@ -189,6 +189,8 @@ class DialectTest {
         "id = ANY ('{1,5}'::int[])",
         "v = 'm'",
         "v LIKE 'm%'",
+        "v ~ '^(m)$'",
+        "v ~ '^(m.*)$'",
         "n > 2",
         "n BETWEEN 0.06 - 0.01 AND 5",
         "u < 2.5",

@@ -42,6 +42,8 @@ final class JsonRoutines {
       case "field_text" -> in -> JsonText.unquote(field(in.text(0), in.text(1)));
       case "element" -> in -> element(in.text(0), in.integer(1));
       case "element_text" -> in -> JsonText.unquote(element(in.text(0), in.integer(1)));
+      case "item" -> in -> item(in.text(0), in.integer(1));
+      case "item_text" -> in -> JsonText.unquote(item(in.text(0), in.integer(1)));
       case "path" -> in -> path(in.text(0), in.array(1));
       case "path_text" -> in -> JsonText.unquote(path(in.text(0), in.array(1)));
       case "step" -> in -> path(in.text(0), in.from(1));
@@ -114,6 +116,11 @@ final class JsonRoutines {
     return JsonText.type(json).equals("array")
         ? JsonbOperations.element(JsonText.elements(json), index)
         : null;
+  }
+
+  /** To an index, a jsonb scalar is an array of itself. */
+  private static @Nullable String item(String json, int index) {
+    return element(json.startsWith("[") || json.startsWith("{") ? json : "[" + json + "]", index);
   }
 
   private static @Nullable String path(String json, List<@Nullable String> steps) {

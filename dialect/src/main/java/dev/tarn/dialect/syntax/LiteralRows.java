@@ -8,11 +8,22 @@ import dev.tarn.duck.tree.Expression.Constant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a long VALUES list of plain constants, many times faster than DuckDB's parser would. */
 final class LiteralRows {
   private static final int LEAST_ROWS = 16;
+  private static final Set<String> USUAL_DEFAULTS =
+      Set.of(
+          "now",
+          "current_timestamp",
+          "current_date",
+          "localtimestamp",
+          "current_user",
+          "gen_random_uuid",
+          "uuidv7",
+          "random");
 
   private final TokenCursor cursor;
 
@@ -40,9 +51,10 @@ final class LiteralRows {
   }
 
   private Optional<List<Expression>> row() {
-    if (!cursor.accept("(")) {
-      return Optional.empty();
-    }
+    return cursor.accept("(") ? cells(")") : Optional.empty();
+  }
+
+  private Optional<List<Expression>> cells(String closing) {
     List<Expression> cells = new ArrayList<>();
     do {
       Expression cell = cell();
@@ -51,7 +63,7 @@ final class LiteralRows {
       }
       cells.add(cell);
     } while (cursor.accept(","));
-    return cursor.accept(")") ? Optional.of(cells) : Optional.empty();
+    return cursor.accept(closing) ? Optional.of(cells) : Optional.empty();
   }
 
   private @Nullable Expression cell() {
@@ -79,6 +91,20 @@ final class LiteralRows {
       return cursor.accept(")") ? cast : null;
     }
     Token token = cursor.peek();
+    if (cursor.accept("array", "[")) {
+      return cells("]")
+          .map(
+              elements ->
+                  new Expression.Operation(Expression.Operation.Kind.ARRAY, elements, position))
+          .orElse(null);
+    }
+    if (token.kind() == Kind.WORD && USUAL_DEFAULTS.contains(token.text())) {
+      cursor.next();
+      return cursor.accept("(", ")")
+          ? new Expression.Call(
+              List.of(), token.text(), List.of(), false, Expression.Aggregation.NONE, position)
+          : new Expression.Name(List.of(token.text()), position);
+    }
     if (token.is("date") && cursor.peek(1).kind() == Kind.STRING) {
       cursor.next();
       return new Expression.Cast(

@@ -50,3 +50,5 @@ SELECT * FROM json_to_record('{"a": "x"}') AS x(a int)
 SELECT * FROM json_to_record('[1]') AS x(a int)
 SELECT * FROM json_to_record('{}')
 jsonb_agg(DISTINCT id / 2), string_agg(DISTINCT id::text, ',') FROM t
+'1'::jsonb -> 0, '"a"'::jsonb ->> -1, '1'::json -> 0, '1'::jsonb #> '{0}'
+SELECT x ->> 'a', x ->> '0' FROM (VALUES ('{"a": 1.50}'::jsonb), ('{"a": 1e30}'), ('{"a": "\u00e9\n"}'), ('{"a": null}'), ('{"a": [1, 2]}'), ('{"a": true, "0": -1}'), ('[1]'), ('"a"')) v(x)

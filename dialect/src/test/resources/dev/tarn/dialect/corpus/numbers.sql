@@ -91,3 +91,4 @@ to_char(1.5, 'FM9.999'), to_char(1, 'FM9.99'), to_char(-5, '9MI'), to_char(5, 'S
 to_char(n, '999D99'), to_char(id, 'FM000'), to_char(f, '990.9') FROM t
 to_number('1,234.5', '9,999.9'), to_number('-12', '999'), to_number('12,454.8-', '99G999D9S')
 corr(id, 1), regr_slope(id, 1), regr_intercept(id, 1), regr_count(id, f), covar_samp(id, f) FROM t
+bit_or(id) FILTER (WHERE id > 1) / 2.0, round(stddev(f) FILTER (WHERE id > 0)::numeric, 2) FROM t

@@ -105,3 +105,6 @@ SELECT at, map, columns, lambda, semi, show, by, struct + 1, x.at FROM (SELECT 1
 SELECT 1 name, 2 value, 3 type, 4 key, 5 count, 6 text, 7 date, 8 level
 SELECT id FROM t WHERE EXISTS (SELECT FROM t) ORDER BY 1
 SELECT time, timestamp, position, interval FROM (SELECT 1 AS time, 2 AS timestamp, 3 AS position, 4 AS interval) x
+SELECT * FROM (VALUES ('{0}'::int[], 7, ARRAY[0]), ('{1}'::int[], 7, ARRAY[1]), ('{2}'::int[], 7, ARRAY[2]), ('{3}'::int[], 7, ARRAY[3]), ('{4}'::int[], 7, ARRAY[4]), ('{5}'::int[], 7, ARRAY[5]), ('{6}'::int[], 7, ARRAY[6]), ('{7}'::int[], 7, ARRAY[7]), ('{8}'::int[], 7, ARRAY[8]), ('{9}'::int[], 7, ARRAY[9]), ('{10}'::int[], 7, ARRAY[10]), ('{11}'::int[], 7, ARRAY[11]), ('{12}'::int[], 7, ARRAY[12]), ('{13}'::int[], 7, ARRAY[13]), ('{14}'::int[], 7, ARRAY[14]), (NULL::int[], 7, NULL)) v
+SELECT count(DISTINCT u) FROM (VALUES (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid()), (gen_random_uuid())) v(u)
+SELECT id, (SELECT sum(x) FROM (VALUES (id), (1), (id), (1), (id), (1), (id), (1), (id), (1), (id), (1), (id), (1), (id), (1)) v(x)) FROM t ORDER BY 1

@@ -47,3 +47,5 @@ convert_from('\xff', 'UTF8')
 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'::uuid, '{a0eebc999c0b4ef8bb6d6bb9bd380a11}'::uuid::text, 'f0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid > '00eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'
 'abc'::uuid
 string_agg(s, ',' ORDER BY id DESC), string_agg(DISTINCT v, '; '), bool_and(b), bool_or(b), every(b), bit_or(id) FROM t
+regexp_replace('abc', '.*', 'x', 'g'), regexp_replace('abcd', 'a|ab|(z)', '[\&\1\\]'), regexp_replace('🙂a', 'x*', '-', 'g'), regexp_replace(s, v, 'x'), regexp_replace(s, 'o', NULL) FROM t
+v ~ '^(abc)$', v ~ '^ab$', v ~ '^(ab.*)$', v ~ '^ab', v ~ '^(b)', v ~ '^ab*$', v ~ '^a|x$' FROM t

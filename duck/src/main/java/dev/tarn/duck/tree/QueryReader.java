@@ -110,7 +110,7 @@ final class QueryReader {
     if (text(from, "type").equals("EXPRESSION_LIST")) {
       JsonNode rows = from.path("values");
       Optional<List<List<Expression>>> known = text.rowsAt(Nodes.offset(rows.path(0).path(0)));
-      known.ifPresent(listed -> listed.forEach(mentions.expressions()::addAll));
+      known.ifPresent(listed -> listed.forEach(row -> row.forEach(this::mention)));
       return new Query.Values(known.orElseGet(() -> list(rows, expressions::all)));
     }
     Optional<List<Expression>> distinctOn = Optional.empty();
@@ -131,6 +131,15 @@ final class QueryReader {
         expressions.optional(node.path("having")),
         expressions.optional(node.path("qualify")),
         optional(node.path("sample"), QueryReader::sample));
+  }
+
+  private void mention(Expression cell) {
+    mentions.expressions().add(cell);
+    if (cell instanceof Expression.Cast cast) {
+      mention(cast.value());
+    } else if (cell instanceof Expression.Operation array) {
+      array.operands().forEach(this::mention);
+    }
   }
 
   private Source source(JsonNode node) {

@@ -19,7 +19,8 @@ public interface QueryText {
 
   /**
    * The rows of the VALUES list that begins at this offset, if they were read beforehand and left
-   * out of {@link #sql}. DuckDB's JSON takes hundreds of bytes for each cell.
+   * out of {@link #sql}. DuckDB's JSON takes hundreds of bytes for each cell. Of the cells, only
+   * casts and arrays hold further expressions.
    */
   Optional<List<List<Expression>>> rowsAt(long offset);
 }

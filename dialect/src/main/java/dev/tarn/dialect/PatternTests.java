@@ -1,0 +1,57 @@
+package dev.tarn.dialect;
+
+import dev.tarn.common.Quoting;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tests of text against a pattern, in the forms by which DuckDB can prune. */
+final class PatternTests {
+  private static final Pattern ANCHORED =
+      Pattern.compile("\\^(?:([\\w ]+)|\\(([\\w ]+)\\)|\\(([\\w ]+)\\.\\*\\))(\\$?)");
+
+  private PatternTests() {}
+
+  /**
+   * PostgreSQL's escape is the backslash. Without one in the pattern, DuckDB can use it to prune.
+   */
+  static Term like(String operator, Term value, Term pattern) {
+    if (!Stream.of(value, pattern)
+        .allMatch(
+            term ->
+                term.isUntyped()
+                    || TypeRules.isText(term.type())
+                    || TypeRules.isForeign(term.type()))) {
+      throw Comparisons.noOperator(value.type(), operator, pattern.type());
+    }
+    String keyword =
+        (operator.startsWith("!") ? " NOT" : "") + (operator.endsWith("*") ? " ILIKE " : " LIKE ");
+    boolean plain = pattern.constant().filter(text -> text.indexOf('\\') < 0).isPresent();
+    return Term.bool(
+        Casts.settle(value).sql()
+            + keyword
+            + Casts.settle(pattern).sql()
+            + (plain ? "" : " ESCAPE '\\'"));
+  }
+
+  /** A regular expression that only spells out a text or its beginning, as those of psql do. */
+  static Optional<Term> asComparison(Term value, Term pattern) {
+    Matcher anchored = ANCHORED.matcher(pattern.constant().orElse(""));
+    if (!TypeRules.isText(value.type()) || !anchored.matches()) {
+      return Optional.empty();
+    }
+    String text =
+        Quoting.literal(
+            Stream.of(1, 2, 3)
+                .map(anchored::group)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow());
+    boolean whole = anchored.group(3) == null && !anchored.group(4).isEmpty();
+    return Optional.of(
+        Term.bool(
+            whole ? value.sql() + " = " + text : "prefix(" + value.sql() + ", " + text + ")"));
+  }
+}
