@@ -110,7 +110,11 @@ final class Rebase {
         ours.changes().added().isEmpty()
             || (theirs.formatVersion() >= before.formatVersion()
                 && Definition.admitsRows(before, theirs)
-                && samePartitions(before.spec(), theirs.spec(before.defaultSpecId())));
+                && samePartitions(before.spec(), theirs.spec(before.defaultSpecId()))
+                // After a RESTORE, the id that our files name may stand for another order.
+                && before
+                    .sortOrder()
+                    .equals(theirs.sortOrdersById().get(before.defaultSortOrderId())));
     if (!fit) {
       throw conflict("changed its definition so that the new rows may not fit");
     }

@@ -17,6 +17,7 @@ import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.DefinitionEditor;
 import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.MetadataEdits;
+import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.write.ParquetFooter;
@@ -156,7 +157,7 @@ public final class Table {
   public Table replaced(List<Column> columns, Map<String, String> options) {
     Marks taken = fieldIdsTaken();
     return replacedBy(
-        DefinitionEditor.create(
+        NewDefinition.of(
             columns,
             options,
             metadata.location(),

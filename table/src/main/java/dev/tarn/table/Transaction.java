@@ -16,7 +16,7 @@ import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.table.scan.Scan;
-import dev.tarn.table.schema.DefinitionEditor;
+import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.write.DataWriter;
 import java.nio.file.Path;
@@ -137,7 +137,7 @@ public final class Transaction {
     Path folder = root.resolve(UUID.randomUUID().toString());
     newFolders.put(entry.id(), folder);
     TableMetadata metadata =
-        DefinitionEditor.create(columns, options, Storage.location(folder), Optional.empty());
+        NewDefinition.of(columns, options, Storage.location(folder), Optional.empty());
     Table table =
         new Table(
             warehouse,

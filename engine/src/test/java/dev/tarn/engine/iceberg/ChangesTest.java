@@ -2,6 +2,7 @@ package dev.tarn.engine.iceberg;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.engine.TestSession;
 import java.util.HashMap;
@@ -113,8 +114,15 @@ class ChangesTest extends IcebergFixture {
     return Sample.PRIMITIVE;
   }
 
+  @Tag("long")
   @ParameterizedTest
   @MethodSource("samples")
+  void oldRowsTakeADefaultOfEveryType(Sample sample) {
+    oldRowsTakeANewColumnsDefault(sample);
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.tarn.engine.iceberg.Sample#few")
   void oldRowsTakeANewColumnsDefault(Sample sample) {
     run("CREATE TABLE t (id int) WITH (format_version = 3)", "INSERT INTO t VALUES (1)");
     List<String> values = sample.values();
@@ -227,6 +235,36 @@ class ChangesTest extends IcebergFixture {
         .allMatch(file -> file.sortOrderId() == table.sortOrder().orderId())
         .allSatisfy(file -> new FileAudit(table, file).verify());
     assertThat(dataFiles(table).stream().mapToLong(DataFile::recordCount).sum()).isEqualTo(rows);
+  }
+
+  @Tag("long")
+  @Test
+  void moreSortedPartitionsThanTheEngineKeepsOpen() {
+    run("CREATE TABLE t (id int, k int) PARTITIONED BY (k) SORTED BY (id DESC)");
+    play("INSERT INTO t SELECT i, i % 300 FROM generate_series(1, 600000) g(i)");
+    assertThat(dataFiles(iceberg("t"))).hasSize(300);
+  }
+
+  @Test
+  void rowsAreNotRebasedOntoAnotherOrderOfTheSameId() {
+    create(2, "");
+    run("CREATE TAG unsorted", "ALTER TABLE t SET SORTED BY (n)");
+    try (TestSession other = new TestSession(lake)) {
+      other.run("BEGIN; " + ROWS.formatted(20, 22));
+      run("RESTORE TABLE t TO VERSION 'unsorted'", "ALTER TABLE t SET SORTED BY (n DESC)");
+      assertThatThrownBy(() -> other.run("COMMIT")).hasMessageContaining("could not serialize");
+    }
+  }
+
+  @Test
+  void aDefaultThatOldRowsTakeWidensWithItsColumn() {
+    create(3, "");
+    play(
+        "ALTER TABLE t ADD f real DEFAULT 0.1, ADD i int DEFAULT -1, ADD d numeric(3,1) DEFAULT 1.5",
+        "ALTER TABLE t ALTER f TYPE double precision, ALTER i TYPE bigint, ALTER d TYPE numeric(30,1)",
+        "ALTER TABLE t ALTER i DROP DEFAULT, ALTER d SET DEFAULT 2; ALTER TABLE t SET PARTITIONED BY (i); INSERT INTO t (id) VALUES (0)");
+    assertThat(sql.rows("SELECT f, i, d FROM t WHERE id < 2 ORDER BY id"))
+        .containsExactly("0.1|NULL|2.0", "0.10000000149011612|-1|1.5");
   }
 
   @Test

@@ -121,6 +121,23 @@ class FaultsTest extends IcebergFixture {
         .allMatch(problem -> problem.endsWith("is missing"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"data", "metadata"})
+  void aWriteThatTheDiskRefusesChangesNothing(String part) throws IOException {
+    create(2);
+    Set<Path> before = files("");
+    Path blocked = LocalFiles.path(iceberg("t").location()).resolve(part);
+    Path aside = Files.move(blocked, folder.resolve("aside"));
+    Files.createFile(blocked);
+    assertFails(
+        "INSERT INTO other VALUES (2); INSERT INTO t VALUES (0, 0)", "58030", blocked.toString());
+    Files.delete(blocked);
+    Files.move(aside, blocked);
+    assertThat(files("")).isEqualTo(before);
+    assertThat(sql.value("SELECT (SELECT count(*) FROM t), count(*) FROM other"))
+        .isEqualTo("900|1");
+  }
+
   @Test
   void planningReadsNoneOfAnotherEnginesMetadataEither() throws IOException {
     create(2);

@@ -49,6 +49,10 @@ final class FileAudit {
                 .build());
   }
 
+  List<Record> rows() {
+    return rows;
+  }
+
   void verify() {
     assertThat(file.recordCount()).isEqualTo(rows.size());
     assertThat(file.fileSizeInBytes())

@@ -2,6 +2,8 @@ package dev.tarn.engine.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -33,22 +35,23 @@ class PruningTest extends IcebergFixture {
   }
 
   @ParameterizedTest
-  @MethodSource("samples")
-  void skippingFilesChangesNoAnswer(Sample sample) {
+  @MethodSource("dev.tarn.engine.iceberg.Sample#few")
+  void skippingFilesChangesNoAnswer(Sample sample) throws IOException {
     compare(sample, 12);
   }
 
   @Tag("long")
   @ParameterizedTest
   @MethodSource("samples")
-  void skippingFilesChangesNoAnswerOfMany(Sample sample) {
+  void skippingFilesChangesNoAnswerOfMany(Sample sample) throws IOException {
     compare(sample, 300);
   }
 
   /**
-   * The table holds each value once under every transform, and once more in a file with another.
+   * The table holds each value once under every transform, and in files of several values by both
+   * writers.
    */
-  private void compare(Sample sample, int predicates) {
+  private void compare(Sample sample, int predicates) throws IOException {
     List<String> values = sample.values();
     run("SET TIME ZONE 'America/St_Johns'", "BEGIN", sample.create("t", 2, ""));
     for (int i = 0; i < values.size(); i += 2) {
@@ -67,6 +70,7 @@ class PruningTest extends IcebergFixture {
           "INSERT INTO t " + sample.select());
     }
     run("COMMIT");
+    addForeignFiles(values.size());
     Random random = new Random(sample.type().hashCode());
     for (int i = 0; i < predicates; i++) {
       String predicate = predicate(random, values, 1);
@@ -78,6 +82,22 @@ class PruningTest extends IcebergFixture {
                   "SELECT count(*) FILTER (WHERE %1$s), sum(id) FILTER (WHERE %1$s) FROM t"
                       .formatted(predicate)));
     }
+  }
+
+  private void addForeignFiles(int values) throws IOException {
+    List<Record> rows =
+        dataFiles(iceberg("t")).stream()
+            .filter(file -> file.specId() == 0)
+            .flatMap(file -> new FileAudit(iceberg("t"), file).rows().stream())
+            .sorted(Comparator.comparing(row -> (Integer) row.get(0)))
+            .toList();
+    assertThat(rows).hasSize(values);
+    run("ALTER TABLE t SET PARTITIONED BY ()");
+    ForeignWriter writer = new ForeignWriter(this, "t");
+    writer.append(rows.subList(0, values / 2));
+    writer.append(rows.subList(values / 2, values));
+    writer.append(rows.subList(0, values - 2));
+    writer.handOver();
   }
 
   private static String predicate(Random random, List<String> values, int depth) {

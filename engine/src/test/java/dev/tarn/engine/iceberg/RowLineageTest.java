@@ -2,15 +2,20 @@ package dev.tarn.engine.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.TestSession;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Version 3's row ids, as Iceberg's reader derives them. */
@@ -93,6 +98,24 @@ class RowLineageTest extends IcebergFixture {
   }
 
   @Test
+  void twoOpenLakesThatRaceNeitherLoseARowNorRepeatAnId() throws Exception {
+    create(3);
+    Map<Integer, Long> before = rowIds();
+    String step = "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t VALUES (%d, 0)";
+    try (Lake twin = Lake.open(LakeOptions.in(lake.resources().directory()));
+        TestSession other = new TestSession(twin)) {
+      CompletableFuture<Void> racing =
+          CompletableFuture.runAsync(
+              () -> IntStream.range(100, 106).forEach(id -> other.run(step.formatted(id))));
+      IntStream.range(200, 206).forEach(id -> run(step.formatted(id)));
+      racing.get();
+    }
+    assertThat(sql.value("SELECT n FROM t WHERE id = 1")).isEqualTo("13");
+    assertThat(rowIds()).containsAllEntriesOf(before).hasSize(20);
+    assertThat(lake.check().problems()).isEmpty();
+  }
+
+  @Test
   void rowsGetIdsWithTheFirstChangeAfterAnUpgrade() {
     create(2);
     play(
@@ -104,6 +127,7 @@ class RowLineageTest extends IcebergFixture {
     assertThat(rowIds()).isEqualTo(before).hasSize(7);
   }
 
+  @Tag("long")
   @Test
   void idsSurviveTheMergingOfManifests() {
     create(3);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.Quoting;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -202,6 +203,15 @@ record Sample(String type, int leastVersion, List<String> transforms, List<Strin
               "[1, 2]",
               "{'a': 1, 'b': {'c': ['x']}}"),
           nested("map(fixed(1), numeric(38,0))", 2, "MAP {'\\x01'::bytea: -1}"));
+
+  /** The types that are easiest to get wrong. Sweeps over all of them are long tests. */
+  static Stream<Sample> few() {
+    return PRIMITIVE.stream()
+        .filter(
+            sample ->
+                Set.of("double precision", "text", "uuid", "timestamptz_ns")
+                    .contains(sample.type()));
+  }
 
   private static Sample quoted(
       String type, int leastVersion, List<String> transforms, String... texts) {

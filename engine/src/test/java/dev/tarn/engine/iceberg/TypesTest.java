@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -87,6 +88,32 @@ class TypesTest extends IcebergFixture {
   void aMomentThatIcebergLacksIsRefused(String type, String value) {
     run("CREATE TABLE t (closes " + type + ")");
     assertFails("INSERT INTO t VALUES (" + value + ")", "22008", "closes");
+  }
+
+  static List<Sample> other() {
+    return Sample.OTHER;
+  }
+
+  /** DuckDB lays a variant out anew for each file's values. */
+  @ParameterizedTest
+  @MethodSource("other")
+  void filesOfUnlikeValuesAreReadTogether(Sample sample) throws IOException {
+    List<String> values = sample.values();
+    run(
+        "BEGIN; CREATE TABLE t (id int) WITH (format_version = 3); INSERT INTO t VALUES ("
+            + (values.size() - 1)
+            + "); ALTER TABLE t ADD v "
+            + sample.type());
+    for (int i = 0; i < values.size() - 1; i++) {
+      run("INSERT INTO t SELECT " + i + ", " + values.get(i));
+    }
+    play("COMMIT");
+    assertThat(cells("SELECT * FROM t")).isEqualTo(cells(sample.select()));
+    // An equality delete makes Tarn read by field id.
+    ForeignWriter writer = new ForeignWriter(this, "t");
+    writer.delete(writer.equalityDeletes(Optional.empty(), List.of("id"), new Object[] {-1}));
+    writer.handOver();
+    assertThat(cells("SELECT * FROM t")).isEqualTo(cells(sample.select()));
   }
 
   @Test

@@ -33,11 +33,11 @@ class PostgresPropertyTest {
   }
 
   static LongStream fewSeeds() {
-    return seeds(1, 3);
+    return seeds(1, 2);
   }
 
   static LongStream manySeeds() {
-    return seeds(4, 100);
+    return seeds(3, 100);
   }
 
   private static LongStream seeds(long first, long last) {

@@ -14,22 +14,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.NullOrder;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdateSchema;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Type;
@@ -39,9 +32,6 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Changes a table's definition through the Iceberg library. It touches no data and no file. */
 public final class DefinitionEditor {
-  /** The most columns of a table, nested fields included. */
-  public static final int MAX_FIELDS = 10_000;
-
   private final DraftOperations draft;
 
   /** Evaluates an expression of the given form, in which {@code value} stands for a constant. */
@@ -53,90 +43,6 @@ public final class DefinitionEditor {
 
   public DefinitionEditor(TableMetadata metadata, FileIO io) {
     draft = new DraftOperations(metadata, io);
-  }
-
-  /** The metadata of a new table; or, if it replaces one, of a successor with no rows. */
-  public static TableMetadata create(
-      List<Column> columns,
-      Map<String, String> options,
-      String location,
-      Optional<TableMetadata> replaced) {
-    int least = replaced.map(TableMetadata::formatVersion).orElse(2);
-    int version =
-        TableOptions.formatVersion(options.getOrDefault(TableOptions.FORMAT_VERSION, "" + least));
-    refuseDowngrade(least, version);
-    checkNames(columns);
-    AtomicInteger ids = new AtomicInteger();
-    List<NestedField> fields =
-        columns.stream()
-            .map(
-                column ->
-                    NestedField.optional(
-                        ids.incrementAndGet(),
-                        column.name(),
-                        IcebergTypes.toIceberg(column, version, ids::incrementAndGet)))
-            .toList();
-    Map<String, String> versioned = Map.of(TableProperties.FORMAT_VERSION, "" + version);
-    TableMetadata metadata =
-        checked(
-            () ->
-                replaced
-                    .map(
-                        old ->
-                            MetadataEdits.freeing(
-                                    withoutRetyped(old, fields),
-                                    new Schema(fields).idToName().values())
-                                .buildReplacement(
-                                    new Schema(fields),
-                                    PartitionSpec.unpartitioned(),
-                                    SortOrder.unsorted(),
-                                    old.location(),
-                                    versioned))
-                    .orElseGet(
-                        () ->
-                            TableMetadata.newTableMetadata(
-                                new Schema(fields),
-                                PartitionSpec.unpartitioned(),
-                                SortOrder.unsorted(),
-                                location,
-                                versioned)));
-    checkSize(metadata.schema());
-    Map<String, String> properties = new HashMap<>(TableOptions.initialProperties());
-    properties.put(MetadataEdits.GENERATION, UUID.randomUUID().toString());
-    for (int i = 0; i < columns.size(); i++) {
-      IcebergTypes.declare(metadata.schema().columns().get(i), columns.get(i).type(), properties);
-    }
-    options.forEach(
-        (name, value) -> {
-          if (!name.equals(TableOptions.FORMAT_VERSION)) {
-            TableOptions.set(properties, name, Optional.of(value));
-          }
-        });
-    return metadata.replaceProperties(properties);
-  }
-
-  /** A replacement reuses field ids by name, but an id must never stand for an unrelated type. */
-  private static TableMetadata withoutRetyped(TableMetadata old, List<NestedField> fields) {
-    Map<String, SqlType> types =
-        fields.stream()
-            .collect(
-                Collectors.toMap(NestedField::name, field -> IcebergTypes.toSql(field, Map.of())));
-    List<NestedField> kept =
-        old.schema().columns().stream()
-            .filter(
-                field -> {
-                  SqlType before = IcebergTypes.toSql(field, Map.of());
-                  return IcebergTypes.widens(before, types.getOrDefault(field.name(), before));
-                })
-            .toList();
-    if (kept.size() == old.schema().columns().size()) {
-      return old;
-    }
-    return TableMetadata.buildFrom(old)
-        .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
-        .setDefaultSortOrder(SortOrder.unsorted())
-        .setCurrentSchema(new Schema(kept), old.lastColumnId())
-        .build();
   }
 
   public TableMetadata metadata() {
@@ -165,7 +71,7 @@ public final class DefinitionEditor {
           .withHint(
               "The struct within a list is reached as column.element, and within a map as column.value.");
     }
-    checkNames(Stream.concat(siblings(path), Stream.of(column)).toList());
+    DefinitionRules.checkNames(Stream.concat(siblings(path), Stream.of(column)).toList());
     Type stored =
         IcebergTypes.toIceberg(
             column, metadata().formatVersion(), new AtomicInteger()::incrementAndGet);
@@ -179,7 +85,7 @@ public final class DefinitionEditor {
                 stored,
                 null,
                 literal.orElse(null)));
-    checkSize(schema());
+    DefinitionRules.checkSize(schema());
     updateProperties(
         properties -> IcebergTypes.declare(Fields.require(schema(), path), type, properties));
     return literal.isPresent();
@@ -242,7 +148,7 @@ public final class DefinitionEditor {
   public void renameColumn(List<String> path, String newName) {
     NestedField field = Fields.require(schema(), path);
     boolean onlyCase = field.name().equalsIgnoreCase(newName) && !field.name().equals(newName);
-    checkNames(
+    DefinitionRules.checkNames(
         Stream.concat(
                 siblings(path).filter(other -> !(onlyCase && other.name().equals(field.name()))),
                 Stream.of(new Column(newName, SqlType.Simple.TEXT)))
@@ -338,7 +244,7 @@ public final class DefinitionEditor {
 
   /** Partitions new files so. Existing files keep their partitions. */
   public void setPartitioning(List<Term> terms) {
-    draft.commit(metadata(), checked(() -> new Partitioning(metadata()).by(terms)));
+    draft.commit(metadata(), DefinitionRules.checked(() -> new Partitioning(metadata()).by(terms)));
   }
 
   private void freeName(List<String> parent, String name) {
@@ -348,7 +254,7 @@ public final class DefinitionEditor {
 
   public void setSorting(List<Term.Sorted> terms) {
     ReplaceSortOrder order = draft.table().replaceSortOrder();
-    checked(
+    DefinitionRules.checked(
         () -> {
           for (Term.Sorted sorted : terms) {
             NullOrder nulls = sorted.nullsFirst() ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
@@ -367,17 +273,10 @@ public final class DefinitionEditor {
   public void setOption(String name, Optional<String> value) {
     if (name.equals(TableOptions.FORMAT_VERSION)) {
       int version = TableOptions.formatVersion(value.orElse("2"));
-      refuseDowngrade(metadata().formatVersion(), version);
+      DefinitionRules.refuseDowngrade(metadata().formatVersion(), version);
       draft.commit(metadata(), metadata().upgradeToFormatVersion(version));
     } else {
       updateProperties(properties -> TableOptions.set(properties, name, value));
-    }
-  }
-
-  private static void refuseDowngrade(int from, int to) {
-    if (to < from) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED, "a table cannot go back from format version %d to %d", from, to);
     }
   }
 
@@ -404,50 +303,9 @@ public final class DefinitionEditor {
         .map(field -> new Column(field.name(), SqlType.Simple.TEXT));
   }
 
-  /** The engine, like Spark and Trino, cannot tell apart names that differ only in case. */
-  private static void checkNames(List<Column> columns) {
-    Map<String, String> seen = new HashMap<>();
-    for (Column column : columns) {
-      String other = seen.put(column.name().toLowerCase(Locale.ROOT), column.name());
-      if (other != null) {
-        throw other.equals(column.name())
-            ? new TarnException(ErrorCode.DUPLICATE_COLUMN, "column \"%s\" already exists", other)
-            : new TarnException(
-                ErrorCode.DUPLICATE_COLUMN,
-                "columns \"%s\" and \"%s\" differ only in case",
-                other,
-                column.name());
-      }
-      if (column.name().toLowerCase(Locale.ROOT).startsWith("__tarn")
-          || List.of("_row_id", "_last_updated_sequence_number")
-              .contains(column.name().toLowerCase(Locale.ROOT))) {
-        throw new TarnException(
-            ErrorCode.RESERVED_NAME, "the column name \"%s\" is reserved", column.name());
-      }
-      checkNames(column.type());
-    }
-  }
-
-  private static void checkNames(SqlType type) {
-    if (type instanceof SqlType.Struct struct && !struct.fields().get(0).name().isEmpty()) {
-      checkNames(struct.fields());
-    } else {
-      IcebergTypes.parts(type).forEach(DefinitionEditor::checkNames);
-    }
-  }
-
-  private static void checkSize(Schema schema) {
-    if (schema.idToName().size() > MAX_FIELDS) {
-      throw new TarnException(
-          ErrorCode.TOO_MANY_COLUMNS,
-          "a table can have at most %d columns, nested fields included",
-          MAX_FIELDS);
-    }
-  }
-
   private void updateSchema(Consumer<UpdateSchema> change) {
     UpdateSchema update = draft.table().updateSchema();
-    checked(
+    DefinitionRules.checked(
         () -> {
           change.accept(update);
           update.commit();
@@ -465,18 +323,5 @@ public final class DefinitionEditor {
     Map<String, String> properties = new HashMap<>(metadata().properties());
     change.accept(properties);
     draft.commit(metadata(), metadata().replaceProperties(properties));
-  }
-
-  /** Passes on the library's own refusals, which name their cause well. */
-  private static TableMetadata checked(Supplier<TableMetadata> change) {
-    try {
-      return change.get();
-    } catch (IllegalArgumentException | ValidationException refusal) {
-      throw new TarnException(
-              ErrorCode.INVALID_TABLE_DEFINITION,
-              "Iceberg does not allow this: %s",
-              refusal.getMessage())
-          .causedBy(refusal);
-    }
   }
 }
