@@ -15,6 +15,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
+import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ public final class DuckSession implements AutoCloseable {
   private final DuckDBConnection connection;
   private final Cancellation cancellation;
   private final List<Runnable> afterClose = new ArrayList<>();
+  private final List<UnaryOperator<TarnException>> explanations = new ArrayList<>();
 
   /** Reads the current row. */
   @FunctionalInterface
@@ -52,6 +54,19 @@ public final class DuckSession implements AutoCloseable {
     afterClose.add(release);
   }
 
+  /** Registers something that may know a failure's cause better, and else returns it as it is. */
+  public void onFailure(UnaryOperator<TarnException> explanation) {
+    explanations.add(explanation);
+  }
+
+  TarnException explained(Exception failure) {
+    TarnException explained = DuckErrors.translate(failure);
+    for (UnaryOperator<TarnException> explanation : explanations) {
+      explained = explanation.apply(explained);
+    }
+    return explained;
+  }
+
   public <T> T call(Call<T> call) {
     return cancellation.during(
         this::interrupt,
@@ -59,7 +74,7 @@ public final class DuckSession implements AutoCloseable {
           try {
             return call.on(connection);
           } catch (SQLException failure) {
-            throw DuckErrors.translate(failure);
+            throw explained(failure);
           }
         });
   }

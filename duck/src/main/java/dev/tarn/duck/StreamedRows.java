@@ -47,7 +47,7 @@ final class StreamedRows implements Rows {
           try {
             return reader.loadNextBatch();
           } catch (IOException failure) {
-            throw DuckErrors.translate(failure);
+            throw session.explained(failure);
           }
         });
   }

@@ -21,8 +21,8 @@ public sealed interface Filter {
   /**
    * The column compares so with a constant.
    *
-   * @param value a Boolean, Double, BigDecimal, String or UUID; or a Long, which for a date counts
-   *     days, and for a time or timestamp the type's own unit
+   * @param value a Boolean, Double, BigDecimal, String, ByteBuffer or UUID; or a Long, which for a
+   *     date counts days, and for a time or timestamp the type's own unit
    */
   record Compare(List<String> path, Operator operator, Object value) implements Filter {}
 

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.duck.plan.Filter.Operator;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -102,6 +104,8 @@ final class PlanFilters {
                   && !value.asText().contains(":NaN")
               ? value.asText()
               : null;
+      case "BLOB" ->
+          value.isTextual() && !value.asText().contains(":NaN") ? bytes(value.asText()) : null;
       // DuckDB flips the top bit, so that signed order is the order of the bytes.
       case "UUID" ->
           new UUID(
@@ -109,6 +113,19 @@ final class PlanFilters {
               value.path("lower").bigIntegerValue().longValue());
       default -> null;
     };
+  }
+
+  /** DuckDB writes a byte as a printable character, or else as a backslash, x and two digits. */
+  private static ByteBuffer bytes(String text) {
+    ByteBuffer bytes = ByteBuffer.allocate(text.length());
+    for (int i = 0; i < text.length(); i += text.charAt(i) == '\\' ? 4 : 1) {
+      bytes.put(
+          (byte)
+              (text.charAt(i) == '\\'
+                  ? HexFormat.fromHexDigits(text, i + 2, i + 4)
+                  : text.charAt(i)));
+    }
+    return bytes.flip().slice();
   }
 
   private static BigInteger whole(JsonNode value) {

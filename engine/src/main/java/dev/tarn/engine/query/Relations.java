@@ -176,7 +176,8 @@ final class Relations implements AutoCloseable {
   }
 
   private void open(TableRead read, Filter filter) {
-    defineView(read.name(), read.open(filter).sql());
+    session.onFailure(read.open(filter)::explain);
+    defineView(read.name(), read.scan().sql());
   }
 
   private void defineView(String name, String sql) {

@@ -177,7 +177,7 @@ class FaultsTest extends IcebergFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, deletes", "3, deletes"})
+  @CsvSource({"2, data", "2, deletes", "3, deletes"})
   void harmToAFileIsNamedAndSparesOtherTables(int version, String content) throws IOException {
     create(version);
     org.apache.iceberg.FileScanTask task = list(iceberg("t").newScan().planFiles()).get(0);

@@ -130,9 +130,7 @@ class PruningTest extends IcebergFixture {
     }
     run("COMMIT");
     String probe = values.get(Math.min(2, values.size() - 2));
-    if (!probe.contains("\\x")) {
-      assertThat(filesRead("v = " + probe)).isBetween(1, values.size() / 2);
-    }
+    assertThat(filesRead("v = " + probe)).isBetween(1, values.size() / 2);
     assertThat(filesRead("v IS NULL")).isEqualTo(1);
 
     Table table = iceberg("t");
