@@ -23,11 +23,16 @@ final class Context {
   private final Map<Integer, SqlType> parameters = new TreeMap<>();
   private final Map<String, Column> assignments = new HashMap<>();
   private final Map<String, CastTarget> targets = new HashMap<>();
+  private final ColumnUses uses = new ColumnUses();
 
   Context(SessionValues values, DuckSession session, TypeProbe probe) {
     this.values = values;
     this.session = session;
     this.probe = probe;
+  }
+
+  ColumnUses uses() {
+    return uses;
   }
 
   SessionValues values() {

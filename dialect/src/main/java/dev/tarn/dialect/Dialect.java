@@ -44,6 +44,7 @@ public final class Dialect {
       columns.add(new Column(field.name(), value.shownType()));
       shown.add(Casts.settle(value));
     }
-    return new Translation(shape.withValues(shown).sql(), columns, context.parameterTypes());
+    return new Translation(
+        shape.withValues(shown).sql(), columns, context.parameterTypes(), context.uses());
   }
 }

@@ -41,12 +41,15 @@ final class Sources {
           binding.columns().stream()
               .map(column -> new Field(column.name(), Term.column("", column.type())))
               .toList();
-      return add(
-          "temp.main." + Quoting.identifier(binding.view()),
-          Shape.fixed("", fields),
-          table.name(),
-          Naming.TABLE,
-          table.alias());
+      From from =
+          add(
+              "temp.main." + Quoting.identifier(binding.view()),
+              Shape.fixed("", fields),
+              binding.fullName(),
+              Naming.TABLE,
+              table.alias());
+      context.uses().add(table, from.columns());
+      return from;
     } else if (source instanceof Source.Common common) {
       Scope.CommonTable table = outer.commonTable(common.table().id());
       String name = (common.recurring() ? "recurring." : "") + Queries.nameOf(common.table());
@@ -82,7 +85,7 @@ final class Sources {
           from.relations(),
           from.columns());
     }
-    Shape shape = new Pivots(context, outer).translate(source);
+    Shape shape = context.uses().allWithin(() -> new Pivots(context, outer).translate(source));
     Alias alias =
         source instanceof Source.Pivot pivot ? pivot.alias() : ((Source.Unpivot) source).alias();
     return add("(" + shape.sql() + ")", shape, List.of(), Naming.ALIAS, alias);
@@ -253,6 +256,7 @@ final class Sources {
     for (String name : shared) {
       List<Term> sides =
           List.of(usingColumn(first, name, "left"), usingColumn(second, name, "right"));
+      sides.forEach(context.uses()::implied);
       List<Term> unified = Unification.of(sides, "JOIN/USING");
       Term value = unified.get(type == Source.JoinType.RIGHT ? 1 : 0);
       columns.add(

@@ -3,8 +3,10 @@ package dev.tarn.dialect;
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
+import dev.tarn.duck.tree.TableReference;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A query in DuckDB's SQL, and what PostgreSQL would say of its columns and parameters. */
@@ -12,9 +14,12 @@ public final class Translation {
   private final String sql;
   private final List<Column> columns;
   private final Map<Integer, SqlType> parameterTypes;
+  private final ColumnUses uses;
 
   /** {@code columns} is empty if only DuckDB can tell them. */
-  Translation(String sql, List<Column> columns, Map<Integer, SqlType> parameterTypes) {
+  Translation(
+      String sql, List<Column> columns, Map<Integer, SqlType> parameterTypes, ColumnUses uses) {
+    this.uses = uses;
     this.sql = sql;
     this.columns = columns;
     this.parameterTypes = parameterTypes;
@@ -39,6 +44,11 @@ public final class Translation {
                 new Column(
                     columns.get(i).name(), finer(columns.get(i).type(), described.get(i).type())))
         .toList();
+  }
+
+  /** The columns of a reference that the query uses. It may name more, but never fewer. */
+  public Set<String> usedColumns(TableReference reference) {
+    return uses.of(reference, sql);
   }
 
   /** The type of each {@code $n} that the query holds. */

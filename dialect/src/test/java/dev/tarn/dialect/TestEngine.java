@@ -95,7 +95,7 @@ final class TestEngine implements SessionValues, AutoCloseable {
       if (!tables.containsKey(name)) {
         throw new TarnException(ErrorCode.UNDEFINED_TABLE, "relation \"%s\" does not exist", name);
       }
-      reference.bind("stored_" + name, tables.get(name));
+      reference.bind("stored_" + name, tables.get(name), reference.name());
     }
     return dialect.translate(tree, this, session);
   }

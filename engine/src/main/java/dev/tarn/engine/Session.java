@@ -121,6 +121,7 @@ public final class Session implements AutoCloseable {
 
   private Command parse(Statement statement, UnaryOperator<List<Token>> withParameters) {
     Gate.checkTokens(statement.tokens());
+    commands.requireKnown(statement.tokens());
     Command command = commands.parse(withParameters.apply(statement.tokens()));
     if (state.status() == TransactionStatus.FAILED && !command.endsFailure()) {
       throw new TarnException(
@@ -150,7 +151,11 @@ public final class Session implements AutoCloseable {
   private Result runAlone(Statement statement, Command command, Cancellation cancellation) {
     AtomicReference<Context> latest = new AtomicReference<>(newContext(cancellation));
     Supplier<Result> attempt =
-        () -> run(statement, command, latest.updateAndGet(unused -> newContext(cancellation)));
+        () ->
+            run(
+                statement,
+                command,
+                latest.updateAndGet(unused -> newContext(cancellation).alone()));
     try {
       return commitRetrying(
           attempt.get(),

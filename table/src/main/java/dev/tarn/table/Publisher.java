@@ -89,6 +89,7 @@ final class Publisher {
           drafts.stream()
               .map(draft -> change(draft, head.entry(draft.entry().id()), documents, files::add))
               .toList();
+      ViewColumns.check(warehouse, drafts, head);
       files.addAll(documents.written().keySet());
       warehouse.storage().writeAll(documents.written());
       // From here, only a rejection proves that no commit names the files.

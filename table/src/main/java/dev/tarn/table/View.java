@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 
 /**
  * A stored query. Its names were resolved when it was made, so it follows renames, and a {@code *}
@@ -24,9 +25,27 @@ public record View(
   /**
    * An object that a view reads.
    *
-   * @param columns for a table, the names that its columns had, by field id and in order
+   * @param schema the name that its schema had
+   * @param columns the names that its columns had, in order: a table's by field id, a view's by
+   *     place
+   * @param used those of the names without which the view would fail, or mean something else
    */
-  public record Binding(ObjectId object, Map<Integer, String> columns) {}
+  public record Binding(
+      ObjectId object, String schema, Map<Integer, String> columns, Set<String> used) {
+    /**
+     * The first column that the view uses and that {@code present} does not find by its number and
+     * name.
+     */
+    public Optional<String> missing(BiPredicate<Integer, String> present) {
+      return columns.entrySet().stream()
+          .filter(
+              column ->
+                  used.contains(column.getValue())
+                      && !present.test(column.getKey(), column.getValue()))
+          .map(Map.Entry::getValue)
+          .findFirst();
+    }
+  }
 
   public View withComment(Optional<String> newComment) {
     return new View(sql, columns, relations, newComment);
@@ -42,7 +61,10 @@ public record View(
               .columns()
               .forEach((id, column) -> renumbered.put(successors.getOrDefault(id, id), column));
           followed.put(
-              name, binding.object().equals(table) ? new Binding(table, renumbered) : binding);
+              name,
+              binding.object().equals(table)
+                  ? new Binding(table, binding.schema(), renumbered, binding.used())
+                  : binding);
         });
     return new View(sql, columns, followed, comment);
   }

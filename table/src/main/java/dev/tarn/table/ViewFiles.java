@@ -1,6 +1,7 @@
 package dev.tarn.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -154,7 +155,11 @@ final class ViewFiles {
     ArrayNode json = JsonNodeFactory.instance.arrayNode();
     relations.forEach(
         (name, binding) -> {
-          ObjectNode relation = json.addObject().put("object", binding.object().value());
+          ObjectNode relation =
+              json.addObject()
+                  .put("object", binding.object().value())
+                  .put("schema", binding.schema());
+          binding.used().stream().sorted().forEach(relation.putArray("used")::add);
           name.forEach(relation.putArray("name")::add);
           ObjectNode columns = relation.putObject("columns");
           binding.columns().forEach((id, column) -> columns.put(id.toString(), column));
@@ -173,7 +178,11 @@ final class ViewFiles {
               column -> columns.put(Integer.valueOf(column.getKey()), column.getValue().asText()));
       relations.put(
           relation.path("name").valueStream().map(JsonNode::asText).toList(),
-          new View.Binding(new ObjectId(relation.path("object").asLong()), columns));
+          new View.Binding(
+              new ObjectId(relation.path("object").asLong()),
+              relation.path("schema").asText(),
+              columns,
+              relation.path("used").valueStream().map(JsonNode::asText).collect(toSet())));
     }
     return relations;
   }

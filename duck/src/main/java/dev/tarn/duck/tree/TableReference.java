@@ -13,7 +13,7 @@ public final class TableReference implements Source {
   private Optional<Binding> binding = Optional.empty();
 
   /** The temporary view that gives a reference's rows. */
-  public record Binding(String view, List<Column> columns) {}
+  public record Binding(String view, List<Column> columns, List<String> fullName) {}
 
   TableReference(List<String> name, int position, Optional<TimeTravel> at, Alias alias) {
     this.name = name;
@@ -40,9 +40,13 @@ public final class TableReference implements Source {
     return alias;
   }
 
-  /** Makes the reference read {@code view}, which has these columns under these names. */
-  public void bind(String view, List<Column> columns) {
-    binding = Optional.of(new Binding(view, List.copyOf(columns)));
+  /**
+   * Makes the reference read {@code view}, which has these columns under these names.
+   *
+   * @param fullName what may qualify its columns: the name with the schema in which it was found
+   */
+  public void bind(String view, List<Column> columns, List<String> fullName) {
+    binding = Optional.of(new Binding(view, List.copyOf(columns), fullName));
   }
 
   public Binding binding() {

@@ -30,7 +30,7 @@ public final class AlterUser {
     }
     String password = cursor.string();
     return context -> {
-      context.session().requireNoTransaction("ALTER USER");
+      context.requireAlone("ALTER USER");
       setPassword(context.lake().catalog(), user, password);
       return Result.done("ALTER ROLE");
     };

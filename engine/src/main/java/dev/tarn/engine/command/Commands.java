@@ -106,11 +106,14 @@ public final class Commands {
 
   public Command parse(List<Token> tokens) {
     TokenCursor cursor = new TokenCursor(tokens);
-    Command command =
-        parserFor(tokens.subList(withClause(new TokenCursor(tokens)).size(), tokens.size()))
-            .apply(cursor);
+    Command command = requireKnown(tokens).apply(cursor);
     cursor.expectEnd();
     return command;
+  }
+
+  /** The statement's parser. It throws if the statement is of no known kind. */
+  public Function<TokenCursor, Command> requireKnown(List<Token> tokens) {
+    return parserFor(tokens.subList(withClause(new TokenCursor(tokens)).size(), tokens.size()));
   }
 
   /**

@@ -27,6 +27,7 @@ public final class Context {
   private final List<Notice> notices = new ArrayList<>();
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private boolean describing;
+  private boolean alone;
 
   public Context(
       Resources lake,
@@ -102,6 +103,21 @@ public final class Context {
 
   public void setDescribing() {
     describing = true;
+  }
+
+  /** Tells that the statement is a transaction of its own. */
+  public Context alone() {
+    alone = true;
+    return this;
+  }
+
+  /** Refuses a statement that nothing can undo, if a later failure would have to. */
+  public void requireAlone(String statement) {
+    if (!alone) {
+      throw new TarnException(
+              ErrorCode.ACTIVE_TRANSACTION, "%s cannot run inside a transaction block", statement)
+          .withHint("Send it on its own, outside BEGIN.");
+    }
   }
 
   /** The types that the statement's queries inferred for its parameters, by number. */

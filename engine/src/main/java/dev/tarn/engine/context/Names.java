@@ -130,6 +130,10 @@ public final class Names {
         : namespace.find(ObjectId.ROOT, name).map(Entry::id);
   }
 
+  public String schemaOf(Entry entry) {
+    return namespace.entry(entry.parent()).map(Entry::name).orElse(TEMPORARY_SCHEMA);
+  }
+
   /** A schema that can hold users' objects. */
   public ObjectId requireSchema(String name) {
     if (context.system().isSchema(name)) {

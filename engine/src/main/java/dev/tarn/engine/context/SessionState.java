@@ -11,7 +11,9 @@ import dev.tarn.table.Transaction;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ public final class SessionState implements AutoCloseable {
   private final Deque<Savepoint> savepoints = new ArrayDeque<>();
   private final StringBuilder message = new StringBuilder();
   private final String firstRef;
+  private final List<String> createdRefs = new ArrayList<>();
+  private Ref committedRef;
   private Ref ref;
   private Settings committedSettings;
   private Settings settings;
@@ -39,6 +43,7 @@ public final class SessionState implements AutoCloseable {
     this.lake = lake;
     this.user = user;
     this.ref = ref;
+    this.committedRef = ref;
     this.firstRef = ref.name();
     this.settings = settings;
     this.committedSettings = settings;
@@ -148,6 +153,11 @@ public final class SessionState implements AutoCloseable {
     }
   }
 
+  /** Notes a new branch or tag, which goes again if the rest of its message fails. */
+  public void created(String refName) {
+    createdRefs.add(refName);
+  }
+
   /** Adds a statement that changed something to the commit's message. */
   public void record(String sql) {
     if (message.length() < MAX_MESSAGE_LENGTH) {
@@ -169,6 +179,8 @@ public final class SessionState implements AutoCloseable {
         transaction.commit(user, message.toString(), cancellation);
       }
       committedSettings = settings.afterCommit();
+      committedRef = ref;
+      createdRefs.clear();
     } finally {
       end();
     }
@@ -195,6 +207,10 @@ public final class SessionState implements AutoCloseable {
     settings = committedSettings;
     savepoints.clear();
     message.setLength(0);
+    ref = committedRef;
+    List<String> undone = List.copyOf(createdRefs);
+    createdRefs.clear();
+    undone.forEach(name -> lake.catalog().refs().find(name).ifPresent(lake.catalog().refs()::drop));
   }
 
   public void savepoint(String name) {

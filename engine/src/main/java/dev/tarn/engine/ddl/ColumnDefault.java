@@ -2,6 +2,8 @@ package dev.tarn.engine.ddl;
 
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Assignment;
 import dev.tarn.dialect.token.Fragment;
@@ -57,6 +59,13 @@ final class ColumnDefault {
 
   /** Its SQL, unless it is NULL, which is no default at all. */
   Optional<String> sql() {
+    // Such a constant means one instant, whatever the time zone of the session that inserts.
+    boolean zoned =
+        column.type() == SqlType.Simple.TIMESTAMPTZ
+            || column.type() == SqlType.Simple.TIMESTAMPTZ_NS;
+    if (zoned && constant().isPresent()) {
+      return evaluate(UnaryOperator.identity()).map(Quoting::literal);
+    }
     return Optional.of(Fragment.render(expression)).filter(sql -> !sql.equals("null"));
   }
 

@@ -58,11 +58,6 @@ final class Changes {
     stage = pipeline.stage(layout);
   }
 
-  /** The select items that identify the row known as {@code alias}. */
-  static List<Token> identity(String alias) {
-    return new Fragment().name(alias, Scan.ROW).sql(",").name(alias, Scan.ROW_ID).tokens();
-  }
-
   /**
    * An action and a row's values as one value, so that a CASE can choose among such rows and
    * evaluate each condition once.
@@ -86,8 +81,8 @@ final class Changes {
   }
 
   /**
-   * Fills the table from a query of a {@link #packed} row, an {@link #identity}, and the carried
-   * columns.
+   * Fills the table from a query of a {@link #packed} row, a {@link TargetRow#identity}, and the
+   * carried columns.
    */
   void fillPacked(Query query, String condition) {
     List<String> names = new ArrayList<>(List.of("packed", Scan.ROW, Scan.ROW_ID));

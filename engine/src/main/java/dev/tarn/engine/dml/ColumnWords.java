@@ -1,5 +1,7 @@
 package dev.tarn.engine.dml;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
@@ -22,8 +24,8 @@ final class ColumnWords {
         && previous.kind() != Token.Kind.NUMBER;
   }
 
-  /** Puts {@code alias} before each bare name among {@code columns}, outside subqueries. */
-  static List<Token> qualify(List<Token> expression, Set<String> columns, String alias) {
+  /** Puts {@code qualifier} before each bare name among {@code columns}, outside subqueries. */
+  static List<Token> qualify(List<Token> expression, Set<String> columns, List<String> qualifier) {
     Fragment result = new Fragment();
     TokenCursor cursor = new TokenCursor(expression);
     Token previous = Token.of(Token.Kind.SYMBOL, ",");
@@ -42,11 +44,39 @@ final class ColumnWords {
           && !reserved
           && !cursor.sees(".")
           && mayBeColumn(previous, token, cursor.peek())) {
-        result.name(alias).sql(".");
+        result.name(qualifier.toArray(String[]::new)).sql(".");
       }
       result.add(List.of(token));
       previous = token;
     }
     return result.tokens();
+  }
+
+  static List<Token> qualified(List<String> qualifier, String column) {
+    return new Fragment().name(qualifier.toArray(String[]::new)).sql(".").name(column).tokens();
+  }
+
+  /**
+   * Refuses a column of the relation {@code name}, outside subqueries, which may have their own.
+   */
+  static void refuseQualifier(List<Token> expression, String name) {
+    for (TokenCursor cursor = new TokenCursor(expression); !cursor.atEnd(); ) {
+      if (cursor.sees("(", "select") || cursor.sees("(", "with")) {
+        cursor.parenthesized();
+      } else if (cursor.accept(".")) {
+        cursor.next();
+      } else if (cursor.peek().isName()
+          && cursor.peek().text().equals(name)
+          && cursor.peek(1).is(".")) {
+        throw new TarnException(
+                ErrorCode.UNDEFINED_TABLE,
+                "invalid reference to FROM-clause entry for table \"%s\"",
+                name)
+            .withHint("This WHEN clause has no row of it.")
+            .at(cursor.peek().start());
+      } else {
+        cursor.next();
+      }
+    }
   }
 }

@@ -48,9 +48,7 @@ public final class Insert implements RowCommand {
     byName = !listed && cursor.accept("by", "name");
     source = cursor.until(ahead -> ahead.sees("returning") || ahead.sees("on", "conflict"));
     onConflict =
-        cursor.sees("on", "conflict")
-            ? Optional.of(OnConflict.parse(cursor, target))
-            : Optional.empty();
+        cursor.sees("on", "conflict") ? Optional.of(OnConflict.parse(cursor)) : Optional.empty();
     returningList = Returning.parse(cursor);
   }
 
@@ -66,10 +64,10 @@ public final class Insert implements RowCommand {
   @Override
   public Plan plan(Pipeline pipeline) {
     Table table = target.resolve(pipeline.context(), "INSERT");
+    TargetRow row = target.row(pipeline.context(), table);
     Source rows = bindSource(pipeline, table);
     Optional<Returning> returning =
-        returningList.map(
-            list -> new Returning(pipeline, with, target, table, Optional.empty(), list));
+        returningList.map(list -> new Returning(pipeline, with, row, Optional.empty(), list));
     Optional<OnConflict> conflict = onConflict.filter(clause -> clause.appliesTo(table));
     if (returning.isEmpty() && conflict.isEmpty()) {
       return new Plan(
@@ -83,7 +81,7 @@ public final class Insert implements RowCommand {
     Runnable propose =
         () -> pipeline.session().execute("INSERT INTO " + proposed + " " + rows.rowsSql().get());
     if (conflict.isPresent()) {
-      OnConflict.Bound upsert = conflict.get().bind(pipeline, with, table, proposed);
+      OnConflict.Bound upsert = conflict.get().bind(pipeline, with, row, proposed);
       return new Plan(
           rows.query(),
           () -> {

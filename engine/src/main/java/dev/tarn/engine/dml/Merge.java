@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** MERGE: one outer join, in which each row takes the first WHEN clause that fits it. */
 public final class Merge implements RowCommand {
@@ -38,9 +39,16 @@ public final class Merge implements RowCommand {
     cursor.expect("merge", "into");
     target = Target.parse(cursor, "using");
     cursor.expect("using");
-    source = cursor.until("on");
+    // The source may be a join, so the statement's own ON is the last.
+    Fragment joined = new Fragment().add(cursor.until("on"));
     cursor.expect("on");
-    joinCondition = target.unqualify(cursor.until("when"));
+    List<Token> condition = cursor.until("when", "on");
+    while (cursor.accept("on")) {
+      joined.sql("ON").add(condition);
+      condition = cursor.until("when", "on");
+    }
+    source = joined.tokens();
+    joinCondition = condition;
     do {
       int position = cursor.peek().start();
       MergeClause clause = MergeClause.parse(cursor);
@@ -69,12 +77,12 @@ public final class Merge implements RowCommand {
   @Override
   public Plan plan(Pipeline pipeline) {
     Table table = target.resolve(pipeline.context(), "MERGE");
+    TargetRow row = target.row(pipeline.context(), table);
     TableRead read = pipeline.target(table);
     Optional<Returning> returning =
-        returningList.map(
-            list -> new Returning(pipeline, with, target, table, Optional.of(source), list));
+        returningList.map(list -> new Returning(pipeline, with, row, Optional.of(source), list));
     Fragment select = new Fragment().add(with).sql("SELECT CASE");
-    clauses.forEach(clause -> addClause(select, clause, table));
+    clauses.forEach(clause -> addClause(select, clause, row));
     // The ELSE gives the CASE its type even if every clause does nothing.
     select
         .sql("WHEN false THEN")
@@ -82,10 +90,10 @@ public final class Merge implements RowCommand {
             Changes.packed(
                 Changes.Action.DELETE,
                 table.definition().columns(),
-                new SetClause(List.of()).newRow(table, target.alias())));
-    select.sql("END,").add(Changes.identity(target.alias()));
+                new SetClause(List.of()).newRow(row)));
+    select.sql("END,").add(row.identity());
     returning.ifPresent(list -> select.add(list.carriedItems()));
-    Query query = pipeline.bind(addJoin(select, read).tokens());
+    Query query = pipeline.bind(addJoin(select, row.from(read.name())).tokens());
     Changes changes =
         new Changes(
             pipeline,
@@ -102,7 +110,7 @@ public final class Merge implements RowCommand {
     return clauses.stream().anyMatch(clause -> clause.match() == match);
   }
 
-  private Fragment addJoin(Fragment select, TableRead read) {
+  private Fragment addJoin(Fragment select, List<Token> table) {
     boolean bySource = has(MergeClause.Match.NOT_BY_SOURCE);
     select.sql("FROM").add(source);
     if (bySource) {
@@ -112,32 +120,14 @@ public final class Merge implements RowCommand {
         has(MergeClause.Match.NOT_BY_TARGET)
             ? (bySource ? "FULL" : "LEFT")
             : (bySource ? "RIGHT" : "INNER");
-    return select
-        .sql(join + " JOIN")
-        .name(read.name())
-        .sql("AS")
-        .name(target.alias())
-        .sql("ON")
-        .inParentheses(joinCondition);
+    return select.sql(join + " JOIN").add(table).sql("ON").inParentheses(joinCondition);
   }
 
-  private void addClause(Fragment select, MergeClause clause, Table table) {
-    // A clause sees only the side that it has, so a name that both have is not ambiguous in it.
-    Set<String> names =
-        table.definition().columns().stream().map(TableColumn::name).collect(toSet());
-    Optional<String> side =
-        switch (clause.match()) {
-          case MATCHED -> Optional.empty();
-          case NOT_BY_TARGET -> sourceAlias();
-          case NOT_BY_SOURCE -> Optional.of(target.alias());
-        };
-    UnaryOperator<List<Token>> scoped =
-        tokens ->
-            side.map(alias -> ColumnWords.qualify(target.unqualify(tokens), names, alias))
-                .orElseGet(() -> target.unqualify(tokens));
+  private void addClause(Fragment select, MergeClause clause, TargetRow row) {
+    UnaryOperator<List<Token>> scoped = tokens -> scoped(tokens, clause.match(), row);
     select
         .sql("WHEN")
-        .name(target.alias(), Scan.ROW)
+        .add(row.column(Scan.ROW))
         .sql(clause.match() == MergeClause.Match.NOT_BY_TARGET ? "IS NULL" : "IS NOT NULL");
     if (has(MergeClause.Match.NOT_BY_SOURCE)) {
       select.sql(
@@ -150,20 +140,49 @@ public final class Merge implements RowCommand {
         .ifPresent(condition -> select.sql("AND").inParentheses(scoped.apply(condition)));
     select
         .sql("THEN")
-        .add(
-            clause
-                .outcome()
-                .row(new MergeClause.Setting(table, target.alias(), sourceAlias(), scoped)));
+        .add(clause.outcome().row(new MergeClause.Setting(row, sourceName(), scoped)));
   }
 
-  /** The source's last name outside brackets: its alias, or else the table's own name. */
+  /** A clause sees only the side that it has, so a name that both have is not ambiguous in it. */
+  private List<Token> scoped(List<Token> expression, MergeClause.Match match, TargetRow row) {
+    if (match == MergeClause.Match.MATCHED) {
+      return expression;
+    }
+    boolean hasTarget = match == MergeClause.Match.NOT_BY_SOURCE;
+    Optional<String> absent = hasTarget ? sourceAlias() : Optional.of(row.label());
+    if (!sourceAlias().equals(Optional.of(row.label()))) {
+      absent.ifPresent(name -> ColumnWords.refuseQualifier(expression, name));
+    }
+    Set<String> names =
+        row.table().definition().columns().stream().map(TableColumn::name).collect(toSet());
+    return (hasTarget ? Optional.of(row.qualifier()) : sourceName())
+        .map(qualifier -> ColumnWords.qualify(expression, names, qualifier))
+        .orElse(expression);
+  }
+
+  /** What qualifies the source's columns, if it is one relation with a name. */
+  private Optional<List<String>> sourceName() {
+    boolean dotted =
+        IntStream.range(0, source.size())
+            .allMatch(i -> i % 2 == 0 ? source.get(i).isName() : source.get(i).is("."));
+    return dotted
+        ? Optional.of(source.stream().filter(Token::isName).map(Token::text).toList())
+        : sourceAlias().map(List::of);
+  }
+
+  /**
+   * The source's last name outside brackets: its alias, or else the table's own name. A join has
+   * none.
+   */
   private Optional<String> sourceAlias() {
     Optional<String> alias = Optional.empty();
     int depth = 0;
     for (int i = 0; i < source.size(); i++) {
       Token token = source.get(i);
       boolean timeTravel = token.is("at") && i + 1 < source.size() && source.get(i + 1).is("(");
-      if (depth == 0 && token.isName() && !timeTravel) {
+      if (depth == 0 && token.is("join")) {
+        return Optional.empty();
+      } else if (depth == 0 && token.isName() && !timeTravel) {
         alias = Optional.of(token.text());
       }
       depth += token.nesting();

@@ -5,7 +5,6 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
-import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
@@ -22,12 +21,9 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
 
   /** Where a clause stands. {@code scoped} fits a user's expression into the statement's query. */
   record Setting(
-      Table table,
-      String targetAlias,
-      Optional<String> sourceAlias,
-      UnaryOperator<List<Token>> scoped) {
+      TargetRow row, Optional<List<String>> sourceName, UnaryOperator<List<Token>> scoped) {
     List<TableColumn> columns() {
-      return table.definition().columns();
+      return row.table().definition().columns();
     }
   }
 
@@ -68,10 +64,7 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
 
   private static Outcome changed(Changes.Action action, SetClause set) {
     return setting ->
-        Changes.packed(
-            action,
-            setting.columns(),
-            set.map(setting.scoped()).newRow(setting.table(), setting.targetAlias()));
+        Changes.packed(action, setting.columns(), set.map(setting.scoped()).newRow(setting.row()));
   }
 
   private static Outcome insert(TokenCursor cursor) {
@@ -89,7 +82,8 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
     List<List<Token>> values =
         defaults ? List.of() : cursor.listInParentheses(() -> cursor.until(","));
     return setting -> {
-      List<TableColumn> given = NewRows.columnsFor(setting.table(), names, values.size(), position);
+      List<TableColumn> given =
+          NewRows.columnsFor(setting.row().table(), names, values.size(), position);
       return Changes.packed(
           Changes.Action.INSERT,
           setting.columns(),
@@ -107,9 +101,9 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
   /** {@code *}: every column takes the source's column of the same name. */
   private static Outcome fromSource(Changes.Action action) {
     return setting -> {
-      String alias =
+      List<String> source =
           setting
-              .sourceAlias()
+              .sourceName()
               .orElseThrow(
                   () ->
                       new TarnException(
@@ -118,9 +112,7 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
           action,
           setting.columns(),
           setting.columns().stream()
-              .map(
-                  column ->
-                      NewRows.value(new Fragment().name(alias, column.name()).tokens(), column))
+              .map(column -> NewRows.value(ColumnWords.qualified(source, column.name()), column))
               .toList());
     };
   }

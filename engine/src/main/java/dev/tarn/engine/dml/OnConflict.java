@@ -32,7 +32,6 @@ import java.util.Set;
  * @param set absent for DO NOTHING
  */
 record OnConflict(
-    Target target,
     Optional<List<Token>> keyColumns,
     Optional<String> constraint,
     Optional<SetClause> set,
@@ -40,7 +39,7 @@ record OnConflict(
   private static final String EXCLUDED = "excluded";
   private static final String ORDINAL = "__tarn_ordinal";
 
-  static OnConflict parse(TokenCursor cursor, Target target) {
+  static OnConflict parse(TokenCursor cursor) {
     cursor.expect("on", "conflict");
     Optional<List<Token>> columns =
         cursor.sees("(")
@@ -50,20 +49,20 @@ record OnConflict(
         columns.isEmpty() && cursor.accept("on", "constraint")
             ? Optional.of(cursor.name())
             : Optional.empty();
+    if (cursor.sees("where")) {
+      throw cursor.unsupported("a condition on the conflict target");
+    }
     cursor.expect("do");
     if (cursor.accept("nothing")) {
-      return new OnConflict(target, columns, constraint, Optional.empty(), Optional.empty());
+      return new OnConflict(columns, constraint, Optional.empty(), Optional.empty());
     }
     cursor.expect("update");
-    SetClause set = SetClause.parse(cursor, "where", "returning").map(target::unqualify);
+    SetClause set = SetClause.parse(cursor, "where", "returning");
     return new OnConflict(
-        target,
         columns,
         constraint,
         Optional.of(set),
-        cursor.accept("where")
-            ? Optional.of(target.unqualify(cursor.until("returning")))
-            : Optional.empty());
+        cursor.accept("where") ? Optional.of(cursor.until("returning")) : Optional.empty());
   }
 
   /**
@@ -94,8 +93,8 @@ record OnConflict(
   }
 
   /** {@code proposed} names the temporary table that will hold the new rows. */
-  Bound bind(Pipeline pipeline, List<Token> with, Table table, String proposed) {
-    return new Bound(this, pipeline, with, table, proposed);
+  Bound bind(Pipeline pipeline, List<Token> with, TargetRow row, String proposed) {
+    return new Bound(this, pipeline, with, row, proposed);
   }
 
   /** The clause, checked against its table. */
@@ -104,17 +103,20 @@ record OnConflict(
     private final Pipeline pipeline;
     private final List<Token> with;
     private final List<TableColumn> key;
+    private final TargetRow row;
     private final String proposed;
     private final String numbered;
     private final TableRead read;
     private final Changes changes;
 
     private Bound(
-        OnConflict clause, Pipeline pipeline, List<Token> with, Table table, String proposed) {
+        OnConflict clause, Pipeline pipeline, List<Token> with, TargetRow row, String proposed) {
       this.clause = clause;
       this.pipeline = pipeline;
       this.with = with;
       this.proposed = proposed;
+      this.row = row;
+      Table table = row.table();
       Definition definition = table.definition();
       key =
           definition.columns().stream()
@@ -189,14 +191,14 @@ record OnConflict(
               .list(
                   "SELECT min(%1$s)::VARCHAR, max(%1$s)::VARCHAR FROM %2$s HAVING count(%1$s) > 0"
                       .formatted(NewRows.name(column), proposed),
-                  row -> List.of(row.getString(1), row.getString(2)))
+                  ends -> List.of(ends.getString(1), ends.getString(2)))
               .stream()
               .filter(span -> span.stream().noneMatch(end -> end.contains("\0")))
               .forEach(
                   span ->
                       range
                           .sql("AND")
-                          .name(clause.target().alias(), column.name())
+                          .add(row.column(column.name()))
                           .sql("BETWEEN")
                           .string(span.get(0))
                           .sql("AND")
@@ -207,13 +209,13 @@ record OnConflict(
     }
 
     private List<Token> join(List<Token> range) {
-      String alias = clause.target().alias();
+
       List<TableColumn> columns = read.table().definition().columns();
       Fragment select =
           new Fragment()
               .add(with)
               .sql("SELECT CASE WHEN")
-              .name(alias, Scan.ROW)
+              .add(row.column(Scan.ROW))
               .sql("IS NULL THEN")
               .add(
                   Changes.packed(
@@ -230,12 +232,10 @@ record OnConflict(
                       .sql("WHEN")
                       .inParentheses(clause.condition().orElse(Fragment.of("true").tokens()))
                       .sql("THEN")
-                      .add(
-                          Changes.packed(
-                              Changes.Action.UPDATE, columns, set.newRow(read.table(), alias))));
+                      .add(Changes.packed(Changes.Action.UPDATE, columns, set.newRow(row))));
       select
           .sql("END,")
-          .add(Changes.identity(alias))
+          .add(row.identity())
           .sql(",")
           .name(EXCLUDED, ORDINAL)
           .sql("FROM")
@@ -243,13 +243,15 @@ record OnConflict(
           .sql("AS")
           .name(EXCLUDED)
           .sql("LEFT JOIN")
-          .name(read.name())
-          .sql("AS")
-          .name(alias)
+          .add(row.from(read.name()))
           .sql("ON true");
       key.forEach(
           column ->
-              select.sql("AND").name(alias, column.name()).sql("=").name(EXCLUDED, column.name()));
+              select
+                  .sql("AND")
+                  .add(row.column(column.name()))
+                  .sql("=")
+                  .name(EXCLUDED, column.name()));
       return select.add(range).sql("ORDER BY").name(EXCLUDED, ORDINAL).tokens();
     }
   }

@@ -1,13 +1,15 @@
 package dev.tarn.engine.dml;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tarn.common.Column;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
-import dev.tarn.table.Table;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
 final class Returning {
   private final Pipeline pipeline;
   private final List<Token> with;
-  private final Target target;
+  private final TargetRow row;
   private final List<TableColumn> columns;
   private final Optional<List<Token>> others;
   private final List<List<Token>> carriedItems = new ArrayList<>();
@@ -33,16 +35,15 @@ final class Returning {
   Returning(
       Pipeline pipeline,
       List<Token> with,
-      Target target,
-      Table table,
+      TargetRow row,
       Optional<List<Token>> others,
       List<Token> list) {
     this.pipeline = pipeline;
     this.with = with;
-    this.target = target;
-    this.columns = table.definition().columns();
+    this.row = row;
+    this.columns = row.table().definition().columns();
     this.others = others;
-    TokenCursor cursor = new TokenCursor(target.unqualify(list));
+    TokenCursor cursor = new TokenCursor(list);
     cursor.list(() -> cursor.until(",")).forEach(this::addItem);
     cursor.expectEnd();
   }
@@ -65,17 +66,16 @@ final class Returning {
   private void addItem(List<Token> item) {
     boolean all = item.size() == 1 && item.get(0).is("*");
     boolean allOfOne = item.size() == 3 && item.get(2).is("*");
-    if (all || (allOfOne && item.get(0).text().equals(target.alias()))) {
-      columns.forEach(
-          column -> items.add(new Fragment().name(target.alias(), column.name()).tokens()));
+    if (all || (allOfOne && item.get(0).text().equals(row.label()))) {
+      columns.forEach(column -> items.add(row.column(column.name())));
     }
-    if (others.isPresent() && (all || (allOfOne && !item.get(0).text().equals(target.alias())))) {
+    if (others.isPresent() && (all || (allOfOne && !item.get(0).text().equals(row.label())))) {
       List<Column> found = bindInOthers(item);
       carriedItems.add(all ? everyOtherColumn() : item);
       found.forEach(
           column ->
               items.add(new Fragment().name(carry(column)).sql("AS").name(column.name()).tokens()));
-    } else if (!all && !(allOfOne && item.get(0).text().equals(target.alias()))) {
+    } else if (!all && !(allOfOne && item.get(0).text().equals(row.label()))) {
       items.add(others.isEmpty() ? item : withCarriedColumns(item));
     }
   }
@@ -84,7 +84,7 @@ final class Returning {
     Stream<String> own =
         Stream.concat(columns.stream().map(TableColumn::name), Stream.of(Scan.ROW, Scan.ROW_ID));
     return Fragment.of("* EXCLUDE (")
-        .list(own.map(name -> new Fragment().name(target.alias(), name).tokens()).toList())
+        .list(own.map(name -> new Fragment().name(row.label(), name).tokens()).toList())
         .sql(")")
         .tokens();
   }
@@ -125,7 +125,7 @@ final class Returning {
     boolean own =
         reference.size() == 1
             ? columns.stream().anyMatch(column -> column.name().equals(first))
-            : first.equals(target.alias());
+            : first.equals(row.label());
     return !own && ColumnWords.mayBeColumn(previous, reference.get(0), next);
   }
 
@@ -166,23 +166,24 @@ final class Returning {
 
   /** Binds the list over a staging table that has the target's columns and the carried ones. */
   Query bind(String stage) {
-    List<List<Token>> visible = new ArrayList<>();
-    columns.forEach(
-        column ->
-            visible.add(
-                new Fragment().name(NewRows.name(column)).sql("AS").name(column.name()).tokens()));
-    carried.forEach(column -> visible.add(new Fragment().name(column.name()).tokens()));
+    List<Column> visible =
+        Stream.concat(columns.stream().map(TableColumn::column), carried.stream()).toList();
+    String sql =
+        Stream.concat(
+                columns.stream()
+                    .map(
+                        column ->
+                            NewRows.name(column) + " AS " + Quoting.identifier(column.name())),
+                carried.stream().map(Column::name))
+            .collect(joining(", ", "SELECT ", " FROM " + stage));
+    String view = pipeline.viewAs(row.table().entry(), sql, visible);
     return pipeline.bind(
         new Fragment()
             .add(with)
             .sql("SELECT")
             .list(items)
-            .sql("FROM (SELECT")
-            .list(visible)
             .sql("FROM")
-            .name(stage)
-            .sql(") AS")
-            .name(target.alias())
+            .add(row.from(view))
             .tokens());
   }
 }

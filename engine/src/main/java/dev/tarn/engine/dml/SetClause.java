@@ -90,17 +90,14 @@ record SetClause(List<Item> items) {
         items.stream().map(item -> new Item(item.path(), change.apply(item.value()))).toList());
   }
 
-  /** The new value of each of the table's columns, for a row that is known as {@code alias}. */
-  List<List<Token>> newRow(Table table, String alias) {
+  /** The new value of each of the table's columns, for a row of the target. */
+  List<List<Token>> newRow(TargetRow row) {
+    Table table = row.table();
     items.forEach(item -> Target.column(table, item.path().get(0)));
     return table.definition().columns().stream()
         .map(
             column ->
-                newValue(
-                    column,
-                    new Fragment().name(alias, column.name()).tokens(),
-                    itemsFor(items, column.name(), 0),
-                    1))
+                newValue(column, row.column(column.name()), itemsFor(items, column.name(), 0), 1))
         .toList();
   }
 

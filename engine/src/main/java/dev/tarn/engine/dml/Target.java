@@ -9,14 +9,14 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** The table that a statement changes, and the name by which its expressions know it. */
-record Target(Name name, String alias) {
+record Target(Name name, Optional<String> alias) {
   /** Reads {@code [ONLY] name [[AS] alias]}. An alias without AS is none of {@code next}. */
   static Target parse(TokenCursor cursor, String... next) {
     if (cursor.peek(1).isName()) {
@@ -28,7 +28,7 @@ record Target(Name name, String alias) {
             || (next.length > 0
                 && cursor.peek().isName()
                 && Arrays.stream(next).noneMatch(cursor.peek()::is));
-    return new Target(name, aliased ? cursor.name() : name.last());
+    return new Target(name, aliased ? Optional.of(cursor.name()) : Optional.empty());
   }
 
   Table resolve(Context context, String statement) {
@@ -43,22 +43,15 @@ record Target(Name name, String alias) {
     return context.transaction().table(entry);
   }
 
-  /** Lets {@code schema.table.column} name a column, though the table is read under an alias. */
-  List<Token> unqualify(List<Token> tokens) {
-
-    List<Token> shortened = new ArrayList<>();
-    for (int i = 0; i < tokens.size(); i++) {
-      boolean qualified =
-          i + 4 < tokens.size()
-              && tokens.get(i).isName()
-              && tokens.get(i).text().equals(name.schema().orElse("public"))
-              && tokens.get(i + 1).is(".")
-              && tokens.get(i + 2).isName()
-              && tokens.get(i + 2).text().equals(name.last())
-              && tokens.get(i + 3).is(".");
-      shortened.add(tokens.get(qualified ? i += 2 : i));
-    }
-    return shortened;
+  /** How the statement's expressions know a row of the table. */
+  TargetRow row(Context context, Table table) {
+    return new TargetRow(
+        table,
+        alias,
+        alias
+            .map(List::of)
+            .orElseGet(
+                () -> List.of(context.names().schemaOf(table.entry()), table.entry().name())));
   }
 
   static TableColumn column(Table table, Token name) {

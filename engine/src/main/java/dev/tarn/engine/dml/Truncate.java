@@ -6,6 +6,7 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import java.util.List;
+import java.util.Optional;
 
 /** TRUNCATE, which drops the tables' files without reading them. */
 public record Truncate(List<Name> tables) implements Command {
@@ -27,7 +28,8 @@ public record Truncate(List<Name> tables) implements Command {
         name ->
             context
                 .transaction()
-                .update(new Target(name, name.last()).resolve(context, "TRUNCATE").truncated()));
+                .update(
+                    new Target(name, Optional.empty()).resolve(context, "TRUNCATE").truncated()));
     return Result.done("TRUNCATE TABLE");
   }
 }

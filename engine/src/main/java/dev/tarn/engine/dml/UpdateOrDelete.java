@@ -32,7 +32,7 @@ public final class UpdateOrDelete implements RowCommand {
       TokenCursor cursor) {
     this.with = with;
     this.target = target;
-    this.set = set.map(clause -> clause.map(target::unqualify));
+    this.set = set;
     this.others =
         cursor.accept(othersKeyword)
             ? Optional.of(cursor.until("where", "returning"))
@@ -41,9 +41,7 @@ public final class UpdateOrDelete implements RowCommand {
       throw cursor.unsupported("WHERE CURRENT OF");
     }
     this.condition =
-        cursor.accept("where")
-            ? Optional.of(target.unqualify(cursor.until("returning")))
-            : Optional.empty();
+        cursor.accept("where") ? Optional.of(cursor.until("returning")) : Optional.empty();
     this.returningList = Returning.parse(cursor);
   }
 
@@ -78,9 +76,10 @@ public final class UpdateOrDelete implements RowCommand {
   @Override
   public Plan plan(Pipeline pipeline) {
     Table table = target.resolve(pipeline.context(), tag());
+    TargetRow row = target.row(pipeline.context(), table);
     TableRead read = pipeline.target(table);
     Optional<Returning> returning =
-        returningList.map(list -> new Returning(pipeline, with, target, table, others, list));
+        returningList.map(list -> new Returning(pipeline, with, row, others, list));
     Fragment select =
         new Fragment()
             .add(with)
@@ -88,13 +87,13 @@ public final class UpdateOrDelete implements RowCommand {
                 "SELECT "
                     + (set.isPresent() ? Changes.Action.UPDATE : Changes.Action.DELETE).sql()
                     + ",")
-            .add(Changes.identity(target.alias()));
+            .add(row.identity());
     boolean needsValues = set.isPresent() || returning.isPresent();
     if (needsValues) {
-      select.sql(",").list(set.orElse(new SetClause(List.of())).newRow(table, target.alias()));
+      select.sql(",").list(set.orElse(new SetClause(List.of())).newRow(row));
     }
     returning.ifPresent(list -> select.add(list.carriedItems()));
-    select.sql("FROM").name(read.name()).sql("AS").name(target.alias());
+    select.sql("FROM").add(row.from(read.name()));
     others.ifPresent(list -> select.sql(",").add(list));
     condition.ifPresent(where -> select.sql("WHERE").inParentheses(where));
     Query query = pipeline.bind(select.tokens());

@@ -41,7 +41,7 @@ public final class RefCommands {
             : Optional.empty();
     String tag = "CREATE " + kind.toUpperCase(Locale.ROOT);
     return context -> {
-      requireAlone(context, tag);
+      requireNoTransaction(context, tag);
       Refs refs = context.lake().catalog().refs();
       CatalogSnapshot start =
           from.map(tokens -> version(context, tokens))
@@ -54,6 +54,8 @@ public final class RefCommands {
           throw new TarnException(ErrorCode.DUPLICATE_OBJECT, "%s", taken);
         }
         context.notice(Notice.of(taken + ", skipping"));
+      } else {
+        context.session().created(name);
       }
       return Result.done(tag);
     };
@@ -66,7 +68,8 @@ public final class RefCommands {
     String name = refName(cursor);
     String tag = "DROP " + kind.toUpperCase(Locale.ROOT);
     return context -> {
-      requireAlone(context, tag);
+      requireNoTransaction(context, tag);
+      context.requireAlone(tag);
       if (ifExists && context.lake().catalog().refs().find(name).isEmpty()) {
         context.notice(Notice.of(kind + " \"" + name + "\" does not exist, skipping"));
       } else if (name.equals(context.session().ref().name()) && !name.equals(Ref.MAIN)) {
@@ -105,7 +108,7 @@ public final class RefCommands {
     }
   }
 
-  private static void requireAlone(Context context, String statement) {
+  private static void requireNoTransaction(Context context, String statement) {
     context.session().requireNoTransaction(statement);
     if (context.settings().readOnly()) {
       throw new TarnException(

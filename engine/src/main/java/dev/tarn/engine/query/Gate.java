@@ -10,7 +10,6 @@ import dev.tarn.dialect.Translation;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.tree.QueryTree;
-import dev.tarn.duck.tree.TableReference;
 import dev.tarn.engine.context.Context;
 import java.util.List;
 
@@ -67,11 +66,11 @@ public final class Gate {
     }
     Dialect dialect = context.lake().dialect();
     dialect.check(tree, values);
-    for (TableReference reference : tree.tableReferences()) {
-      Relations.Relation relation = resolver.resolve(reference, scope);
-      reference.bind(relation.name(), relation.columns());
-    }
+    tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
     Translation translation = dialect.translate(tree, values, session);
+    if (scope.equals(Scope.TOP)) {
+      resolver.translated(tree, translation);
+    }
     translation.parameterTypes().forEach(context.parameterTypes()::putIfAbsent);
     List<Column> described = session.describe(translation.sql());
     return new Query(translation.sql(), described, translation.present(described), resolver.used());

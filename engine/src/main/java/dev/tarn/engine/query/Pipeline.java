@@ -10,7 +10,6 @@ import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,12 +65,14 @@ public final class Pipeline implements AutoCloseable {
 
   /** What the names in the queries bound so far stood for. */
   public Map<List<String>, View.Binding> resolvedNames() {
-    return new LinkedHashMap<>(gate.resolver().resolved());
+    return gate.resolver().resolved();
   }
 
   /** The table that a statement changes, with {@link Scan#ROW} and {@link Scan#ROW_ID}. */
   public TableRead target(Table table) {
-    return relations.table(table, table.definition().columns(), true);
+    TableRead read = relations.table(table, table.definition().columns(), true);
+    relations.standFor(read.name(), table.entry());
+    return read;
   }
 
   /**
@@ -80,6 +81,13 @@ public final class Pipeline implements AutoCloseable {
    */
   public String view(String sql, List<Column> columns) {
     return relations.view(sql, columns).name();
+  }
+
+  /** As {@link #view}, for rows that go by a table's name. */
+  public String viewAs(Entry table, String sql, List<Column> columns) {
+    String name = view(sql, columns);
+    relations.standFor(name, table);
+    return name;
   }
 
   /** As {@link #view}, for an empty temporary table. */

@@ -2,6 +2,7 @@ package dev.tarn.engine.query;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -11,6 +12,7 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.plan.Planner;
+import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
 import dev.tarn.table.Table;
@@ -37,8 +39,17 @@ final class Relations implements AutoCloseable {
   private final List<TableRead> tables = new ArrayList<>();
   private final Map<String, SystemRelation> unfilled = new LinkedHashMap<>();
 
-  /** A view or table of the connection, with its columns as the dialect should see them. */
-  record Relation(String name, List<Column> columns) {}
+  /**
+   * A view or table of the connection.
+   *
+   * @param columns as the dialect should see them
+   * @param fullName the name by which a query's expressions know it
+   */
+  record Relation(String name, List<Column> columns, List<String> fullName) {
+    Relation knownAs(String schema, String table) {
+      return new Relation(name, columns, List.of(Lake.DATABASE, schema, table));
+    }
+  }
 
   Relations(Context context, DuckSession session) {
     this.context = context;
@@ -48,6 +59,13 @@ final class Relations implements AutoCloseable {
   /** A relation that a command made for its own SQL. No user's SQL can spell its name. */
   Optional<Relation> named(String name) {
     return Optional.ofNullable(byName.get(name));
+  }
+
+  /** Lets a command's SQL qualify the relation's columns as those of this table. */
+  void standFor(String name, Entry table) {
+    byName.computeIfPresent(
+        name,
+        (unused, relation) -> relation.knownAs(context.names().schemaOf(table), table.name()));
   }
 
   List<TableRead> tables() {
@@ -185,7 +203,8 @@ final class Relations implements AutoCloseable {
   }
 
   private Relation add(List<Column> columns, List<Column> stored, Optional<String> sql) {
-    Relation relation = new Relation("__tarn_" + shapes.size(), List.copyOf(columns));
+    String name = "__tarn_" + shapes.size();
+    Relation relation = new Relation(name, List.copyOf(columns), List.of(name));
     shapes.add(new Planner.Relation(relation.name(), stored, sql));
     byName.put(relation.name(), relation);
     return relation;

@@ -1,11 +1,15 @@
 package dev.tarn.engine.query;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.Translation;
 import dev.tarn.dialect.token.Fragment;
+import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.duck.tree.TimeTravel;
 import dev.tarn.engine.context.Context;
@@ -14,6 +18,7 @@ import dev.tarn.engine.context.Names;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,6 +40,7 @@ final class Resolver {
   private final Gate gate;
   private final Map<List<Object>, Relations.Relation> views = new HashMap<>();
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
+  private final List<Function<List<String>, Stream<String>>> uses = new ArrayList<>();
   private final Set<String> used = new HashSet<>();
 
   Resolver(Context context, Relations relations, Gate gate) {
@@ -42,9 +49,28 @@ final class Resolver {
     this.gate = gate;
   }
 
-  /** What the statement's own names have stood for so far. */
+  /** What the statement's own names have stood for so far, with the columns that it uses. */
   Map<List<String>, View.Binding> resolved() {
-    return resolved;
+    Map<List<String>, View.Binding> bindings = new LinkedHashMap<>();
+    resolved.forEach(
+        (name, binding) ->
+            bindings.put(
+                name,
+                new View.Binding(
+                    binding.object(),
+                    binding.schema(),
+                    binding.columns(),
+                    uses.stream().flatMap(use -> use.apply(name)).collect(toSet()))));
+    return bindings;
+  }
+
+  /** Notes which columns a query of the statement itself uses, in case that it becomes a view. */
+  void translated(QueryTree tree, Translation translation) {
+    uses.add(
+        name ->
+            tree.tableReferences().stream()
+                .filter(reference -> reference.name().equals(name) && reference.at().isEmpty())
+                .flatMap(reference -> translation.usedColumns(reference).stream()));
   }
 
   /** Each query has relations of its own, since each prunes them for itself. */
@@ -58,10 +84,10 @@ final class Resolver {
     return Set.copyOf(used);
   }
 
-  Relations.Relation resolve(TableReference reference, Scope scope) {
+  void bind(TableReference reference, Scope scope) {
     Relations.Relation relation = find(reference, scope);
     used.add(relation.name());
-    return relation;
+    reference.bind(relation.name(), relation.columns(), relation.fullName());
   }
 
   private Relations.Relation find(TableReference reference, Scope scope) {
@@ -74,7 +100,8 @@ final class Resolver {
     Optional<CatalogSnapshot> past = reference.at().flatMap(this::snapshot);
     Optional<View.Binding> binding = scope.bindings().map(bindings -> bindings.get(name.parts()));
     if (binding.isPresent()) {
-      return bound(name, binding.get(), past.map(scope::at).orElse(scope), past.isPresent());
+      return bound(name, binding.get(), past.map(scope::at).orElse(scope), past.isPresent())
+          .knownAs(binding.get().schema(), name.last());
     } else if (scope.bindings().isPresent()) {
       return systemRelationOfView(name);
     } else if (past.isPresent()) {
@@ -82,7 +109,7 @@ final class Resolver {
     }
     Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
     return found instanceof Names.Found.Computed computed
-        ? relations.system(computed.relation())
+        ? relations.system(computed.relation()).knownAs(computed.schema(), name.last())
         : remembered(name, ((Names.Found.Stored) found).entry(), scope);
   }
 
@@ -106,10 +133,13 @@ final class Resolver {
     } else {
       relation.columns().forEach(column -> columns.put(columns.size() + 1, column.name()));
     }
-    View.Binding binding = new View.Binding(entry.id(), columns);
+    String schema =
+        name.schema().orElseGet(() -> new Names(context, scope.namespace(context)).schemaOf(entry));
     resolved.merge(
-        name.parts(), binding, (earlier, later) -> scope.past().isPresent() ? earlier : later);
-    return relation;
+        name.parts(),
+        new View.Binding(entry.id(), schema, columns, Set.of()),
+        (earlier, later) -> scope.past().isPresent() ? earlier : later);
+    return relation.knownAs(schema, name.last());
   }
 
   private Relations.Relation bound(Name name, View.Binding binding, Scope scope, boolean travels) {
@@ -123,14 +153,35 @@ final class Resolver {
                         .past()
                         .map(past -> Versions.missingAt(name, past))
                         .orElseGet(() -> Names.missing(name)));
-    return relation(entry, scope, travels ? Optional.empty() : Optional.of(binding.columns()));
+    Relations.Relation relation =
+        relation(entry, scope, travels ? Optional.empty() : Optional.of(binding.columns()));
+    // Without this, the column's name could come to mean one of another table.
+    Optional<String> missing =
+        binding.missing(
+            (id, column) ->
+                travels
+                    || relation.columns().stream()
+                        .anyMatch(present -> present.name().equals(column)));
+    if (missing.isPresent()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN,
+          "column \"%s\" of \"%s\" does not exist",
+          missing.get(),
+          entry.name());
+    }
+    return relation;
   }
 
   private Relations.Relation systemRelationOfView(Name name) {
     return name.schema().map(List::of).orElse(SYSTEM_SCHEMAS).stream()
-        .flatMap(schema -> context.system().relation(schema, name.last()).stream())
+        .flatMap(
+            schema ->
+                context
+                    .system()
+                    .relation(schema, name.last())
+                    .map(system -> relations.system(system).knownAs(schema, name.last()))
+                    .stream())
         .findFirst()
-        .map(relations::system)
         .orElseThrow(() -> Names.missing(name));
   }
 

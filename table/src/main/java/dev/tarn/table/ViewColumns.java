@@ -1,0 +1,67 @@
+package dev.tarn.table;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.ObjectId;
+import java.util.List;
+import java.util.Set;
+
+/** Finds the race in which one transaction makes a view use a column that another drops. */
+final class ViewColumns {
+  private ViewColumns() {}
+
+  /**
+   * Compares what the drafts define with what {@code head} has of the objects that they leave
+   * alone.
+   */
+  static void check(Warehouse warehouse, List<Draft> drafts, Namespace head) {
+    Set<ObjectId> own =
+        drafts.stream()
+            .filter(
+                draft -> draft.view().isPresent() || draft.entry().dropped() || redefines(draft))
+            .map(draft -> draft.entry().id())
+            .collect(toSet());
+    for (Draft draft : drafts.stream().filter(candidate -> candidate.entry().live()).toList()) {
+      for (View view : draft.view().stream().toList()) {
+        boolean broken =
+            view.reads().stream()
+                .filter(id -> !own.contains(id))
+                .flatMap(id -> head.live(id).stream())
+                .anyMatch(
+                    read ->
+                        read.kind() == Entry.Kind.TABLE
+                            && lacksColumn(warehouse.table(read), view));
+        if (broken) {
+          throw Rebase.conflict(draft.entry(), "dropped a column that it uses");
+        }
+      }
+      for (Entry reader :
+          redefines(draft) ? head.dependents(draft.entry().id()) : List.<Entry>of()) {
+        if (!own.contains(reader.id())
+            && lacksColumn(draft.table().orElseThrow(), warehouse.view(reader))) {
+          throw Rebase.conflict(
+              draft.entry(), "made view \"" + reader.name() + "\" use a column that would be gone");
+        }
+      }
+    }
+  }
+
+  private static boolean redefines(Draft draft) {
+    return draft
+        .table()
+        .filter(table -> table.changes().reach() != ChangeSet.Reach.ROWS)
+        .isPresent();
+  }
+
+  private static boolean lacksColumn(Table table, View view) {
+    return view.relations().values().stream()
+        .filter(binding -> binding.object().equals(table.entry().id()))
+        .anyMatch(
+            binding ->
+                binding
+                    .missing((id, name) -> table.metadata().schema().findField(id) != null)
+                    .isPresent());
+  }
+}
