@@ -80,10 +80,13 @@ final class DateReading {
         type == Simple.DATE
             ? ISO_DATE
             : ISO_DATE + "[ T]" + ISO_CLOCK + (zoned ? "(?:Z|[-+]\\d\\d(?::\\d\\d)?)" : "");
-    return " WHEN "
+    // LIKE costs a third of a regular expression, and the cast refuses whatever else it lets by.
+    String like = type == Simple.DATE ? "'____-__-__'" : "'____-__-_____:__:__'";
+    String asIs = " THEN " + Conversion.cast(cell, type);
+    return (zoned ? "" : " WHEN " + cell + " LIKE " + like + " AND " + cell + " >= '1'" + asIs)
+        + " WHEN "
         + matches(cell, usual)
-        + " THEN "
-        + Conversion.cast(cell, type)
+        + asIs
         + " WHEN "
         + accepted
         + " THEN "

@@ -17,7 +17,7 @@ public final class Inference {
   // DuckDB computes fastest with up to 18 digits. Long fractions would leave few for the rest.
   private static final int NARROW_PRECISION = 18;
   private static final int NARROW_SCALE = 6;
-  private static final int BIGINT_DIGITS = 19;
+  static final int BIGINT_DIGITS = 19;
   static final int DOUBLE_DIGITS = 15;
 
   private static final List<SqlType> WHOLE =
@@ -152,7 +152,7 @@ public final class Inference {
     Profile profile = evidence.profile();
     boolean dates = profile.count(Shape.dates()) * 2 >= profile.total();
     boolean numbers =
-        profile.count(Shape.numbers()) * 2 >= profile.total()
+        (profile.count(Shape.numbers()) + profile.count(Shape.AMOUNT)) * 2 >= profile.total()
             && evidence.field().kind() == Field.Kind.TEXT;
     if (profile.isEmpty()
         || !(dates || numbers)
@@ -165,7 +165,7 @@ public final class Inference {
     String reason =
         profile
             .example(others)
-            .map(value -> "\"" + value + "\" is not a " + kind)
+            .map(value -> "\"" + value + "\" is not a plain " + kind)
             .orElse("no one type holds all its " + kind + "s as they are written");
     return Optional.of(evidence.place() + " stays text, because " + reason);
   }

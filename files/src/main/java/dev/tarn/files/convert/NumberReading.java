@@ -70,7 +70,7 @@ final class NumberReading {
         + (floating ? Conversion.assigned(plain, SqlType.Simple.TEXT, type) : exactly(plain, type));
   }
 
-  /** The one cheap test that nearly every value of a clean file passes. */
+  /** The cheap tests that nearly every value of a clean file passes. */
   private static String usual(String cell, SqlType type, boolean point, boolean withFraction) {
     boolean floating = Inference.isFloating(type);
     int scale = floating ? Inference.DOUBLE_DIGITS * 2 : Inference.exact(type).scale();
@@ -79,7 +79,19 @@ final class NumberReading {
     String fraction =
         scale > 0 && withFraction ? "(?:" + (point ? "\\." : ",") + "\\d{1," + scale + "})?" : "";
     String plain = point ? cell : "replace(" + cell + ", ',', '.')";
-    return " WHEN " + matches(cell, whole + fraction) + " THEN " + Conversion.cast(plain, type);
+    String asIs = " THEN " + Conversion.cast(plain, type);
+    String spelled = " WHEN " + matches(cell, whole + fraction) + asIs;
+    boolean narrow = !floating && Inference.exact(type).precision() <= Inference.BIGINT_DIGITS;
+    if (!narrow || (scale > 0 && !(point && withFraction))) {
+      return spelled;
+    }
+    // A number that prints as it was written has lost nothing, and that is the fastest to tell.
+    return " WHEN CAST(TRY_"
+        + Conversion.cast(cell, type)
+        + " AS VARCHAR) = "
+        + cell
+        + asIs
+        + spelled;
   }
 
   private static String anyNumber(boolean point) {

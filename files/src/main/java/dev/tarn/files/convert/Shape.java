@@ -44,6 +44,8 @@ enum Shape {
   NAMED_MONTH(NAMED_DATE + TIME_OF_DAY),
   TIME(CLOCK),
   ZERO_PADDED(SIGN + "0\\d+"),
+  /** A number with a currency, a percent sign or an accountant's minus. It is never converted. */
+  AMOUNT("[-(]?\\p{Sc} ?-?[\\d.,]+\\)?|-?[\\d.,]+ ?[\\p{Sc}%-]|\\([\\d.,]+\\)"),
   TEXT("(?s:.*)");
 
   private final String regex;

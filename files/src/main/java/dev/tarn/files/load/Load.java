@@ -134,7 +134,11 @@ public final class Load {
       ErrorCode code = failure.code();
       boolean aboutData =
           code.sqlState().startsWith("22")
-              || Set.of(ErrorCode.NOT_NULL_VIOLATION, ErrorCode.IO_ERROR, ErrorCode.INTERNAL)
+              || Set.of(
+                      ErrorCode.NOT_NULL_VIOLATION,
+                      ErrorCode.IO_ERROR,
+                      ErrorCode.DAMAGED_DATA,
+                      ErrorCode.INTERNAL)
                   .contains(code);
       if (code == ErrorCode.AMBIGUOUS_DATA ? !sampled : !aboutData) {
         throw failure;

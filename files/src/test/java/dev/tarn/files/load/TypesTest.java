@@ -49,6 +49,7 @@ class TypesTest {
           true                | 1                             | text                        | 1
           2026-01-31          | 2026-01-31 10:15              | timestamp without time zone | 2026-01-31 10:15:00
           2026-01-31          | 1/31/2026 12:05 AM            | timestamp without time zone | 2026-01-31 00:05:00
+          2026-01-31          | abcd-ef-gh                    | text                        | abcd-ef-gh
           2026-01-31          | 2026-01-31 or so              | text                        | 2026-01-31 or so
           2026-01-31 10:00:00 | 2026-01-31T10:00:00+02:00     | timestamp with time zone    | 2026-01-31 08:00:00+00
           2026-01-31 10:00:00 | 2026-01-31 10:00:00 -0130     | timestamp with time zone    | 2026-01-31 11:30:00+00
@@ -113,7 +114,12 @@ class TypesTest {
   @Test
   void aColumnThatStaysTextSaysWhy() {
     assertThat(new Loads(folder).csv("v\n1\n2\nNA\n").notices())
-        .containsExactly("column \"v\" of \"a.csv\" stays text, because \"NA\" is not a number");
+        .containsExactly(
+            "column \"v\" of \"a.csv\" stays text, because \"NA\" is not a plain number");
+    assertThat(new Loads(folder).csv("v\n$1.50\n(2.00)\n3 €\n").notices())
+        .singleElement()
+        .asString()
+        .contains("\"$1.50\"");
     assertThat(new Loads(folder).with("null", "NA").csv("v\n1\nNA\n").rows())
         .containsExactly("1", "∅");
   }
