@@ -59,6 +59,9 @@ final class Calls {
       return quantified(call, inner);
     }
     List<Term> arguments = arguments(call, name);
+    if (expressions.isAssigning()) {
+      requireOneValue(call, name, arguments);
+    }
     return resolve(call, name, arguments, Aggregates.of(call.aggregation(), expressions));
   }
 
@@ -69,6 +72,27 @@ final class Calls {
         .map(function -> Context.expand(function, arguments))
         .or(() -> new SpecialFunctions(expressions, call, clauses).translate(name, arguments))
         .orElseGet(() -> apply(call, name, arguments, clauses));
+  }
+
+  /**
+   * An assigned value stands in a select list, where these calls would change the number of rows.
+   */
+  private static void requireOneValue(Call call, String name, List<Term> arguments) {
+    Optional<Signature> signature =
+        Signatures.resolve(name, names(call), arguments).map(Signature.Match::signature);
+    if (call.aggregation().window().isPresent()) {
+      throw new TarnException(
+          ErrorCode.WINDOWING_ERROR, "window functions are not allowed in a column's value");
+    } else if (AllowList.section("aggregates").contains(name)
+        || signature.filter(Signature::isAggregate).isPresent()) {
+      throw new TarnException(
+          ErrorCode.GROUPING_ERROR, "aggregate functions are not allowed in a column's value");
+    } else if (name.equals("unnest") || signature.filter(Signature::returnsSet).isPresent()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "set-returning functions are not allowed in a column's value")
+          .withHint("INSERT ... SELECT makes a row of each value.");
+    }
   }
 
   /** DuckDB reads {@code name.upper()} as {@code upper(name)}. */

@@ -39,6 +39,7 @@ final class Expressions {
   private final Scope scope;
   private final Comparisons comparisons;
   private boolean expandable;
+  private boolean assigning;
 
   Expressions(Context context, Scope scope) {
     this.context = context;
@@ -61,6 +62,11 @@ final class Expressions {
   /** Whether anything was translated that DuckDB turns into several columns. */
   boolean isExpandable() {
     return expandable;
+  }
+
+  /** Whether what is being translated is one row's value for a column, outside any subquery. */
+  boolean isAssigning() {
+    return assigning;
   }
 
   void markExpandable() {
@@ -112,7 +118,11 @@ final class Expressions {
     } else if (expression instanceof Expression.Name name) {
       return name(name);
     } else if (expression instanceof Expression.Cast cast) {
-      return cast(cast, translate(cast.value()));
+      boolean outer = assigning;
+      assigning |= cast.type().startsWith(Markers.ASSIGNMENT);
+      Term value = translate(cast.value());
+      assigning = outer;
+      return cast(cast, value);
     } else if (expression instanceof Expression.Call call) {
       return new Calls(this).translate(call);
     } else if (expression instanceof Expression.Comparison comparison) {

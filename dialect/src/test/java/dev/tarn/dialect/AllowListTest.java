@@ -63,6 +63,16 @@ class AllowListTest {
   }
 
   @Test
+  void everyAllowedAggregateIsKnownAsOne() {
+    List<String> aggregates =
+        TARN.session.list(
+            "SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'",
+            row -> row.getString(1));
+    assertThat(AllowList.section("aggregates"))
+        .containsAll(aggregates.stream().filter(AllowList::isFunction).toList());
+  }
+
+  @Test
   void everyLineOfPostgresFunctionsCanBeRead() {
     assertThat(Signatures.names())
         .hasSizeGreaterThan(150)

@@ -141,6 +141,23 @@ class AssignmentTest {
         .isEqualTo(expected);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          unnest(ARRAY[7, 8])                          | 0A000
+          1 + generate_series(1, 2)                    | 0A000
+          row_number() OVER ()                         | 42P20
+          count(*)                                     | 42803
+          median(1)::int                               | 42803
+          (SELECT sum(x) FROM unnest(ARRAY[7, 8]) x)   | 15
+          """)
+  void aValueComesFromOneRow(String value, String expected) {
+    Column target = new Column("c", Simple.INTEGER);
+    assertThat(outcome(target, () -> select(value, "", target))).isEqualTo(expected);
+  }
+
   @Test
   void aParameterTakesTheColumnsType() {
     List<Token> cell = Assignment.of(Lexer.tokens("$1"), new Column("c", Simple.DATE));
