@@ -66,6 +66,8 @@ class CatalogReadsTest {
       strings = {
         "\\dt",
         "\\dt+ sound",
+        "\\d sound",
+        "\\d+ sound",
         "SHOW TABLES",
         "SELECT table_name FROM sys.tables",
         "SELECT * FROM sys.files WHERE table_name = 'sound'",

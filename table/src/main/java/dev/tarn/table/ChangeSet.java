@@ -52,7 +52,8 @@ record ChangeSet(
 
   ChangeSet adding(List<DataFile> files, boolean byKey) {
     Set<String> moreKeyed = new HashSet<>(keyed);
-    if (byKey) {
+    // A later statement may move a keyed row into a file of its own.
+    if (byKey || !keyed.isEmpty()) {
       files.forEach(file -> moreKeyed.add(file.location()));
     }
     return new ChangeSet(

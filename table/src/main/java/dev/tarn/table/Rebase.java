@@ -85,14 +85,18 @@ final class Rebase {
     }
     Table before = warehouse.table(base.orElseThrow());
     Table theirs = warehouse.table(head.orElseThrow());
-    TableMetadata metadata = definition(before.metadata(), theirs.metadata());
+    Set<String> known = before.liveFiles().stream().map(LiveFile::location).collect(toSet());
+    boolean rowsArrived =
+        !theirs.liveFiles().stream().map(LiveFile::location).allMatch(known::contains);
+    TableMetadata metadata = definition(before.metadata(), theirs.metadata(), rowsArrived);
     checkRemovedRows(before, theirs);
     Table rebased = ours.with(metadata, ours.changes().under(metadata));
     checkNewKeys(before, rebased);
     return rebased;
   }
 
-  private TableMetadata definition(TableMetadata before, TableMetadata theirs) {
+  private TableMetadata definition(
+      TableMetadata before, TableMetadata theirs, boolean rowsArrived) {
     if (!Objects.equals(
         before.properties().get(MetadataEdits.GENERATION),
         theirs.properties().get(MetadataEdits.GENERATION))) {
@@ -101,7 +105,7 @@ final class Rebase {
     if (ours.changes().reach() == Reach.DEFINITION) {
       if (!MetadataEdits.sameDefinition(before, theirs)) {
         throw conflict("also changed its definition");
-      } else if (!Definition.admitsRows(theirs, ours.metadata())) {
+      } else if (rowsArrived && !Definition.admitsRows(theirs, ours.metadata())) {
         throw conflict("added rows that may not fit its new definition");
       }
       return MetadataEdits.redefine(theirs, ours.metadata());

@@ -39,19 +39,21 @@ public final class Query {
 
   /** Its columns as a table would store them. */
   public List<Column> storableColumns() {
-    List<Column> result = resultColumns();
-    // A computed numeric keeps the digits that it has, unless they fit the default.
-    return IntStream.range(0, result.size())
+    return IntStream.range(0, columns.size())
         .mapToObj(
             i ->
-                result.get(i).type() == SqlType.Simple.NUMERIC
-                        && described.get(i).type() instanceof SqlType.Decimal exact
-                        && exact.scale() != SqlType.Decimal.DEFAULT.scale()
-                    ? new Column(
-                        result.get(i).name(),
-                        new SqlType.Decimal(SqlType.Decimal.MAX_PRECISION, exact.scale()))
-                    : result.get(i))
+                new Column(
+                    columns.get(i).name(),
+                    storable(settled(columns.get(i).type()), described.get(i).type())))
         .toList();
+  }
+
+  /** A computed numeric keeps the digits that it has, and an oid is the number that holds it. */
+  private static SqlType storable(SqlType shown, SqlType held) {
+    if (shown == SqlType.Simple.NUMERIC && held instanceof SqlType.Decimal exact) {
+      return new SqlType.Decimal(SqlType.Decimal.MAX_PRECISION, exact.scale());
+    }
+    return shown instanceof SqlType.Other ? held : shown;
   }
 
   private static SqlType settled(SqlType type) {
