@@ -55,7 +55,8 @@ public final class Profile {
         SELECT field, shape, count(*), min(left(v, 100)),
           max(length(split_part(v, '.', 1))), max(length(split_part(v, '.', 2))),
           max(length(split_part(v, ',', 1))), max(length(split_part(v, ',', 2))),
-          bool_or(contains(v, ':')), bool_or(%s), bool_or(%s)
+          bool_or(contains(v, ':')), bool_or(CASE WHEN contains(v, ':') THEN %s END),
+          bool_or(CASE WHEN contains(v, ':') THEN %s END)
         FROM (SELECT field, v, %s AS shape
           FROM (SELECT field, %s AS v
             FROM (SELECT unnest(%s) AS field, unnest([%s]) AS cell FROM (FROM %s %s))
@@ -66,7 +67,12 @@ public final class Profile {
                 Spellings.contains("v", ":.*" + Spellings.ZONE + "$"),
                 Spellings.contains("v", ":\\d\\d[.,]\\d{6}0*[1-9]"),
                 Shape.classify("v"),
-                Spellings.trimmed("cell"),
+                // Trimming a set of characters is slow, and few cells need it.
+                "CASE WHEN "
+                    + Spellings.matches("cell", "[!-~]+")
+                    + " THEN cell ELSE "
+                    + Spellings.trimmed("cell")
+                    + " END",
                 fields,
                 fields.stream().map(Part::cell).collect(joining(", ")),
                 part.sql(),
