@@ -54,23 +54,30 @@ public final class DuckErrors {
   }
 
   public static TarnException translate(Exception failure) {
-    String text = String.valueOf(failure.getMessage());
-    String kind = "";
-    int brace = text.indexOf("{\"");
-    if (brace >= 0) {
+    Report report = Report.read(new Report("", String.valueOf(failure.getMessage())));
+    // A failed background write quotes the report of its cause.
+    Report cause = report.text().startsWith("Async write failed") ? Report.read(report) : report;
+    return carried(cause.kind(), cause.text())
+        .orElseGet(() -> DuckMessages.translate(cause.kind(), cause.text()))
+        .causedBy(failure);
+  }
+
+  private record Report(String kind, String text) {
+    /** The report that {@code outer}'s text holds as JSON, or else {@code outer} itself. */
+    static Report read(Report outer) {
+      int brace = outer.text.indexOf("{\"");
+      if (brace < 0) {
+        return outer;
+      }
       try {
-        JsonNode report = Reports.JSON.readTree(text.substring(brace));
-        kind = report.path("exception_type").asText();
-        text = report.path("exception_message").asText(text);
-      } catch (JsonProcessingException notAReport) {
-        // The braces belonged to the message itself.
+        JsonNode json = Reports.JSON.readTree(outer.text.substring(brace));
+        return new Report(
+            json.path("exception_type").asText(),
+            json.path("exception_message").asText(outer.text));
+      } catch (JsonProcessingException bracesOfTheMessageItself) {
+        return outer;
       }
     }
-    String message = text;
-    String type = kind;
-    return carried(type, message)
-        .orElseGet(() -> DuckMessages.translate(type, message))
-        .causedBy(failure);
   }
 
   /** Other kinds of failure quote a user's values, which may look like the mark. */

@@ -14,6 +14,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.function.UnaryOperator;
 import org.duckdb.DuckDBConnection;
@@ -27,6 +28,11 @@ public final class DuckSession implements AutoCloseable {
   private final Cancellation cancellation;
   private final List<Runnable> afterClose = new ArrayList<>();
   private final List<UnaryOperator<TarnException>> explanations = new ArrayList<>();
+
+  /** The query that the latest call described. Its plan holds until any other call. */
+  private @Nullable Described described;
+
+  private record Described(String sql, PreparedStatement statement) {}
 
   /** Reads the current row. */
   @FunctionalInterface
@@ -72,11 +78,20 @@ public final class DuckSession implements AutoCloseable {
         this::interrupt,
         () -> {
           try {
+            forgetDescribed();
             return call.on(connection);
           } catch (SQLException failure) {
             throw explained(failure);
           }
         });
+  }
+
+  private void forgetDescribed() throws SQLException {
+    Described stale = described;
+    described = null;
+    if (stale != null) {
+      stale.statement().close();
+    }
   }
 
   /** Runs a statement whose result, if any, is of no interest. */
@@ -112,15 +127,23 @@ public final class DuckSession implements AutoCloseable {
   public List<Column> describe(String sql) {
     return call(
         unused -> {
-          try (PreparedStatement statement = prepare(sql)) {
-            return DuckTypes.columnsOf(statement.getMetaData());
-          }
+          PreparedStatement statement = prepare(sql);
+          described = new Described(sql, statement);
+          return DuckTypes.columnsOf(statement.getMetaData());
         });
   }
 
   /** Starts a query. The connection can do nothing else until the rows are closed. */
   public Rows stream(String sql) {
-    return run(sql, new Object[0], unused -> StreamedRows.start(this, prepare(sql)));
+    Optional<PreparedStatement> planned =
+        Optional.ofNullable(described)
+            .filter(last -> last.sql().equals(sql))
+            .map(Described::statement);
+    described = planned.isPresent() ? null : described;
+    return run(
+        sql,
+        new Object[0],
+        unused -> StreamedRows.start(this, planned.isPresent() ? planned.get() : prepare(sql)));
   }
 
   public void setTimeZone(ZoneId zone) {
@@ -129,9 +152,8 @@ public final class DuckSession implements AutoCloseable {
     }
   }
 
-  // When a streamed query fails before its first rows, the driver drops the error and says only
-  // that
-  // the result is invalid. A query changes nothing, so it is run again, unstreamed, for the error.
+  // When a streamed query fails before its first rows, the driver says only that the result is
+  // invalid. A query changes nothing, so it is run again, unstreamed, for the error.
   private <T> T run(String sql, @Nullable Object[] parameters, Call<T> call) {
     return call(
         unused -> {

@@ -71,7 +71,7 @@ public final class QueryTree {
     if (message.startsWith("Only SELECT statements")) {
       return new TarnException(
               ErrorCode.NOT_SUPPORTED, "this statement is not supported as a query")
-          .withHint("A PIVOT must list its values, as in ON year IN (2025, 2026).");
+          .withHint("Here a PIVOT must list its values, as in ON year IN (2025, 2026).");
     }
     if (message.contains("expression depth") || message.contains("stack depth")) {
       return new TarnException(ErrorCode.TOO_COMPLEX, "the statement is nested too deeply");

@@ -41,7 +41,8 @@ public final class CreateView implements Command {
   public Result execute(Context context) {
     View view;
     try (Pipeline pipeline = new Pipeline(context)) {
-      List<Column> columns = Creation.renamed(pipeline.bind(query).resultColumns(), columnNames);
+      List<Column> columns =
+          Creation.renamed(pipeline.bindAsWritten(query).resultColumns(), columnNames);
       view = new View(Fragment.render(query), columns, pipeline.resolvedNames(), Optional.empty());
     }
     boolean readsTemporary = readsTemporary(context, view);

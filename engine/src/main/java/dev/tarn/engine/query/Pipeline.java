@@ -50,8 +50,16 @@ public final class Pipeline implements AutoCloseable {
     return session;
   }
 
-  /** Parses a query, resolves its names and takes it through the gate. It reads no rows. */
+  /**
+   * Parses a query, resolves its names and takes it through the gate. It reads no rows, but for the
+   * values of a PIVOT that does not list them.
+   */
   public Query bind(List<Token> tokens) {
+    return bindAsWritten(PivotValues.fillIn(context, tokens));
+  }
+
+  /** As {@link #bind}, for a query whose columns must not depend on any rows. */
+  public Query bindAsWritten(List<Token> tokens) {
     return gate.govern(tokens, Scope.TOP);
   }
 
