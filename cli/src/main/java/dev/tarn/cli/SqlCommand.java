@@ -48,7 +48,7 @@ final class SqlCommand implements Callable<Integer> {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "table, csv or json. Default: table")
+      description = "table, csv, spreadsheet or json. Default: table")
   Format format = Format.TABLE;
 
   @Option(

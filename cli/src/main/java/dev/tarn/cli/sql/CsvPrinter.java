@@ -1,6 +1,8 @@
 package dev.tarn.cli.sql;
 
+import dev.tarn.common.Formulas;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,22 +12,32 @@ final class CsvPrinter implements RowSink {
   private final Output output;
   private final StringBuilder line = new StringBuilder();
 
-  CsvPrinter(Output output) {
+  private final boolean guardsFormulas;
+  private List<Heading> headings = List.of();
+
+  CsvPrinter(Output output, boolean guardsFormulas) {
     this.output = output;
+    this.guardsFormulas = guardsFormulas;
   }
 
   @Override
   public void begin(List<Heading> headings) {
-    row(headings.stream().<@Nullable String>map(Heading::name).toList());
+    this.headings = headings;
+    print(headings.stream().<@Nullable String>map(Heading::name).toList(), column -> true);
   }
 
   @Override
   public void row(List<@Nullable String> values) {
+    print(values, column -> headings.get(column).kind() == Heading.Kind.TEXT);
+  }
+
+  private void print(List<@Nullable String> values, IntPredicate isText) {
     line.setLength(0);
     for (int column = 0; column < values.size(); column++) {
       String value = values.get(column);
       line.append(column == 0 ? "" : ",");
       if (value != null) {
+        value = guardsFormulas && isText.test(column) ? Formulas.guarded(value) : value;
         line.append(needsQuotes(value) ? '"' + value.replace("\"", "\"\"") + '"' : value);
       }
     }

@@ -6,10 +6,11 @@ import java.util.function.Function;
 /** The ways to print a result. */
 public enum Format {
   TABLE(TablePrinter::new),
-  CSV(CsvPrinter::new),
+  CSV(output -> new CsvPrinter(output, false)),
+  SPREADSHEET(output -> new CsvPrinter(output, true)),
   JSON(JsonPrinter::new);
 
-  @SuppressWarnings("ImmutableEnumChecker") // A constructor holds no state.
+  @SuppressWarnings("ImmutableEnumChecker") // These functions hold no state.
   private final Function<Output, RowSink> printer;
 
   Format(Function<Output, RowSink> printer) {

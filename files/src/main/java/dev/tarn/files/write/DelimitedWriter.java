@@ -3,6 +3,7 @@ package dev.tarn.files.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.common.Column;
+import dev.tarn.common.Formulas;
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.value.ByteSink;
 import dev.tarn.dialect.value.Codec;
@@ -10,6 +11,7 @@ import dev.tarn.files.PostgresFormat;
 import dev.tarn.files.PostgresFormat.Form;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.vector.ValueVector;
 
 /** PostgreSQL's text and CSV forms, in UTF-8. */
@@ -22,19 +24,22 @@ final class DelimitedWriter implements RowWriter {
   private final List<Codec> codecs;
   private final List<Boolean> alwaysQuoted;
   private final boolean spellsBooleans;
+  private final boolean guardsFormulas;
   private final ByteSink value = new ByteSink();
   private final byte[] nullText;
 
-  /**
-   * With {@code spellsBooleans} it writes {@code true}, which other programs know, for {@code t}.
-   */
+  /** For a {@code sheet} it writes {@code true}, which other programs know, for {@code t}. */
   DelimitedWriter(
-      PostgresFormat format, List<Column> columns, List<Codec> codecs, boolean spellsBooleans) {
+      PostgresFormat format,
+      List<Column> columns,
+      List<Codec> codecs,
+      Optional<ExportFormat.Sheet> sheet) {
     this.format = format;
     this.columns = columns;
     this.codecs = codecs;
     this.alwaysQuoted = PostgresFormat.marks(format.forceQuote(), columns);
-    this.spellsBooleans = spellsBooleans;
+    this.spellsBooleans = sheet.isPresent();
+    this.guardsFormulas = sheet.filter(ExportFormat.Sheet::guardsFormulas).isPresent();
     this.nullText = format.nullText().getBytes(UTF_8);
   }
 
@@ -45,7 +50,8 @@ final class DelimitedWriter implements RowWriter {
     }
     for (int i = 0; i < columns.size(); i++) {
       value.clear();
-      value.putUtf8(columns.get(i).name());
+      value.putUtf8(
+          guardsFormulas ? Formulas.guarded(columns.get(i).name()) : columns.get(i).name());
       putValue(false, out);
       out.put(i + 1 < columns.size() ? format.delimiter() : '\n');
     }
@@ -63,6 +69,9 @@ final class DelimitedWriter implements RowWriter {
         } else {
           codecs.get(i).text(vectors.get(i), row, value);
         }
+        if (guardsFormulas) {
+          guardFormula(columns.get(i).type());
+        }
         putValue(alwaysQuoted.get(i), out);
       }
       out.put(i + 1 < columns.size() ? format.delimiter() : '\n');
@@ -72,6 +81,18 @@ final class DelimitedWriter implements RowWriter {
   @Override
   public void end(ByteSink out) {
     // These forms end with their last row.
+  }
+
+  private void guardFormula(SqlType type) {
+    boolean text =
+        type == SqlType.Simple.TEXT
+            || type instanceof SqlType.Varchar
+            || type instanceof SqlType.Other;
+    if (text && value.size() > 0 && Formulas.canBeginWith(value.at(0))) {
+      String guarded = Formulas.guarded(value.toString());
+      value.clear();
+      value.putUtf8(guarded);
+    }
   }
 
   private void putValue(boolean forceQuote, ByteSink out) {

@@ -177,7 +177,10 @@ public final class Export {
       return new BinaryWriter(codecs);
     }
     return new DelimitedWriter(
-        delimited(format).orElseThrow(), columns, codecs, format instanceof ExportFormat.Sheet);
+        delimited(format).orElseThrow(),
+        columns,
+        codecs,
+        format instanceof ExportFormat.Sheet sheet ? Optional.of(sheet) : Optional.empty());
   }
 
   private long parquet(Supplier<OutputStream> destination, ExportFormat.Parquet format)

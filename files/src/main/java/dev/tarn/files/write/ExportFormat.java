@@ -15,8 +15,10 @@ public sealed interface ExportFormat {
 
   /**
    * CSV or TSV for other programs: with a header unless told otherwise, and booleans spelled out.
+   *
+   * @param guardsFormulas whether text that a spreadsheet would run is marked as text
    */
-  record Sheet(PostgresFormat format) implements ExportFormat {}
+  record Sheet(PostgresFormat format, boolean guardsFormulas) implements ExportFormat {}
 
   /** An array of objects, or one object on each line. */
   record Json(boolean array) implements ExportFormat {}
@@ -56,7 +58,8 @@ public sealed interface ExportFormat {
         values
             .withDefault("header", "true")
             .withDefault("delimiter", format == FileFormat.CSV ? "," : "\t");
-        yield new Sheet(PostgresFormat.from(values, Form.CSV, false));
+        boolean guardsFormulas = values.flag("spreadsheet").orElse(false);
+        yield new Sheet(PostgresFormat.from(values, Form.CSV, false), guardsFormulas);
       }
       case JSON, JSONL -> new Json(format == FileFormat.JSON);
       case PARQUET ->
