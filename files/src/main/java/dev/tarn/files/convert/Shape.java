@@ -69,8 +69,15 @@ enum Shape {
 
   /** SQL for the name of the shape of a trimmed text. */
   static String classify(String text) {
-    StringBuilder sql = new StringBuilder("CASE");
-    for (Shape shape : EnumSet.complementOf(EnumSet.of(TEXT))) {
+    // An ISO date is common, fits no earlier shape, and would otherwise be tried against them all.
+    StringBuilder sql = new StringBuilder("CASE WHEN " + text + " = '' THEN 'BLANK'");
+    sql.append(
+        " WHEN "
+            + text
+            + " LIKE '____-%' AND "
+            + matches(text, YEAR_FIRST.regex)
+            + " THEN 'YEAR_FIRST'");
+    for (Shape shape : EnumSet.complementOf(EnumSet.of(BLANK, TEXT))) {
       sql.append(" WHEN ").append(matches(text, shape.regex));
       if (shape == INTEGER) {
         sql.append(" AND TRY_CAST(replace(" + text + ", '−', '-') AS BIGINT) IS NOT NULL");
