@@ -15,7 +15,7 @@ import java.util.List;
 
 /**
  * The one way from SQL to rows. It holds each query to the allow-list, and admits the principal to
- * each relation that the query names. So far the superuser is the only principal.
+ * each relation that the query names. The superuser is the only principal.
  */
 public final class Gate {
   private static final String RESERVED_PREFIX = "__tarn";
