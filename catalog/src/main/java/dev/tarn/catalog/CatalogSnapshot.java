@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The lake as of one commit. A branch has entries only for what it changed, so each lookup walks
@@ -23,6 +24,10 @@ public final class CatalogSnapshot implements Namespace {
   private final Sql sql;
   private final CommitId commit;
   private final List<Segment> lineage;
+
+  // Every table name of a query asks for the same few schemas.
+  private final Map<String, Optional<Entry>> schemasByName = new ConcurrentHashMap<>();
+  private final Map<ObjectId, Entry> schemasById = new ConcurrentHashMap<>();
 
   /** A branch's commits up to and including {@code last}. */
   private record Segment(long branch, long last, OptionalLong fork) {}
@@ -58,7 +63,7 @@ public final class CatalogSnapshot implements Namespace {
 
   @Override
   public Optional<Entry> entry(ObjectId id) {
-    return entryIn(lineage, id);
+    return Optional.ofNullable(schemasById.get(id)).or(() -> entryIn(lineage, id));
   }
 
   private Optional<Entry> entryIn(List<Segment> segments, ObjectId id) {
@@ -77,9 +82,18 @@ public final class CatalogSnapshot implements Namespace {
     return Optional.empty();
   }
 
-  // Only the object that took the name last can still hold it, so one row decides for a branch.
   @Override
   public Optional<Entry> find(ObjectId parent, String name) {
+    if (!parent.equals(ObjectId.ROOT)) {
+      return holder(parent, name);
+    }
+    Optional<Entry> schema = schemasByName.computeIfAbsent(name, unused -> holder(parent, name));
+    schema.ifPresent(entry -> schemasById.put(entry.id(), entry));
+    return schema;
+  }
+
+  // Only the object that took the name last can still hold it, so one row decides for a branch.
+  private Optional<Entry> holder(ObjectId parent, String name) {
     for (int depth = 0; depth < lineage.size(); depth++) {
       Segment segment = lineage.get(depth);
       List<Segment> nearer = lineage.subList(0, depth);

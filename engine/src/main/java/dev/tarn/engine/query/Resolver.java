@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,7 +39,7 @@ final class Resolver {
   private final Context context;
   private final Relations relations;
   private final Gate gate;
-  private final Map<List<Object>, Relations.Relation> views = new HashMap<>();
+  private final Map<List<Object>, Relations.Relation> shared = new HashMap<>();
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Function<List<String>, Stream<String>>> uses = new ArrayList<>();
   private final Set<String> used = new HashSet<>();
@@ -75,7 +76,7 @@ final class Resolver {
 
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
-    views.clear();
+    shared.clear();
     used.clear();
   }
 
@@ -207,13 +208,20 @@ final class Resolver {
                           .map(column -> column.named(seen.getValue())))
               .toList();
     }
-    return relations.table(table, columns, false).relation();
+    List<TableColumn> read = columns;
+    Supplier<Relations.Relation> fresh = () -> relations.table(table, read, false).relation();
+    // Each mention prunes for itself, unless there is nothing to prune.
+    return table.dataFileCount() > 1
+        ? fresh.get()
+        : shared.computeIfAbsent(
+            List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), read),
+            unused -> fresh.get());
   }
 
   // Each view is expanded once, or views that each read the last one twice would take for ever.
   private Relations.Relation view(Entry entry, Scope scope) {
     List<Object> key = List.of(entry.id(), scope.past().map(CatalogSnapshot::commit));
-    Relations.Relation known = views.get(key);
+    Relations.Relation known = shared.get(key);
     if (known != null) {
       return known;
     }
@@ -233,7 +241,7 @@ final class Resolver {
     }
     Relations.Relation relation =
         relations.view(query, view.columns().stream().map(Column::name).toList());
-    views.put(key, relation);
+    shared.put(key, relation);
     return relation;
   }
 }

@@ -169,10 +169,25 @@ public final class ScanBuilder {
       conditions.add("__tarn_live(" + handle + ", " + row + ")");
     }
     return "SELECT "
-        + String.join(", ", outputs)
+        + (isWholeFile(group.name(), outputs) ? "*" : String.join(", ", outputs))
         + " FROM "
         + read.sql()
         + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
+  }
+
+  /**
+   * Whether the outputs are just the file's columns. Parsing a list of them is much of a short
+   * query.
+   */
+  private boolean isWholeFile(FileName name, List<String> outputs) {
+    Schema written = byName.get(name.fingerprint());
+    return written != null
+        && !name.hasRowIds()
+        && outputs.equals(
+            written.columns().stream()
+                .map(column -> Quoting.identifier(column.name()))
+                .map(column -> "f." + column + " AS " + column)
+                .toList());
   }
 
   private FileReads.Read read(FileName name, List<DataFile> files, List<NestedField> wanted) {

@@ -125,6 +125,8 @@ public final class Callbacks {
   }
 
   private static void run(DuckDBDataChunkReader input, DuckDBWritableVector output) {
+    // DuckDB's own threads have no context class loader, which libraries take for granted.
+    Thread.currentThread().setContextClassLoader(Callbacks.class.getClassLoader());
     @Nullable String[] results = new String[(int) input.rowCount()];
     try {
       for (int row = 0; row < results.length; row++) {
