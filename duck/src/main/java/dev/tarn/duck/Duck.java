@@ -11,8 +11,13 @@ import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
+import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBScalarFunction;
+import org.duckdb.DuckDBScalarFunctionBuilder;
 
 /** One in-memory DuckDB instance, set up to answer as PostgreSQL does and to download nothing. */
 public final class Duck implements AutoCloseable {
@@ -118,6 +123,22 @@ public final class Duck implements AutoCloseable {
   /** Opens a connection for short work that nobody cancels. */
   public DuckSession session() {
     return session(new Cancellation());
+  }
+
+  /** Registers a function from any number of texts to a text. */
+  public void registerTextFunction(String name, DuckDBScalarFunction body) {
+    register(
+        connection -> {
+          try (DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
+              DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
+            function
+                .withName(name)
+                .withVarArgs(text)
+                .withReturnType(text)
+                .withVectorizedFunction(body)
+                .register(connection);
+          }
+        });
   }
 
   public void register(Functions functions) {

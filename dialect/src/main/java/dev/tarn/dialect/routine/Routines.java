@@ -12,12 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBLogicalType;
 import org.duckdb.DuckDBReadableVector;
-import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +26,7 @@ public final class Routines {
 
   /** Registers one function whose first argument names the routine, as each would cost at start. */
   public static void registerOn(Duck duck) {
-    duck.register(
-        connection -> {
-          try (DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
-              DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
-            function
-                .withName(FUNCTION)
-                .withVarArgs(text)
-                .withReturnType(text)
-                .withVectorizedFunction(Routines::run)
-                .register(connection);
-          }
-        });
+    duck.registerTextFunction(FUNCTION, Routines::run);
   }
 
   /** SQL that calls a routine. Each argument must be of type VARCHAR, and so is the result. */

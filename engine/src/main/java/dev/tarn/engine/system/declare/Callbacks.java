@@ -20,11 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBLogicalType;
-import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
@@ -87,18 +83,7 @@ public final class Callbacks {
   }
 
   public static void registerOn(Duck duck) {
-    duck.register(
-        connection -> {
-          try (DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
-              DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
-            function
-                .withName(FUNCTION)
-                .withVarArgs(text)
-                .withReturnType(text)
-                .withVectorizedFunction(Callbacks::run)
-                .register(connection);
-          }
-        });
+    duck.registerTextFunction(FUNCTION, Callbacks::run);
   }
 
   /** DuckDB's SQL for an answer that is known already. */
