@@ -26,6 +26,7 @@
     <module>table</module>
     <module>files</module>
     <module>engine</module>
+    <module>rest</module>
     <module>server</module>
     <module>cli</module>
     <module>bench</module>
@@ -57,56 +58,6 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-common</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-testing</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-catalog</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-duck</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-dialect</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-table</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-files</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-engine</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-server</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.tarn</groupId>
-        <artifactId>tarn-cli</artifactId>
-        <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.iceberg</groupId>

@@ -16,6 +16,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-common</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -32,6 +33,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -16,6 +16,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-server</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -46,6 +47,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -16,6 +16,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-duck</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>com.ongres.stringprep</groupId>
@@ -28,6 +29,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

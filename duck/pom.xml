@@ -16,6 +16,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-common</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -16,18 +16,22 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-table</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-dialect</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-files</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -16,6 +16,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-dialect</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
@@ -38,6 +39,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -15,7 +15,8 @@
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
-      <artifactId>tarn-engine</artifactId>
+      <artifactId>tarn-rest</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>
@@ -24,6 +25,7 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-testing</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

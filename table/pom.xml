@@ -16,10 +16,12 @@
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-catalog</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>
       <artifactId>tarn-duck</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.access.Users;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -53,7 +54,15 @@ public final class Catalog implements AutoCloseable {
   }
 
   public Users users() {
-    return new Users(sql);
+    return new Users(database, clock);
+  }
+
+  public Receipts receipts() {
+    return new Receipts(sql, clock);
+  }
+
+  public Stagings stagings() {
+    return new Stagings(database, clock);
   }
 
   public CatalogSnapshot at(CommitId commit) {

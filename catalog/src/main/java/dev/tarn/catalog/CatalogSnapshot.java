@@ -1,11 +1,15 @@
 package dev.tarn.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -152,6 +156,17 @@ public final class CatalogSnapshot implements Namespace {
           .forEach(entry -> entries.putIfAbsent(entry.id(), entry));
     }
     return entries.values().stream().filter(Entry::live).toList();
+  }
+
+  /** A page of a parent's live objects of one kind, in the order of their names' UTF-8 bytes. */
+  public List<Entry> children(ObjectId parent, Entry.Kind kind, String afterName, int limit) {
+    Comparator<String> order =
+        Comparator.comparing(name -> name.getBytes(UTF_8), Arrays::compareUnsigned);
+    return children(parent).stream()
+        .filter(entry -> entry.kind() == kind && order.compare(entry.name(), afterName) > 0)
+        .sorted(Comparator.comparing(Entry::name, order))
+        .limit(limit)
+        .toList();
   }
 
   @Override

@@ -14,4 +14,5 @@ public record CommitRequest(
     String author,
     String message,
     List<Change> changes,
-    Map<String, byte[]> documents) {}
+    Map<String, byte[]> documents,
+    List<Attachment> attachments) {}

@@ -73,6 +73,7 @@ final class CommitWriter {
     }
     List<Conflict> conflicts =
         conflicts(sql, CatalogSnapshot.at(sql, head.get()), request.changes());
+    request.attachments().forEach(attachment -> attachment.check(sql).ifPresent(conflicts::add));
     return conflicts.isEmpty()
         ? new CommitOutcome.Applied(insertCommit(sql, head.get(), request))
         : new CommitOutcome.Rejected(conflicts);
@@ -177,6 +178,7 @@ final class CommitWriter {
                     "INSERT INTO documents VALUES (?, ?) ON CONFLICT DO NOTHING",
                     location,
                     content));
+    request.attachments().forEach(attachment -> attachment.write(sql, id));
     return id;
   }
 

@@ -88,7 +88,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Runs each statement on its own. Rows that matter to a reader never change, so that is safe. */
-  Sql reader() {
+  public Sql reader() {
     return new Sql() {
       @Override
       public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
@@ -107,7 +107,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** Runs work in one durable transaction, which an exception rolls back. */
-  <T> T write(Function<Sql, T> work) {
+  public <T> T write(Function<Sql, T> work) {
     try {
       return writeOrDoubt(work);
     } catch (DoubtfulCommit doubt) {

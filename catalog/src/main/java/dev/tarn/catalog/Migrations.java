@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 
 /** Brings a metadata database to this release's format, and founds the lake in an empty one. */
 final class Migrations {
-  /** The format that this release writes. {@code migration-N.sql} leads from N - 1 to N. */
+  /** The format that this release writes. The scripts in {@code format-N/} lead from N - 1 to N. */
   static final int FORMAT_VERSION = 1;
 
   private Migrations() {}
@@ -29,7 +29,9 @@ final class Migrations {
         sql -> {
           int version = versionOf(database, sql);
           for (int next = version + 1; next <= FORMAT_VERSION; next++) {
-            statements(next).forEach(sql::update);
+            for (String part : List.of("lake", "access", "rest")) {
+              statements(next, part).forEach(sql::update);
+            }
           }
           if (version == 0) {
             found(sql, Sql.micros(now), founder);
@@ -54,9 +56,10 @@ final class Migrations {
     return (int) version;
   }
 
-  private static List<String> statements(int version) {
+  private static List<String> statements(int version, String part) {
     try (InputStream script =
-        requireNonNull(Migrations.class.getResourceAsStream("migration-" + version + ".sql"))) {
+        requireNonNull(
+            Migrations.class.getResourceAsStream("format-" + version + "/" + part + ".sql"))) {
       return Pattern.compile(";\r?\n")
           .splitAsStream(new String(script.readAllBytes(), UTF_8))
           .toList();

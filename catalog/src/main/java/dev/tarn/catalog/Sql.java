@@ -10,7 +10,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Runs statements on the metadata database: each on its own, or all in one transaction. */
-interface Sql {
+public interface Sql {
   /** Reads the current row. */
   @FunctionalInterface
   interface RowReader<T> {

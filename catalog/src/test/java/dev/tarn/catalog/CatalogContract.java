@@ -231,7 +231,8 @@ abstract class CatalogContract {
         "admin",
         "test",
         List.of(changes),
-        Map.of("document", new byte[] {1}));
+        Map.of("document", new byte[] {1}),
+        List.of());
   }
 
   private CommitOutcome commit(String branch, Change... changes) {

@@ -29,7 +29,9 @@ final class EngineFlags {
     return new LakeOptions(
         directory.toAbsolutePath().normalize(),
         Optional.ofNullable(memoryLimit),
-        threads == null ? OptionalInt.empty() : OptionalInt.of(threads));
+        threads == null ? OptionalInt.empty() : OptionalInt.of(threads),
+        Optional.empty(),
+        Optional.empty());
   }
 
   static final class Size implements ITypeConverter<String> {

@@ -44,7 +44,12 @@ final class ServerFlags {
         Server.start(
             lake,
             new ServerOptions(
-                host, pgPort, httpPort, maxConnections, ServerOptions.DEFAULT_LOGIN_TIMEOUT));
+                host,
+                pgPort,
+                httpPort,
+                maxConnections,
+                ServerOptions.DEFAULT_LOGIN_TIMEOUT,
+                false));
     System.err.println(
         "Listening on " + url(server) + " and http://" + hostInUrl() + ":" + server.httpPort());
     return server;

@@ -1,9 +1,11 @@
 package dev.tarn.engine;
 
 import dev.tarn.catalog.Ref;
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Logins;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.AlterUser;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Resources;
@@ -81,6 +83,15 @@ public final class Lake implements AutoCloseable {
 
   public void setPassword(String user, String password) {
     AlterUser.setPassword(resources.catalog(), user, password);
+  }
+
+  /** What a user may do now. Throws if there is no such user. */
+  public Rights rights(String user) {
+    return new Rights(user);
+  }
+
+  public Logins logins() {
+    return new Logins();
   }
 
   /** Throws unless the metadata database answers. */

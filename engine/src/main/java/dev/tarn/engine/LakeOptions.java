@@ -9,8 +9,14 @@ import java.util.OptionalInt;
  *
  * @param memoryLimit the engine's, such as {@code 2GB}; the Java heap comes on top
  */
-public record LakeOptions(Path directory, Optional<String> memoryLimit, OptionalInt threads) {
+public record LakeOptions(
+    Path directory,
+    Optional<String> memoryLimit,
+    OptionalInt threads,
+    Optional<String> metadata,
+    Optional<String> warehouse) {
   public static LakeOptions in(Path directory) {
-    return new LakeOptions(directory, Optional.empty(), OptionalInt.empty());
+    return new LakeOptions(
+        directory, Optional.empty(), OptionalInt.empty(), Optional.empty(), Optional.empty());
   }
 }

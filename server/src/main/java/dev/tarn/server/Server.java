@@ -39,7 +39,7 @@ public final class Server implements AutoCloseable {
               options.host(),
               options.httpPort(),
               "--http-port",
-              address -> HttpListener.start(lake, address)));
+              address -> HttpListener.start(lake, address, options)));
     } catch (RuntimeException failure) {
       postgres.close();
       throw failure;

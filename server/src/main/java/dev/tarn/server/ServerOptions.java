@@ -9,9 +9,15 @@ import java.time.Duration;
  *
  * @param maxConnections how many PostgreSQL clients may be logged in at once
  * @param loginTimeout how long a client may take from connecting to being logged in
+ * @param allowClientGc whether other engines may turn on {@code gc.enabled}, and so delete files
  */
 public record ServerOptions(
-    String host, int pgPort, int httpPort, int maxConnections, Duration loginTimeout) {
+    String host,
+    int pgPort,
+    int httpPort,
+    int maxConnections,
+    Duration loginTimeout,
+    boolean allowClientGc) {
   public static final String DEFAULT_HOST = "127.0.0.1";
   public static final int DEFAULT_PG_PORT = 5433;
   public static final int DEFAULT_HTTP_PORT = 8181;
@@ -31,7 +37,7 @@ public record ServerOptions(
 
   public static ServerOptions on(String host, int pgPort, int httpPort) {
     return new ServerOptions(
-        host, pgPort, httpPort, DEFAULT_MAX_CONNECTIONS, DEFAULT_LOGIN_TIMEOUT);
+        host, pgPort, httpPort, DEFAULT_MAX_CONNECTIONS, DEFAULT_LOGIN_TIMEOUT, false);
   }
 
   private static void requirePort(String flag, int port) {

@@ -97,7 +97,13 @@ final class Publisher {
       CommitOutcome outcome =
           catalog.commit(
               new CommitRequest(
-                  OperationId.random(), branch, author, message, changes, documents.all()));
+                  OperationId.random(),
+                  branch,
+                  author,
+                  message,
+                  changes,
+                  documents.all(),
+                  List.of()));
       mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
       return outcome;
     } finally {

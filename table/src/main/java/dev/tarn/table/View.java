@@ -21,7 +21,26 @@ public record View(
     String sql,
     List<Column> columns,
     Map<List<String>, Binding> relations,
-    Optional<String> comment) {
+    Optional<String> comment,
+    Optional<Foreign> foreign) {
+  /**
+   * A definition that another engine wrote. Its names are not bound, and {@code sql} is its first
+   * text.
+   *
+   * @param texts the query by dialect, in lower case
+   * @param defaultSchema in which its unqualified names lie; empty if it has none
+   */
+  public record Foreign(
+      Map<String, String> texts, Optional<String> defaultCatalog, String defaultSchema) {}
+
+  public View(
+      String sql,
+      List<Column> columns,
+      Map<List<String>, Binding> relations,
+      Optional<String> comment) {
+    this(sql, columns, relations, comment, Optional.empty());
+  }
+
   /**
    * An object that a view reads.
    *
@@ -48,7 +67,7 @@ public record View(
   }
 
   public View withComment(Optional<String> newComment) {
-    return new View(sql, columns, relations, newComment);
+    return new View(sql, columns, relations, newComment, foreign);
   }
 
   /** The view after some columns of a table have made way for others, given by field id. */
@@ -66,7 +85,7 @@ public record View(
                   ? new Binding(table, binding.schema(), renumbered, binding.used())
                   : binding);
         });
-    return new View(sql, columns, followed, comment);
+    return new View(sql, columns, followed, comment, foreign);
   }
 
   public Set<ObjectId> reads() {

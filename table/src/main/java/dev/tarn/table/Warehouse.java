@@ -84,7 +84,7 @@ public final class Warehouse {
     return publishing.holding(objects, cancellation, work);
   }
 
-  TableMetadata metadata(String location) {
+  public TableMetadata metadata(String location) {
     return metadata.get(
         location,
         unused ->
@@ -97,7 +97,7 @@ public final class Warehouse {
     return documents.parsing(location, () -> parser.apply(documents.read(location)));
   }
 
-  Storage storage() {
+  public Storage storage() {
     return storage;
   }
 
@@ -109,11 +109,11 @@ public final class Warehouse {
     return duck;
   }
 
-  Documents documents() {
+  public Documents documents() {
     return documents;
   }
 
-  Manifests manifests() {
+  public Manifests manifests() {
     return manifests;
   }
 

@@ -7,6 +7,7 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.time.Instant;
@@ -68,6 +69,11 @@ public final class Context {
 
   public String user() {
     return session.user();
+  }
+
+  /** What the user may do, as of the statement's start. */
+  public Rights rights() {
+    return new Rights(user());
   }
 
   public Settings settings() {

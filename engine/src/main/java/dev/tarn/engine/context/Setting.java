@@ -2,7 +2,7 @@ package dev.tarn.engine.context;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;

@@ -9,6 +9,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
+import dev.tarn.table.SchemaProperties;
 import dev.tarn.table.Table;
 import dev.tarn.table.schema.DefinitionEditor;
 import java.util.List;
@@ -40,8 +41,8 @@ public final class Comment {
             context
                 .transaction()
                 .update(
-                    writable(context, SchemaCommands.require(context, parts.get(0)))
-                        .withVersion(text.orElse("")));
+                    SchemaProperties.withComment(
+                        writable(context, SchemaCommands.require(context, parts.get(0))), text));
         case "view" -> {
           Entry view =
               writable(

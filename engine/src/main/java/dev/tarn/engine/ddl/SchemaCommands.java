@@ -12,7 +12,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
 import java.util.Optional;
 
-/** CREATE SCHEMA and ALTER SCHEMA. A schema's version in the catalog is its comment. */
+/** CREATE SCHEMA and ALTER SCHEMA. */
 public final class SchemaCommands {
   private SchemaCommands() {}
 

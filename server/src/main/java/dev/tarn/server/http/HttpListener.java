@@ -1,23 +1,18 @@
 package dev.tarn.server.http;
 
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.server.ServerOptions;
 import io.javalin.Javalin;
-import io.javalin.config.RoutesConfig;
-import io.javalin.http.Context;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serves the HTTP routes. */
 public final class HttpListener implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(HttpListener.class);
 
   private final Javalin javalin;
 
@@ -25,13 +20,8 @@ public final class HttpListener implements AutoCloseable {
     this.javalin = javalin;
   }
 
-  private static void register(RoutesConfig routes, Lake lake) {
-    routes.get("/health", new HealthRoute(lake));
-    routes.head("/health", new HealthRoute(lake));
-    routes.exception(Exception.class, HttpListener::report);
-  }
-
-  public static HttpListener start(Lake lake, InetSocketAddress address) throws IOException {
+  public static HttpListener start(Lake lake, InetSocketAddress address, ServerOptions options)
+      throws IOException {
     // Bound here, because Javalin would log a port in use as its own failure.
     ServerSocketChannel channel = ServerSocketChannel.open();
     try {
@@ -46,7 +36,7 @@ public final class HttpListener implements AutoCloseable {
                     (jetty, http) ->
                         adopt(
                             channel, new ServerConnector(jetty, new HttpConnectionFactory(http))));
-                register(config.routes, lake);
+                Routes.register(config, lake, options);
               }));
     } catch (IOException | RuntimeException failure) {
       channel.close();
@@ -61,14 +51,6 @@ public final class HttpListener implements AutoCloseable {
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not serve HTTP");
     }
-  }
-
-  private static void report(Exception failure, Context context) {
-    TarnException error = TarnException.of(failure);
-    if (error.code() == ErrorCode.INTERNAL) {
-      LOG.error("{} failed", context.path(), failure);
-    }
-    context.status(error.code().httpStatus()).result(error.getMessage() + "\n");
   }
 
   public int port() {

@@ -78,7 +78,7 @@ class LimitsTest {
 
   @Test
   void aFullServerRefusesALoginUntilSomeoneLeaves() throws Exception {
-    try (Server small = start(1, ServerOptions.DEFAULT_LOGIN_TIMEOUT);
+    try (Server small = start(1, ServerOptions.DEFAULT_LOGIN_TIMEOUT, false);
         RawClient neverLogsIn = new RawClient(small.pgPort());
         RawClient first = RawClient.loggedIn(small.pgPort())) {
       assertThat(neverLogsIn.startup(80877103).nextByte()).isEqualTo('N');
@@ -101,6 +101,7 @@ class LimitsTest {
 
   private static Server start(int maxConnections, Duration loginTimeout) {
     return Server.start(
-        SERVER.lake(), new ServerOptions(TestServer.HOST, 0, 0, maxConnections, loginTimeout));
+        SERVER.lake(),
+        new ServerOptions(TestServer.HOST, 0, 0, maxConnections, loginTimeout, false));
   }
 }

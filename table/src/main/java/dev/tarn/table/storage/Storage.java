@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -91,6 +92,33 @@ public final class Storage implements FileIO {
 
   public Path root() {
     return root;
+  }
+
+  /** The location below which new tables' folders are made, without a last slash. */
+  public String rootLocation() {
+    return location(root);
+  }
+
+  /** The one spelling of a location that all its spellings share, without a last slash. */
+  public String canonical(String location) {
+    return location(path(location).normalize());
+  }
+
+  /** Whether a location surely names something below a folder. One that is malformed does not. */
+  public boolean contains(String folder, String location) {
+    try {
+      return !List.of(location.split("/", -1)).contains("..")
+          && canonical(location).startsWith(canonical(folder) + "/");
+    } catch (TarnException | InvalidPathException malformed) {
+      return false;
+    }
+  }
+
+  /** Makes a file durable whole or not at all. It may exist already, with this same content. */
+  public void writeOnce(String location, byte[] content) {
+    Path draft = path(location + "." + UUID.randomUUID());
+    write(draft, content);
+    place(List.of(draft), List.of(path(location)));
   }
 
   public static String location(Path path) {

@@ -8,6 +8,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.table.SchemaProperties;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.util.Comparator;
@@ -91,7 +92,7 @@ public final class Relations {
   public Optional<String> comment(SchemaName schema) {
     return namespace
         .live(new ObjectId(schema.oid()))
-        .map(Entry::version)
+        .flatMap(SchemaProperties::comment)
         .filter(comment -> !comment.isEmpty());
   }
 

@@ -5,7 +5,7 @@ import static dev.tarn.engine.Lake.DATABASE;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 import static dev.tarn.engine.system.declare.CatalogTypes.OID;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.PgType;

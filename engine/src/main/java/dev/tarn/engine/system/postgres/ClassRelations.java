@@ -11,7 +11,7 @@ import static dev.tarn.engine.system.declare.CatalogTypes.OID;
 import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Inventory;

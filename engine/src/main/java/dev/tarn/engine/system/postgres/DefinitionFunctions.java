@@ -4,7 +4,7 @@ import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;

@@ -7,7 +7,7 @@ import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 import static dev.tarn.engine.system.inventory.SchemaName.INFORMATION_SCHEMA;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Relation;

@@ -3,7 +3,7 @@ package dev.tarn.engine.system.postgres;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 
-import dev.tarn.catalog.Users;
+import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;

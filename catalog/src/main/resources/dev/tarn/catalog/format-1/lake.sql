@@ -91,8 +91,3 @@ CREATE TABLE documents (
   location TEXT PRIMARY KEY,
   content BYTEA NOT NULL
 );
-
-CREATE TABLE users (
-  name TEXT PRIMARY KEY,
-  password_verifier TEXT NOT NULL
-);

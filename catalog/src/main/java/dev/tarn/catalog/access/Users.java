@@ -1,5 +1,8 @@
-package dev.tarn.catalog;
+package dev.tarn.catalog.access;
 
+import dev.tarn.catalog.Database;
+import dev.tarn.catalog.Sql;
+import java.time.Clock;
 import java.util.Optional;
 
 /** Who may log in. Users are the same on every branch. */
@@ -8,8 +11,8 @@ public final class Users {
 
   private final Sql sql;
 
-  Users(Sql sql) {
-    this.sql = sql;
+  public Users(Database database, Clock clock) {
+    this.sql = database.reader();
   }
 
   public Optional<String> passwordVerifier(String user) {

@@ -1,0 +1,30 @@
+package dev.tarn.server.http;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import dev.tarn.server.ServerOptions;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Which class answers which path. */
+final class Routes {
+  private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+
+  private Routes() {}
+
+  static void register(JavalinConfig config, Lake lake, ServerOptions options) {
+    config.routes.get("/health", new HealthRoute(lake));
+    config.routes.head("/health", new HealthRoute(lake));
+    config.routes.exception(Exception.class, Routes::report);
+  }
+
+  private static void report(Exception failure, Context context) {
+    TarnException error = TarnException.of(failure);
+    if (error.code() == ErrorCode.INTERNAL) {
+      LOG.error("{} failed", context.path(), failure);
+    }
+    context.status(error.code().httpStatus()).result(error.getMessage() + "\n");
+  }
+}
