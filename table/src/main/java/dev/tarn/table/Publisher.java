@@ -1,5 +1,6 @@
 package dev.tarn.table;
 
+import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Change;
@@ -34,9 +35,17 @@ final class Publisher {
   private final List<Draft> drafts;
   private final String author;
   private final String message;
+  private final List<Attachment> attachments;
   private boolean mayHaveLanded;
 
-  Publisher(Warehouse warehouse, Ref ref, List<Draft> drafts, String author, String message) {
+  Publisher(
+      Warehouse warehouse,
+      Ref ref,
+      List<Draft> drafts,
+      String author,
+      String message,
+      List<Attachment> attachments) {
+    this.attachments = attachments;
     this.warehouse = warehouse;
     this.ref = ref;
     this.drafts = drafts;
@@ -103,7 +112,7 @@ final class Publisher {
                   message,
                   changes,
                   documents.all(),
-                  List.of()));
+                  attachments));
       mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
       return outcome;
     } finally {

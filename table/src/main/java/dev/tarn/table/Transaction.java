@@ -2,6 +2,7 @@ package dev.tarn.table;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
@@ -255,9 +256,15 @@ public final class Transaction {
 
   /** Publishes the changes, rebased over whatever was committed meanwhile. A failure rolls back. */
   public void commit(String author, String message, Cancellation cancellation) {
+    commit(author, message, List.of(), cancellation);
+  }
+
+  /** Attachments are written with the changes, so only if {@link #hasChanges}. */
+  public void commit(
+      String author, String message, List<Attachment> attachments, Cancellation cancellation) {
     List<Draft> published = drafts.values().stream().filter(Draft::matters).toList();
     if (!published.isEmpty()) {
-      Publisher publisher = new Publisher(warehouse, ref, published, author, message);
+      Publisher publisher = new Publisher(warehouse, ref, published, author, message, attachments);
       try {
         warehouse.holding(changedObjects(), cancellation, () -> publisher.publish(cancellation));
       } catch (RuntimeException | Error failure) {

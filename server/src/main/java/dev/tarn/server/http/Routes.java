@@ -4,7 +4,8 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.server.ServerOptions;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.common.Context;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -78,7 +78,7 @@ class LimitsTest {
 
   @Test
   void aFullServerRefusesALoginUntilSomeoneLeaves() throws Exception {
-    try (Server small = start(1, ServerOptions.DEFAULT_LOGIN_TIMEOUT, false);
+    try (Server small = start(1, ServerOptions.DEFAULT_LOGIN_TIMEOUT);
         RawClient neverLogsIn = new RawClient(small.pgPort());
         RawClient first = RawClient.loggedIn(small.pgPort())) {
       assertThat(neverLogsIn.startup(80877103).nextByte()).isEqualTo('N');
