@@ -1,6 +1,7 @@
 package dev.tarn.cli;
 
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.table.storage.StorageOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -31,7 +32,8 @@ final class EngineFlags {
         Optional.ofNullable(memoryLimit),
         threads == null ? OptionalInt.empty() : OptionalInt.of(threads),
         Optional.empty(),
-        Optional.empty());
+        Optional.empty(),
+        StorageOptions.DEFAULT);
   }
 
   static final class Size implements ITypeConverter<String> {

@@ -1,5 +1,6 @@
 package dev.tarn.engine;
 
+import dev.tarn.table.storage.StorageOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -14,9 +15,32 @@ public record LakeOptions(
     Optional<String> memoryLimit,
     OptionalInt threads,
     Optional<String> metadata,
-    Optional<String> warehouse) {
+    Optional<String> warehouse,
+    StorageOptions storage) {
   public static LakeOptions in(Path directory) {
     return new LakeOptions(
-        directory, Optional.empty(), OptionalInt.empty(), Optional.empty(), Optional.empty());
+        directory,
+        Optional.empty(),
+        OptionalInt.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        StorageOptions.DEFAULT);
+  }
+
+  /** The same lake with its metadata at a {@code postgresql://} URL. */
+  public LakeOptions withMetadata(String url) {
+    return new LakeOptions(directory, memoryLimit, threads, Optional.of(url), warehouse, storage);
+  }
+
+  /** The same lake with its tables in another folder, or at an object store's URL. */
+  public LakeOptions withWarehouse(String location, StorageOptions reached) {
+    return new LakeOptions(
+        directory, memoryLimit, threads, metadata, Optional.of(location), reached);
+  }
+
+  /** Leaves out the metadata's URL, which may hold a password. */
+  @Override
+  public String toString() {
+    return "the lake in " + directory;
   }
 }

@@ -99,6 +99,11 @@ public final class Storage implements FileIO {
     return location(root);
   }
 
+  /** How S3 is reached. The first call loads the AWS SDK. */
+  public S3Access s3() {
+    return S3Access.of(Map.of(), System.getenv());
+  }
+
   /** The one spelling of a location that all its spellings share, without a last slash. */
   public String canonical(String location) {
     return location(path(location).normalize());
