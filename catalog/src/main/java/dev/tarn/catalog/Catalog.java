@@ -10,12 +10,16 @@ import java.util.function.Consumer;
  * A lake's metadata. It caches nothing that can change, so any number of processes can share it.
  */
 public final class Catalog implements AutoCloseable {
-  private static final int OBJECT_IDS_AT_ONCE = 16;
+  private static final int MAX_RESERVED_IDS = 1024;
   private static final int PAGE = 10_000;
 
   private final Database database;
   private final Sql sql;
   private final Clock clock;
+  private final Snapshots snapshots;
+  private final CommitWriter writer;
+  private int idsToReserve = 16;
+  private long epochOfIds;
   private long nextObject;
   private long lastReservedObject = -1;
 
@@ -23,6 +27,8 @@ public final class Catalog implements AutoCloseable {
     this.database = database;
     this.sql = database.reader();
     this.clock = clock;
+    this.snapshots = new Snapshots(database);
+    this.writer = new CommitWriter(database, snapshots, clock);
   }
 
   /** Whether a lake has been founded in the database. */
@@ -50,7 +56,7 @@ public final class Catalog implements AutoCloseable {
   }
 
   public Refs refs() {
-    return new Refs(database, clock);
+    return new Refs(database, snapshots, clock);
   }
 
   public Users users() {
@@ -66,30 +72,33 @@ public final class Catalog implements AutoCloseable {
   }
 
   public CatalogSnapshot at(CommitId commit) {
-    return CatalogSnapshot.at(sql, commit);
+    return snapshots.at(commit);
   }
 
   /** Publishes changes to any number of objects, all or none. Nothing else writes a commit. */
   public CommitOutcome commit(CommitRequest request) {
-    return new CommitWriter(database, clock).commit(request);
+    return writer.commit(request);
   }
 
   /** An id that no object has had. */
   public synchronized ObjectId newObjectId() {
-    if (nextObject > lastReservedObject) {
+    if (nextObject > lastReservedObject || epochOfIds != database.epoch()) {
+      epochOfIds = database.epoch();
       lastReservedObject =
           database.write(
               transaction ->
                   transaction.number(
                       "UPDATE counter SET last_object = last_object + ? RETURNING last_object",
-                      OBJECT_IDS_AT_ONCE));
-      nextObject = lastReservedObject - OBJECT_IDS_AT_ONCE + 1;
+                      idsToReserve));
+      nextObject = lastReservedObject - idsToReserve + 1;
+      // A short-lived process wastes few ids, and a busy one seldom writes for more.
+      idsToReserve = Math.min(2 * idsToReserve, MAX_RESERVED_IDS);
     }
     return new ObjectId(nextObject++);
   }
 
   public Marks marks(ObjectId table) {
-    return CommitWriter.marksOf(sql, table);
+    return sql.first(Marks.QUERY, Marks::read, table.value()).orElse(Marks.NONE);
   }
 
   public Optional<byte[]> document(String location) {
@@ -104,8 +113,11 @@ public final class Catalog implements AutoCloseable {
     do {
       page =
           sql.list(
-              CatalogSnapshot.COMMITS + " WHERE c.id > ? AND c.id <= ? ORDER BY c.id LIMIT " + PAGE,
-              row -> CatalogSnapshot.readCommit(row, "parent_id"),
+              "SELECT "
+                  + CatalogSnapshot.COMMIT_COLUMNS
+                  + " FROM commits c WHERE c.id > ? AND c.id <= ? ORDER BY c.id LIMIT "
+                  + PAGE,
+              CatalogSnapshot::readCommit,
               after,
               last);
       for (Commit commit : page) {
@@ -131,13 +143,18 @@ public final class Catalog implements AutoCloseable {
                           row.getLong("branch_id"),
                           row.getLong("object_id"),
                           row.getLong("from_commit")),
-                      CatalogSnapshot.readEntry(row)),
+                      StoredNamespace.readEntry(row)),
               after.toArray());
       for (Keyed keyed : page) {
         action.accept(keyed.entry());
         after = keyed.key();
       }
     } while (page.size() == PAGE);
+  }
+
+  /** Throws unless the metadata database answers now. Unlike a read, it waits for no restart. */
+  public void ping() {
+    database.ping();
   }
 
   /** What is wrong with the metadata database itself. */

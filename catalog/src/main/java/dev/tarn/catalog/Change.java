@@ -2,6 +2,7 @@ package dev.tarn.catalog;
 
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a commit does to one object.
@@ -18,5 +19,23 @@ public record Change(
     long rowsRemoved) {
   public static Change of(Optional<Entry> before, Entry after) {
     return new Change(before, after, Set.of(), Marks.Allotment.NONE, 0, 0);
+  }
+
+  /** Whether the object was there before, and still is, as the same kind under the same name. */
+  boolean keepsName() {
+    return after.live()
+        && before
+            .filter(
+                old ->
+                    old.live()
+                        && old.kind() == after.kind()
+                        && old.isNamed(after.parent(), after.name()))
+            .isPresent();
+  }
+
+  /** The objects that must exist for this version to. */
+  Stream<ObjectId> needs() {
+    return Stream.concat(Stream.of(after.parent()), reads.stream())
+        .filter(id -> !id.equals(ObjectId.ROOT));
   }
 }

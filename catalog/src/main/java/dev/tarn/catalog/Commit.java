@@ -10,6 +10,7 @@ import java.util.Optional;
  */
 public record Commit(
     CommitId id,
+    BranchId branchId,
     String branch,
     Optional<CommitId> parent,
     String author,

@@ -1,42 +1,32 @@
 package dev.tarn.catalog;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
+import dev.tarn.catalog.store.Connections;
+import dev.tarn.catalog.store.PostgresStore;
+import dev.tarn.catalog.store.SqliteStore;
+import dev.tarn.catalog.store.Step;
+import dev.tarn.catalog.store.Store;
+import dev.tarn.catalog.store.StoreException;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import javax.sql.DataSource;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteDataSource;
-import org.sqlite.SQLiteException;
 
-/** The metadata database: its connections, its transactions, and its failures in plain words. */
+/** The metadata database. Reads and writes ride out its restarts, and its conflicts. */
 public final class Database implements AutoCloseable {
-  private static final int CONNECTIONS = 8;
-  private static final int LOCK_WAIT_MILLIS = 60_000;
-  private static final int OPEN_ATTEMPTS = 5;
+  private static final Duration OUTAGE_PATIENCE = Duration.ofSeconds(15);
+  private static final Duration WRITER_STALL = Duration.ofSeconds(10);
 
-  private final HikariDataSource pool;
-  private final String description;
-  private final boolean sqlite;
+  private final Store store;
+  private final Connections connections;
 
-  // SQLite makes a waiting writer poll. Writers of one process queue here instead.
-  private final Lock writer = new ReentrantLock(true);
-
-  /** The last step of a transaction failed, so it may or may not have been applied. */
+  /** A transaction failed after its COMMIT was sent, so it may or may not have been applied. */
   static final class DoubtfulCommit extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -45,46 +35,19 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  Database(DataSource source, String description, boolean sqlite) {
-    this.description = description;
-    this.sqlite = sqlite;
-    HikariConfig config = new HikariConfig();
-    config.setDataSource(source);
-    config.setPoolName("tarn-metadata");
-    config.setMaximumPoolSize(CONNECTIONS);
-    config.setMinimumIdle(0);
-    try {
-      pool = new HikariDataSource(config);
-    } catch (RuntimeException failure) {
-      throw failure.getCause() instanceof SQLException cause ? translate(cause) : failure;
-    }
+  Database(Store store, Duration patience) {
+    this.store = store;
+    this.connections = new Connections(store, patience);
+    reader().number("SELECT 1");
   }
 
   public static Database sqlite(Path file) {
-    // When two processes turn a new file to write-ahead logging at once, SQLite does not make the
-    // second wait, but fails it.
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return new Database(sqliteSource(file), file.toString(), true);
-      } catch (TarnException failure) {
-        if (failure.code() != ErrorCode.OBJECT_IN_USE || attempt == OPEN_ATTEMPTS) {
-          throw failure;
-        }
-        LockSupport.parkNanos(
-            TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(100)));
-      }
-    }
+    return new Database(new SqliteStore(file), OUTAGE_PATIENCE);
   }
 
-  static DataSource sqliteSource(Path file) {
-    SQLiteConfig config = new SQLiteConfig();
-    config.setJournalMode(SQLiteConfig.JournalMode.WAL);
-    config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-    config.setBusyTimeout(LOCK_WAIT_MILLIS);
-    SQLiteDataSource source = new SQLiteDataSource(config);
-    // As a URI, since the driver would take a "?" in a plain path for the start of options.
-    source.setUrl("jdbc:sqlite:" + file.toUri());
-    return source;
+  /** Connects to the database that a URL in libpq's form names. */
+  public static Database postgres(String url) {
+    return new Database(new PostgresStore(url, System.getenv(), WRITER_STALL), OUTAGE_PATIENCE);
   }
 
   /** Runs each statement on its own. Rows that matter to a reader never change, so that is safe. */
@@ -92,11 +55,12 @@ public final class Database implements AutoCloseable {
     return new Sql() {
       @Override
       public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-        try (Connection connection = pool.getConnection()) {
-          return new OnConnection(connection).list(sql, reader, parameters);
-        } catch (SQLException failure) {
-          throw translate(failure);
-        }
+        return connections.read(
+            link -> {
+              List<T> values = new ArrayList<>();
+              link.run(List.of(Step.query(sql, row -> values.add(reader.read(row)), parameters)));
+              return values;
+            });
       }
 
       @Override
@@ -106,154 +70,107 @@ public final class Database implements AutoCloseable {
     };
   }
 
-  /** Runs work in one durable transaction, which an exception rolls back. */
+  /**
+   * Runs work in one durable transaction under the lake's write lock. An exception rolls it back.
+   * The work may run several times, and is applied once.
+   */
   public <T> T write(Function<Sql, T> work) {
+    String operation = OperationId.random().value().toString();
+    AtomicReference<T> unconfirmed = new AtomicReference<>();
+    AtomicBoolean sent = new AtomicBoolean();
+    // Whoever holds the lock knows that every earlier try has ended.
+    Predicate<Sql> landed =
+        sql -> sql.number("SELECT count(*) FROM operations WHERE id = ?", operation) > 0;
     try {
-      return writeOrDoubt(work);
+      return repeat(
+          sql -> {
+            if (!sent.get() || !landed.test(sql)) {
+              unconfirmed.set(work.apply(sql));
+              sql.append("operations", operation, null);
+              sql.flush();
+              sent.set(true);
+            }
+            return unconfirmed.get();
+          });
     } catch (DoubtfulCommit doubt) {
-      throw TarnException.of(doubt);
-    }
-  }
-
-  /** As {@link #write}, but tells a failure of the last step apart as {@link DoubtfulCommit}. */
-  <T> T writeOrDoubt(Function<Sql, T> work) {
-    writer.lock();
-    try {
-      Connection connection = pool.getConnection();
+      TarnException cause = TarnException.of(doubt);
+      boolean applied;
       try {
-        return transact(new OnConnection(connection), work);
-      } catch (RuntimeException | Error failure) {
-        rollBack(connection);
-        throw failure;
-      } finally {
-        release(connection);
+        applied = repeat(landed::test);
+      } catch (DoubtfulCommit | TarnException stillFailing) {
+        throw new TarnException(
+            ErrorCode.OUTCOME_UNKNOWN,
+            "it is unknown whether the change was made: %s",
+            cause.getMessage());
       }
-    } catch (SQLException failure) {
-      throw translate(failure);
-    } finally {
-      writer.unlock();
+      if (!applied) {
+        throw cause;
+      }
+      return unconfirmed.get();
     }
   }
 
-  private <T> T transact(Sql sql, Function<Sql, T> work) {
-    sql.update(sqlite ? "BEGIN IMMEDIATE" : "BEGIN");
-    T result = work.apply(sql);
+  /**
+   * As {@link #write}, for work that can tell by itself whether an earlier run was applied. It
+   * fails with {@link DoubtfulCommit} unless no run can have been.
+   */
+  <T> T repeat(Function<Transaction, T> work) {
+    AtomicBoolean doubtful = new AtomicBoolean();
     try {
-      sql.update("COMMIT");
-    } catch (TarnException failure) {
-      throw new DoubtfulCommit(failure);
+      return connections.write(
+          link -> {
+            Transaction transaction = new Transaction(link, store.begin());
+            try {
+              T result = work.apply(transaction);
+              doubtful.set(true);
+              transaction.update("COMMIT");
+              return result;
+            } catch (StoreException fault) {
+              throw fault;
+            } catch (RuntimeException refusal) {
+              transaction.rollBack();
+              throw refusal;
+            }
+          });
+    } catch (RuntimeException | Error failure) {
+      if (doubtful.get()) {
+        throw new DoubtfulCommit(TarnException.of(failure));
+      }
+      throw failure;
     }
-    return result;
   }
 
-  private void rollBack(Connection connection) {
-    try {
-      new OnConnection(connection).update("ROLLBACK");
-    } catch (TarnException alreadyEnded) {
-      pool.evictConnection(connection);
-    }
-  }
-
-  // The transaction's outcome is decided by now, and a failure here must not hide it.
-  private void release(Connection connection) {
-    try {
-      connection.close();
-    } catch (SQLException broken) {
-      pool.evictConnection(connection);
-    }
-  }
-
-  boolean hasTable(Sql sql, String name) {
-    String query =
-        sqlite
-            ? "SELECT count(*) FROM sqlite_master WHERE name = ?"
-            : "SELECT count(*) FROM pg_tables WHERE tablename = ? AND schemaname = current_schema()";
-    return sql.number(query, name) > 0;
+  /** Throws unless the database answers now. */
+  void ping() {
+    connections.probe(Step.query("SELECT 1 FROM lake", row -> {}));
   }
 
   /** What is wrong with the database's own pages, as far as it can tell. */
   List<String> damage() {
-    List<String> findings =
-        sqlite ? reader().list("PRAGMA integrity_check", row -> row.getString(1)) : List.of();
-    return findings.stream()
-        .filter(finding -> !finding.equals("ok"))
-        .map(finding -> description + ": " + finding)
-        .toList();
+    return store
+        .damage()
+        .map(query -> reader().list(query, row -> description() + ": " + row.getString(1)))
+        .orElse(List.of());
   }
 
-  String description() {
-    return description;
+  /** Names the database in messages. It holds no secret. */
+  public String description() {
+    return store.description();
   }
 
-  private TarnException translate(SQLException failure) {
-    ErrorCode code = ErrorCode.IO_ERROR;
-    String reason = failure.getMessage();
-    if (failure instanceof SQLiteException known) {
-      // The low byte is the primary result code.
-      switch (known.getResultCode().code & 0xff) {
-        case 5 -> {
-          code = ErrorCode.OBJECT_IN_USE;
-          reason = "another process keeps it locked";
-        }
-        case 11, 26 -> {
-          code = ErrorCode.DAMAGED_DATA;
-          reason = "it is damaged, or is not a Tarn database";
-        }
-        case 13 -> {
-          code = ErrorCode.DISK_FULL;
-          reason = "the disk is full";
-        }
-        default -> reason = known.getResultCode().message;
-      }
-    }
-    return new TarnException(
-            code, "could not use the metadata database %s: %s", description, reason)
-        .causedBy(failure);
+  Store store() {
+    return store;
+  }
+
+  /**
+   * Changes whenever the database was lost, and so may have been replaced by a standby or a copy.
+   */
+  public long epoch() {
+    return connections.epoch();
   }
 
   @Override
   public void close() {
-    pool.close();
-  }
-
-  private final class OnConnection implements Sql {
-    private final Connection connection;
-
-    OnConnection(Connection connection) {
-      this.connection = connection;
-    }
-
-    @Override
-    public <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... parameters) {
-      try (PreparedStatement statement = connection.prepareStatement(sql)) {
-        bind(statement, parameters);
-        List<T> values = new ArrayList<>();
-        try (ResultSet rows = statement.executeQuery()) {
-          while (rows.next()) {
-            values.add(reader.read(rows));
-          }
-        }
-        return values;
-      } catch (SQLException failure) {
-        throw translate(failure);
-      }
-    }
-
-    @Override
-    public int update(String sql, @Nullable Object... parameters) {
-      try (PreparedStatement statement = connection.prepareStatement(sql)) {
-        bind(statement, parameters);
-        return statement.executeUpdate();
-      } catch (SQLException failure) {
-        throw translate(failure);
-      }
-    }
-
-    private static void bind(PreparedStatement statement, @Nullable Object[] parameters)
-        throws SQLException {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setObject(i + 1, parameters[i]);
-      }
-    }
+    connections.close();
   }
 }

@@ -1,8 +1,18 @@
 package dev.tarn.catalog;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
 /** The highest ids allotted in a table on any branch. No id is ever given two meanings. */
 public record Marks(int lastColumnId, int lastPartitionId, long nextRowId) {
   public static final Marks NONE = new Marks(0, 0, 0);
+
+  static final String QUERY =
+      "SELECT last_column_id, last_partition_id, next_row_id FROM marks WHERE object_id = ?";
+
+  static Marks read(ResultSet row) throws SQLException {
+    return new Marks(row.getInt(1), row.getInt(2), row.getLong(3));
+  }
 
   public Marks max(Marks other) {
     return new Marks(

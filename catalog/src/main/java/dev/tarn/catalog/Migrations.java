@@ -11,13 +11,18 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Brings a metadata database to this release's format, and founds the lake in an empty one. */
 final class Migrations {
   /** The format that this release writes. The scripts in {@code format-N/} lead from N - 1 to N. */
   static final int FORMAT_VERSION = 1;
+
+  private static final Pattern CREATED =
+      Pattern.compile("^CREATE (?:TABLE|(?:UNIQUE )?INDEX) (\\w+)", Pattern.MULTILINE);
 
   private Migrations() {}
 
@@ -25,25 +30,33 @@ final class Migrations {
     if (versionOf(database, database.reader()) == FORMAT_VERSION) {
       return;
     }
-    database.write(
-        sql -> {
-          int version = versionOf(database, sql);
-          for (int next = version + 1; next <= FORMAT_VERSION; next++) {
-            for (String part : List.of("lake", "access", "rest")) {
-              statements(next, part).forEach(sql::update);
-            }
-          }
-          if (version == 0) {
-            found(sql, Sql.micros(now), founder);
-          }
-          return sql.update("UPDATE lake SET format_version = ?", FORMAT_VERSION);
-        });
+    try {
+      // Of several nodes that start at once, the first to get the lock does the work.
+      database.repeat(sql -> migrate(database, sql, Sql.micros(now), founder));
+    } catch (Database.DoubtfulCommit doubt) {
+      throw TarnException.of(doubt);
+    }
+  }
+
+  private static int migrate(Database database, Sql sql, long now, String founder) {
+    int version = versionOf(database, sql);
+    for (int next = version + 1; next <= FORMAT_VERSION; next++) {
+      List<String> statements = statements(next);
+      requireFreeNames(database, sql, statements);
+      statements.forEach(statement -> database.store().define(statement).forEach(sql::defer));
+    }
+    if (version == 0) {
+      found(sql, now, founder);
+    }
+    return sql.update("UPDATE lake SET format_version = ?", FORMAT_VERSION);
   }
 
   /** The database's format, or 0 if it holds no lake. */
   static int versionOf(Database database, Sql sql) {
-    long version =
-        database.hasTable(sql, "lake") ? sql.number("SELECT format_version FROM lake") : 0;
+    if (!relations(database, sql).containsAll(List.of("lake", "warehouse_roots"))) {
+      return 0;
+    }
+    long version = sql.number("SELECT format_version FROM lake");
     if (version > FORMAT_VERSION) {
       throw new TarnException(
               ErrorCode.WRONG_STATE,
@@ -56,27 +69,53 @@ final class Migrations {
     return (int) version;
   }
 
-  private static List<String> statements(int version, String part) {
-    try (InputStream script =
-        requireNonNull(
-            Migrations.class.getResourceAsStream("format-" + version + "/" + part + ".sql"))) {
-      return Pattern.compile(";\r?\n")
-          .splitAsStream(new String(script.readAllBytes(), UTF_8))
-          .toList();
+  private static void requireFreeNames(Database database, Sql sql, List<String> statements) {
+    List<String> taken =
+        CREATED
+            .matcher(String.join("\n", statements))
+            .results()
+            .map(created -> created.group(1))
+            .filter(relations(database, sql)::contains)
+            .toList();
+    if (!taken.isEmpty()) {
+      throw new TarnException(
+              ErrorCode.WRONG_STATE,
+              "%s holds tables of another program under names that Tarn needs: %s",
+              database.description(),
+              String.join(", ", taken))
+          .withHint(
+              "Give Tarn a database of its own, or a schema with ?options=-csearch_path%%3DNAME.");
+    }
+  }
+
+  private static Set<String> relations(Database database, Sql sql) {
+    return Set.copyOf(sql.list(database.store().relations(), row -> row.getString(1)));
+  }
+
+  private static List<String> statements(int version) {
+    return Stream.of("lake", "access", "rest")
+        .map(part -> script("format-" + version + "/" + part + ".sql"))
+        .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
+        .toList();
+  }
+
+  private static String script(String name) {
+    try (InputStream script = requireNonNull(Migrations.class.getResourceAsStream(name))) {
+      return new String(script.readAllBytes(), UTF_8);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
   }
 
   private static void found(Sql sql, long now, String founder) {
-    sql.update("INSERT INTO lake VALUES (?, 0)", UUID.randomUUID().toString());
-    sql.update("INSERT INTO counter VALUES (1, ?, 1, ?)", now, ObjectId.FIRST_OF_USERS - 1);
-    sql.update("INSERT INTO commits VALUES (1, 1, NULL, ?, 'Create the lake', ?)", founder, now);
-    sql.update("INSERT INTO branches VALUES (1, ?, NULL)", Ref.MAIN);
-    sql.update("INSERT INTO refs VALUES (?, 1, 1, ?, ?)", Ref.MAIN, founder, now);
+    sql.append("lake", UUID.randomUUID().toString(), 0);
+    sql.append("counter", 1, now, 1, ObjectId.FIRST_OF_USERS - 1);
+    sql.append("commits", 1, 1, null, founder, "Create the lake", now);
+    sql.append("branches", 1, Ref.MAIN, null);
+    sql.append("refs", Ref.MAIN, 1, 1, founder, now);
     Entry schema =
         new Entry(ObjectId.PUBLIC, Entry.Kind.SCHEMA, ObjectId.ROOT, "public", "", false);
-    CommitWriter.insertEntry(
-        sql, new BranchId(1), new CommitId(1), Change.of(Optional.empty(), schema));
+    Ledger.appendEntry(sql, new BranchId(1), 1, Change.of(Optional.empty(), schema));
+    Ledger.appendName(sql, new BranchId(1), 1, schema);
   }
 }

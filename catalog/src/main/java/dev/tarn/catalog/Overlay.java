@@ -32,6 +32,15 @@ public record Overlay(
   }
 
   @Override
+  public List<Entry> children(ObjectId parent) {
+    return Stream.concat(
+            base.children(parent).stream().filter(this::unchanged),
+            changed.values().stream()
+                .filter(entry -> entry.live() && entry.parent().equals(parent)))
+        .toList();
+  }
+
+  @Override
   public List<Entry> dependents(ObjectId id) {
     return Stream.concat(
             base.dependents(id).stream().filter(this::unchanged),

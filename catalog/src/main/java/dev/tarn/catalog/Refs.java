@@ -12,21 +12,37 @@ import org.jspecify.annotations.Nullable;
 /** The lake's branches and tags. Making or dropping one writes a row or two and is no commit. */
 public final class Refs {
   private final Database database;
+  private final Snapshots snapshots;
   private final Clock clock;
 
-  Refs(Database database, Clock clock) {
+  Refs(Database database, Snapshots snapshots, Clock clock) {
+    this.snapshots = snapshots;
     this.database = database;
     this.clock = clock;
   }
 
   public Optional<Ref> find(String name) {
-    return database.reader().first("SELECT * FROM refs WHERE name = ?", Refs::read, name);
+    return findBy("name", name);
   }
 
   public Optional<Ref> find(BranchId branch) {
-    return database
-        .reader()
-        .first("SELECT * FROM refs WHERE branch_id = ?", Refs::read, branch.value());
+    return findBy("branch_id", branch.value());
+  }
+
+  // Whoever finds a ref goes on to read at its commit, so one query serves both.
+  private Optional<Ref> findBy(String column, Object value) {
+    record Found(Ref ref, BranchId committer) {}
+    Optional<Found> found =
+        database
+            .reader()
+            .first(
+                "SELECT r.*, (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id) AS committer FROM refs r WHERE "
+                    + column
+                    + " = ?",
+                row -> new Found(read(row), new BranchId(row.getLong("committer"))),
+                value);
+    found.ifPresent(each -> snapshots.prepare(each.ref().commit(), each.committer()));
+    return found.map(Found::ref);
   }
 
   public List<Ref> all() {
@@ -56,14 +72,12 @@ public final class Refs {
     if (ref.name().equals(Ref.MAIN)) {
       throw new TarnException(ErrorCode.WRONG_STATE, "branch \"main\" cannot be dropped");
     }
-    database.write(
-        sql -> {
-          CommitWriter.lockCounter(sql);
-          return sql.update(
-              "DELETE FROM refs WHERE name = ? AND created_at = ?",
-              ref.name(),
-              Sql.micros(ref.createdAt()));
-        });
+    database
+        .reader()
+        .update(
+            "DELETE FROM refs WHERE name = ? AND created_at = ?",
+            ref.name(),
+            Sql.micros(ref.createdAt()));
   }
 
   private boolean insert(

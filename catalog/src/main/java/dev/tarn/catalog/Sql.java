@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.store.Step;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -21,6 +22,27 @@ public interface Sql {
 
   /** Runs a statement, and returns how many rows it changed. */
   int update(String sql, @Nullable Object... parameters);
+
+  /**
+   * As {@link #update}. In a transaction it costs no round trip, and fails with a later statement.
+   */
+  default void defer(String sql, @Nullable Object... parameters) {
+    update(sql, parameters);
+  }
+
+  /** Inserts a row with a value for each column. In a transaction, it is deferred. */
+  default void append(String table, @Nullable Object... values) {
+    appendOr("", table, values);
+  }
+
+  default void appendIfAbsent(String table, @Nullable Object... values) {
+    appendOr("ON CONFLICT DO NOTHING", table, values);
+  }
+
+  /** As {@link #append}. A table's rows may share a statement, which cannot update a row twice. */
+  default void appendOr(String onConflict, String table, @Nullable Object... values) {
+    update(Step.insert(table, onConflict, values).sql(), values);
+  }
 
   default <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... parameters) {
     return list(sql, reader, parameters).stream().findFirst();

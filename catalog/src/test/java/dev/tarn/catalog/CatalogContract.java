@@ -3,6 +3,7 @@ package dev.tarn.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.catalog.store.Store;
 import dev.tarn.common.ErrorCode;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -10,6 +11,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -17,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -36,13 +37,11 @@ abstract class CatalogContract {
   private Database database;
   private Catalog catalog;
 
-  abstract DataSource emptyDatabase() throws Exception;
-
-  abstract boolean isSqlite();
+  abstract Store emptyStore() throws Exception;
 
   @BeforeEach
   void open() throws Exception {
-    database = new Database(faulty(DataSource.class, emptyDatabase(), ""), "test", isSqlite());
+    database = new Database(faulty(Store.class, emptyStore(), ""), Duration.ofSeconds(30));
     catalog =
         Catalog.open(database, Clock.fixed(Instant.parse("2026-01-01T00:00:00Z"), ZoneOffset.UTC));
   }
@@ -250,9 +249,9 @@ abstract class CatalogContract {
             getClass().getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
-              boolean update = method.getName().equals("executeUpdate");
+              boolean update = method.getName().equals("execute");
               Fault now =
-                  update && (sql.equals("COMMIT") || fault == Fault.DOWN) ? fault : Fault.NONE;
+                  update && (sql.endsWith("COMMIT") || fault == Fault.DOWN) ? fault : Fault.NONE;
               if (now != Fault.NONE) {
                 fault =
                     now == Fault.REPLY_LOST || now == Fault.COMMIT_LOST ? Fault.NONE : Fault.DOWN;
@@ -264,7 +263,7 @@ abstract class CatalogContract {
               try {
                 Object result = method.invoke(target, arguments);
                 return switch (method.getName()) {
-                  case "getConnection" -> faulty(Connection.class, result, "");
+                  case "connect" -> faulty(Connection.class, result, "");
                   case "prepareStatement" ->
                       faulty(PreparedStatement.class, result, (String) arguments[0]);
                   default -> result;

@@ -1,13 +1,14 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.store.PostgresStore;
+import dev.tarn.catalog.store.Store;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
-import javax.sql.DataSource;
+import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /** Holds the catalog to SQL that PostgreSQL runs too. */
 class PostgresCatalogTest extends CatalogContract {
@@ -26,18 +27,8 @@ class PostgresCatalogTest extends CatalogContract {
   }
 
   @Override
-  DataSource emptyDatabase() throws SQLException {
-    try (Connection connection = postgres.connect();
-        java.sql.Statement statement = connection.createStatement()) {
-      statement.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
-    }
-    PGSimpleDataSource source = new PGSimpleDataSource();
-    source.setUrl(postgres.jdbcUrl());
-    return source;
-  }
-
-  @Override
-  boolean isSqlite() {
-    return false;
+  Store emptyStore() throws SQLException {
+    String url = postgres.newDatabase("LOCALE_PROVIDER icu ICU_LOCALE 'en'");
+    return new PostgresStore(url, Map.of(), Duration.ofSeconds(30));
   }
 }

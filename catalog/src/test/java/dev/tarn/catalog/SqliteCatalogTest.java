@@ -2,11 +2,12 @@ package dev.tarn.catalog;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.catalog.store.SqliteStore;
+import dev.tarn.catalog.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,13 +15,8 @@ class SqliteCatalogTest extends CatalogContract {
   @TempDir Path folder;
 
   @Override
-  DataSource emptyDatabase() {
-    return Database.sqliteSource(folder.resolve("odd ?name=#%20.db"));
-  }
-
-  @Override
-  boolean isSqlite() {
-    return true;
+  Store emptyStore() {
+    return new SqliteStore(folder.resolve("odd ?name=#%20.db"));
   }
 
   @Test

@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,18 +20,34 @@ import java.util.stream.Stream;
 
 /** A throwaway PostgreSQL on loopback that compares text bytewise, as Tarn does. */
 public final class Postgres implements AutoCloseable {
+  /** The password in {@link #newDatabase}'s URLs, which no output may show. */
+  public static final String PASSWORD = "s3cret/p@ss+word";
+
   // PostgreSQL refuses to run as root.
   private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
   private final Path folder;
   private final int port;
+  private final boolean fsync;
+  private int databases;
 
-  private Postgres(Path folder, int port) {
+  private Postgres(Path folder, int port, boolean fsync) {
     this.folder = folder;
     this.port = port;
+    this.fsync = fsync;
   }
 
+  /** Starts one that syncs nothing. It survives {@link #crash}, but not the machine's. */
   public static Postgres start() throws IOException, InterruptedException {
+    return start(false);
+  }
+
+  /** Starts one that syncs each commit, as a benchmark needs. */
+  public static Postgres startDurable() throws IOException, InterruptedException {
+    return start(true);
+  }
+
+  private static Postgres start(boolean fsync) throws IOException, InterruptedException {
     Path initdb = Programs.postgres("initdb");
     Path folder = Files.createTempDirectory("tarn-postgres");
     if (ROOT) {
@@ -36,7 +55,7 @@ public final class Postgres implements AutoCloseable {
           folder,
           folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
     }
-    Postgres postgres = new Postgres(folder, freePort());
+    Postgres postgres = new Postgres(folder, freePort(), fsync);
     postgres.run(
         initdb,
         "-U",
@@ -48,8 +67,10 @@ public final class Postgres implements AutoCloseable {
         "--lc-collate=C",
         "--lc-ctype=C.UTF-8",
         "--no-sync");
-    String options = "-p " + postgres.port + " -h 127.0.0.1 -k '' -c fsync=off -c TimeZone=UTC";
-    postgres.run(Programs.postgres("pg_ctl"), "-w", "-l", folder + "/log", "-o", options, "start");
+    Files.writeString(
+        folder.resolve("data/pg_hba.conf"),
+        "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+    postgres.resume();
     return postgres;
   }
 
@@ -64,11 +85,66 @@ public final class Postgres implements AutoCloseable {
   }
 
   public String jdbcUrl() {
-    return "jdbc:postgresql://127.0.0.1:" + port + "/postgres?user=postgres";
+    return jdbcUrl("postgres");
+  }
+
+  private String jdbcUrl(String database) {
+    return "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=postgres";
+  }
+
+  /** The superuser's way into a database from {@link #newDatabase}. */
+  public String jdbcUrlOf(String url) {
+    return jdbcUrl(URI.create(url).getPath().substring(1));
   }
 
   public Connection connect() throws SQLException {
     return DriverManager.getConnection(jdbcUrl());
+  }
+
+  /**
+   * Makes an empty database, and returns a URL in libpq's form for its owner, who is no superuser.
+   */
+  public String newDatabase() throws SQLException {
+    return newDatabase("");
+  }
+
+  /** As {@link #newDatabase()}, with options of {@code CREATE DATABASE}. */
+  public synchronized String newDatabase(String options) throws SQLException {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      if (databases++ == 0) {
+        statement.execute("CREATE USER tarn PASSWORD '" + PASSWORD + "'");
+      }
+      statement.execute(
+          "CREATE DATABASE lake" + databases + " OWNER tarn TEMPLATE template0 " + options);
+    }
+    return "postgresql://tarn:"
+        + URLEncoder.encode(PASSWORD, UTF_8)
+        + "@127.0.0.1:"
+        + port
+        + "/lake"
+        + databases;
+  }
+
+  /** Shuts down in order, ending every session. */
+  public void stop() throws IOException, InterruptedException {
+    run(Programs.postgres("pg_ctl"), "-w", "-m", "fast", "stop");
+  }
+
+  /** Ends at once, and so loses what was not yet written to the log. */
+  public void crash() throws IOException, InterruptedException {
+    run(Programs.postgres("pg_ctl"), "-w", "-m", "immediate", "stop");
+  }
+
+  /** Starts again on the same port, and returns once it takes connections. */
+  public void resume() throws IOException, InterruptedException {
+    String options = "-p " + port + " -h 127.0.0.1 -k '' -c fsync=" + fsync + " -c TimeZone=UTC";
+    run(Programs.postgres("pg_ctl"), "-w", "-l", folder + "/log", "-o", options, "start");
+  }
+
+  public void restart() throws IOException, InterruptedException {
+    stop();
+    resume();
   }
 
   private void run(Path program, String... arguments) throws IOException, InterruptedException {
@@ -89,7 +165,9 @@ public final class Postgres implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try {
-      run(Programs.postgres("pg_ctl"), "-w", "-m", "immediate", "stop");
+      if (Files.exists(folder.resolve("data/postmaster.pid"))) {
+        crash();
+      }
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
     }

@@ -1,5 +1,5 @@
 -- SQLite and PostgreSQL both run this. Times are microseconds since 1970, in UTC.
--- A statement ends with a semicolon at the end of a line.
+-- A statement ends with a semicolon at the end of a line. On both, TEXT compares bytewise.
 
 CREATE TABLE lake (
   id TEXT NOT NULL,
@@ -11,7 +11,7 @@ CREATE TABLE warehouse_roots (
   root TEXT PRIMARY KEY
 );
 
--- One row. A writer locks it first and holds it to the end, so ids become visible in order.
+-- One row. A writer takes the lake's lock first and holds it to the end, so ids become visible in order.
 CREATE TABLE counter (
   last_commit BIGINT NOT NULL,
   last_time BIGINT NOT NULL,
@@ -29,7 +29,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 
--- An attempt to commit that has an outcome: its commit, or NULL once it is known to be aborted.
+-- A write that has ended, and the commit that it made. Without one, it can no longer make any.
 CREATE TABLE operations (
   id TEXT PRIMARY KEY,
   commit_id BIGINT
@@ -51,13 +51,12 @@ CREATE TABLE refs (
   created_at BIGINT NOT NULL
 );
 
--- On this branch, from from_commit up to but not including until_commit, the object is so.
+-- On this branch, from from_commit up to its next entry, the object is so. Rows never change.
 -- A drop is an entry too, which keeps the last name and version for UNDROP.
 CREATE TABLE entries (
   branch_id BIGINT NOT NULL,
   object_id BIGINT NOT NULL,
   from_commit BIGINT NOT NULL,
-  until_commit BIGINT NOT NULL,
   kind TEXT NOT NULL,
   parent_id BIGINT NOT NULL,
   name TEXT NOT NULL,
@@ -67,8 +66,23 @@ CREATE TABLE entries (
   rows_removed BIGINT NOT NULL,
   PRIMARY KEY (branch_id, object_id, from_commit)
 );
-CREATE INDEX entries_by_name ON entries (branch_id, parent_id, name, dropped, from_commit);
-CREATE INDEX entries_by_end ON entries (branch_id, until_commit);
+CREATE INDEX tombstones ON entries (parent_id, branch_id, name, from_commit) WHERE dropped = 1;
+
+-- From from_commit up to but not including until_commit, the branch's entries give the object this name.
+-- A new version adds no row here, so a listing never reads a table's history.
+CREATE TABLE names (
+  parent_id BIGINT NOT NULL,
+  branch_id BIGINT NOT NULL,
+  name TEXT NOT NULL,
+  from_commit BIGINT NOT NULL,
+  until_commit BIGINT,
+  kind TEXT NOT NULL,
+  object_id BIGINT NOT NULL
+);
+-- Each index has a condition that only its own queries state, so that no planner has a choice.
+CREATE UNIQUE INDEX names_by_time ON names (branch_id, parent_id, name, from_commit) WHERE from_commit > 0;
+CREATE UNIQUE INDEX standing_names ON names (branch_id, parent_id, kind, name) WHERE until_commit IS NULL;
+CREATE INDEX ended_names ON names (branch_id, parent_id, until_commit) WHERE until_commit IS NOT NULL;
 
 -- This version of the object reads the target.
 CREATE TABLE dependencies (

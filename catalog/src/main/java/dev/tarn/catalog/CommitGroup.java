@@ -1,0 +1,69 @@
+package dev.tarn.catalog;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The requests that share one transaction. Each is checked against what those before it did. */
+final class CommitGroup {
+  private final Transaction sql;
+  private final Clock clock;
+  private final List<CommitRequest> requests;
+  private final Ledger ledger;
+
+  CommitGroup(Transaction sql, Snapshots snapshots, Clock clock, List<CommitRequest> requests) {
+    this.sql = sql;
+    this.clock = clock;
+    this.requests = requests;
+    this.ledger = Ledger.read(sql, snapshots, requests);
+  }
+
+  /** Applies each request that nothing stands in the way of. */
+  List<CommitOutcome> apply() {
+    List<CommitOutcome> outcomes = new ArrayList<>();
+    for (CommitRequest request : requests) {
+      outcomes.add(
+          ledger
+              .outcome(
+                  request.operation(),
+                  () ->
+                      new TarnException(
+                          ErrorCode.WRONG_STATE, "the commit has already been given up"))
+              .orElseGet(() -> apply(request)));
+    }
+    ledger.writeBack();
+    return outcomes;
+  }
+
+  private CommitOutcome apply(CommitRequest request) {
+    if (!ledger.exists(request.branch())) {
+      return new CommitOutcome.Rejected(List.of(new Conflict.BranchGone()));
+    }
+    List<Conflict> conflicts = CommitCheck.conflicts(ledger, request.branch(), request.changes());
+    request.attachments().forEach(attachment -> attachment.check(sql).ifPresent(conflicts::add));
+    if (!conflicts.isEmpty()) {
+      return new CommitOutcome.Rejected(conflicts);
+    }
+    CommitId id = ledger.record(request, clock.instant());
+    request
+        .documents()
+        .forEach((location, content) -> sql.appendIfAbsent("documents", location, content));
+    request.attachments().forEach(attachment -> attachment.write(sql, id));
+    return new CommitOutcome.Applied(id);
+  }
+
+  /**
+   * Finds out how doubtful requests ended. One that has not landed loses its operation's key to an
+   * abort, and so can never be applied.
+   */
+  List<CommitOutcome> abort(TarnException cause) {
+    List<CommitOutcome> outcomes = new ArrayList<>();
+    for (CommitRequest request : requests) {
+      ledger.abortUnlessEnded(request.operation());
+      outcomes.add(ledger.outcome(request.operation(), () -> cause).orElseThrow());
+    }
+    return outcomes;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tarn.catalog.store;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** What differs between the kinds of metadata database. */
+public interface Store {
+  /** Names the database in messages. It holds no secret. */
+  String description();
+
+  Connection connect() throws SQLException;
+
+  /** Begins a transaction and takes the lake's one write lock, until the transaction ends. */
+  List<String> begin();
+
+  /** Whether statements joined by semicolons run in one round trip. */
+  boolean pipelines();
+
+  /** The statements that carry out one statement of a migration. */
+  List<String> define(String statement);
+
+  /** A query for the names of the tables and indexes that exist. */
+  String relations();
+
+  /** A query for what is wrong with the database's own pages, if it can tell. */
+  Optional<String> damage();
+
+  /** A query that ends the transaction of a writer that holds the lock and has gone silent. */
+  Optional<String> evictStalledWriter();
+
+  Fault explain(SQLException failure);
+}
