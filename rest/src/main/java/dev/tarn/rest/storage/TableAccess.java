@@ -9,7 +9,8 @@ import java.util.Set;
  * @param folders the table's, in canonical form; more than one only for a name staged several times
  * @param route the table's encoded path below the catalog's URI, such as {@code
  *     v1/main/namespaces/public/tables/t}
- * @param catalogUri the catalog's URI as the client reached it, without a last slash
+ * @param mayList whether every branch and tag is open to the user. All of them keep their files in
+ *     the one folder, under names that only a listing gives away.
  * @param delegation the values of the request's X-Iceberg-Access-Delegation
  */
 public record TableAccess(
@@ -17,7 +18,7 @@ public record TableAccess(
     List<String> folders,
     Level level,
     String route,
-    String catalogUri,
+    boolean mayList,
     Set<String> delegation) {
   /** How far the caller is trusted with the files. */
   public enum Level {
@@ -26,5 +27,9 @@ public record TableAccess(
     ADD,
     /** May write the table on every branch. */
     WRITE
+  }
+
+  boolean asksOnlyForSigning() {
+    return delegation.contains("remote-signing") && !delegation.contains("vended-credentials");
   }
 }
