@@ -13,25 +13,47 @@ final class LakeFlags {
   @Option(names = "--lake", paramLabel = "DIR", description = "The lake's folder. Default: ./lake")
   Path directory = Path.of("lake");
 
+  @Option(
+      names = "--metadata",
+      paramLabel = "URL",
+      description = "Keeps the metadata in PostgreSQL, at postgresql://user@host/database. Default: in the lake's folder")
+  @Nullable String metadata;
+
+  @Option(
+      names = "--warehouse",
+      paramLabel = "URL",
+      description = "Keeps the tables at an s3://, gs:// or abfss:// URL, or in another folder. Default: in the lake's folder")
+  @Nullable String warehouse;
+
+  @Mixin StorageFlags storage = new StorageFlags();
   @Mixin EngineFlags engine = new EngineFlags();
 
   /** Opens the lake. If it is missing, makes it and says so. */
   Lake open() {
-    LakeOptions options = engine.options(directory);
-    boolean existed = Lake.exists(options);
+    LakeOptions options = options();
     Lake lake = Lake.open(options);
-    if (!existed) {
-      System.err.println("Made a new lake in " + options.directory() + ".");
+    if (lake.resources().isNew()) {
+      System.err.println("Made a new lake in " + place(options) + ".");
     }
     return lake;
   }
 
   Lake openExisting() {
-    LakeOptions options = engine.options(directory);
+    LakeOptions options = options();
     if (!Lake.exists(options)) {
-      throw new TarnException(ErrorCode.MISSING_FILE, "there is no lake in %s", options.directory())
-          .withHint("Name its folder with --lake.");
+      throw new TarnException(ErrorCode.MISSING_FILE, "there is no lake in %s", place(options))
+          .withHint("Name its folder with --lake, or its stores with --metadata and --warehouse.");
     }
     return Lake.open(options);
+  }
+
+  private LakeOptions options() {
+    LakeOptions local = engine.options(directory);
+    return new LakeOptions(
+        local.directory(), local.memoryLimit(), local.threads(), Optional.ofNullable(metadata), Optional.ofNullable(warehouse), storage.options());
+  }
+
+  private static String place(LakeOptions options) {
+    return options.warehouse().orElse(options.directory().toString());
   }
 }

@@ -74,6 +74,8 @@ public final class Duck implements AutoCloseable {
         options,
         List.of(
             "SET GLOBAL parquet_metadata_cache = true",
+            // A hole in a cached file is filled later, so DuckDB must not remember it.
+            "SET GLOBAL cache_local_files = false",
             "SET allowed_directories = [" + allowed + "]",
             "SET enable_external_access = false",
             "SET allowed_configs = ['TimeZone']",
@@ -86,17 +88,13 @@ public final class Duck implements AutoCloseable {
     return new Duck(options, List.of("SET enable_external_file_cache = false"));
   }
 
-  /** An instance that only plans, with just the optimizers that move filters down to scans. */
-  public static Duck forPlanning(DuckOptions options) {
+  /** An instance that only plans, with just these optimizers. */
+  public static Duck forPlanning(DuckOptions options, List<String> optimizers) {
     return new Duck(
         options,
         List.of(
-            """
-            SET VARIABLE others = (
-              SELECT string_agg(name, ',') FROM duckdb_optimizers()
-              WHERE name NOT IN ('expression_rewriter', 'filter_pullup', 'filter_pushdown',
-                'cte_filter_pusher', 'cte_inlining'))
-            """,
+            "SET VARIABLE others = (SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name NOT IN "
+                + optimizers.stream().map(Quoting::literal).collect(joining(", ", "(", "))")),
             "SET disabled_optimizers = getvariable('others')",
             "SET enable_external_access = false"));
   }

@@ -1,5 +1,7 @@
 package dev.tarn.table;
 
+import dev.tarn.common.Cancellation;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
@@ -8,6 +10,7 @@ import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Demand;
 import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.scan.Pruner;
@@ -93,7 +96,7 @@ public final class Table {
 
   /** The table's folder. */
   public String location() {
-    return Storage.location(warehouse.storage().path(metadata.location()));
+    return warehouse.storage().resolve(metadata.location());
   }
 
   /** How many data files a full scan reads. */
@@ -101,22 +104,38 @@ public final class Table {
     return warehouse.manifests().liveFiles(metadata).size() + changes.added().size();
   }
 
+  /** Whether its files come through the cache, so that it pays to know what a query needs of them. */
+  public boolean isRemote() {
+    return warehouse.storage().directPath(location() + "/data").isEmpty();
+  }
+
+  /** For a table of one data file, the most that {@link #scan} can give without fetching any of it. */
+  public Optional<Demand> atHand(List<TableColumn> columns) {
+    List<LiveFile> remote = isRemote() ? liveFiles() : List.of();
+    return remote.isEmpty() ? Optional.of(Demand.ALL) : builder(columns, false).cached(remote.get(0));
+  }
+
   /**
    * SQL for the rows of the files that can pass {@code filter}. It does not apply the filter.
    *
-   * @param columns some of the table's, possibly under other names, which the filter uses too
+   * @param columns some of the table's, possibly under other names, which filter and demand use too
    * @param withIdentity whether {@link Scan#ROW} and {@link Scan#ROW_ID} follow them
    */
-  public Scan scan(List<TableColumn> columns, Filter filter, boolean withIdentity) {
+  public Scan scan(List<TableColumn> columns, Filter filter, Demand demand, boolean withIdentity, Cancellation cancellation) {
     List<LiveFile> all = liveFiles();
     List<LiveFile> files = Pruner.prune(metadata, all, columns, filter);
-    return scan(columns, files, withIdentity, all.size() - files.size());
+    if (demand.rows() == Long.MAX_VALUE) {
+      warehouse.deletedRows().load(files, cancellation);
+    }
+    return builder(columns, withIdentity).build(files, this::deletedFrom, all.size() - files.size(), demand, cancellation);
   }
 
   Scan scan(List<TableColumn> columns, List<LiveFile> files, boolean withIdentity, int skipped) {
-    return new ScanBuilder(
-            warehouse.storage(), warehouse.scanFunctions(), metadata, columns, withIdentity)
-        .build(files, this::deletedFrom, skipped);
+    return builder(columns, withIdentity).build(files, this::deletedFrom, skipped, Demand.ALL, new Cancellation());
+  }
+
+  private ScanBuilder builder(List<TableColumn> columns, boolean withIdentity) {
+    return new ScanBuilder(warehouse.storage(), warehouse.layouts(), warehouse.scanFunctions(), metadata, columns, withIdentity);
   }
 
   /** The table without these rows, which a scan of this very version located. */
@@ -182,25 +201,7 @@ public final class Table {
           metadataLocation,
           entry.name());
     }
-    Table next = replacedBy(adopted, MetadataEdits.marksOf(metadata));
-    Set<String> known = liveFiles().stream().map(LiveFile::location).collect(toSet());
-    next.liveFiles().stream()
-        .map(LiveFile::data)
-        .filter(file -> !known.contains(file.location()))
-        .forEach(this::requireFieldIds);
-    return next;
-  }
-
-  // DuckDB would read every value of such a file as NULL.
-  private void requireFieldIds(DataFile file) {
-    Path path = warehouse.storage().path(file.location());
-    if (file.format() == FileFormat.PARQUET && !ParquetFooter.read(path).hasFieldIds()) {
-      throw new TarnException(
-              ErrorCode.NOT_SUPPORTED,
-              "%s has no field ids, so its columns cannot be matched with the table's",
-              path)
-          .withHint("Load its rows with COPY instead.");
-    }
+    return replacedBy(adopted, MetadataEdits.marksOf(metadata));
   }
 
   /** The files of this version. Deletes that are not committed yet have no file. */
@@ -218,7 +219,7 @@ public final class Table {
             ? delete.contentSizeInBytes()
             : file.fileSizeInBytes();
     return new StoredFile(
-        Storage.location(warehouse.storage().path(file.location())),
+        warehouse.storage().resolve(file.location()),
         file.content() != FileContent.DATA,
         file.format().name().toLowerCase(Locale.ROOT),
         MetadataEdits.withPartitionSources(metadata)

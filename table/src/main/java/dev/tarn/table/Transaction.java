@@ -42,7 +42,7 @@ public final class Transaction {
   private final CatalogSnapshot snapshot;
   private final TemporaryObjects temporary;
   private final Set<String> written = new HashSet<>();
-  private final Map<ObjectId, Path> newFolders = new HashMap<>();
+  private final Map<ObjectId, String> newFolders = new HashMap<>();
   private Map<ObjectId, Draft> drafts;
   private long changeCount;
 
@@ -133,12 +133,12 @@ public final class Transaction {
   public Table createTable(
       ObjectId schema, String name, List<Column> columns, Map<String, String> options) {
     Entry entry = newEntry(Entry.Kind.TABLE, schema, name);
-    Path root =
-        schema.equals(TemporaryObjects.SCHEMA) ? temporary.folder() : warehouse.storage().root();
-    Path folder = root.resolve(UUID.randomUUID().toString());
+    String root =
+        schema.equals(TemporaryObjects.SCHEMA) ? Storage.location(temporary.folder()) : warehouse.storage().rootLocation();
+    String folder = root + "/" + UUID.randomUUID();
     newFolders.put(entry.id(), folder);
     TableMetadata metadata =
-        NewDefinition.of(columns, options, Storage.location(folder), Optional.empty());
+        NewDefinition.of(columns, options, folder, Optional.empty());
     Table table =
         new Table(
             warehouse,
@@ -294,9 +294,9 @@ public final class Transaction {
   /** Forgets the changes, and removes the files that only they needed. */
   public void rollback() {
     drafts = temporary.drafts();
-    written.forEach(warehouse.storage()::deleteFile);
+    warehouse.storage().discardAll(written);
     written.clear();
-    newFolders.values().forEach(Storage::discardFolder);
+    newFolders.values().forEach(folder -> warehouse.storage().discardFolder(folder));
     newFolders.clear();
   }
 

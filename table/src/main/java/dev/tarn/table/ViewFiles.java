@@ -46,7 +46,7 @@ final class ViewFiles {
   private ViewFiles() {}
 
   /** Adds the file to {@code documents}, and returns its location. */
-  static String write(View view, Optional<String> previous, Path root, Documents.Batch documents) {
+  static String write(View view, Optional<String> previous, String root, Documents.Batch documents) {
     Optional<ViewMetadata> earlier =
         previous.map(location -> ViewMetadataParser.read(documents.newInputFile(location)));
     String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());
@@ -62,7 +62,7 @@ final class ViewFiles {
     ViewMetadata metadata =
         ViewMetadata.builder()
             .assignUUID(uuid)
-            .setLocation(Storage.location(root.resolve(uuid)))
+            .setLocation(root + "/" + uuid)
             .setProperties(properties)
             .setCurrentVersion(
                 ImmutableViewVersion.builder()

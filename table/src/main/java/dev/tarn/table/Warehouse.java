@@ -1,5 +1,7 @@
 package dev.tarn.table;
 
+import dev.tarn.table.scan.Layouts;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -31,6 +33,7 @@ public final class Warehouse {
   private final Documents documents;
   private final Manifests manifests;
   private final DeletedRows deletedRows;
+  private final Layouts layouts;
   private final ScanFunctions scanFunctions = new ScanFunctions();
   private final WriteFunctions writeFunctions = new WriteFunctions();
   private final TableLocks publishing = new TableLocks();
@@ -45,8 +48,8 @@ public final class Warehouse {
   /**
    * Opens the warehouse.
    *
-   * @param scratch this process's folder for unfinished files, on the warehouse's file system
-   * @param duck an instance that can read and write both folders
+   * @param scratch this process's folder for unfinished files
+   * @param duck an instance that can read that folder, the cache and a local warehouse
    */
   public Warehouse(Catalog catalog, Storage storage, Path scratch, Duck duck) {
     this.catalog = catalog;
@@ -56,6 +59,7 @@ public final class Warehouse {
     documents = new Documents(catalog, storage);
     manifests = new Manifests(documents);
     deletedRows = new DeletedRows(storage, duck);
+    layouts = new Layouts(storage);
     enable(duck);
   }
 
@@ -115,6 +119,10 @@ public final class Warehouse {
 
   public Manifests manifests() {
     return manifests;
+  }
+
+  Layouts layouts() {
+    return layouts;
   }
 
   DeletedRows deletedRows() {

@@ -1,9 +1,19 @@
 package dev.tarn.table;
 
+import dev.tarn.common.ErrorCode;
+import java.io.InputStream;
+import java.util.Optional;
+import dev.tarn.table.storage.ParquetTail;
+import dev.tarn.common.Quoting;
+import java.nio.file.StandardCopyOption;
+import dev.tarn.table.storage.Storage;
+import java.util.UUID;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.Duck;
 import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.write.ParquetFooter;
 import java.io.IOException;
@@ -89,7 +99,7 @@ public final class WarehouseCheck {
           location,
           () -> {
             if (!Arrays.equals(
-                Files.readAllBytes(path(location)), warehouse.documents().read(location))) {
+                warehouse.storage().stream(location, InputStream::readAllBytes), warehouse.documents().read(location))) {
               throw damaged(location, "it differs from the catalog's copy");
             }
           });
@@ -108,11 +118,11 @@ public final class WarehouseCheck {
           entry,
           location,
           () -> {
-            Checksum.verify(path(location), file.fileSizeInBytes());
+            Checksum.verify(warehouse.storage(), location, file.fileSizeInBytes());
             if (file.format() == FileFormat.PUFFIN) {
               checkPuffin(location);
               warehouse.deletedRows().read((DeleteFile) file);
-            } else if (file.format() == FileFormat.PARQUET && !Checksum.isIn(path(location))) {
+            } else if (file.format() == FileFormat.PARQUET && !Checksum.isIn(location)) {
               checkParquet(file);
             }
           });
@@ -129,25 +139,29 @@ public final class WarehouseCheck {
    * Decodes every value of another engine's file, which can be damaged anywhere and keep its size.
    */
   private void checkParquet(ContentFile<?> file) {
-    long rows = ParquetFooter.read(path(file.location())).rows();
-    if (rows != file.recordCount()) {
-      throw damaged(file.location(), "it has " + rows + " rows instead of " + file.recordCount());
-    }
+    String location = file.location();
+    Path copy = warehouse.scratch().resolve("check-" + UUID.randomUUID());
     try (DuckSession session = warehouse.duck().session()) {
+      Optional<Path> direct = warehouse.storage().directPath(location);
+      if (direct.isEmpty()) {
+        // Not through the cache, whose copy proves nothing about the store's.
+        warehouse.storage().stream(location, content -> Files.copy(content, copy, StandardCopyOption.REPLACE_EXISTING));
+      }
+      Path path = direct.orElse(copy);
+      long rows = ParquetTail.footer(path, location).getNum_rows();
+      if (rows != file.recordCount()) {
+        throw damaged(location, "it has " + rows + " rows instead of " + file.recordCount());
+      }
       session.list(
-          "SELECT max(hash(COLUMNS(*))) FROM read_parquet("
-              + warehouse.storage().pathSql(file.location())
-              + ", hive_partitioning := false)",
+          "SELECT max(hash(COLUMNS(*))) FROM read_parquet(" + Quoting.literal(Duck.patternFor(path)) + ", hive_partitioning := false)",
           row -> true);
+    } finally {
+      Storage.discardFolder(copy);
     }
-  }
-
-  private Path path(String location) {
-    return warehouse.storage().path(location);
   }
 
   private TarnException damaged(String location, String reason) {
-    return Checksum.damaged(path(location), reason);
+    return Checksum.damaged(warehouse.storage().resolve(location), reason);
   }
 
   @FunctionalInterface
@@ -156,14 +170,15 @@ public final class WarehouseCheck {
   }
 
   private void attempt(Entry entry, String location, Step step) {
-    String file = path(location).toString();
+    String file = Storage.nameOf(warehouse.storage().resolve(location));
     String problem;
     try {
       step.run();
       return;
-    } catch (NoSuchFileException missing) {
-      problem = file + " is missing";
     } catch (IOException | RuntimeException failure) {
+      if (failure instanceof TarnException known && known.code() == ErrorCode.STORAGE_UNAVAILABLE) {
+        throw known;
+      }
       String reason = String.valueOf(failure.getMessage());
       problem = reason.contains(file) ? reason : file + " is damaged: " + reason;
     }

@@ -1,5 +1,9 @@
 package dev.tarn.engine.context;
 
+import dev.tarn.table.storage.ObjectUrl;
+import java.util.stream.Stream;
+import dev.tarn.table.storage.WarehouseRoot;
+
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
 import dev.tarn.common.ErrorCode;
@@ -8,6 +12,7 @@ import dev.tarn.dialect.Dialect;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckOptions;
 import dev.tarn.duck.plan.Planner;
+import dev.tarn.duck.plan.Demands;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.storage.Storage;
@@ -32,11 +37,14 @@ public final class Resources implements AutoCloseable {
   private final Deque<Runnable> closers;
   private final Path directory;
   private final Path scratch;
+  private final Path cache;
+  private final boolean isNew;
   private final Catalog catalog;
   private final Duck duck;
   private final Dialect dialect;
   private final Warehouse warehouse;
   private final Lazy<Planner> planner;
+  private final Lazy<Demands> demands;
   private final Lazy<Duck> fileDuck;
 
   private Resources(
@@ -46,13 +54,16 @@ public final class Resources implements AutoCloseable {
     Scratch claimed = Scratch.claim(directory.resolve("scratch"));
     closers.push(claimed::close);
     scratch = claimed.folder();
-    Path root = realPath(directory.resolve(WAREHOUSE));
+    WarehouseRoot root = rootOf(options);
+    closers.push(root::close);
+    cache = options.storage().cacheDirectory().map(parent -> realPath(parent).resolve("tarn-cache")).orElse(directory.resolve("cache"));
+    List<Path> readable = Stream.concat(root.folder().stream(), Stream.of(scratch, cache)).toList();
     Function<String, DuckOptions> engine =
         name -> new DuckOptions(scratch.resolve(name), options.memoryLimit(), options.threads());
     // Each loads a native library, which takes most of a start.
     CompletableFuture<Duck> starting =
         CompletableFuture.supplyAsync(
-            () -> Duck.confined(engine.apply("spill"), List.of(root, scratch)),
+            () -> Duck.confined(engine.apply("spill"), readable),
             task -> new Thread(task, "tarn-start").start());
     closers.push(
         () ->
@@ -60,24 +71,45 @@ public final class Resources implements AutoCloseable {
                 .handle((started, failure) -> Optional.ofNullable(started))
                 .join()
                 .ifPresent(Duck::close));
-    catalog = openCatalog(root);
-    Storage storage = Storage.open(catalog, root);
+    // A starting node fills the database and then marks the warehouse, so this looks the other way round.
+    boolean inUse = root.lakeId().isPresent();
+    isNew = !inUse;
+    catalog = openCatalog(options, root, inUse);
+    Storage storage = new Storage(catalog, root, scratch, cache);
+    closers.push(storage::close);
     duck = starting.join();
     dialect = equip(duck, system);
     warehouse = new Warehouse(catalog, storage, scratch, duck);
     planner =
         new Lazy<>(
             () -> new Planner(engine.apply("planner-spill"), instance -> equip(instance, system)));
+    demands = new Lazy<>(() -> new Demands(engine.apply("demands-spill"), instance -> equip(instance, system)));
     fileDuck =
         new Lazy<>(
             () -> enabled(Duck.withFileAccess(engine.apply("file-spill")), system, warehouse));
     closers.push(() -> planner.ifMade().ifPresent(Planner::close));
+    closers.push(() -> demands.ifMade().ifPresent(Demands::close));
     closers.push(() -> fileDuck.ifMade().ifPresent(Duck::close));
   }
 
   public static boolean exists(LakeOptions options) {
-    return Files.exists(options.directory().resolve(METADATA))
-        || Storage.lakeIdOf(options.directory().resolve(WAREHOUSE)).isPresent();
+    try (WarehouseRoot root = rootOf(options)) {
+      if (root.lakeId().isPresent()) {
+        return true;
+      }
+    }
+    if (options.metadata().isEmpty()) {
+      return Files.exists(options.directory().resolve(METADATA));
+    }
+    try (Database database = Database.postgres(options.metadata().get())) {
+      return Catalog.existsIn(database);
+    }
+  }
+
+  private static WarehouseRoot rootOf(LakeOptions options) {
+    String place = options.warehouse().orElse(options.directory().resolve(WAREHOUSE).toString());
+    boolean isPath = ObjectUrl.parse(place).isEmpty() && !place.startsWith("file:");
+    return new WarehouseRoot(isPath ? Path.of(place).toAbsolutePath().toString() : place, options.storage());
   }
 
   public static Resources open(LakeOptions options, SystemObjects system) {
@@ -99,28 +131,27 @@ public final class Resources implements AutoCloseable {
   }
 
   /** Taking lost metadata for an empty lake would hide the loss, and later orphan every file. */
-  private Catalog openCatalog(Path root) {
+  private Catalog openCatalog(LakeOptions options, WarehouseRoot root, boolean inUse) {
     Path file = directory.resolve(METADATA);
-    boolean inUse = Storage.lakeIdOf(root).isPresent();
-    if (inUse && !Files.exists(file)) {
-      throw lostMetadata(file, "missing");
+    if (options.metadata().isEmpty()) {
+      if (inUse && !Files.exists(file)) {
+        throw lostMetadata(root, file.toString(), "missing");
+      }
+      createPrivately(file);
     }
-    createPrivately(file);
-    Database database = Database.sqlite(file);
+    Database database = options.metadata().map(Database::postgres).orElseGet(() -> Database.sqlite(file));
     closers.push(database::close);
     if (inUse && !Catalog.existsIn(database)) {
-      throw lostMetadata(file, "empty");
+      throw lostMetadata(root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
     }
     return Catalog.open(database, Clock.systemUTC());
   }
 
-  private static TarnException lostMetadata(Path file, String state) {
+  private static TarnException lostMetadata(WarehouseRoot root, String database, String state) {
     return new TarnException(
-            ErrorCode.DAMAGED_DATA,
-            "the lake has a warehouse, but its metadata database %s is %s",
-            file,
-            state)
-        .withHint("Put the file back from a copy, or give another folder for a new lake.");
+            ErrorCode.DAMAGED_DATA, "the lake has a warehouse, but its metadata database %s is %s", database, state)
+        .withDetail("The warehouse %s is in use.", root)
+        .withHint("Put the database back from a copy or name it with --metadata, or give a new lake a place of its own.");
   }
 
   /** The database holds password verifiers. */
@@ -152,6 +183,16 @@ public final class Resources implements AutoCloseable {
     return directory;
   }
 
+  /** Whether opening the lake made it. */
+  public boolean isNew() {
+    return isNew;
+  }
+
+  /** Where bytes of an object store's files are kept. */
+  public Path cache() {
+    return cache;
+  }
+
   /** This process's folder for unfinished files. Both DuckDB instances can use it. */
   public Path scratch() {
     return scratch;
@@ -169,7 +210,7 @@ public final class Resources implements AutoCloseable {
     return dialect;
   }
 
-  /** The instance for users' SQL, which reaches only the warehouse and the scratch folder. */
+  /** The instance for users' SQL, which reaches only the warehouse, the cache and the scratch folder. */
   public Duck duck() {
     return duck;
   }
@@ -181,6 +222,11 @@ public final class Resources implements AutoCloseable {
 
   public Planner planner() {
     return planner.get();
+  }
+
+  /** Started by the first query over a table in an object store. */
+  public Demands demands() {
+    return demands.get();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.tarn.engine.query;
 
+import java.util.function.Supplier;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
@@ -11,6 +13,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Demand;
 import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
@@ -96,8 +99,9 @@ final class Relations implements AutoCloseable {
         new TableRead(add(shown, shown, Optional.empty()), table, columns, withIdentity);
     tables.add(read);
     // With one file there is nothing to choose, and DuckDB prunes within it.
-    if (table.dataFileCount() <= 1) {
-      open(read, Filter.ALL);
+    Optional<Demand> atHand = table.dataFileCount() <= 1 ? table.atHand(columns) : Optional.empty();
+    if (atHand.isPresent()) {
+      open(read, () -> Filter.ALL, atHand.get());
     } else {
       defineView(
           read.name(),
@@ -182,9 +186,18 @@ final class Relations implements AutoCloseable {
           }
           return filters.getOrDefault(name, Filter.ALL);
         };
-    tables.stream()
-        .filter(read -> !read.isOpen() && query.relations().contains(read.name()))
-        .forEach(read -> open(read, filterOf.apply(read.name())));
+    List<TableRead> named = tables.stream().filter(read -> query.relations().contains(read.name())).toList();
+    named.forEach(read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query) : Demand.ALL));
+    try {
+      openAsAsked(named, filterOf);
+    } catch (TarnException failure) {
+      if (failure.code() != ErrorCode.DISK_FULL) {
+        throw failure;
+      }
+      // Cached columns that no query here reads may hold the room that another table needs.
+      named.forEach(TableRead::evict);
+      openAsAsked(named, filterOf);
+    }
     for (String name : query.relations()) {
       SystemRelation system = unfilled.remove(name);
       if (system != null) {
@@ -193,8 +206,20 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  private void open(TableRead read, Filter filter) {
-    session.onFailure(read.open(filter)::explain);
+  private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {
+    for (TableRead read : reads) {
+      if (!read.serves(Demand.ALL) && !read.serves(read.asked())) {
+        open(read, () -> read.table().dataFileCount() <= 1 ? Filter.ALL : filterOf.apply(read.name()), read.asked());
+      }
+    }
+  }
+
+  private Demand demandOn(TableRead read, Query query) {
+    return context.lake().demands().of(query.sql(), shapes, context.cancellation()).getOrDefault(read.name(), Demand.ALL);
+  }
+
+  private void open(TableRead read, Supplier<Filter> filter, Demand demand) {
+    session.onFailure(read.open(filter, demand, context.cancellation())::explain);
     defineView(read.name(), read.scan().sql());
   }
 
@@ -212,6 +237,6 @@ final class Relations implements AutoCloseable {
 
   @Override
   public void close() {
-    tables.stream().filter(TableRead::isOpen).forEach(read -> read.scan().close());
+    tables.forEach(TableRead::close);
   }
 }

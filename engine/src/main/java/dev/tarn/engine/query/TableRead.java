@@ -1,8 +1,12 @@
 package dev.tarn.engine.query;
 
+import dev.tarn.common.Cancellation;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Demand;
 import dev.tarn.table.Table;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
@@ -16,6 +20,9 @@ public final class TableRead {
   private final List<TableColumn> columns;
   private final boolean withIdentity;
   private @Nullable Scan scan;
+  private @Nullable Filter filter;
+  private Demand demand = Demand.NONE;
+  private final List<Supplier<Demand>> asked = new ArrayList<>();
 
   TableRead(
       Relations.Relation relation, Table table, List<TableColumn> columns, boolean withIdentity) {
@@ -47,8 +54,44 @@ public final class TableRead {
     return scan != null;
   }
 
-  Scan open(Filter filter) {
-    scan = table.scan(columns, filter, withIdentity);
+  boolean serves(Demand wanted) {
+    return isOpen()
+        && demand.rows() >= wanted.rows()
+        && columns.stream().allMatch(column -> demand.includes(column.name()) || !wanted.includes(column.name()));
+  }
+
+  /** Makes its scan anew, over the files that the first filter left, so rows keep their identity. */
+  Scan open(Supplier<Filter> pruning, Demand given, Cancellation cancellation) {
+    close();
+    if (filter == null) {
+      filter = pruning.get();
+    }
+    scan = table.scan(columns, filter, given, withIdentity, cancellation);
+    demand = given;
     return scan;
+  }
+
+  /** The answer is worked out only if the scan may fall short of it. */
+  void ask(Supplier<Demand> more) {
+    asked.add(more);
+  }
+
+  /** What the queries prepared so far need of it, between them. */
+  Demand asked() {
+    return asked.stream().map(Supplier::get).reduce(Demand.NONE, Demand::plus);
+  }
+
+  void evict() {
+    if (scan != null) {
+      scan.evict();
+    }
+    close();
+  }
+
+  void close() {
+    if (scan != null) {
+      scan.close();
+      scan = null;
+    }
   }
 }

@@ -1,5 +1,11 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.common.Cancellation;
+import dev.tarn.table.storage.Fetched;
+import java.util.List;
+import dev.tarn.table.storage.Need;
+import dev.tarn.table.storage.Parallel;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -56,6 +62,21 @@ public final class DeletedRows {
     return deleted;
   }
 
+  /** Reads, side by side, the delete files of these data files that are not in memory yet. */
+  public void load(List<LiveFile> files, Cancellation cancellation) {
+    Map<String, DeleteFile> unread = new HashMap<>();
+    for (LiveFile file : files) {
+      for (DeleteFile delete : file.positionDeletes()) {
+        if (cache.getIfPresent(key(delete)) == null) {
+          unread.put(key(delete), delete);
+        }
+      }
+    }
+    if (!unread.isEmpty()) {
+      Parallel.forEach(unread.values(), cancellation, delete -> cache.put(key(delete), read(delete)));
+    }
+  }
+
   /** Saves reading back a file that was just written. */
   public void remember(DeleteFile delete, String dataLocation, RoaringBitmap positions) {
     cache.put(key(delete), Map.of(dataLocation, positions));
@@ -70,43 +91,49 @@ public final class DeletedRows {
     if (ContentFileUtil.isDV(delete)) {
       return readVector(delete);
     }
-    // A damaged position could bring back a row without any error.
-    Checksum.verify(storage.path(delete.location()), delete.fileSizeInBytes());
-    try {
-      return readPositions(delete);
-    } catch (TarnException failure) {
-      throw Scan.suggestsDamage(failure)
-          ? Checksum.damaged(storage.path(delete.location()), failure.getMessage())
-          : failure;
+    FileReads.requireParquet(delete);
+    String location = delete.location();
+    try (Fetched fetched = storage.fetch(List.of(Need.whole(location, delete.fileSizeInBytes())), new Cancellation())) {
+      try {
+        // A damaged position could bring back a row without any error.
+        if (!Checksum.matches(location, delete.fileSizeInBytes(), fetched.path(location))) {
+          throw new TarnException(ErrorCode.DAMAGED_DATA, "its copy in the cache differs, and is now discarded");
+        }
+        return readPositions(fetched.pathSql(location));
+      } catch (TarnException failure) {
+        if (!Scan.suggestsDamage(failure)) {
+          throw failure;
+        }
+        fetched.evict();
+        Checksum.verify(storage, location, delete.fileSizeInBytes());
+        throw Checksum.damaged(storage.resolve(location), failure.getMessage());
+      }
     }
   }
 
   private Map<String, RoaringBitmap> readVector(DeleteFile delete) {
-    try (SeekableInputStream stream = storage.newInputFile(delete.location()).newStream()) {
-      stream.seek(delete.contentOffset());
-      byte[] blob = stream.readNBytes(Math.toIntExact(delete.contentSizeInBytes()));
+    byte[] blob = storage.read(delete.location(), delete.fileSizeInBytes(), delete.contentOffset(), Math.toIntExact(delete.contentSizeInBytes()));
+    try {
       RoaringBitmap positions = new RoaringBitmap();
       PositionDeleteIndex.deserialize(blob, delete)
           .forEach(position -> positions.add(Math.toIntExact(position)));
       return Map.of(delete.referencedDataFile(), positions);
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not read " + delete.location());
     } catch (IllegalArgumentException
         | IndexOutOfBoundsException
         | BufferUnderflowException damage) {
       throw new TarnException(
               ErrorCode.DAMAGED_DATA,
               "the deletion vector in %s is damaged",
-              storage.path(delete.location()))
+              Storage.nameOf(storage.resolve(delete.location())))
           .causedBy(damage);
     }
   }
 
-  private Map<String, RoaringBitmap> readPositions(DeleteFile delete) {
+  private Map<String, RoaringBitmap> readPositions(String pathSql) {
     Map<String, RoaringBitmap> positions = new HashMap<>();
     String sql =
         "SELECT file_path, pos FROM read_parquet("
-            + FileReads.pathSql(storage, delete)
+            + pathSql
             + ", hive_partitioning := false)";
     try (DuckSession session = duck.session();
         Rows rows = session.stream(sql)) {

@@ -1,5 +1,7 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.table.storage.Fetched;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -19,12 +21,10 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** The conditions by which a read leaves out the rows that equality deletes name. */
 final class EqualityDeletes {
-  private final Storage storage;
   private final TableMetadata metadata;
   private final Map<List<Integer>, List<DeleteFile>> byFields;
 
-  EqualityDeletes(Storage storage, TableMetadata metadata, List<DeleteFile> files) {
-    this.storage = storage;
+  EqualityDeletes(TableMetadata metadata, List<DeleteFile> files) {
     this.metadata = metadata;
     this.byFields = files.stream().collect(Collectors.groupingBy(DeleteFile::equalityFieldIds));
   }
@@ -43,16 +43,17 @@ final class EqualityDeletes {
         .toList();
   }
 
-  List<String> conditions(FileReads.Read data) {
+  List<String> conditions(FileReads.Read data, ScanFiles reader, Fetched fetched) {
     List<String> conditions = new ArrayList<>();
     byFields.forEach(
         (ids, files) -> {
-          FileReads.Read deletes = FileReads.byId(storage, files, columns(ids), "d");
-          String same =
-              ids.stream()
-                  .map(id -> value(deletes, id) + " IS NOT DISTINCT FROM " + value(data, id))
-                  .collect(joining(" AND "));
-          conditions.add("NOT EXISTS (SELECT 1 FROM " + deletes.sql() + " WHERE " + same + ")");
+          for (FileReads.Read deletes : reader.readDeletes(files, columns(ids), fetched)) {
+            String same =
+                ids.stream()
+                    .map(id -> value(deletes, id) + " IS NOT DISTINCT FROM " + value(data, id))
+                    .collect(joining(" AND "));
+            conditions.add("NOT EXISTS (SELECT 1 FROM " + deletes.sql() + " WHERE " + same + ")");
+          }
         });
     return conditions;
   }

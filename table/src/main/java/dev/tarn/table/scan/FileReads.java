@@ -1,5 +1,7 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.table.storage.Fetched;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
@@ -36,7 +38,7 @@ final class FileReads {
 
   private FileReads() {}
 
-  static String pathSql(Storage storage, ContentFile<?> file) {
+  static void requireParquet(ContentFile<?> file) {
     if (file.format() != FileFormat.PARQUET) {
       throw new TarnException(
           ErrorCode.NOT_SUPPORTED,
@@ -44,7 +46,6 @@ final class FileReads {
           file.location(),
           file.format());
     }
-    return storage.pathSql(file.location());
   }
 
   /** Whether a name-based read of files written under {@code written} can give these fields. */
@@ -62,7 +63,7 @@ final class FileReads {
   }
 
   static Read byName(
-      Storage storage,
+      Fetched fetched,
       List<? extends ContentFile<?>> files,
       Schema written,
       List<NestedField> fields) {
@@ -76,29 +77,26 @@ final class FileReads {
               ? value
               : "CAST(" + value + " AS " + typeSql(field) + ")");
     }
-    return new Read(call(storage, files, "") + " f", columns);
+    return new Read(call(fetched, files, "") + " f", columns);
   }
 
   static Read byId(
-      Storage storage,
+      Fetched fetched,
       List<? extends ContentFile<?>> files,
-      List<NestedField> fields,
-      String alias) {
+      List<NestedField> fields) {
     Map<Integer, String> columns = new HashMap<>();
-    fields.forEach(field -> columns.put(field.fieldId(), alias + ".c" + field.fieldId()));
+    fields.forEach(field -> columns.put(field.fieldId(), "f.c" + field.fieldId()));
     // The reader needs a column even to count rows.
     List<NestedField> wanted = fields.isEmpty() ? List.of(MetadataColumns.ROW_ID) : fields;
     return new Read(
-        call(storage, files, ", schema := " + mapping(wanted, field -> "c" + field.fieldId()))
-            + " "
-            + alias,
+        call(fetched, files, ", schema := " + mapping(wanted, field -> "c" + field.fieldId())) + " f",
         columns);
   }
 
   // Without hive_partitioning := false, a folder named id=5 would override the column id.
-  private static String call(Storage storage, List<? extends ContentFile<?>> files, String more) {
+  static String call(Fetched fetched, List<? extends ContentFile<?>> files, String more) {
     return files.stream()
-        .map(file -> pathSql(storage, file))
+        .map(file -> fetched.pathSql(file.location()))
         .collect(joining(", ", "read_parquet([", "], hive_partitioning := false" + more + ")"));
   }
 
@@ -119,13 +117,13 @@ final class FileReads {
         .collect(joining(", ", "MAP {", "}"));
   }
 
-  private static String initialSql(NestedField field) {
+  static String initialSql(NestedField field) {
     return field.initialDefault() == null
         ? "NULL"
         : IcebergValues.constantSql(field.initialDefault(), field);
   }
 
-  private static String typeSql(NestedField field) {
+  static String typeSql(NestedField field) {
     return DuckTypes.sql(IcebergTypes.toSql(field, Map.of()));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.table.storage.Fetched;
+
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
@@ -28,6 +30,7 @@ public final class Scan implements AutoCloseable {
   private final List<LiveFile> files;
   private final int filesSkipped;
   private final Storage storage;
+  private final Fetched fetched;
   private final Runnable release;
 
   /** Rows by file location and position. {@code repeated} tells that some row was named twice. */
@@ -37,7 +40,8 @@ public final class Scan implements AutoCloseable {
     }
   }
 
-  Scan(String sql, List<LiveFile> files, int filesSkipped, Storage storage, Runnable release) {
+  Scan(String sql, List<LiveFile> files, int filesSkipped, Storage storage, Fetched fetched, Runnable release) {
+    this.fetched = fetched;
     this.storage = storage;
     this.sql = sql;
     this.files = files;
@@ -86,6 +90,7 @@ public final class Scan implements AutoCloseable {
    */
   public TarnException explain(TarnException failure) {
     if (suggestsDamage(failure)) {
+      evict();
       try {
         files.stream()
             .flatMap(
@@ -93,12 +98,17 @@ public final class Scan implements AutoCloseable {
                     Stream.<ContentFile<?>>concat(
                         Stream.of(file.data()), file.equalityDeletes().stream()))
             .forEach(
-                file -> Checksum.verify(storage.path(file.location()), file.fileSizeInBytes()));
+                file -> Checksum.verify(storage, file.location(), file.fileSizeInBytes()));
       } catch (TarnException damage) {
         return damage;
       }
     }
     return failure;
+  }
+
+  /** Takes its files out of the cache, so that a later scan fetches just what it needs, anew. */
+  public void evict() {
+    fetched.evict();
   }
 
   static boolean suggestsDamage(TarnException failure) {
@@ -109,5 +119,6 @@ public final class Scan implements AutoCloseable {
   @Override
   public void close() {
     release.run();
+    fetched.close();
   }
 }

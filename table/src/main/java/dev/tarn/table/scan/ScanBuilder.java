@@ -1,5 +1,10 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.common.Cancellation;
+import dev.tarn.table.storage.Fetched;
+import dev.tarn.table.storage.Need;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -10,6 +15,7 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.duck.plan.Demand;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.storage.Storage;
@@ -31,17 +37,12 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Writes a scan's SQL: one read for each set of files that can be read in the same way. */
 public final class ScanBuilder {
-  /** Past this many past schemas, one read by field id is cheaper than a read for each. */
-  private static final int MAX_SCHEMAS_BY_NAME = 8;
-
   private final Storage storage;
+  private final Layouts layouts;
   private final ScanFunctions functions;
   private final TableMetadata metadata;
   private final List<TableColumn> columns;
   private final boolean withIdentity;
-  private final Map<String, Schema> byName = new HashMap<>();
-
-  private record Group(FileName name, boolean hasDeletedRows, Set<String> equalityDeletes) {}
 
   /**
    * Prepares to read {@code columns}, under the names that they give.
@@ -50,156 +51,165 @@ public final class ScanBuilder {
    */
   public ScanBuilder(
       Storage storage,
+      Layouts layouts,
       ScanFunctions functions,
       TableMetadata metadata,
       List<TableColumn> columns,
       boolean withIdentity) {
     this.storage = storage;
+    this.layouts = layouts;
     this.functions = functions;
     this.metadata = metadata;
     this.columns = columns;
     this.withIdentity = withIdentity;
   }
 
+  /** What a scan of this one file could give without asking its store. */
+  public Optional<Demand> cached(LiveFile file) {
+    return ScanFiles.cachedColumns(storage, layouts, file.data(), columns)
+        .map(names -> new Demand(Optional.of(names), Long.MAX_VALUE));
+  }
+
+  /**
+   * Fetches what {@code demand} asks for. Any other column is NULL, and the SQL does not name it, so
+   * no plan can read a part of a file that was not fetched.
+   */
   public Scan build(
-      List<LiveFile> files, Function<LiveFile, RoaringBitmap> deletedFrom, int filesSkipped) {
-    chooseSchemasToReadByName(files);
+      List<LiveFile> candidates,
+      Function<LiveFile, RoaringBitmap> deletedFrom,
+      int filesSkipped,
+      Demand demand,
+      Cancellation cancellation) {
+    List<LiveFile> files = withIdentity ? candidates : enough(candidates, deletedFrom, demand.rows());
+    ScanFiles reader = new ScanFiles(storage, layouts, metadata, files, fields(Demand.ALL));
+    reader.readFooters(files, cancellation);
     Map<String, RoaringBitmap> deleted = new HashMap<>();
-    Map<Group, List<LiveFile>> groups = new LinkedHashMap<>();
+    Map<ScanFiles.Group, List<LiveFile>> groups = new LinkedHashMap<>();
     for (LiveFile file : files) {
-      if (file.data().recordCount() > Integer.MAX_VALUE) {
-        throw new TarnException(
-            ErrorCode.LIMIT_EXCEEDED,
-            "%s has more than %d rows",
-            file.location(),
-            Integer.MAX_VALUE);
-      }
+      requireAddressable(file);
       RoaringBitmap positions = deletedFrom.apply(file);
       deleted.put(file.location(), positions);
-      groups
-          .computeIfAbsent(groupOf(file, !positions.isEmpty()), unused -> new ArrayList<>())
-          .add(file);
+      groups.computeIfAbsent(reader.groupOf(file, !positions.isEmpty()), unused -> new ArrayList<>()).add(file);
     }
+    List<Need> needs = new ArrayList<>();
+    groups.forEach((group, members) -> needs.addAll(reader.needs(group, members, wanted(members, demand))));
     List<LiveFile> ordered = groups.values().stream().flatMap(List::stream).toList();
+    Fetched fetched = storage.fetch(needs, cancellation);
     long handle =
         functions.open(
             new ScanFunctions.State(
-                ordered.stream().map(file -> requireNonNull(deleted.get(file.location()))).toList(),
-                ordered));
+                ordered.stream().map(file -> requireNonNull(deleted.get(file.location()))).toList(), ordered));
     try {
       List<String> reads = new ArrayList<>();
       long offset = 0;
-      for (Map.Entry<Group, List<LiveFile>> group : groups.entrySet()) {
-        reads.add(select(group.getKey(), group.getValue(), handle, offset));
+      for (Map.Entry<ScanFiles.Group, List<LiveFile>> group : groups.entrySet()) {
+        reads.add(new Select(reader, fetched, group.getKey(), group.getValue()).sql(demand, handle, offset));
         offset += group.getValue().size();
       }
       return new Scan(
           reads.isEmpty() ? empty() : union(reads),
           ordered,
-          filesSkipped,
+          filesSkipped + candidates.size() - files.size(),
           storage,
+          fetched,
           () -> functions.close(handle));
     } catch (RuntimeException failure) {
       functions.close(handle);
+      fetched.close();
       throw failure;
     }
   }
 
-  private void chooseSchemasToReadByName(List<LiveFile> files) {
-    Set<String> used =
-        files.stream().map(file -> FileName.parse(file.location()).fingerprint()).collect(toSet());
-    for (Schema schema :
-        used.size() > MAX_SCHEMAS_BY_NAME ? List.of(metadata.schema()) : metadata.schemas()) {
-      if (used.contains(FileName.fingerprintOf(schema))
-          && FileReads.readableByName(schema, fields())) {
-        byName.put(FileName.fingerprintOf(schema), schema);
+  /** The first files that are sure to have this many rows between them. */
+  private static List<LiveFile> enough(List<LiveFile> files, Function<LiveFile, RoaringBitmap> deletedFrom, long rows) {
+    if (rows == Long.MAX_VALUE) {
+      return files;
+    }
+    int count = 0;
+    for (long found = 0; count < files.size() && found < rows; count++) {
+      LiveFile file = files.get(count);
+      if (file.equalityDeletes().isEmpty()) {
+        found += file.data().recordCount() - deletedFrom.apply(file).getLongCardinality();
       }
+    }
+    return files.subList(0, count);
+  }
+
+  private static void requireAddressable(LiveFile file) {
+    if (file.data().recordCount() > Integer.MAX_VALUE) {
+      throw new TarnException(ErrorCode.LIMIT_EXCEEDED, "%s has more than %d rows", file.location(), Integer.MAX_VALUE);
     }
   }
 
-  private Group groupOf(LiveFile file, boolean hasDeletedRows) {
-    FileName name = FileName.parse(file.location());
-    boolean known = byName.containsKey(name.fingerprint()) && file.equalityDeletes().isEmpty();
-    return new Group(
-        known ? name : FileName.FOREIGN,
-        hasDeletedRows,
-        LiveFile.locations(file.equalityDeletes()));
-  }
-
-  private List<NestedField> fields() {
+  private List<NestedField> fields(Demand demand) {
     return columns.stream()
-        .filter(column -> !(column.type() instanceof SqlType.Other))
+        .filter(column -> !(column.type() instanceof SqlType.Other) && demand.includes(column.name()))
         .map(column -> metadata.schema().findField(column.id()))
         .toList();
   }
 
-  private String select(Group group, List<LiveFile> files, long handle, long offset) {
-    EqualityDeletes equality =
-        new EqualityDeletes(storage, metadata, files.get(0).equalityDeletes());
-    boolean lineage = withIdentity && metadata.formatVersion() >= 3;
-    Set<NestedField> wanted = new LinkedHashSet<>(fields());
-    wanted.addAll(equality.columns());
-    if (lineage) {
+  private boolean hasLineage() {
+    return withIdentity && metadata.formatVersion() >= 3;
+  }
+
+  /** The fields that are read from a group's files. */
+  private List<NestedField> wanted(List<LiveFile> files, Demand demand) {
+    Set<NestedField> wanted = new LinkedHashSet<>(fields(demand));
+    wanted.addAll(new EqualityDeletes(metadata, files.get(0).equalityDeletes()).columns());
+    if (hasLineage()) {
       wanted.add(MetadataColumns.ROW_ID);
     }
-    FileReads.Read read =
-        read(group.name(), files.stream().map(LiveFile::data).toList(), List.copyOf(wanted));
-    String row =
-        "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
-    List<String> outputs = new ArrayList<>();
-    columns.forEach(
-        column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
-    if (withIdentity) {
-      outputs.add(row + " AS " + Scan.ROW);
-      outputs.add(
-          (lineage
-                  ? "coalesce("
-                      + read.fields().get(MetadataColumns.ROW_ID.fieldId())
-                      + ", __tarn_inherited_row_id("
-                      + handle
-                      + ", "
-                      + row
-                      + "))"
-                  : "NULL::BIGINT")
-              + " AS "
-              + Scan.ROW_ID);
-    }
-    List<String> conditions = new ArrayList<>(equality.conditions(read));
-    if (group.hasDeletedRows()) {
-      conditions.add("__tarn_live(" + handle + ", " + row + ")");
-    }
-    return "SELECT "
-        + (isWholeFile(group.name(), outputs) ? "*" : String.join(", ", outputs))
-        + " FROM "
-        + read.sql()
-        + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
+    return List.copyOf(wanted);
   }
 
-  /**
-   * Whether the outputs are just the file's columns. Parsing a list of them is much of a short
-   * query.
-   */
-  private boolean isWholeFile(FileName name, List<String> outputs) {
-    Schema written = byName.get(name.fingerprint());
-    return written != null
-        && !name.hasRowIds()
-        && outputs.equals(
-            written.columns().stream()
-                .map(column -> Quoting.identifier(column.name()))
-                .map(column -> "f." + column + " AS " + column)
-                .toList());
-  }
+  /** The rows of one group. */
+  private final class Select {
+    private final ScanFiles reader;
+    private final Fetched fetched;
+    private final ScanFiles.Group group;
+    private final List<LiveFile> files;
 
-  private FileReads.Read read(FileName name, List<DataFile> files, List<NestedField> wanted) {
-    Schema written = byName.get(name.fingerprint());
-    if (written == null) {
-      return FileReads.byId(storage, files, wanted, "f");
+    Select(ScanFiles reader, Fetched fetched, ScanFiles.Group group, List<LiveFile> files) {
+      this.reader = reader;
+      this.fetched = fetched;
+      this.group = group;
+      this.files = files;
     }
-    return FileReads.byName(
-        storage,
-        files,
-        name.hasRowIds() ? TypeUtil.join(written, new Schema(MetadataColumns.ROW_ID)) : written,
-        wanted);
+
+    String sql(Demand demand, long handle, long offset) {
+      FileReads.Read read = reader.read(group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
+      String row = "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
+      List<String> outputs = new ArrayList<>();
+      columns.forEach(column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
+      if (withIdentity) {
+        String stored = read.fields().get(MetadataColumns.ROW_ID.fieldId());
+        outputs.add(row + " AS " + Scan.ROW);
+        outputs.add(
+            (hasLineage() ? "coalesce(%s, __tarn_inherited_row_id(%s, %s))".formatted(stored, handle, row) : "NULL::BIGINT")
+                + " AS " + Scan.ROW_ID);
+      }
+      List<String> conditions = new EqualityDeletes(metadata, files.get(0).equalityDeletes()).conditions(read, reader, fetched);
+      if (group.hasDeletedRows()) {
+        conditions.add("__tarn_live(" + handle + ", " + row + ")");
+      }
+      return "SELECT "
+          + (isWholeFile(outputs) ? "*" : String.join(", ", outputs))
+          + " FROM "
+          + read.sql()
+          + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
+    }
+
+    /** Whether the outputs are just the file's columns. Parsing a list of them is much of a short query. */
+    private boolean isWholeFile(List<String> outputs) {
+      Optional<Schema> written = reader.writtenUnder(group);
+      return written.isPresent()
+          && !group.name().hasRowIds()
+          && outputs.equals(
+              written.get().columns().stream()
+                  .map(column -> Quoting.identifier(column.name()))
+                  .map(column -> "f." + column + " AS " + column)
+                  .toList());
+    }
   }
 
   private String output(TableColumn column, String stored) {

@@ -1,14 +1,11 @@
 package dev.tarn.table.storage;
 
 import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.util.zip.CRC32C;
+import dev.tarn.common.TarnException;
 
 /**
  * A Parquet file's CRC-32C, which Tarn puts at the end of its name. Neither Iceberg's manifests nor
@@ -23,44 +20,47 @@ public final class Checksum {
 
   /** How the name of a file with this content ends. */
   public static String suffixOf(Path file) {
+    return new LocalStore().stream(Storage.location(file.toAbsolutePath()), Checksum::suffixOf);
+  }
+
+  private static String suffixOf(InputStream in) throws IOException {
     CRC32C crc = new CRC32C();
-    try (InputStream in = Files.newInputStream(file)) {
-      byte[] buffer = new byte[BUFFER_BYTES];
-      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        crc.update(buffer, 0, count);
-      }
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not read " + file);
+    byte[] buffer = new byte[BUFFER_BYTES];
+    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+      crc.update(buffer, 0, count);
     }
     return ".crc-%08x.parquet".formatted(crc.getValue());
   }
 
   /** Whether the file's name holds a checksum. */
-  public static boolean isIn(Path file) {
-    return SUFFIX.matcher(file.toString()).find();
+  public static boolean isIn(String location) {
+    return SUFFIX.matcher(location).find();
   }
 
-  /** Throws unless the file has its size and, if its name holds one, its checksum. */
-  public static void verify(Path file, long expectedBytes) {
-    long bytes;
+  /** Throws unless the stored file has its size and, if its name holds one, its checksum. */
+  public static void verify(Storage storage, String location, long expectedBytes) {
     try {
-      bytes = Files.size(file);
-    } catch (NoSuchFileException missing) {
-      throw new TarnException(ErrorCode.MISSING_FILE, "%s is missing", file)
-          .withHint(HINT)
-          .causedBy(missing);
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not read " + file);
+      storage.read(location, expectedBytes, 0, 1);
+    } catch (TarnException failure) {
+      throw failure.code() == ErrorCode.MISSING_FILE ? failure.withHint(HINT) : failure;
     }
-    if (bytes != expectedBytes) {
-      throw damaged(file, "it has " + bytes + " bytes instead of " + expectedBytes);
-    } else if (isIn(file) && !file.toString().endsWith(suffixOf(file))) {
-      throw damaged(file, "its checksum does not match");
+    if (isIn(location) && !location.endsWith(storage.stream(location, Checksum::suffixOf))) {
+      throw damaged(storage.resolve(location), "its checksum does not match");
     }
   }
 
-  public static TarnException damaged(Path file, String reason) {
-    return new TarnException(ErrorCode.DAMAGED_DATA, "%s is damaged: %s", file, reason)
-        .withHint(HINT);
+  /** Whether a copy of a file is whole, as far as its name can tell. */
+  public static boolean matches(String location, long expectedBytes, Path copy) {
+    return copy.toFile().length() == expectedBytes && (!isIn(location) || location.endsWith(suffixOf(copy)));
+  }
+
+  static void requireSize(String location, long bytes, long expectedBytes) {
+    if (bytes != expectedBytes) {
+      throw damaged(location, "it has " + bytes + " bytes instead of " + expectedBytes);
+    }
+  }
+
+  public static TarnException damaged(String location, String reason) {
+    return new TarnException(ErrorCode.DAMAGED_DATA, "%s is damaged: %s", Storage.nameOf(location), reason).withHint(HINT);
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.table.storage;
 
+import dev.tarn.common.ErrorCode;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Catalog;
@@ -18,6 +20,7 @@ import org.apache.iceberg.io.OutputFile;
 /** Metadata files and manifests. They never change, so the catalog's copies serve every read. */
 public final class Documents {
   private static final long CACHE_BYTES = 32L << 20;
+  private static final long MAX_BYTES = 256L << 20;
 
   private final Catalog catalog;
   private final Storage storage;
@@ -40,7 +43,12 @@ public final class Documents {
 
   // Files that another engine wrote have no copy until a commit takes them in.
   private byte[] readFromStorage(String location) {
-    try (InputStream stream = storage.newInputFile(location).newStream()) {
+    InputFile file = storage.newInputFile(location);
+    if (file.getLength() > MAX_BYTES) {
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED, "%s has more than the %d bytes that a metadata file or manifest may have", location, MAX_BYTES);
+    }
+    try (InputStream stream = file.newStream()) {
       return stream.readAllBytes();
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not read " + location);
@@ -54,7 +62,7 @@ public final class Documents {
     } catch (TarnException known) {
       throw known;
     } catch (RuntimeException failure) {
-      throw Checksum.damaged(storage.path(location), "the catalog's copy is not Iceberg metadata")
+      throw Checksum.damaged(storage.resolve(location), "the catalog's copy is not Iceberg metadata")
           .causedBy(failure);
     }
   }

@@ -1,216 +1,259 @@
 package dev.tarn.table.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
-
+import java.util.ArrayList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.common.Cancellation;
 import dev.tarn.catalog.Catalog;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.Quoting;
-import dev.tarn.common.TarnException;
-import dev.tarn.duck.Duck;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import dev.tarn.common.ErrorCode;
 import org.apache.iceberg.io.FileIO;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.io.OutputFile;
+import java.nio.file.InvalidPathException;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.io.OutputFile;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import dev.tarn.common.TarnException;
+import java.util.concurrent.TimeUnit;
+import java.io.UncheckedIOException;
 
-/** The warehouse folder. A file written through it is durable by the time that the call returns. */
+/**
+ * The files of a lake's tables, wherever they lie. A file written through it is durable by the time
+ * that the call returns.
+ */
 public final class Storage implements FileIO {
   private static final long serialVersionUID = 1L;
-  private static final String SCHEME = "file://";
-  private static final String MARKER = "lake-id";
+  private static final long OUTAGE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
 
-  private final transient Path root;
+  private final transient WarehouseRoot root;
   private final transient List<String> formerRoots;
 
-  private Storage(Path root, List<String> formerRoots) {
+  /** The folders in which DuckDB reads files as they lie, each with a last slash. */
+  private final transient List<String> direct;
+
+  private final transient DiskCache cache;
+  private volatile long lastOutage = System.nanoTime() - OUTAGE_NANOS;
+
+  /**
+   * Opens the warehouse of a catalog, and refuses one that belongs to another lake.
+   *
+   * @param scratch this process's own folder
+   * @param cacheFolder for bytes of files that lie neither there nor in a local warehouse
+   */
+  public Storage(Catalog catalog, WarehouseRoot root, Path scratch, Path cacheFolder) {
     this.root = root;
-    this.formerRoots = formerRoots;
+    formerRoots = root.claimFor(catalog);
+    direct = Stream.concat(root.folder().stream(), Stream.of(scratch)).map(folder -> location(folder) + "/").toList();
+    cache = new DiskCache(new CacheFolder(cacheFolder, scratch.resolve("cache"), catalog.lakeId()), root.options().cacheBytes());
   }
 
-  /** The id of the lake to which a warehouse belongs, if the folder is one. */
-  public static Optional<String> lakeIdOf(Path root) {
-    try {
-      Path marker = root.resolve(MARKER);
-      return Files.exists(marker)
-          ? Optional.of(Files.readString(marker).strip())
-          : Optional.empty();
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not read the warehouse's id");
-    }
+  public static String location(Path path) {
+    return LocalStore.locationOf(path);
   }
 
-  /** Opens the warehouse of a catalog, and refuses one that belongs to another lake. */
-  public static Storage open(Catalog catalog, Path root) {
-    List<String> roots = catalog.warehouseRoots();
-    Optional<String> owner = lakeIdOf(root);
-    if (owner.isEmpty() && !roots.isEmpty()) {
-      throw new TarnException(
-              ErrorCode.MISSING_FILE,
-              "the warehouse %s is missing, or has lost its file \"%s\"",
-              root,
-              MARKER)
-          .withHint("That file holds one line, the lake's id: %s", catalog.lakeId());
-    } else if (owner.isEmpty()) {
-      Path draft = root.resolve(MARKER + "." + UUID.randomUUID());
-      write(draft, (catalog.lakeId() + "\n").getBytes(UTF_8));
-      place(List.of(draft), List.of(root.resolve(MARKER)));
-    } else if (!owner.get().equals(catalog.lakeId())) {
-      throw new TarnException(
-          ErrorCode.WRONG_STATE,
-          "the warehouse %s belongs to lake %s, but the metadata belongs to lake %s",
-          root,
-          owner.get(),
-          catalog.lakeId());
-    }
-    if (!roots.contains(root.toString())) {
-      catalog.addWarehouseRoot(root.toString());
-    }
-    return new Storage(
-        root,
-        roots.stream()
-            .filter(former -> !former.equals(root.toString()))
-            .sorted(Comparator.comparing(String::length).reversed())
-            .toList());
-  }
-
-  public Path root() {
-    return root;
+  /** A location as messages show it. */
+  public static String nameOf(String location) {
+    return location.startsWith(LocalStore.SCHEME) ? location.substring(LocalStore.SCHEME.length()) : location;
   }
 
   /** The location below which new tables' folders are made, without a last slash. */
   public String rootLocation() {
-    return location(root);
+    return root.location();
   }
 
   /** How S3 is reached. The first call loads the AWS SDK. */
   public S3Access s3() {
-    return S3Access.of(Map.of(), System.getenv());
+    return root.stores().s3();
+  }
+
+  /** The store for a location as it is spelled, which need not be a table's. */
+  public Store storeOf(String location) {
+    return root.stores().of(location);
+  }
+
+  /**
+   * Where a file or folder is today. A lake that was moved or copied, also between stores, reads its
+   * own files and not the original's.
+   */
+  public String resolve(String location) {
+    String spelled =
+        ObjectUrl.parse(location)
+            .map(url -> url.withoutLastSlash().toString())
+            .orElseGet(() -> location(LocalStore.pathOf(location)));
+    for (String former : formerRoots) {
+      if (isWithin(spelled, former) && !(isWithin(spelled, rootLocation()) && isWithin(rootLocation(), former))) {
+        return rootLocation() + spelled.substring(former.length());
+      }
+    }
+    return spelled;
+  }
+
+  private static boolean isWithin(String location, String folder) {
+    return location.equals(folder) || location.startsWith(folder + "/");
   }
 
   /** The one spelling of a location that all its spellings share, without a last slash. */
   public String canonical(String location) {
-    return location(path(location).normalize());
+    String resolved = resolve(location);
+    return isLocal(resolved) ? location(LocalStore.real(LocalStore.pathOf(resolved))) : resolved;
   }
 
   /** Whether a location surely names something below a folder. One that is malformed does not. */
   public boolean contains(String folder, String location) {
     try {
       return !List.of(location.split("/", -1)).contains("..")
+          && ObjectUrl.parse(location).map(url -> url.withoutLastSlash().isPlain()).orElse(true)
           && canonical(location).startsWith(canonical(folder) + "/");
     } catch (TarnException | InvalidPathException malformed) {
       return false;
     }
   }
 
+  private static boolean isLocal(String resolved) {
+    return resolved.startsWith(LocalStore.SCHEME);
+  }
+
+  /** The path at which DuckDB reads a file as it lies. Any other file comes through the cache. */
+  public Optional<Path> directPath(String location) {
+    String resolved = resolve(location);
+    for (String folder : direct) {
+      if (resolved.startsWith(folder) && !resolved.contains("/../")) {
+        return Optional.of(LocalStore.pathOf(resolved));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Makes these parts of files readable for DuckDB, until the result is closed. */
+  public Fetched fetch(List<Need> needs, Cancellation cancellation) {
+    List<Need> remote =
+        needs.stream()
+            .filter(need -> directPath(need.location()).isEmpty())
+            .toList();
+    Fetched fetched = new Fetched(this, remote.isEmpty() ? Optional.empty() : Optional.of(cache.lease(remote, cancellation)));
+    try {
+      fetched.fill(cancellation);
+      return fetched;
+    } catch (RuntimeException failure) {
+      fetched.close();
+      throw failure;
+    }
+  }
+
+  /** Whether {@link #fetch} would ask no store for this. */
+  public boolean isCached(Need need) {
+    return cache.holds(need);
+  }
+
+  /** Exactly these bytes of a file, which must have the size that its manifest says. */
+  public byte[] read(String location, long fileBytes, long offset, int length) {
+    String resolved = resolve(location);
+    Store.Slice slice = watching(() -> storeOf(resolved).read(resolved, offset, length));
+    Checksum.requireSize(resolved, slice.fileBytes(), fileBytes);
+    return slice.bytes();
+  }
+
+  /** Reads a whole file from the store itself. */
+  public <T> T stream(String location, Store.Reader<T> reader) {
+    String resolved = resolve(location);
+    return storeOf(resolved).stream(resolved, reader);
+  }
+
   /** Makes a file durable whole or not at all. It may exist already, with this same content. */
   public void writeOnce(String location, byte[] content) {
-    Path draft = path(location + "." + UUID.randomUUID());
-    write(draft, content);
-    place(List.of(draft), List.of(path(location)));
+    String resolved = resolve(location);
+    writing(() -> storeOf(resolved).write(resolved, content));
   }
 
-  public static String location(Path path) {
-    return SCHEME + path;
-  }
-
-  /**
-   * The file at a location. A lake that was moved or copied reads its own files, not the
-   * original's.
-   */
-  public Path path(String location) {
-    Path path =
-        Path.of(location.startsWith("file:") ? location.substring("file:".length()) : location);
-    if (!path.isAbsolute()) {
-      throw new TarnException(ErrorCode.NOT_SUPPORTED, "%s is not a local file", location);
-    }
-    for (String former : formerRoots) {
-      if (path.startsWith(former) && !(path.startsWith(root) && root.startsWith(former))) {
-        return root.resolve(Path.of(former).relativize(path));
-      }
-    }
-    return path;
-  }
-
-  /** The file as an argument of DuckDB's readers. */
-  public String pathSql(String location) {
-    return Quoting.literal(Duck.patternFor(path(location)));
-  }
-
-  /** Writes new files, and syncs each of their folders once. */
+  /** Writes files that nothing names yet. */
   public void writeAll(Map<String, byte[]> files) {
-    files.forEach((location, content) -> write(path(location), content));
-    syncFolders(files.keySet().stream().map(this::path).toList());
-  }
-
-  /** Syncs finished files and moves each to its target. */
-  public static void place(List<Path> files, List<Path> targets) {
-    for (int i = 0; i < files.size(); i++) {
-      try {
-        makeFolder(requireNonNull(targets.get(i).getParent()));
-        Files.move(files.get(i), targets.get(i), StandardCopyOption.ATOMIC_MOVE);
-        sync(targets.get(i));
-      } catch (IOException failure) {
-        throw TarnException.ofIo(failure, "could not write " + targets.get(i));
+    Map<Path, byte[]> local = new HashMap<>();
+    List<Map.Entry<String, byte[]>> remote = new ArrayList<>();
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      String resolved = resolve(file.getKey());
+      if (isLocal(resolved)) {
+        local.put(LocalStore.pathOf(resolved), file.getValue());
+      } else {
+        remote.add(file);
       }
     }
-    syncFolders(targets);
+    LocalStore.createAll(local);
+    Parallel.forEach(remote, new Cancellation(), file -> writeOnce(file.getKey(), file.getValue()));
   }
 
-  private static void write(Path file, byte[] content) {
-    try {
-      makeFolder(requireNonNull(file.getParent()));
-      Files.write(file, content, StandardOpenOption.CREATE_NEW);
-      sync(file);
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not write " + file);
-    }
-  }
-
-  // A new folder is itself an entry of its parent, which a crash could lose. One writer at a time,
-  // so that none takes for durable a folder that another has only just made.
-  private static synchronized void makeFolder(Path folder) throws IOException {
-    Path parent = folder.getParent();
-    if (parent != null && !Files.isDirectory(folder)) {
-      makeFolder(parent);
-      Files.createDirectories(folder);
-      sync(parent);
-    }
-  }
-
-  private static void syncFolders(List<Path> files) {
-    for (Path folder : files.stream().map(Path::getParent).collect(toSet())) {
-      try {
-        sync(folder);
-      } catch (IOException failure) {
-        throw TarnException.ofIo(failure, "could not sync " + folder);
+  /** Takes finished files away to their locations. What goes to a store also enters the cache. */
+  public void place(Map<Path, String> locations, Cancellation cancellation) {
+    Map<Path, Path> local = new HashMap<>();
+    List<Map.Entry<Path, String>> remote = new ArrayList<>();
+    for (Map.Entry<Path, String> file : locations.entrySet()) {
+      if (isLocal(file.getValue())) {
+        local.put(file.getKey(), LocalStore.pathOf(file.getValue()));
+      } else {
+        remote.add(file);
       }
     }
+    LocalStore.moveAll(local);
+    Parallel.forEach(
+        remote,
+        cancellation,
+        file -> {
+          writing(() -> storeOf(file.getValue()).upload(file.getKey(), file.getValue(), cancellation));
+          cache.admit(file.getValue(), file.getKey());
+        });
   }
 
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-      channel.force(true);
+  @Override
+  public InputFile newInputFile(String location) {
+    String resolved = resolve(location);
+    return new StoredInput(storeOf(resolved), resolved);
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return new BufferedFile(location, content -> writeAll(Map.of(location, content)));
+  }
+
+  /** Removes a file that no commit references. A failure costs only space, so it is just logged. */
+  @Override
+  public void deleteFile(String location) {
+    cache.forget(location);
+    tidy(location, resolved -> storeOf(resolved).delete(resolved));
+  }
+
+  /** As {@link #deleteFile}, for many. */
+  public void discardAll(Collection<String> locations) {
+    if (isLocal(rootLocation())) {
+      locations.forEach(this::deleteFile);
+    } else {
+      Parallel.forEach(locations, new Cancellation(), this::deleteFile);
     }
   }
 
-  /** Removes a folder that nothing references. A failure costs only space, so it is just logged. */
+  /** As {@link #deleteFile}, for a folder that nothing references. */
+  public void discardFolder(String location) {
+    tidy(
+        location,
+        resolved -> {
+          if (isLocal(resolved)) {
+            discardFolder(LocalStore.pathOf(resolved));
+          } else {
+            discardAll(storeOf(resolved).list(resolved + "/"));
+          }
+        });
+  }
+
+  /** Removes a local folder that nothing references. A failure is just logged. */
   public static void discardFolder(Path folder) {
     if (!Files.exists(folder)) {
       return;
@@ -224,28 +267,42 @@ public final class Storage implements FileIO {
     }
   }
 
-  @Override
-  public InputFile newInputFile(String location) {
-    Path path = path(location);
-    if (!Files.exists(path)) {
-      throw new TarnException(ErrorCode.MISSING_FILE, "the file %s is missing", path)
-          .withHint("tarn check lists all that is missing or damaged.");
-    }
-    return org.apache.iceberg.Files.localInput(path.toFile());
-  }
-
-  @Override
-  public OutputFile newOutputFile(String location) {
-    return new BufferedFile(location, content -> writeAll(Map.of(location, content)));
-  }
-
-  /** Removes a file that no commit references. A failure costs only space, so it is just logged. */
-  @Override
-  public void deleteFile(String location) {
+  // A statement that a silent store has just failed must not wait for it again, file by file.
+  private void tidy(String location, Consumer<String> removal) {
     try {
-      Files.deleteIfExists(path(location));
-    } catch (IOException failure) {
-      LOG.warn("Could not remove {}: {}", location, failure.toString());
+      String resolved = resolve(location);
+      if (isLocal(resolved) || System.nanoTime() - lastOutage >= OUTAGE_NANOS) {
+        writing(() -> removal.accept(resolved));
+      } else {
+        LOG.warn("Could not remove {}: its store does not answer", resolved);
+      }
+    } catch (TarnException failure) {
+      LOG.warn("{}", failure.getMessage());
     }
+  }
+
+  private void writing(Runnable request) {
+    watching(
+        () -> {
+          request.run();
+          return true;
+        });
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T watching(Supplier<T> request) {
+    try {
+      return request.get();
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.STORAGE_UNAVAILABLE) {
+        lastOutage = System.nanoTime();
+      }
+      throw failure;
+    }
+  }
+
+  @Override
+  public void close() {
+    cache.close();
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.table.write;
 
+import java.util.LinkedHashMap;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
@@ -87,18 +89,19 @@ public final class DataWriter {
               dictionary,
               handle -> session.list(copySql(selectSql, staging, handle), this::readStaged));
       List<DataFile> files = new ArrayList<>();
-      List<Path> sources = new ArrayList<>();
+      Map<Path, String> locations = new LinkedHashMap<>();
       for (Staged file : staged) {
         session.cancellation().check();
         Path finished = FixedBytes.conform(file.file(), schema, TableOptions.compression(metadata));
         ParquetFooter footer = ParquetFooter.read(finished);
         if (footer.rows() > 0) {
-          sources.add(finished);
-          files.add(describe(file, finished, footer));
+          DataFile described = describe(file, finished, footer);
+          files.add(described);
+          locations.put(finished, described.location());
         }
       }
       files.forEach(file -> created.accept(file.location()));
-      Storage.place(sources, files.stream().map(file -> storage.path(file.location())).toList());
+      storage.place(locations, session.cancellation());
       return files;
     } finally {
       Storage.discardFolder(staging);
@@ -109,7 +112,7 @@ public final class DataWriter {
     String name =
         new FileName(FileName.fingerprintOf(metadata.schema()), withRowIds).fresh(finished);
     return DataFiles.builder(metadata.spec())
-        .withPath(Storage.location(storage.path(metadata.location()).resolve("data").resolve(name)))
+        .withPath(storage.resolve(metadata.location()) + "/data/" + name)
         .withFormat(FileFormat.PARQUET)
         .withPartition(file.partition())
         .withFileSizeInBytes(footer.fileBytes())

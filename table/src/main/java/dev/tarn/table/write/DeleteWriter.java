@@ -1,5 +1,7 @@
 package dev.tarn.table.write;
 
+import java.util.LinkedHashMap;
+
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
@@ -57,12 +59,7 @@ public final class DeleteWriter {
       TableMetadata metadata, List<Deletion> deletions, Consumer<String> created) {
     Function<String, String> newFile =
         suffix -> {
-          String location =
-              Storage.location(
-                  storage
-                      .path(metadata.location())
-                      .resolve("data")
-                      .resolve(UUID.randomUUID() + suffix));
+          String location = storage.resolve(metadata.location()) + "/data/" + UUID.randomUUID() + suffix;
           created.accept(location);
           return location;
         };
@@ -95,17 +92,18 @@ public final class DeleteWriter {
   private List<DeleteFile> positionFiles(
       TableMetadata metadata, List<Deletion> deletions, Function<Path, String> newFile) {
     Path staging = scratch.resolve("deletes-" + UUID.randomUUID());
-    List<Path> staged = new ArrayList<>();
+    Map<Path, String> staged = new LinkedHashMap<>();
     List<DeleteFile> files = new ArrayList<>();
     try (DuckSession session = duck.session()) {
       Files.createDirectories(staging);
       for (Deletion deletion : deletions) {
         Path path = staging.resolve(staged.size() + ".parquet");
         copy(session, deletion, path, TableOptions.compression(metadata));
-        staged.add(path);
-        files.add(describe(metadata, deletion, newFile.apply(path), Files.size(path)));
+        String location = newFile.apply(path);
+        staged.put(path, location);
+        files.add(describe(metadata, deletion, location, Files.size(path)));
       }
-      Storage.place(staged, files.stream().map(file -> storage.path(file.location())).toList());
+      storage.place(staged, session.cancellation());
       return files;
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not write a delete file");

@@ -1,5 +1,7 @@
 package dev.tarn.table.write;
 
+import dev.tarn.table.storage.ParquetTail;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.common.ErrorCode;
@@ -40,8 +42,7 @@ import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** A Parquet file's own statistics as Iceberg's. Iceberg's reader of them would load Hadoop. */
-public final class ParquetFooter {
-  private static final int MAGIC = 0x31524150;
+final class ParquetFooter {
 
   /** Bounds of text and bytes are cut to this length, as Iceberg's writers cut them. */
   private static final int BOUND_LENGTH = 16;
@@ -54,32 +55,12 @@ public final class ParquetFooter {
     this.fileBytes = fileBytes;
   }
 
-  public static ParquetFooter read(Path file) {
-    try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-      long size = in.length();
-      in.seek(Math.max(0, size - 8));
-      int length = size < 12 ? -1 : Integer.reverseBytes(in.readInt());
-      if (length < 0 || length > size - 12 || Integer.reverseBytes(in.readInt()) != MAGIC) {
-        throw new TarnException(
-            ErrorCode.DAMAGED_DATA, "%s is damaged: it does not end as a Parquet file does", file);
-      }
-      byte[] bytes = new byte[length];
-      in.seek(size - 8 - length);
-      in.readFully(bytes);
-      return new ParquetFooter(
-          org.apache.parquet.format.Util.readFileMetaData(new ByteArrayInputStream(bytes)), size);
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not read the footer of " + file);
-    }
+  static ParquetFooter read(Path file) {
+    return new ParquetFooter(ParquetTail.footer(file, file.toString()), file.toFile().length());
   }
 
-  public long rows() {
+  long rows() {
     return footer.getNum_rows();
-  }
-
-  /** Whether its columns can be matched with a table's fields. */
-  public boolean hasFieldIds() {
-    return footer.getSchema().stream().anyMatch(SchemaElement::isSetField_id);
   }
 
   long fileBytes() {

@@ -1,0 +1,78 @@
+package dev.tarn.table.scan;
+
+import java.util.ArrayList;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.common.Cancellation;
+import dev.tarn.table.storage.Checksum;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.DataFile;
+import dev.tarn.table.storage.Fetched;
+import java.util.List;
+import java.util.Map;
+import dev.tarn.table.storage.Need;
+import java.util.Optional;
+import dev.tarn.table.storage.Parallel;
+import dev.tarn.table.storage.ParquetTail;
+import java.nio.file.Path;
+import dev.tarn.table.storage.Storage;
+import org.apache.iceberg.TableMetadata;
+import dev.tarn.common.TarnException;
+
+/** The layouts of data files. A file never changes, so its footer is read once. */
+public final class Layouts {
+  /** Most footers fit, and a small file comes whole, in one request. */
+  private static final int FIRST_GUESS_BYTES = 64 << 10;
+
+  private final Storage storage;
+  private final Cache<String, Layout> known =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
+          .<String, Layout>weigher((file, layout) -> layout.weight())
+          .build();
+
+  public Layouts(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** By location. */
+  Map<String, Layout> of(Collection<ContentFile<?>> files, Cancellation cancellation) {
+    Map<String, Layout> layouts = new ConcurrentHashMap<>();
+    List<ContentFile<?>> unknown = new ArrayList<>();
+    for (ContentFile<?> file : files) {
+      ifKnown(file).ifPresentOrElse(layout -> layouts.put(file.location(), layout), () -> unknown.add(file));
+    }
+    Parallel.forEach(unknown, cancellation, file -> layouts.put(file.location(), read(file, cancellation)));
+    return layouts;
+  }
+
+  Optional<Layout> ifKnown(ContentFile<?> file) {
+    return Optional.ofNullable(known.getIfPresent(keyOf(file)));
+  }
+
+  private static String keyOf(ContentFile<?> file) {
+    return file.location() + "@" + file.fileSizeInBytes();
+  }
+
+  private Layout read(ContentFile<?> file, Cancellation cancellation) {
+    FileReads.requireParquet(file);
+    String location = file.location();
+    String name = storage.resolve(location);
+    long size = file.fileSizeInBytes();
+    try (Fetched guess = storage.fetch(List.of(Need.tail(location, size, FIRST_GUESS_BYTES)), cancellation)) {
+      try {
+        long tail = ParquetTail.bytes(guess.path(location), name);
+        try (Fetched footer = storage.fetch(List.of(Need.tail(location, size, tail)), cancellation)) {
+          Path path = footer.path(location);
+          Layout layout = Layout.of(ParquetTail.footer(path, name), path.toFile().length(), tail);
+          known.put(keyOf(file), layout);
+          return layout;
+        }
+      } catch (RuntimeException failure) {
+        guess.evict();
+        throw failure instanceof TarnException ? failure : Checksum.damaged(name, "its footer makes no sense").causedBy(failure);
+      }
+    }
+  }
+}

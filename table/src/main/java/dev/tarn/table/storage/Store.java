@@ -1,0 +1,53 @@
+package dev.tarn.table.storage;
+
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.nio.file.Path;
+import dev.tarn.common.TarnException;
+
+/**
+ * One kind of place for files. A write is durable, and whole or absent, when its call returns. A
+ * file that is not there fails as {@link ErrorCode#MISSING_FILE}.
+ */
+public interface Store {
+  /**
+   * Some bytes of a file.
+   *
+   * @param fileBytes the size of all of it
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Slice(byte[] bytes, long fileBytes) {}
+
+  /** Takes in a file from its start. It is called again if the stream breaks. */
+  @FunctionalInterface
+  interface Reader<T> {
+    T read(InputStream content) throws IOException;
+  }
+
+  /** As many of {@code length} bytes as the file has from {@code offset} on. */
+  Slice read(String location, long offset, int length);
+
+  <T> T stream(String location, Reader<T> reader);
+
+  void write(String location, byte[] content);
+
+  /** As {@link #write}, but a file that is there already stays as it is. */
+  void writeIfAbsent(String location, byte[] content);
+
+  /** Stores a local file, which the store may take away. */
+  void upload(Path file, String location, Cancellation cancellation);
+
+  void delete(String location);
+
+  /** The locations of all files that start with this text. */
+  List<String> list(String prefix);
+
+  default void close() {}
+
+  static TarnException missing(String name) {
+    return new TarnException(ErrorCode.MISSING_FILE, "%s is missing", name);
+  }
+}
