@@ -5,6 +5,8 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -16,13 +18,15 @@ final class LakeFlags {
   @Option(
       names = "--metadata",
       paramLabel = "URL",
-      description = "Keeps the metadata in PostgreSQL, at postgresql://user@host/database. Default: in the lake's folder")
+      description =
+          "Keeps the metadata in PostgreSQL, at postgresql://user@host/database. Default: in the lake's folder")
   @Nullable String metadata;
 
   @Option(
       names = "--warehouse",
       paramLabel = "URL",
-      description = "Keeps the tables at an s3://, gs:// or abfss:// URL, or in another folder. Default: in the lake's folder")
+      description =
+          "Keeps the tables at an s3://, gs:// or abfss:// URL, or in another folder. Default: in the lake's folder")
   @Nullable String warehouse;
 
   @Mixin StorageFlags storage = new StorageFlags();
@@ -50,7 +54,12 @@ final class LakeFlags {
   private LakeOptions options() {
     LakeOptions local = engine.options(directory);
     return new LakeOptions(
-        local.directory(), local.memoryLimit(), local.threads(), Optional.ofNullable(metadata), Optional.ofNullable(warehouse), storage.options());
+        local.directory(),
+        local.memoryLimit(),
+        local.threads(),
+        Optional.ofNullable(metadata),
+        Optional.ofNullable(warehouse),
+        storage.options());
   }
 
   private static String place(LakeOptions options) {

@@ -134,7 +134,10 @@ final class Publisher {
               .map(
                   view ->
                       ViewFiles.write(
-                          view, head.map(Entry::version), warehouse.storage().rootLocation(), documents))
+                          view,
+                          head.map(Entry::version),
+                          warehouse.storage().rootLocation(),
+                          documents))
               .orElse(entry.version());
       return new Change(
           head,

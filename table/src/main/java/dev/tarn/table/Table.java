@@ -1,16 +1,13 @@
 package dev.tarn.table;
 
-import dev.tarn.common.Cancellation;
-
-import static java.util.stream.Collectors.toSet;
-
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
-import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.plan.Demand;
+import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.scan.Pruner;
@@ -22,9 +19,6 @@ import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.schema.TableColumn;
-import dev.tarn.table.storage.Storage;
-import dev.tarn.table.write.ParquetFooter;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,14 +27,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -104,15 +95,21 @@ public final class Table {
     return warehouse.manifests().liveFiles(metadata).size() + changes.added().size();
   }
 
-  /** Whether its files come through the cache, so that it pays to know what a query needs of them. */
+  /**
+   * Whether its files come through the cache, so that it pays to know what a query needs of them.
+   */
   public boolean isRemote() {
     return warehouse.storage().directPath(location() + "/data").isEmpty();
   }
 
-  /** For a table of one data file, the most that {@link #scan} can give without fetching any of it. */
+  /**
+   * For a table of one data file, the most that {@link #scan} can give without fetching any of it.
+   */
   public Optional<Demand> atHand(List<TableColumn> columns) {
     List<LiveFile> remote = isRemote() ? liveFiles() : List.of();
-    return remote.isEmpty() ? Optional.of(Demand.ALL) : builder(columns, false).cached(remote.get(0));
+    return remote.isEmpty()
+        ? Optional.of(Demand.ALL)
+        : builder(columns, false).cached(remote.get(0));
   }
 
   /**
@@ -121,21 +118,34 @@ public final class Table {
    * @param columns some of the table's, possibly under other names, which filter and demand use too
    * @param withIdentity whether {@link Scan#ROW} and {@link Scan#ROW_ID} follow them
    */
-  public Scan scan(List<TableColumn> columns, Filter filter, Demand demand, boolean withIdentity, Cancellation cancellation) {
+  public Scan scan(
+      List<TableColumn> columns,
+      Filter filter,
+      Demand demand,
+      boolean withIdentity,
+      Cancellation cancellation) {
     List<LiveFile> all = liveFiles();
     List<LiveFile> files = Pruner.prune(metadata, all, columns, filter);
     if (demand.rows() == Long.MAX_VALUE) {
       warehouse.deletedRows().load(files, cancellation);
     }
-    return builder(columns, withIdentity).build(files, this::deletedFrom, all.size() - files.size(), demand, cancellation);
+    return builder(columns, withIdentity)
+        .build(files, this::deletedFrom, all.size() - files.size(), demand, cancellation);
   }
 
   Scan scan(List<TableColumn> columns, List<LiveFile> files, boolean withIdentity, int skipped) {
-    return builder(columns, withIdentity).build(files, this::deletedFrom, skipped, Demand.ALL, new Cancellation());
+    return builder(columns, withIdentity)
+        .build(files, this::deletedFrom, skipped, Demand.ALL, new Cancellation());
   }
 
   private ScanBuilder builder(List<TableColumn> columns, boolean withIdentity) {
-    return new ScanBuilder(warehouse.storage(), warehouse.layouts(), warehouse.scanFunctions(), metadata, columns, withIdentity);
+    return new ScanBuilder(
+        warehouse.storage(),
+        warehouse.layouts(),
+        warehouse.scanFunctions(),
+        metadata,
+        columns,
+        withIdentity);
   }
 
   /** The table without these rows, which a scan of this very version located. */

@@ -20,7 +20,6 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.write.DataWriter;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -134,11 +133,12 @@ public final class Transaction {
       ObjectId schema, String name, List<Column> columns, Map<String, String> options) {
     Entry entry = newEntry(Entry.Kind.TABLE, schema, name);
     String root =
-        schema.equals(TemporaryObjects.SCHEMA) ? Storage.location(temporary.folder()) : warehouse.storage().rootLocation();
+        schema.equals(TemporaryObjects.SCHEMA)
+            ? Storage.location(temporary.folder())
+            : warehouse.storage().rootLocation();
     String folder = root + "/" + UUID.randomUUID();
     newFolders.put(entry.id(), folder);
-    TableMetadata metadata =
-        NewDefinition.of(columns, options, folder, Optional.empty());
+    TableMetadata metadata = NewDefinition.of(columns, options, folder, Optional.empty());
     Table table =
         new Table(
             warehouse,

@@ -13,8 +13,6 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.storage.Documents;
-import dev.tarn.table.storage.Storage;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -46,7 +44,8 @@ final class ViewFiles {
   private ViewFiles() {}
 
   /** Adds the file to {@code documents}, and returns its location. */
-  static String write(View view, Optional<String> previous, String root, Documents.Batch documents) {
+  static String write(
+      View view, Optional<String> previous, String root, Documents.Batch documents) {
     Optional<ViewMetadata> earlier =
         previous.map(location -> ViewMetadataParser.read(documents.newInputFile(location)));
     String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());

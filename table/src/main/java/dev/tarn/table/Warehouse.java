@@ -1,7 +1,5 @@
 package dev.tarn.table;
 
-import dev.tarn.table.scan.Layouts;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -12,6 +10,7 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.duck.Duck;
 import dev.tarn.table.scan.DeletedRows;
+import dev.tarn.table.scan.Layouts;
 import dev.tarn.table.scan.Manifests;
 import dev.tarn.table.scan.ScanFunctions;
 import dev.tarn.table.storage.Documents;

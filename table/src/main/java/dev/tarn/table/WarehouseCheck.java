@@ -1,30 +1,27 @@
 package dev.tarn.table;
 
-import dev.tarn.common.ErrorCode;
-import java.io.InputStream;
-import java.util.Optional;
-import dev.tarn.table.storage.ParquetTail;
-import dev.tarn.common.Quoting;
-import java.nio.file.StandardCopyOption;
-import dev.tarn.table.storage.Storage;
-import java.util.UUID;
-
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
-import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckSession;
 import dev.tarn.table.storage.Checksum;
-import dev.tarn.table.write.ParquetFooter;
+import dev.tarn.table.storage.ParquetTail;
+import dev.tarn.table.storage.Storage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -99,7 +96,8 @@ public final class WarehouseCheck {
           location,
           () -> {
             if (!Arrays.equals(
-                warehouse.storage().stream(location, InputStream::readAllBytes), warehouse.documents().read(location))) {
+                warehouse.storage().stream(location, InputStream::readAllBytes),
+                warehouse.documents().read(location))) {
               throw damaged(location, "it differs from the catalog's copy");
             }
           });
@@ -145,7 +143,8 @@ public final class WarehouseCheck {
       Optional<Path> direct = warehouse.storage().directPath(location);
       if (direct.isEmpty()) {
         // Not through the cache, whose copy proves nothing about the store's.
-        warehouse.storage().stream(location, content -> Files.copy(content, copy, StandardCopyOption.REPLACE_EXISTING));
+        warehouse.storage().stream(
+            location, content -> Files.copy(content, copy, StandardCopyOption.REPLACE_EXISTING));
       }
       Path path = direct.orElse(copy);
       long rows = ParquetTail.footer(path, location).getNum_rows();
@@ -153,7 +152,9 @@ public final class WarehouseCheck {
         throw damaged(location, "it has " + rows + " rows instead of " + file.recordCount());
       }
       session.list(
-          "SELECT max(hash(COLUMNS(*))) FROM read_parquet(" + Quoting.literal(Duck.patternFor(path)) + ", hive_partitioning := false)",
+          "SELECT max(hash(COLUMNS(*))) FROM read_parquet("
+              + Quoting.literal(Duck.patternFor(path))
+              + ", hive_partitioning := false)",
           row -> true);
     } finally {
       Storage.discardFolder(copy);

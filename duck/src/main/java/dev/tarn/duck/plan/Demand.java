@@ -21,7 +21,8 @@ public record Demand(Optional<Set<String>> columns, long rows) {
   /** The least that serves both. */
   public Demand plus(Demand other) {
     return new Demand(
-        columns.flatMap(ours -> other.columns.map(theirs -> union(ours, theirs))), Math.max(rows, other.rows));
+        columns.flatMap(ours -> other.columns.map(theirs -> union(ours, theirs))),
+        Math.max(rows, other.rows));
   }
 
   private static Set<String> union(Set<String> one, Set<String> other) {

@@ -1,30 +1,30 @@
 package dev.tarn.duck.plan;
 
-import dev.tarn.duck.Duck;
-import dev.tarn.duck.DuckOptions;
-import dev.tarn.duck.DuckSession;
-import dev.tarn.duck.DuckTypes;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
-import java.util.function.Consumer;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.Duck;
+import dev.tarn.duck.DuckOptions;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.DuckTypes;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.tarn.common.Quoting;
 import java.util.Set;
-import dev.tarn.common.TarnException;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Finds what a query can use of each table, from its plan over empty tables. A plan without unused
@@ -48,7 +48,10 @@ public final class Demands implements AutoCloseable {
   private record Question(String sql, List<Planner.Relation> relations) {
     int weight() {
       return sql.length()
-          + relations.stream().mapToInt(relation -> 50 * relation.columns().size() + relation.sql().orElse("").length()).sum();
+          + relations.stream()
+              .mapToInt(
+                  relation -> 50 * relation.columns().size() + relation.sql().orElse("").length())
+              .sum();
     }
   }
 
@@ -63,7 +66,8 @@ public final class Demands implements AutoCloseable {
    *
    * @param relations each after those that it reads
    */
-  public Map<String, Demand> of(String sql, List<Planner.Relation> relations, Cancellation cancellation) {
+  public Map<String, Demand> of(
+      String sql, List<Planner.Relation> relations, Cancellation cancellation) {
     Question question = new Question(sql, List.copyOf(relations));
     Map<String, Demand> answer = answers.getIfPresent(question);
     if (answer == null) {
@@ -76,9 +80,11 @@ public final class Demands implements AutoCloseable {
   private Map<String, Demand> find(Question question, Cancellation cancellation) {
     try (DuckSession session = duck.session(cancellation)) {
       question.relations().forEach(relation -> define(session, relation));
-      String plan = session.list("EXPLAIN (FORMAT JSON) " + question.sql(), row -> row.getString(2)).get(0);
+      String plan =
+          session.list("EXPLAIN (FORMAT JSON) " + question.sql(), row -> row.getString(2)).get(0);
       Map<String, Demand> demands = new HashMap<>();
-      JSON.readTree(plan).forEach(root -> collect(root, Long.MAX_VALUE, question.relations(), demands));
+      JSON.readTree(plan)
+          .forEach(root -> collect(root, Long.MAX_VALUE, question.relations(), demands));
       return Map.copyOf(demands);
     } catch (JsonProcessingException | TarnException unplannable) {
       // If the query itself is at fault, running it will say so.
@@ -87,7 +93,9 @@ public final class Demands implements AutoCloseable {
     }
   }
 
-  /** A table's columns go by their places, so that no user's name is looked for in a plan's text. */
+  /**
+   * A table's columns go by their places, so that no user's name is looked for in a plan's text.
+   */
   private static void define(DuckSession session, Planner.Relation relation) {
     String view = "CREATE TEMP VIEW " + Quoting.identifier(relation.name());
     if (relation.sql().isPresent()) {
@@ -101,28 +109,37 @@ public final class Demands implements AutoCloseable {
             .mapToObj(i -> "c" + i + " " + DuckTypes.sql(columns.get(i).type()))
             .collect(joining(", ", "CREATE TEMP TABLE " + table + " (", ")")));
     session.execute(
-        columns.stream().map(column -> Quoting.identifier(column.name())).collect(joining(", ", view + " (", ") AS FROM " + table)));
+        columns.stream()
+            .map(column -> Quoting.identifier(column.name()))
+            .collect(joining(", ", view + " (", ") AS FROM " + table)));
   }
 
   /** {@code rows} is how many of this operator's rows the one above it takes at most. */
-  private static void collect(JsonNode operator, long rows, List<Planner.Relation> relations, Map<String, Demand> demands) {
+  private static void collect(
+      JsonNode operator, long rows, List<Planner.Relation> relations, Map<String, Demand> demands) {
     String name = operator.path("name").asText();
     JsonNode details = operator.path("extra_info");
     String table = details.path("Table").asText().replace("\"", "");
     for (Planner.Relation relation : relations) {
       if (table.endsWith("." + relation.name() + STORED)) {
         boolean plain = name.equals("SEQ_SCAN") && !details.has("Filters");
-        demands.merge(relation.name(), plain ? new Demand(columns(details.path("Projections"), relation), rows) : Demand.ALL, Demand::plus);
+        demands.merge(
+            relation.name(),
+            plain ? new Demand(columns(details.path("Projections"), relation), rows) : Demand.ALL,
+            Demand::plus);
       }
     }
-    long below = LIMITS.contains(name) ? limit(details) : name.equals("PROJECTION") ? rows : Long.MAX_VALUE;
+    long below =
+        LIMITS.contains(name) ? limit(details) : name.equals("PROJECTION") ? rows : Long.MAX_VALUE;
     operator.path("children").forEach(child -> collect(child, below, relations, demands));
   }
 
   private static long limit(JsonNode details) {
     String limit = details.path("Limit").asText();
     String offset = details.path("Offset").asText("0");
-    return limit.matches("\\d{1,18}") && offset.matches("\\d{1,18}") ? Long.parseLong(limit) + Long.parseLong(offset) : Long.MAX_VALUE;
+    return limit.matches("\\d{1,18}") && offset.matches("\\d{1,18}")
+        ? Long.parseLong(limit) + Long.parseLong(offset)
+        : Long.MAX_VALUE;
   }
 
   /** A plan lists several columns as an array, one as a text, and none as an empty text. */

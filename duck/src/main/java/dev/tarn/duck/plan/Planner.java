@@ -38,7 +38,15 @@ public final class Planner implements AutoCloseable {
 
   /** Starts the instance; {@code setUp} gives it the functions that queries call. */
   public Planner(DuckOptions options, Consumer<Duck> setUp) {
-    duck = Duck.forPlanning(options, List.of("expression_rewriter", "filter_pullup", "filter_pushdown", "cte_filter_pusher", "cte_inlining"));
+    duck =
+        Duck.forPlanning(
+            options,
+            List.of(
+                "expression_rewriter",
+                "filter_pullup",
+                "filter_pushdown",
+                "cte_filter_pusher",
+                "cte_inlining"));
     setUp.accept(duck);
   }
 

@@ -1,9 +1,5 @@
 package dev.tarn.engine.context;
 
-import dev.tarn.table.storage.ObjectUrl;
-import java.util.stream.Stream;
-import dev.tarn.table.storage.WarehouseRoot;
-
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
 import dev.tarn.common.ErrorCode;
@@ -11,11 +7,13 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Dialect;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckOptions;
-import dev.tarn.duck.plan.Planner;
 import dev.tarn.duck.plan.Demands;
+import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.WarehouseRoot;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -28,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What the sessions of one open lake share. */
 public final class Resources implements AutoCloseable {
@@ -56,7 +55,12 @@ public final class Resources implements AutoCloseable {
     scratch = claimed.folder();
     WarehouseRoot root = rootOf(options);
     closers.push(root::close);
-    cache = options.storage().cacheDirectory().map(parent -> realPath(parent).resolve("tarn-cache")).orElse(directory.resolve("cache"));
+    cache =
+        options
+            .storage()
+            .cacheDirectory()
+            .map(parent -> realPath(parent).resolve("tarn-cache"))
+            .orElse(directory.resolve("cache"));
     List<Path> readable = Stream.concat(root.folder().stream(), Stream.of(scratch, cache)).toList();
     Function<String, DuckOptions> engine =
         name -> new DuckOptions(scratch.resolve(name), options.memoryLimit(), options.threads());
@@ -71,7 +75,8 @@ public final class Resources implements AutoCloseable {
                 .handle((started, failure) -> Optional.ofNullable(started))
                 .join()
                 .ifPresent(Duck::close));
-    // A starting node fills the database and then marks the warehouse, so this looks the other way round.
+    // A starting node fills the database and then marks the warehouse, so this looks the other way
+    // round.
     boolean inUse = root.lakeId().isPresent();
     isNew = !inUse;
     catalog = openCatalog(options, root, inUse);
@@ -83,7 +88,9 @@ public final class Resources implements AutoCloseable {
     planner =
         new Lazy<>(
             () -> new Planner(engine.apply("planner-spill"), instance -> equip(instance, system)));
-    demands = new Lazy<>(() -> new Demands(engine.apply("demands-spill"), instance -> equip(instance, system)));
+    demands =
+        new Lazy<>(
+            () -> new Demands(engine.apply("demands-spill"), instance -> equip(instance, system)));
     fileDuck =
         new Lazy<>(
             () -> enabled(Duck.withFileAccess(engine.apply("file-spill")), system, warehouse));
@@ -109,7 +116,8 @@ public final class Resources implements AutoCloseable {
   private static WarehouseRoot rootOf(LakeOptions options) {
     String place = options.warehouse().orElse(options.directory().resolve(WAREHOUSE).toString());
     boolean isPath = ObjectUrl.parse(place).isEmpty() && !place.startsWith("file:");
-    return new WarehouseRoot(isPath ? Path.of(place).toAbsolutePath().toString() : place, options.storage());
+    return new WarehouseRoot(
+        isPath ? Path.of(place).toAbsolutePath().toString() : place, options.storage());
   }
 
   public static Resources open(LakeOptions options, SystemObjects system) {
@@ -139,19 +147,25 @@ public final class Resources implements AutoCloseable {
       }
       createPrivately(file);
     }
-    Database database = options.metadata().map(Database::postgres).orElseGet(() -> Database.sqlite(file));
+    Database database =
+        options.metadata().map(Database::postgres).orElseGet(() -> Database.sqlite(file));
     closers.push(database::close);
     if (inUse && !Catalog.existsIn(database)) {
-      throw lostMetadata(root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
+      throw lostMetadata(
+          root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
     }
     return Catalog.open(database, Clock.systemUTC());
   }
 
   private static TarnException lostMetadata(WarehouseRoot root, String database, String state) {
     return new TarnException(
-            ErrorCode.DAMAGED_DATA, "the lake has a warehouse, but its metadata database %s is %s", database, state)
+            ErrorCode.DAMAGED_DATA,
+            "the lake has a warehouse, but its metadata database %s is %s",
+            database,
+            state)
         .withDetail("The warehouse %s is in use.", root)
-        .withHint("Put the database back from a copy or name it with --metadata, or give a new lake a place of its own.");
+        .withHint(
+            "Put the database back from a copy or name it with --metadata, or give a new lake a place of its own.");
   }
 
   /** The database holds password verifiers. */
@@ -210,7 +224,10 @@ public final class Resources implements AutoCloseable {
     return dialect;
   }
 
-  /** The instance for users' SQL, which reaches only the warehouse, the cache and the scratch folder. */
+  /**
+   * The instance for users' SQL, which reaches only the warehouse, the cache and the scratch
+   * folder.
+   */
   public Duck duck() {
     return duck;
   }

@@ -1,7 +1,5 @@
 package dev.tarn.engine.query;
 
-import java.util.function.Supplier;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
@@ -12,8 +10,8 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
-import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.plan.Demand;
+import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
@@ -28,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -186,8 +185,10 @@ final class Relations implements AutoCloseable {
           }
           return filters.getOrDefault(name, Filter.ALL);
         };
-    List<TableRead> named = tables.stream().filter(read -> query.relations().contains(read.name())).toList();
-    named.forEach(read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query) : Demand.ALL));
+    List<TableRead> named =
+        tables.stream().filter(read -> query.relations().contains(read.name())).toList();
+    named.forEach(
+        read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query) : Demand.ALL));
     try {
       openAsAsked(named, filterOf);
     } catch (TarnException failure) {
@@ -209,13 +210,20 @@ final class Relations implements AutoCloseable {
   private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {
     for (TableRead read : reads) {
       if (!read.serves(Demand.ALL) && !read.serves(read.asked())) {
-        open(read, () -> read.table().dataFileCount() <= 1 ? Filter.ALL : filterOf.apply(read.name()), read.asked());
+        open(
+            read,
+            () -> read.table().dataFileCount() <= 1 ? Filter.ALL : filterOf.apply(read.name()),
+            read.asked());
       }
     }
   }
 
   private Demand demandOn(TableRead read, Query query) {
-    return context.lake().demands().of(query.sql(), shapes, context.cancellation()).getOrDefault(read.name(), Demand.ALL);
+    return context
+        .lake()
+        .demands()
+        .of(query.sql(), shapes, context.cancellation())
+        .getOrDefault(read.name(), Demand.ALL);
   }
 
   private void open(TableRead read, Supplier<Filter> filter, Demand demand) {

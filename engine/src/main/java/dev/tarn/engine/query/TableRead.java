@@ -1,16 +1,16 @@
 package dev.tarn.engine.query;
 
-import dev.tarn.common.Cancellation;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.duck.plan.Filter;
+import dev.tarn.common.Cancellation;
 import dev.tarn.duck.plan.Demand;
+import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.Table;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One mention of a table in a pipeline, and once it is pruned, its scan. */
@@ -57,10 +57,13 @@ public final class TableRead {
   boolean serves(Demand wanted) {
     return isOpen()
         && demand.rows() >= wanted.rows()
-        && columns.stream().allMatch(column -> demand.includes(column.name()) || !wanted.includes(column.name()));
+        && columns.stream()
+            .allMatch(column -> demand.includes(column.name()) || !wanted.includes(column.name()));
   }
 
-  /** Makes its scan anew, over the files that the first filter left, so rows keep their identity. */
+  /**
+   * Makes its scan anew, over the files that the first filter left, so rows keep their identity.
+   */
   Scan open(Supplier<Filter> pruning, Demand given, Cancellation cancellation) {
     close();
     if (filter == null) {

@@ -253,6 +253,7 @@ class ForeignWritesTest extends IcebergFixture {
                 .withRecordCount(1)
                 .build())
         .commit();
-    assertThatThrownBy(writer::handOver).hasMessageContainingAll("imported.parquet", "field ids");
+    writer.handOver();
+    assertFails("SELECT * FROM t", "0A000", "imported.parquet", "field ids");
   }
 }

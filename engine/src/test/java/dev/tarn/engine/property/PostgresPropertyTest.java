@@ -2,6 +2,8 @@ package dev.tarn.engine.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.storage.Buckets;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,6 +42,11 @@ class PostgresPropertyTest {
     return seeds(3, 100);
   }
 
+  /** Every other lake is in a bucket. */
+  private LakeOptions lakeFor(long seed) {
+    return seed % 2 == 0 ? Buckets.lakeIn(folder) : LakeOptions.in(folder);
+  }
+
   private static LongStream seeds(long first, long last) {
     Long chosen = Long.getLong("seed");
     return chosen == null ? LongStream.rangeClosed(first, last) : LongStream.of(chosen);
@@ -48,7 +55,7 @@ class PostgresPropertyTest {
   @ParameterizedTest
   @MethodSource("fewSeeds")
   void statementsAgree(long seed) throws SQLException {
-    try (Twins twins = new Twins(seed, postgres, folder)) {
+    try (Twins twins = new Twins(seed, postgres, lakeFor(seed))) {
       new History(twins, new Dice(seed)).play(80);
       assertThat(twins.problems()).isEmpty();
     }
@@ -57,7 +64,7 @@ class PostgresPropertyTest {
   @ParameterizedTest
   @MethodSource("fewSeeds")
   void theSameTransactionsCommit(long seed) throws SQLException {
-    try (Twins twins = new Twins(seed, postgres, folder)) {
+    try (Twins twins = new Twins(seed, postgres, lakeFor(seed))) {
       new Interleaving(twins, new Dice(seed)).play(60);
       assertThat(twins.problems()).isEmpty();
     }

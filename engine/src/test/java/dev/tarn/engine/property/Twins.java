@@ -6,8 +6,8 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.TestSession;
+import dev.tarn.engine.storage.Buckets;
 import dev.tarn.testing.Postgres;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -44,10 +44,10 @@ final class Twins implements AutoCloseable {
     }
   }
 
-  Twins(long seed, Postgres postgres, Path folder) throws SQLException {
+  Twins(long seed, Postgres postgres, LakeOptions options) throws SQLException {
     this.seed = seed;
     this.postgres = postgres;
-    this.lake = Lake.open(LakeOptions.in(folder));
+    this.lake = Lake.open(options);
     assertThat(onPostgres("", "DROP SCHEMA public CASCADE; CREATE SCHEMA public").state())
         .isEmpty();
   }
@@ -97,6 +97,7 @@ final class Twins implements AutoCloseable {
   }
 
   private Outcome onTarn(String connection, String sql) {
+    Buckets.clearCache(lake);
     script.append(connection).append("> ").append(sql).append('\n');
     try {
       TestSession.Answer answer =

@@ -2,19 +2,12 @@ package dev.tarn.engine.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
-import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
-import dev.tarn.engine.TestSession;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,9 +43,10 @@ class ScriptTest {
   @MethodSource("scripts")
   void tarnGivesTheAnswers(Script script, @TempDir Path folder) throws Exception {
     // The folder's name holds what SQL, patterns and partition paths would each take for their own.
-    try (TarnSubject tarn = new TarnSubject(folder.resolve("it's a [lake]? id=5 100%"))) {
+    try (TarnSubject tarn =
+        new TarnSubject(LakeOptions.in(folder.resolve("it's a [lake]? id=5 100%")))) {
       assertThat(script.play(tarn)).isEmpty();
-      assertThat(tarn.lake.check().problems()).isEmpty();
+      assertThat(tarn.lake().check().problems()).isEmpty();
     }
   }
 
@@ -64,48 +58,6 @@ class ScriptTest {
     }
     try (PostgresSubject oracle = new PostgresSubject(postgres)) {
       assertThat(script.play(oracle)).isEmpty();
-    }
-  }
-
-  private static final class TarnSubject implements Script.Subject, AutoCloseable {
-    private final Path folder;
-    private final Map<String, TestSession> sessions = new HashMap<>();
-    private Lake lake;
-
-    TarnSubject(Path folder) {
-      this.folder = folder;
-      lake = Lake.open(LakeOptions.in(folder));
-    }
-
-    @Override
-    public Script.Outcome run(String connection, String sql) {
-      try {
-        TestSession.Answer answer =
-            sessions.computeIfAbsent(connection, unused -> new TestSession(lake)).run(sql);
-        return new Script.Outcome(answer.rows(), answer.tag(), "", "");
-      } catch (TarnException failure) {
-        Throwable cause = failure.getCause();
-        String origin =
-            failure.code() == ErrorCode.INTERNAL && cause != null
-                ? " " + Arrays.stream(cause.getStackTrace()).limit(8).toList()
-                : "";
-        return new Script.Outcome(
-            List.of(), "", failure.code().sqlState(), failure.getMessage() + origin);
-      }
-    }
-
-    // The sessions are abandoned, not closed, so nothing of theirs is rolled back.
-    @Override
-    public void restart() {
-      sessions.clear();
-      lake.close();
-      lake = Lake.open(LakeOptions.in(folder));
-    }
-
-    @Override
-    public void close() {
-      sessions.values().forEach(TestSession::close);
-      lake.close();
     }
   }
 }

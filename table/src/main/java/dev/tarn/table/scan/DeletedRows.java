@@ -1,32 +1,29 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.common.Cancellation;
-import dev.tarn.table.storage.Fetched;
-import java.util.List;
-import dev.tarn.table.storage.Need;
-import dev.tarn.table.storage.Parallel;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
 import dev.tarn.table.storage.Checksum;
+import dev.tarn.table.storage.Fetched;
+import dev.tarn.table.storage.Need;
+import dev.tarn.table.storage.Parallel;
 import dev.tarn.table.storage.Storage;
-import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -73,7 +70,8 @@ public final class DeletedRows {
       }
     }
     if (!unread.isEmpty()) {
-      Parallel.forEach(unread.values(), cancellation, delete -> cache.put(key(delete), read(delete)));
+      Parallel.forEach(
+          unread.values(), cancellation, delete -> cache.put(key(delete), read(delete)));
     }
   }
 
@@ -93,11 +91,14 @@ public final class DeletedRows {
     }
     FileReads.requireParquet(delete);
     String location = delete.location();
-    try (Fetched fetched = storage.fetch(List.of(Need.whole(location, delete.fileSizeInBytes())), new Cancellation())) {
+    try (Fetched fetched =
+        storage.fetch(
+            List.of(Need.whole(location, delete.fileSizeInBytes())), new Cancellation())) {
       try {
         // A damaged position could bring back a row without any error.
         if (!Checksum.matches(location, delete.fileSizeInBytes(), fetched.path(location))) {
-          throw new TarnException(ErrorCode.DAMAGED_DATA, "its copy in the cache differs, and is now discarded");
+          throw new TarnException(
+              ErrorCode.DAMAGED_DATA, "its copy in the cache differs, and is now discarded");
         }
         return readPositions(fetched.pathSql(location));
       } catch (TarnException failure) {
@@ -112,7 +113,12 @@ public final class DeletedRows {
   }
 
   private Map<String, RoaringBitmap> readVector(DeleteFile delete) {
-    byte[] blob = storage.read(delete.location(), delete.fileSizeInBytes(), delete.contentOffset(), Math.toIntExact(delete.contentSizeInBytes()));
+    byte[] blob =
+        storage.read(
+            delete.location(),
+            delete.fileSizeInBytes(),
+            delete.contentOffset(),
+            Math.toIntExact(delete.contentSizeInBytes()));
     try {
       RoaringBitmap positions = new RoaringBitmap();
       PositionDeleteIndex.deserialize(blob, delete)
@@ -132,9 +138,7 @@ public final class DeletedRows {
   private Map<String, RoaringBitmap> readPositions(String pathSql) {
     Map<String, RoaringBitmap> positions = new HashMap<>();
     String sql =
-        "SELECT file_path, pos FROM read_parquet("
-            + pathSql
-            + ", hive_partitioning := false)";
+        "SELECT file_path, pos FROM read_parquet(" + pathSql + ", hive_partitioning := false)";
     try (DuckSession session = duck.session();
         Rows rows = session.stream(sql)) {
       byte[] lastPath = {};

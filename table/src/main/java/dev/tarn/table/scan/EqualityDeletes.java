@@ -1,14 +1,12 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.table.storage.Fetched;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.Fields;
-import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.Fetched;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

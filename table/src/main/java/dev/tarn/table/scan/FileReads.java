@@ -1,7 +1,5 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.table.storage.Fetched;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
@@ -11,7 +9,7 @@ import dev.tarn.duck.DuckTypes;
 import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.IcebergValues;
-import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.Fetched;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -81,15 +79,14 @@ final class FileReads {
   }
 
   static Read byId(
-      Fetched fetched,
-      List<? extends ContentFile<?>> files,
-      List<NestedField> fields) {
+      Fetched fetched, List<? extends ContentFile<?>> files, List<NestedField> fields) {
     Map<Integer, String> columns = new HashMap<>();
     fields.forEach(field -> columns.put(field.fieldId(), "f.c" + field.fieldId()));
     // The reader needs a column even to count rows.
     List<NestedField> wanted = fields.isEmpty() ? List.of(MetadataColumns.ROW_ID) : fields;
     return new Read(
-        call(fetched, files, ", schema := " + mapping(wanted, field -> "c" + field.fieldId())) + " f",
+        call(fetched, files, ", schema := " + mapping(wanted, field -> "c" + field.fieldId()))
+            + " f",
         columns);
   }
 

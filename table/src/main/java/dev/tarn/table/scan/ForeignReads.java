@@ -1,30 +1,31 @@
 package dev.tarn.table.scan;
 
-import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
+import static java.util.stream.Collectors.joining;
+
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.Fields;
-import java.util.HashMap;
 import dev.tarn.table.schema.IcebergValues;
-import java.util.stream.IntStream;
+import dev.tarn.table.storage.Fetched;
+import dev.tarn.table.storage.Storage;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.PartitionField;
-import dev.tarn.common.Quoting;
-import dev.tarn.table.storage.Storage;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
-import dev.tarn.common.TarnException;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import static java.util.stream.Collectors.joining;
-
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads of other engines' files, by the rules of the table spec's "Column Projection". Each file's
@@ -52,20 +53,26 @@ final class ForeignReads {
 
   Form formOf(ContentFile<?> file, Layout layout) {
     Form bare = new Form(layout.columns(), Map.of());
-    if (!bare.hasIds() && !metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
+    if (!bare.hasIds()
+        && !metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
       throw new TarnException(
               ErrorCode.NOT_SUPPORTED,
               "%s has no field ids, so its columns cannot be matched with the table's",
               Storage.nameOf(file.location()))
-          .withHint("Set the table property %s, or load its rows with COPY.", TableProperties.DEFAULT_NAME_MAPPING);
+          .withHint(
+              "Set the table property %s, or load its rows with COPY.",
+              TableProperties.DEFAULT_NAME_MAPPING);
     }
     Map<Integer, String> constants = new HashMap<>();
     List<PartitionField> partitioning = metadata.spec(file.specId()).fields();
     for (int i = 0; i < partitioning.size(); i++) {
       NestedField source = metadata.schema().asStruct().field(partitioning.get(i).sourceId());
-      if (partitioning.get(i).transform().isIdentity() && source != null && find(bare, bare.columns(), source) < 0) {
+      if (partitioning.get(i).transform().isIdentity()
+          && source != null
+          && find(bare, bare.columns(), source) < 0) {
         Object value = file.partition().get(i, Object.class);
-        constants.put(source.fieldId(), value == null ? "NULL" : IcebergValues.constantSql(value, source));
+        constants.put(
+            source.fieldId(), value == null ? "NULL" : IcebergValues.constantSql(value, source));
       }
     }
     return new Form(layout.columns(), constants);
@@ -76,24 +83,37 @@ final class ForeignReads {
     return fields.stream().anyMatch(field -> matches(form, column, field));
   }
 
-  FileReads.Read read(Form form, List<? extends ContentFile<?>> files, List<NestedField> fields, String alias, Fetched fetched) {
+  FileReads.Read read(
+      Form form,
+      List<? extends ContentFile<?>> files,
+      List<NestedField> fields,
+      String alias,
+      Fetched fetched) {
     Map<Integer, String> values = new HashMap<>();
     for (NestedField field : fields) {
       int place = find(form, form.columns(), field);
       values.put(
           field.fieldId(),
           place < 0
-              ? cast(form.constants().getOrDefault(field.fieldId(), FileReads.initialSql(field)), field)
-              : new Conversion(form, files.get(0).location()).of(alias + ".c" + place, form.columns().get(place), field));
+              ? cast(
+                  form.constants().getOrDefault(field.fieldId(), FileReads.initialSql(field)),
+                  field)
+              : new Conversion(form, files.get(0).location())
+                  .of(alias + ".c" + place, form.columns().get(place), field));
     }
     // By place, since DuckDB renames columns that differ only in case, and some names hide its own.
     return new FileReads.Read(
-        IntStream.range(0, form.columns().size()).mapToObj(i -> "c" + i).collect(joining(", ", FileReads.call(fetched, files, "") + " " + alias + "(", ")")),
+        IntStream.range(0, form.columns().size())
+            .mapToObj(i -> "c" + i)
+            .collect(joining(", ", FileReads.call(fetched, files, "") + " " + alias + "(", ")")),
         values);
   }
 
   private int find(Form form, List<StoredField> stored, NestedField field) {
-    return IntStream.range(0, stored.size()).filter(i -> matches(form, stored.get(i), field)).findFirst().orElse(-1);
+    return IntStream.range(0, stored.size())
+        .filter(i -> matches(form, stored.get(i), field))
+        .findFirst()
+        .orElse(-1);
   }
 
   private boolean matches(Form form, StoredField stored, NestedField field) {
@@ -107,10 +127,14 @@ final class ForeignReads {
   private NameMapping mapping() {
     if (mapping == null) {
       try {
-        mapping = NameMappingParser.fromJson(metadata.property(TableProperties.DEFAULT_NAME_MAPPING, "[]"));
+        mapping =
+            NameMappingParser.fromJson(
+                metadata.property(TableProperties.DEFAULT_NAME_MAPPING, "[]"));
       } catch (RuntimeException malformed) {
         throw new TarnException(
-                ErrorCode.DAMAGED_DATA, "the table property %s is not a name mapping", TableProperties.DEFAULT_NAME_MAPPING)
+                ErrorCode.DAMAGED_DATA,
+                "the table property %s is not a name mapping",
+                TableProperties.DEFAULT_NAME_MAPPING)
             .causedBy(malformed);
       }
     }
@@ -138,19 +162,32 @@ final class ForeignReads {
         throw new TarnException(
             ErrorCode.DAMAGED_DATA,
             "%s holds field \"%s\" as a %s, but the table as a %s",
-            Storage.nameOf(example), field.name(), stored.kind().name().toLowerCase(Locale.ROOT), kindOf(type).name().toLowerCase(Locale.ROOT));
+            Storage.nameOf(example),
+            field.name(),
+            stored.kind().name().toLowerCase(Locale.ROOT),
+            kindOf(type).name().toLowerCase(Locale.ROOT));
       }
       String item = "__tarn_i" + field.fieldId();
       return cast(
           switch (stored.kind()) {
             case VALUE -> inZone(value, stored, type);
             case STRUCT -> struct(value, stored, parts);
-            case LIST -> "list_transform(%s, lambda %s: %s)".formatted(value, item, of(item, stored.children().get(0), parts.get(0)));
+            case LIST ->
+                "list_transform(%s, lambda %s: %s)"
+                    .formatted(value, item, of(item, stored.children().get(0), parts.get(0)));
             case MAP ->
                 "map_from_entries(list_transform(map_entries(%s), lambda %s: struct_pack(key := %s, value := %s)))"
-                    .formatted(value, item,
-                        of("struct_extract(" + item + ", 'key')", stored.children().get(0), parts.get(0)),
-                        of("struct_extract(" + item + ", 'value')", stored.children().get(1), parts.get(1)));
+                    .formatted(
+                        value,
+                        item,
+                        of(
+                            "struct_extract(" + item + ", 'key')",
+                            stored.children().get(0),
+                            parts.get(0)),
+                        of(
+                            "struct_extract(" + item + ", 'value')",
+                            stored.children().get(1),
+                            parts.get(1)));
           },
           field);
     }
@@ -164,16 +201,23 @@ final class ForeignReads {
                 + " := "
                 + (place < 0
                     ? cast(FileReads.initialSql(part), part)
-                    : of("struct_extract_at(" + value + ", " + (place + 1) + ")", stored.children().get(place), part)));
+                    : of(
+                        "struct_extract_at(" + value + ", " + (place + 1) + ")",
+                        stored.children().get(place),
+                        part)));
       }
-      return "CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END".formatted(value, String.join(", ", members));
+      return "CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END"
+          .formatted(value, String.join(", ", members));
     }
   }
 
   /** Hive's and Spark's INT96 has no zone but means UTC, and a cast would apply the session's. */
   private static String inZone(String value, StoredField stored, Type type) {
-    return type instanceof Types.TimestampType timestamp && timestamp.shouldAdjustToUTC() != stored.isInstant()
-        ? "timezone('UTC', CAST(" + value + (stored.isInstant() ? " AS TIMESTAMPTZ))" : " AS TIMESTAMP))")
+    return type instanceof Types.TimestampType timestamp
+            && timestamp.shouldAdjustToUTC() != stored.isInstant()
+        ? "timezone('UTC', CAST("
+            + value
+            + (stored.isInstant() ? " AS TIMESTAMPTZ))" : " AS TIMESTAMP))")
         : value;
   }
 

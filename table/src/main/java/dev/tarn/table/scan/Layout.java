@@ -1,15 +1,15 @@
 package dev.tarn.table.scan;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tarn.table.storage.Need;
 import java.util.ArrayList;
-import org.apache.iceberg.ContentFile;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
-import dev.tarn.table.storage.Need;
-import java.util.function.Predicate;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.function.Predicate;
+import org.apache.iceberg.ContentFile;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -39,10 +39,16 @@ record Layout(List<StoredField> columns, List<List<Need.Range>> ranges, Need.Ran
     for (StoredField column : columns) {
       List<Need.Range> own = new ArrayList<>();
       for (RowGroup group : footer.getRow_groups()) {
-        group.getColumns().subList(leaf, leaf + column.leaves()).forEach(chunk -> addRanges(chunk, starts, own));
+        group
+            .getColumns()
+            .subList(leaf, leaf + column.leaves())
+            .forEach(chunk -> addRanges(chunk, starts, own));
       }
       own.removeIf(range -> range.start() == range.end());
-      if (own.stream().anyMatch(range -> range.start() < 0 || range.end() < range.start() || range.end() > fileBytes)) {
+      if (own.stream()
+          .anyMatch(
+              range ->
+                  range.start() < 0 || range.end() < range.start() || range.end() > fileBytes)) {
         throw new IllegalArgumentException("a column lies outside the file");
       }
       ranges.add(own);
@@ -58,16 +64,28 @@ record Layout(List<StoredField> columns, List<List<Need.Range>> ranges, Need.Ran
   }
 
   // DuckDB reads a column's bloom filter before its pages, so the cache must hold both.
-  private static void addRanges(ColumnChunk chunk, NavigableSet<Long> starts, List<Need.Range> ranges) {
+  private static void addRanges(
+      ColumnChunk chunk, NavigableSet<Long> starts, List<Need.Range> ranges) {
     ColumnMetaData pages = chunk.getMeta_data();
     ranges.add(new Need.Range(startOf(pages), startOf(pages) + pages.getTotal_compressed_size()));
     long filter = pages.getBloom_filter_offset();
     if (filter > 0) {
       // Older writers give no length, and the filter then ends where something else starts.
-      ranges.add(new Need.Range(filter, pages.isSetBloom_filter_length() ? filter + pages.getBloom_filter_length() : requireNonNullElse(starts.higher(filter), filter)));
+      ranges.add(
+          new Need.Range(
+              filter,
+              pages.isSetBloom_filter_length()
+                  ? filter + pages.getBloom_filter_length()
+                  : requireNonNullElse(starts.higher(filter), filter)));
     }
-    ranges.add(new Need.Range(chunk.getColumn_index_offset(), chunk.getColumn_index_offset() + chunk.getColumn_index_length()));
-    ranges.add(new Need.Range(chunk.getOffset_index_offset(), chunk.getOffset_index_offset() + chunk.getOffset_index_length()));
+    ranges.add(
+        new Need.Range(
+            chunk.getColumn_index_offset(),
+            chunk.getColumn_index_offset() + chunk.getColumn_index_length()));
+    ranges.add(
+        new Need.Range(
+            chunk.getOffset_index_offset(),
+            chunk.getOffset_index_offset() + chunk.getOffset_index_length()));
   }
 
   /** The footer, and every row group of the columns that pass. */
@@ -83,6 +101,7 @@ record Layout(List<StoredField> columns, List<List<Need.Range>> ranges, Need.Ran
 
   /** Roughly its bytes in memory. */
   int weight() {
-    return ranges.stream().mapToInt(own -> 40 * own.size()).sum() + columns.stream().mapToInt(column -> 300 * column.leaves()).sum();
+    return ranges.stream().mapToInt(own -> 40 * own.size()).sum()
+        + columns.stream().mapToInt(column -> 300 * column.leaves()).sum();
   }
 }

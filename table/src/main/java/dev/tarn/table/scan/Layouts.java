@@ -1,23 +1,23 @@
 package dev.tarn.table.scan;
 
-import java.util.ArrayList;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Cancellation;
+import dev.tarn.common.TarnException;
 import dev.tarn.table.storage.Checksum;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.DataFile;
 import dev.tarn.table.storage.Fetched;
-import java.util.List;
-import java.util.Map;
 import dev.tarn.table.storage.Need;
-import java.util.Optional;
 import dev.tarn.table.storage.Parallel;
 import dev.tarn.table.storage.ParquetTail;
-import java.nio.file.Path;
 import dev.tarn.table.storage.Storage;
-import org.apache.iceberg.TableMetadata;
-import dev.tarn.common.TarnException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.ContentFile;
 
 /** The layouts of data files. A file never changes, so its footer is read once. */
 public final class Layouts {
@@ -41,9 +41,11 @@ public final class Layouts {
     Map<String, Layout> layouts = new ConcurrentHashMap<>();
     List<ContentFile<?>> unknown = new ArrayList<>();
     for (ContentFile<?> file : files) {
-      ifKnown(file).ifPresentOrElse(layout -> layouts.put(file.location(), layout), () -> unknown.add(file));
+      ifKnown(file)
+          .ifPresentOrElse(layout -> layouts.put(file.location(), layout), () -> unknown.add(file));
     }
-    Parallel.forEach(unknown, cancellation, file -> layouts.put(file.location(), read(file, cancellation)));
+    Parallel.forEach(
+        unknown, cancellation, file -> layouts.put(file.location(), read(file, cancellation)));
     return layouts;
   }
 
@@ -60,10 +62,12 @@ public final class Layouts {
     String location = file.location();
     String name = storage.resolve(location);
     long size = file.fileSizeInBytes();
-    try (Fetched guess = storage.fetch(List.of(Need.tail(location, size, FIRST_GUESS_BYTES)), cancellation)) {
+    try (Fetched guess =
+        storage.fetch(List.of(Need.tail(location, size, FIRST_GUESS_BYTES)), cancellation)) {
       try {
         long tail = ParquetTail.bytes(guess.path(location), name);
-        try (Fetched footer = storage.fetch(List.of(Need.tail(location, size, tail)), cancellation)) {
+        try (Fetched footer =
+            storage.fetch(List.of(Need.tail(location, size, tail)), cancellation)) {
           Path path = footer.path(location);
           Layout layout = Layout.of(ParquetTail.footer(path, name), path.toFile().length(), tail);
           known.put(keyOf(file), layout);
@@ -71,7 +75,9 @@ public final class Layouts {
         }
       } catch (RuntimeException failure) {
         guess.evict();
-        throw failure instanceof TarnException ? failure : Checksum.damaged(name, "its footer makes no sense").causedBy(failure);
+        throw failure instanceof TarnException
+            ? failure
+            : Checksum.damaged(name, "its footer makes no sense").causedBy(failure);
       }
     }
   }

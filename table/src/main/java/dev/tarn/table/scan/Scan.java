@@ -1,12 +1,11 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.table.storage.Fetched;
-
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
 import dev.tarn.table.storage.Checksum;
+import dev.tarn.table.storage.Fetched;
 import dev.tarn.table.storage.Storage;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -40,7 +39,13 @@ public final class Scan implements AutoCloseable {
     }
   }
 
-  Scan(String sql, List<LiveFile> files, int filesSkipped, Storage storage, Fetched fetched, Runnable release) {
+  Scan(
+      String sql,
+      List<LiveFile> files,
+      int filesSkipped,
+      Storage storage,
+      Fetched fetched,
+      Runnable release) {
     this.fetched = fetched;
     this.storage = storage;
     this.sql = sql;
@@ -97,8 +102,7 @@ public final class Scan implements AutoCloseable {
                 file ->
                     Stream.<ContentFile<?>>concat(
                         Stream.of(file.data()), file.equalityDeletes().stream()))
-            .forEach(
-                file -> Checksum.verify(storage, file.location(), file.fileSizeInBytes()));
+            .forEach(file -> Checksum.verify(storage, file.location(), file.fileSizeInBytes()));
       } catch (TarnException damage) {
         return damage;
       }

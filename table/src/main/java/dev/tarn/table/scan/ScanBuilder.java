@@ -1,14 +1,9 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.common.Cancellation;
-import dev.tarn.table.storage.Fetched;
-import dev.tarn.table.storage.Need;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
@@ -18,6 +13,8 @@ import dev.tarn.duck.DuckTypes;
 import dev.tarn.duck.plan.Demand;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.TableColumn;
+import dev.tarn.table.storage.Fetched;
+import dev.tarn.table.storage.Need;
 import dev.tarn.table.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,13 +22,12 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -71,8 +67,8 @@ public final class ScanBuilder {
   }
 
   /**
-   * Fetches what {@code demand} asks for. Any other column is NULL, and the SQL does not name it, so
-   * no plan can read a part of a file that was not fetched.
+   * Fetches what {@code demand} asks for. Any other column is NULL, and the SQL does not name it,
+   * so no plan can read a part of a file that was not fetched.
    */
   public Scan build(
       List<LiveFile> candidates,
@@ -80,7 +76,8 @@ public final class ScanBuilder {
       int filesSkipped,
       Demand demand,
       Cancellation cancellation) {
-    List<LiveFile> files = withIdentity ? candidates : enough(candidates, deletedFrom, demand.rows());
+    List<LiveFile> files =
+        withIdentity ? candidates : enough(candidates, deletedFrom, demand.rows());
     ScanFiles reader = new ScanFiles(storage, layouts, metadata, files, fields(Demand.ALL));
     reader.readFooters(files, cancellation);
     Map<String, RoaringBitmap> deleted = new HashMap<>();
@@ -89,21 +86,27 @@ public final class ScanBuilder {
       requireAddressable(file);
       RoaringBitmap positions = deletedFrom.apply(file);
       deleted.put(file.location(), positions);
-      groups.computeIfAbsent(reader.groupOf(file, !positions.isEmpty()), unused -> new ArrayList<>()).add(file);
+      groups
+          .computeIfAbsent(reader.groupOf(file, !positions.isEmpty()), unused -> new ArrayList<>())
+          .add(file);
     }
     List<Need> needs = new ArrayList<>();
-    groups.forEach((group, members) -> needs.addAll(reader.needs(group, members, wanted(members, demand))));
+    groups.forEach(
+        (group, members) -> needs.addAll(reader.needs(group, members, wanted(members, demand))));
     List<LiveFile> ordered = groups.values().stream().flatMap(List::stream).toList();
     Fetched fetched = storage.fetch(needs, cancellation);
     long handle =
         functions.open(
             new ScanFunctions.State(
-                ordered.stream().map(file -> requireNonNull(deleted.get(file.location()))).toList(), ordered));
+                ordered.stream().map(file -> requireNonNull(deleted.get(file.location()))).toList(),
+                ordered));
     try {
       List<String> reads = new ArrayList<>();
       long offset = 0;
       for (Map.Entry<ScanFiles.Group, List<LiveFile>> group : groups.entrySet()) {
-        reads.add(new Select(reader, fetched, group.getKey(), group.getValue()).sql(demand, handle, offset));
+        reads.add(
+            new Select(reader, fetched, group.getKey(), group.getValue())
+                .sql(demand, handle, offset));
         offset += group.getValue().size();
       }
       return new Scan(
@@ -121,7 +124,8 @@ public final class ScanBuilder {
   }
 
   /** The first files that are sure to have this many rows between them. */
-  private static List<LiveFile> enough(List<LiveFile> files, Function<LiveFile, RoaringBitmap> deletedFrom, long rows) {
+  private static List<LiveFile> enough(
+      List<LiveFile> files, Function<LiveFile, RoaringBitmap> deletedFrom, long rows) {
     if (rows == Long.MAX_VALUE) {
       return files;
     }
@@ -137,13 +141,15 @@ public final class ScanBuilder {
 
   private static void requireAddressable(LiveFile file) {
     if (file.data().recordCount() > Integer.MAX_VALUE) {
-      throw new TarnException(ErrorCode.LIMIT_EXCEEDED, "%s has more than %d rows", file.location(), Integer.MAX_VALUE);
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED, "%s has more than %d rows", file.location(), Integer.MAX_VALUE);
     }
   }
 
   private List<NestedField> fields(Demand demand) {
     return columns.stream()
-        .filter(column -> !(column.type() instanceof SqlType.Other) && demand.includes(column.name()))
+        .filter(
+            column -> !(column.type() instanceof SqlType.Other) && demand.includes(column.name()))
         .map(column -> metadata.schema().findField(column.id()))
         .toList();
   }
@@ -177,18 +183,27 @@ public final class ScanBuilder {
     }
 
     String sql(Demand demand, long handle, long offset) {
-      FileReads.Read read = reader.read(group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
-      String row = "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
+      FileReads.Read read =
+          reader.read(
+              group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
+      String row =
+          "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
       List<String> outputs = new ArrayList<>();
-      columns.forEach(column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
+      columns.forEach(
+          column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
       if (withIdentity) {
         String stored = read.fields().get(MetadataColumns.ROW_ID.fieldId());
         outputs.add(row + " AS " + Scan.ROW);
         outputs.add(
-            (hasLineage() ? "coalesce(%s, __tarn_inherited_row_id(%s, %s))".formatted(stored, handle, row) : "NULL::BIGINT")
-                + " AS " + Scan.ROW_ID);
+            (hasLineage()
+                    ? "coalesce(%s, __tarn_inherited_row_id(%s, %s))".formatted(stored, handle, row)
+                    : "NULL::BIGINT")
+                + " AS "
+                + Scan.ROW_ID);
       }
-      List<String> conditions = new EqualityDeletes(metadata, files.get(0).equalityDeletes()).conditions(read, reader, fetched);
+      List<String> conditions =
+          new EqualityDeletes(metadata, files.get(0).equalityDeletes())
+              .conditions(read, reader, fetched);
       if (group.hasDeletedRows()) {
         conditions.add("__tarn_live(" + handle + ", " + row + ")");
       }
@@ -199,7 +214,10 @@ public final class ScanBuilder {
           + (conditions.isEmpty() ? "" : " WHERE " + String.join(" AND ", conditions));
     }
 
-    /** Whether the outputs are just the file's columns. Parsing a list of them is much of a short query. */
+    /**
+     * Whether the outputs are just the file's columns. Parsing a list of them is much of a short
+     * query.
+     */
     private boolean isWholeFile(List<String> outputs) {
       Optional<Schema> written = reader.writtenUnder(group);
       return written.isPresent()

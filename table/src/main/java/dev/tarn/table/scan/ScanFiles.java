@@ -1,27 +1,27 @@
 package dev.tarn.table.scan;
 
-import java.util.ArrayList;
-import dev.tarn.common.Cancellation;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.table.storage.Fetched;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.MetadataColumns;
-import dev.tarn.table.storage.Need;
-import java.util.Optional;
-import org.apache.iceberg.Schema;
-import java.util.Set;
-import dev.tarn.table.storage.Storage;
-import dev.tarn.table.schema.TableColumn;
-import org.apache.iceberg.TableMetadata;
-import dev.tarn.common.TarnException;
-import org.apache.iceberg.types.TypeUtil;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.common.Cancellation;
+import dev.tarn.table.schema.TableColumn;
+import dev.tarn.table.storage.Fetched;
+import dev.tarn.table.storage.Need;
+import dev.tarn.table.storage.Storage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The files of one scan: how each is read, and what of it must be at hand. */
@@ -41,17 +41,32 @@ final class ScanFiles {
    *
    * @param form present for files that are read as their footers say
    */
-  record Group(FileName name, Optional<ForeignReads.Form> form, boolean hasDeletedRows, Set<String> equalityDeletes) {}
+  record Group(
+      FileName name,
+      Optional<ForeignReads.Form> form,
+      boolean hasDeletedRows,
+      Set<String> equalityDeletes) {}
 
-  /** {@code fields} are all that the scan shows, so that its files' order does not depend on a demand. */
-  ScanFiles(Storage storage, Layouts layouts, TableMetadata metadata, List<LiveFile> files, List<NestedField> fields) {
+  /**
+   * {@code fields} are all that the scan shows, so that its files' order does not depend on a
+   * demand.
+   */
+  ScanFiles(
+      Storage storage,
+      Layouts layouts,
+      TableMetadata metadata,
+      List<LiveFile> files,
+      List<NestedField> fields) {
     this.storage = storage;
     this.layouts = layouts;
     this.metadata = metadata;
     this.foreign = new ForeignReads(metadata);
-    Set<String> used = files.stream().map(file -> FileName.parse(file.location()).fingerprint()).collect(toSet());
-    for (Schema schema : used.size() > MAX_SCHEMAS_BY_NAME ? List.of(metadata.schema()) : metadata.schemas()) {
-      if (used.contains(FileName.fingerprintOf(schema)) && FileReads.readableByName(schema, fields)) {
+    Set<String> used =
+        files.stream().map(file -> FileName.parse(file.location()).fingerprint()).collect(toSet());
+    for (Schema schema :
+        used.size() > MAX_SCHEMAS_BY_NAME ? List.of(metadata.schema()) : metadata.schemas()) {
+      if (used.contains(FileName.fingerprintOf(schema))
+          && FileReads.readableByName(schema, fields)) {
         byName.put(FileName.fingerprintOf(schema), schema);
       }
     }
@@ -76,7 +91,9 @@ final class ScanFiles {
     boolean known = byName.containsKey(name.fingerprint()) && file.equalityDeletes().isEmpty();
     return new Group(
         known ? name : FileName.FOREIGN,
-        known || !footers.containsKey(file.location()) ? Optional.empty() : Optional.of(formOf(file.data())),
+        known || !footers.containsKey(file.location())
+            ? Optional.empty()
+            : Optional.of(formOf(file.data())),
         hasDeletedRows,
         LiveFile.locations(file.equalityDeletes()));
   }
@@ -92,7 +109,8 @@ final class ScanFiles {
     for (LiveFile file : files) {
       Layout layout = footers.get(file.location());
       if (layout != null) {
-        ForeignReads.Form form = group.form().orElseGet(() -> new ForeignReads.Form(layout.columns(), Map.of()));
+        ForeignReads.Form form =
+            group.form().orElseGet(() -> new ForeignReads.Form(layout.columns(), Map.of()));
         needs.add(layout.need(file.data(), column -> foreign.holdsAny(form, column, fields)));
       }
     }
@@ -102,11 +120,17 @@ final class ScanFiles {
     return needs;
   }
 
-  FileReads.Read read(Group group, List<DataFile> files, List<NestedField> fields, Fetched fetched) {
+  FileReads.Read read(
+      Group group, List<DataFile> files, List<NestedField> fields, Fetched fetched) {
     Schema written = byName.get(group.name().fingerprint());
     if (written != null) {
       return FileReads.byName(
-          fetched, files, group.name().hasRowIds() ? TypeUtil.join(written, new Schema(MetadataColumns.ROW_ID)) : written, fields);
+          fetched,
+          files,
+          group.name().hasRowIds()
+              ? TypeUtil.join(written, new Schema(MetadataColumns.ROW_ID))
+              : written,
+          fields);
     }
     return group.form().isPresent()
         ? foreign.read(group.form().get(), files, fields, "f", fetched)
@@ -114,10 +138,14 @@ final class ScanFiles {
   }
 
   /** Reads of equality delete files, which together give all their rows. */
-  List<FileReads.Read> readDeletes(List<DeleteFile> files, List<NestedField> fields, Fetched fetched) {
+  List<FileReads.Read> readDeletes(
+      List<DeleteFile> files, List<NestedField> fields, Fetched fetched) {
     Map<ForeignReads.Form, List<DeleteFile>> forms = new LinkedHashMap<>();
-    files.forEach(file -> forms.computeIfAbsent(formOf(file), unused -> new ArrayList<>()).add(file));
-    return forms.entrySet().stream().map(form -> foreign.read(form.getKey(), form.getValue(), fields, "d", fetched)).toList();
+    files.forEach(
+        file -> forms.computeIfAbsent(formOf(file), unused -> new ArrayList<>()).add(file));
+    return forms.entrySet().stream()
+        .map(form -> foreign.read(form.getKey(), form.getValue(), fields, "d", fetched))
+        .toList();
   }
 
   private ForeignReads.Form formOf(ContentFile<?> file) {
@@ -125,14 +153,22 @@ final class ScanFiles {
   }
 
   /** Those of the columns that the cache holds whole, if it has this file's footer. */
-  static Optional<Set<String>> cachedColumns(Storage storage, Layouts layouts, DataFile file, List<TableColumn> columns) {
+  static Optional<Set<String>> cachedColumns(
+      Storage storage, Layouts layouts, DataFile file, List<TableColumn> columns) {
     return layouts
         .ifKnown(file)
-        .filter(layout -> layout.columns().stream().allMatch(StoredField::hasId) && storage.isCached(layout.need(file, stored -> false)))
+        .filter(
+            layout ->
+                layout.columns().stream().allMatch(StoredField::hasId)
+                    && storage.isCached(layout.need(file, stored -> false)))
         .map(
             layout ->
                 columns.stream()
-                    .filter(column -> storage.isCached(layout.need(file, stored -> stored.element().getField_id() == column.id())))
+                    .filter(
+                        column ->
+                            storage.isCached(
+                                layout.need(
+                                    file, stored -> stored.element().getField_id() == column.id())))
                     .map(TableColumn::name)
                     .collect(toSet()));
   }

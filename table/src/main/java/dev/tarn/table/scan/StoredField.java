@@ -3,7 +3,6 @@ package dev.tarn.table.scan;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
@@ -54,7 +53,10 @@ record StoredField(SchemaElement element, Kind kind, List<StoredField> children)
           repeated.children.size() != 1
               || repeated.name().equals("array")
               || repeated.name().equals(raw.name() + "_tuple");
-      return new StoredField(raw.element, Kind.LIST, List.of(isElement ? single(repeated) : presented(repeated.children.get(0))));
+      return new StoredField(
+          raw.element,
+          Kind.LIST,
+          List.of(isElement ? single(repeated) : presented(repeated.children.get(0))));
     }
     boolean isMap =
         wraps

@@ -1,35 +1,38 @@
 package dev.tarn.table.storage;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.common.TarnException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
-import java.io.IOException;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.StandardOpenOption;
-import dev.tarn.common.TarnException;
-import java.util.UUID;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Where the cache's files lie. One process at a time has the shared folder, and any other makes do
  * with a folder that ends with it.
  *
- * <p>The index says which blocks of which files are present. It is written at a clean end, after the
- * files are synced, and removed at the next start. So after a crash no file is trusted.
+ * <p>The index says which blocks of which files are present. It is written at a clean end, after
+ * the files are synced, and removed at the next start. So after a crash no file is trusted.
  */
 final class CacheFolder {
   private static final String INDEX = "index";
@@ -76,7 +79,9 @@ final class CacheFolder {
   private boolean tryLock() throws IOException {
     makeFolder(shared);
     if (lock == null && OURS.add(shared)) {
-      FileChannel channel = FileChannel.open(shared.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      FileChannel channel =
+          FileChannel.open(
+              shared.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (channel.tryLock() == null) {
         channel.close();
         OURS.remove(shared);
@@ -90,7 +95,8 @@ final class CacheFolder {
   /** The files hold tables' rows, without the store's encryption. */
   private static void makeFolder(Path path) throws IOException {
     if (!Files.isDirectory(path)) {
-      Files.createDirectories(path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Files.createDirectories(
+          path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
   }
 
@@ -104,13 +110,20 @@ final class CacheFolder {
     Path index = shared.resolve(INDEX);
     List<CachedFile> files = new ArrayList<>();
     // The checksum at the end of the gzip format is verified by the read that finds the end.
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(new GZIPInputStream(Files.newInputStream(index))))) {
+    try (DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(new GZIPInputStream(Files.newInputStream(index))))) {
       if (!in.readUTF().equals(heading)) {
         return List.of();
       }
       while (in.read() >= 0) {
         files.add(
-            new CachedFile(in.readUTF(), in.readLong(), shared.resolve(in.readUTF()), BitSet.valueOf(in.readNBytes(in.readInt())), true));
+            new CachedFile(
+                in.readUTF(),
+                in.readLong(),
+                shared.resolve(in.readUTF()),
+                BitSet.valueOf(in.readNBytes(in.readInt())),
+                true));
       }
       return files;
     } catch (IOException | IllegalArgumentException missingOrDamaged) {
@@ -136,7 +149,9 @@ final class CacheFolder {
 
   private void writeIndex(Collection<CachedFile> files) throws IOException {
     try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(new GZIPOutputStream(Files.newOutputStream(shared.resolve(INDEX)))))) {
+        new DataOutputStream(
+            new BufferedOutputStream(
+                new GZIPOutputStream(Files.newOutputStream(shared.resolve(INDEX)))))) {
       out.writeUTF(heading);
       for (CachedFile file : files) {
         byte[] blocks = file.sync().toByteArray();

@@ -1,13 +1,15 @@
 package dev.tarn.table.storage;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import dev.tarn.common.Cancellation;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
-import java.util.List;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import dev.tarn.common.TarnException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 
 /**
  * A sparse local file as long as the stored one, and the record of which blocks hold its bytes. A
@@ -45,7 +47,9 @@ final class CachedFile {
     BitSet blocks = new BitSet();
     for (Need.Range range : need.ranges()) {
       if (range.start() < range.end()) {
-        blocks.set(Math.toIntExact(range.start() / BLOCK_BYTES), Math.toIntExact((range.end() - 1) / BLOCK_BYTES + 1));
+        blocks.set(
+            Math.toIntExact(range.start() / BLOCK_BYTES),
+            Math.toIntExact((range.end() - 1) / BLOCK_BYTES + 1));
       }
     }
     for (int start = blocks.nextSetBit(0); start >= 0; ) {
@@ -124,7 +128,8 @@ final class CachedFile {
     notifyAll();
   }
 
-  // The file is never made here: one that was removed would come back with holes that count as present.
+  // The file is never made here: one that was removed would come back with holes that count as
+  // present.
   private void write(Piece piece, long start, byte[] bytes) {
     try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
       Channels.newOutputStream(channel.position(start)).write(bytes);

@@ -1,11 +1,12 @@
 package dev.tarn.table.storage;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
-import dev.tarn.common.TarnException;
+import java.util.zip.CRC32C;
 
 /**
  * A Parquet file's CRC-32C, which Tarn puts at the end of its name. Neither Iceberg's manifests nor
@@ -51,7 +52,8 @@ public final class Checksum {
 
   /** Whether a copy of a file is whole, as far as its name can tell. */
   public static boolean matches(String location, long expectedBytes, Path copy) {
-    return copy.toFile().length() == expectedBytes && (!isIn(location) || location.endsWith(suffixOf(copy)));
+    return copy.toFile().length() == expectedBytes
+        && (!isIn(location) || location.endsWith(suffixOf(copy)));
   }
 
   static void requireSize(String location, long bytes, long expectedBytes) {
@@ -61,6 +63,8 @@ public final class Checksum {
   }
 
   public static TarnException damaged(String location, String reason) {
-    return new TarnException(ErrorCode.DAMAGED_DATA, "%s is damaged: %s", Storage.nameOf(location), reason).withHint(HINT);
+    return new TarnException(
+            ErrorCode.DAMAGED_DATA, "%s is damaged: %s", Storage.nameOf(location), reason)
+        .withHint(HINT);
   }
 }

@@ -1,26 +1,26 @@
 package dev.tarn.table.storage;
 
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import dev.tarn.common.Cancellation;
 import java.util.Collection;
-import java.time.Duration;
-import dev.tarn.common.ErrorCode;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.io.RandomAccessFile;
-import dev.tarn.common.TarnException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides which files' blocks are on disk. Room is reserved before a byte is fetched, so the bound
@@ -100,7 +100,10 @@ final class DiskCache {
   Lease lease(List<Need> needs, Cancellation statement) {
     Map<String, Wanted> wanted = new LinkedHashMap<>();
     for (Need need : needs) {
-      wanted.computeIfAbsent(need.location(), unused -> new Wanted(need, new BitSet())).blocks().or(CachedFile.blocksOf(need));
+      wanted
+          .computeIfAbsent(need.location(), unused -> new Wanted(need, new BitSet()))
+          .blocks()
+          .or(CachedFile.blocksOf(need));
     }
     synchronized (this) {
       start();
@@ -126,6 +129,7 @@ final class DiskCache {
 
   synchronized boolean holds(Need need) {
     start();
+    dropIfUnusable(need);
     Slot slot = slots.get(need.location());
     return slot != null && slot.file.missingPieces(CachedFile.blocksOf(need)).isEmpty();
   }
@@ -171,7 +175,11 @@ final class DiskCache {
   }
 
   synchronized void close() {
-    folder.release(slots.values().stream().map(slot -> slot.file).filter(file -> Files.exists(file.path())).toList());
+    folder.release(
+        slots.values().stream()
+            .map(slot -> slot.file)
+            .filter(file -> Files.exists(file.path()))
+            .toList());
   }
 
   private void start() {
@@ -196,12 +204,20 @@ final class DiskCache {
       long least = blocksPinnedWith(wanted, false);
       if (least <= capacity) {
         // A file leaves only as a whole, so columns that this reader skips go with the others.
-        wanted.stream().map(file -> slots.get(file.need().location())).filter(slot -> slot != null && slot.pins == 0).toList().forEach(this::drop);
+        wanted.stream()
+            .map(file -> slots.get(file.need().location()))
+            .filter(slot -> slot != null && slot.pins == 0)
+            .toList()
+            .forEach(this::drop);
         return;
       }
       long alone = wanted.stream().mapToLong(file -> file.blocks().cardinality()).sum();
-      if (alone > capacity || leases.stream().allMatch(lease -> lease.statement.equals(statement))) {
-        throw tooSmall("the statement needs " + megabytes(alone > capacity ? alone : least) + " of its files at once");
+      if (alone > capacity
+          || leases.stream().allMatch(lease -> lease.statement.equals(statement))) {
+        throw tooSmall(
+            "the statement needs "
+                + megabytes(alone > capacity ? alone : least)
+                + " of its files at once");
       } else if (Instant.now().isAfter(deadline)) {
         throw tooSmall("running statements need " + megabytes(least) + " of their files at once");
       }
@@ -217,7 +233,9 @@ final class DiskCache {
   /** Somebody may have cleared the folder. */
   private void dropIfUnusable(Need need) {
     Slot slot = slots.get(need.location());
-    if (slot != null && (slot.file.size() != need.fileBytes() || slot.file.path().toFile().length() != need.fileBytes())) {
+    if (slot != null
+        && (slot.file.size() != need.fileBytes()
+            || slot.file.path().toFile().length() != need.fileBytes())) {
       drop(slot);
     }
   }
@@ -276,7 +294,8 @@ final class DiskCache {
   }
 
   private void shrink() {
-    for (Iterator<Slot> oldest = slots.values().iterator(); usedBlocks > capacity && oldest.hasNext(); ) {
+    for (Iterator<Slot> oldest = slots.values().iterator();
+        usedBlocks > capacity && oldest.hasNext(); ) {
       Slot slot = oldest.next();
       if (slot.pins == 0) {
         oldest.remove();
@@ -295,16 +314,19 @@ final class DiskCache {
   }
 
   private TarnException tooSmall(String reason) {
-    return new TarnException(ErrorCode.DISK_FULL, "the cache holds %s, but %s", megabytes(capacity), reason)
+    return new TarnException(
+            ErrorCode.DISK_FULL, "the cache holds %s, but %s", megabytes(capacity), reason)
         .withHint("Raise --cache-size, or read fewer columns or partitions.");
   }
 
   private static String megabytes(long blocks) {
-    return String.format(Locale.ROOT, "%.1f MiB", blocks * (double) CachedFile.BLOCK_BYTES / (1 << 20));
+    return String.format(
+        Locale.ROOT, "%.1f MiB", blocks * (double) CachedFile.BLOCK_BYTES / (1 << 20));
   }
 
   static TarnException stopped(InterruptedException interrupted) {
     Thread.currentThread().interrupt();
-    return new TarnException(ErrorCode.CANCELED, "the wait for the cache was interrupted").causedBy(interrupted);
+    return new TarnException(ErrorCode.CANCELED, "the wait for the cache was interrupted")
+        .causedBy(interrupted);
   }
 }

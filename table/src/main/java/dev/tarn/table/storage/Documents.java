@@ -1,10 +1,9 @@
 package dev.tarn.table.storage;
 
-import dev.tarn.common.ErrorCode;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +45,10 @@ public final class Documents {
     InputFile file = storage.newInputFile(location);
     if (file.getLength() > MAX_BYTES) {
       throw new TarnException(
-          ErrorCode.LIMIT_EXCEEDED, "%s has more than the %d bytes that a metadata file or manifest may have", location, MAX_BYTES);
+          ErrorCode.LIMIT_EXCEEDED,
+          "%s has more than the %d bytes that a metadata file or manifest may have",
+          location,
+          MAX_BYTES);
     }
     try (InputStream stream = file.newStream()) {
       return stream.readAllBytes();
@@ -62,7 +64,8 @@ public final class Documents {
     } catch (TarnException known) {
       throw known;
     } catch (RuntimeException failure) {
-      throw Checksum.damaged(storage.resolve(location), "the catalog's copy is not Iceberg metadata")
+      throw Checksum.damaged(
+              storage.resolve(location), "the catalog's copy is not Iceberg metadata")
           .causedBy(failure);
     }
   }

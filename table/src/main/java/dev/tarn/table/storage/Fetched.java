@@ -1,11 +1,12 @@
 package dev.tarn.table.storage;
 
-import java.util.ArrayList;
 import dev.tarn.common.Cancellation;
+import dev.tarn.common.Quoting;
+import dev.tarn.duck.Duck;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.tarn.common.Quoting;
 
 /** Files that DuckDB can read, as far as they were asked for. None leaves the cache while open. */
 public final class Fetched implements AutoCloseable {
@@ -21,9 +22,13 @@ public final class Fetched implements AutoCloseable {
     List<Runnable> requests = new ArrayList<>();
     lease.ifPresent(
         held ->
-            held.blocks().forEach(
-                (file, blocks) ->
-                    file.missingPieces(blocks).forEach(piece -> requests.add(() -> file.fill(piece, storage, cancellation)))));
+            held.blocks()
+                .forEach(
+                    (file, blocks) ->
+                        file.missingPieces(blocks)
+                            .forEach(
+                                piece ->
+                                    requests.add(() -> file.fill(piece, storage, cancellation)))));
     Parallel.forEach(requests, cancellation, Runnable::run);
   }
 

@@ -1,9 +1,10 @@
 package dev.tarn.table.storage;
 
 import java.io.BufferedInputStream;
-import java.nio.ByteBuffer;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /** A stretch of a local file as a stream. It holds no descriptor, so nobody need close it. */
@@ -34,7 +35,9 @@ final class FilePart extends InputStream {
       return -1;
     }
     try (FileChannel channel = FileChannel.open(file)) {
-      int count = channel.read(ByteBuffer.wrap(buffer, offset, (int) Math.min(length, end - position)), position);
+      int count =
+          channel.read(
+              ByteBuffer.wrap(buffer, offset, (int) Math.min(length, end - position)), position);
       position += Math.max(count, 0);
       return count;
     }

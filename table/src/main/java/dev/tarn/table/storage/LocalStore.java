@@ -1,24 +1,28 @@
 package dev.tarn.table.storage;
 
-import dev.tarn.common.Cancellation;
-import java.util.Collection;
-import dev.tarn.common.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.LinkOption;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.io.Reader;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import dev.tarn.common.TarnException;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Files of this machine. */
 final class LocalStore implements Store {
@@ -31,8 +35,11 @@ final class LocalStore implements Store {
   static Path pathOf(String location) {
     String text = location.startsWith("file:") ? location.substring("file:".length()) : location;
     // After exactly two slashes comes a host, which other engines would not take for a folder.
-    if (!text.startsWith("/") || (text.startsWith("//") && !text.startsWith("///")) || text.indexOf(0) >= 0) {
-      throw new TarnException(ErrorCode.INVALID_NAME, "%s is neither an absolute path nor a URL", location);
+    if (!text.startsWith("/")
+        || (text.startsWith("//") && !text.startsWith("///"))
+        || text.indexOf(0) >= 0) {
+      throw new TarnException(
+          ErrorCode.INVALID_NAME, "%s is neither an absolute path nor a URL", location);
     }
     return Path.of(text);
   }

@@ -16,6 +16,7 @@ public record Need(String location, long fileBytes, List<Range> ranges) {
   }
 
   public static Need tail(String location, long fileBytes, long length) {
-    return new Need(location, fileBytes, List.of(new Range(Math.max(0, fileBytes - length), fileBytes)));
+    return new Need(
+        location, fileBytes, List.of(new Range(Math.max(0, fileBytes - length), fileBytes)));
   }
 }

@@ -1,13 +1,13 @@
 package dev.tarn.table.storage;
 
-import java.util.Arrays;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.tarn.common.TarnException;
 
 /**
  * A place in an object store, under the one scheme that stands for all of the store's.

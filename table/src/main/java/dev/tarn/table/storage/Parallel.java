@@ -1,18 +1,18 @@
 package dev.tarn.table.storage;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
 import dev.tarn.common.Cancellation;
+import dev.tarn.common.TarnException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import dev.tarn.common.TarnException;
 
 /** Runs requests side by side, since an object store is slow for each and fast for many. */
 public final class Parallel {
@@ -31,7 +31,8 @@ public final class Parallel {
    * The calling thread works too. After a failure or a cancellation nothing more starts, and what
    * has started ends before this throws.
    */
-  public static <T> void forEach(Collection<T> items, Cancellation cancellation, Consumer<T> action) {
+  public static <T> void forEach(
+      Collection<T> items, Cancellation cancellation, Consumer<T> action) {
     Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
     AtomicReference<@Nullable Throwable> first = new AtomicReference<>();
     Runnable worker =

@@ -1,12 +1,11 @@
 package dev.tarn.table.storage;
 
-import java.nio.file.Files;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.io.RandomAccessFile;
-import dev.tarn.common.TarnException;
-
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.parquet.format.FileMetaData;
 
 /** The end of a Parquet file: its footer, the footer's length, and four magic bytes. */
@@ -17,7 +16,10 @@ public final class ParquetTail {
 
   private ParquetTail() {}
 
-  /** How long it is. This reads only the last eight bytes of {@code file}, a copy of {@code location}. */
+  /**
+   * How long it is. This reads only the last eight bytes of {@code file}, a copy of {@code
+   * location}.
+   */
   public static long bytes(Path file, String location) {
     try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
       long room = in.length() - TRAILER_BYTES - MAGIC_BYTES;
@@ -28,7 +30,9 @@ public final class ParquetTail {
       }
       return (long) length + TRAILER_BYTES;
     } catch (IOException failure) {
-      throw Files.exists(file) ? TarnException.ofIo(failure, "could not read " + file) : Store.missing(Storage.nameOf(location));
+      throw Files.exists(file)
+          ? TarnException.ofIo(failure, "could not read " + file)
+          : Store.missing(Storage.nameOf(location));
     }
   }
 

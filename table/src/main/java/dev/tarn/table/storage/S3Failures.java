@@ -1,11 +1,11 @@
 package dev.tarn.table.storage;
 
-import dev.tarn.common.ErrorCode;
-import java.util.Optional;
-import dev.tarn.common.TarnException;
-import java.net.URI;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.net.URI;
+import java.util.Optional;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
@@ -17,7 +17,8 @@ final class S3Failures {
 
   private S3Failures() {}
 
-  static TarnException explain(RuntimeException failure, String verb, ObjectUrl url, S3Access access) {
+  static TarnException explain(
+      RuntimeException failure, String verb, ObjectUrl url, S3Access access) {
     Throwable root = failure;
     while (!(root instanceof TarnException) && root.getCause() != null) {
       root = root.getCause();
@@ -30,8 +31,10 @@ final class S3Failures {
     if (failure instanceof AwsServiceException refusal) {
       return refused(refusal, action, url, store).causedBy(failure);
     } else if (String.valueOf(failure.getMessage()).startsWith("Unable to load credentials")) {
-      return new TarnException(ErrorCode.STORAGE_UNAVAILABLE, "%s: there are no AWS credentials", action)
-          .withHint("Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the machine a role.")
+      return new TarnException(
+              ErrorCode.STORAGE_UNAVAILABLE, "%s: there are no AWS credentials", action)
+          .withHint(
+              "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the machine a role.")
           .causedBy(failure);
     }
     return new TarnException(ErrorCode.STORAGE_UNAVAILABLE, "%s: %s does not answer", action, store)
@@ -39,20 +42,31 @@ final class S3Failures {
         .causedBy(failure);
   }
 
-  private static TarnException refused(AwsServiceException refusal, String action, ObjectUrl url, String store) {
+  private static TarnException refused(
+      AwsServiceException refusal, String action, ObjectUrl url, String store) {
     Optional<AwsErrorDetails> details = Optional.ofNullable(refusal.awsErrorDetails());
     int status = refusal.statusCode();
     String code = details.map(AwsErrorDetails::errorCode).orElse("HTTP " + status);
-    String reason = code + details.map(AwsErrorDetails::errorMessage).map(text -> ": " + text).orElse("");
+    String reason =
+        code + details.map(AwsErrorDetails::errorMessage).map(text -> ": " + text).orElse("");
     if (code.equals("NoSuchBucket")) {
-      return new TarnException(ErrorCode.IO_ERROR, "%s: bucket \"%s\" does not exist at %s", action, url.bucket(), store)
+      return new TarnException(
+              ErrorCode.IO_ERROR,
+              "%s: bucket \"%s\" does not exist at %s",
+              action,
+              url.bucket(),
+              store)
           .withHint("Tarn makes no buckets.");
     } else if (status == NOT_FOUND && code.equals("NoSuchKey")) {
       return Store.missing(url.toString());
     } else if (status >= SERVER_ERROR || refusal.isThrottlingException()) {
-      return new TarnException(ErrorCode.STORAGE_UNAVAILABLE, "%s: %s failed (%s)", action, store, reason);
+      return new TarnException(
+          ErrorCode.STORAGE_UNAVAILABLE, "%s: %s failed (%s)", action, store, reason);
     }
-    TarnException refused = new TarnException(ErrorCode.IO_ERROR, "%s: %s refused (%s)", action, store, reason);
-    return status == FORBIDDEN ? refused.withHint("Check Tarn's AWS credentials, and what they may do in this bucket.") : refused;
+    TarnException refused =
+        new TarnException(ErrorCode.IO_ERROR, "%s: %s refused (%s)", action, store, reason);
+    return status == FORBIDDEN
+        ? refused.withHint("Check Tarn's AWS credentials, and what they may do in this bucket.")
+        : refused;
   }
 }

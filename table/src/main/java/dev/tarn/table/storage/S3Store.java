@@ -1,21 +1,20 @@
 package dev.tarn.table.storage;
 
 import dev.tarn.common.Cancellation;
+import dev.tarn.common.TarnException;
 import java.io.DataInputStream;
-import java.time.Duration;
-import java.util.function.Function;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.Reader;
-import dev.tarn.common.TarnException;
-import java.io.UncheckedIOException;
-
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -68,14 +67,19 @@ final class S3Store implements Store {
             .overrideConfiguration(
                 client ->
                     client.retryStrategy(
-                        AwsRetryStrategy.standardRetryStrategy().toBuilder().maxAttempts(ATTEMPTS).build()))
+                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                            .maxAttempts(ATTEMPTS)
+                            .build()))
             .region(Region.of(access.region()))
             .crossRegionAccessEnabled(aws)
             .credentialsProvider(access.credentials())
             // Not every other store knows AWS's trailing checksums.
-            .serviceConfiguration(s3 -> s3.pathStyleAccessEnabled(access.pathStyle()).chunkedEncodingEnabled(aws))
+            .serviceConfiguration(
+                s3 -> s3.pathStyleAccessEnabled(access.pathStyle()).chunkedEncodingEnabled(aws))
             .requestChecksumCalculation(
-                aws ? RequestChecksumCalculation.WHEN_SUPPORTED : RequestChecksumCalculation.WHEN_REQUIRED)
+                aws
+                    ? RequestChecksumCalculation.WHEN_SUPPORTED
+                    : RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
     access.endpoint().ifPresent(builder::endpointOverride);
     client = builder.build();
@@ -87,24 +91,34 @@ final class S3Store implements Store {
 
   @Override
   public Slice read(String location, long offset, int length) {
-    return call("read", location, url -> {
-      try {
-        return client.getObject(
-            get(url).range("bytes=" + offset + "-" + (offset + length - 1)).build(),
-            retrying((reply, content) -> sliceOf(reply, content, offset, length)));
-      } catch (AwsServiceException failure) {
-        if (failure.statusCode() != RANGE_NOT_SATISFIABLE) {
-          throw failure;
-        }
-        return new Slice(new byte[0], client.headObject(head -> head.bucket(url.bucket()).key(url.key())).contentLength());
-      }
-    });
+    return call(
+        "read",
+        location,
+        url -> {
+          try {
+            return client.getObject(
+                get(url).range("bytes=" + offset + "-" + (offset + length - 1)).build(),
+                retrying((reply, content) -> sliceOf(reply, content, offset, length)));
+          } catch (AwsServiceException failure) {
+            if (failure.statusCode() != RANGE_NOT_SATISFIABLE) {
+              throw failure;
+            }
+            return new Slice(
+                new byte[0],
+                client
+                    .headObject(head -> head.bucket(url.bucket()).key(url.key()))
+                    .contentLength());
+          }
+        });
   }
 
-  private static Slice sliceOf(GetObjectResponse reply, InputStream content, long offset, int length)
-      throws IOException {
+  private static Slice sliceOf(
+      GetObjectResponse reply, InputStream content, long offset, int length) throws IOException {
     String range = reply.contentRange();
-    long size = range == null ? reply.contentLength() : Long.parseLong(range.substring(range.indexOf('/') + 1));
+    long size =
+        range == null
+            ? reply.contentLength()
+            : Long.parseLong(range.substring(range.indexOf('/') + 1));
     if (range == null) {
       // HTTP lets a server answer a range with the whole.
       content.skipNBytes(Math.min(offset, size));
@@ -116,7 +130,11 @@ final class S3Store implements Store {
 
   @Override
   public <T> T stream(String location, Reader<T> reader) {
-    return call("read", location, url -> client.getObject(get(url).build(), retrying((reply, content) -> reader.read(content))));
+    return call(
+        "read",
+        location,
+        url ->
+            client.getObject(get(url).build(), retrying((reply, content) -> reader.read(content))));
   }
 
   private static GetObjectRequest.Builder get(ObjectUrl url) {
@@ -124,7 +142,8 @@ final class S3Store implements Store {
   }
 
   /** The SDK retries a request, but by itself not a reply that breaks off. */
-  private static <T> ResponseTransformer<GetObjectResponse, T> retrying(ResponseTransformer<GetObjectResponse, T> reader) {
+  private static <T> ResponseTransformer<GetObjectResponse, T> retrying(
+      ResponseTransformer<GetObjectResponse, T> reader) {
     return (reply, content) -> {
       try {
         return reader.transform(reply, content);
@@ -140,21 +159,28 @@ final class S3Store implements Store {
 
   @Override
   public void write(String location, byte[] content) {
-    call("write", location, url -> client.putObject(put(url).build(), RequestBody.fromBytes(content)));
+    call(
+        "write",
+        location,
+        url -> client.putObject(put(url).build(), RequestBody.fromBytes(content)));
   }
 
   @Override
   public void writeIfAbsent(String location, byte[] content) {
-    call("write", location, url -> {
-      try {
-        return client.putObject(put(url).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
-      } catch (AwsServiceException failure) {
-        if (failure.statusCode() != PRECONDITION_FAILED && failure.statusCode() != CONFLICT) {
-          throw failure;
-        }
-        return failure;
-      }
-    });
+    call(
+        "write",
+        location,
+        url -> {
+          try {
+            return client.putObject(
+                put(url).ifNoneMatch("*").build(), RequestBody.fromBytes(content));
+          } catch (AwsServiceException failure) {
+            if (failure.statusCode() != PRECONDITION_FAILED && failure.statusCode() != CONFLICT) {
+              throw failure;
+            }
+            return failure;
+          }
+        });
   }
 
   private PutObjectRequest.Builder put(ObjectUrl url) {
@@ -177,25 +203,44 @@ final class S3Store implements Store {
   public void upload(Path file, String location, Cancellation cancellation) {
     long size = file.toFile().length();
     if (size <= PART_BYTES) {
-      call("write", location, url -> client.putObject(put(url).build(), RequestBody.fromFile(file)));
+      call(
+          "write", location, url -> client.putObject(put(url).build(), RequestBody.fromFile(file)));
       return;
     }
     String id =
-        call("write", location, url ->
-            client.createMultipartUpload(
-                start -> start.bucket(url.bucket()).key(url.key()).serverSideEncryption(encryption()).ssekmsKeyId(access.kmsKey().orElse(null))).uploadId());
+        call(
+            "write",
+            location,
+            url ->
+                client
+                    .createMultipartUpload(
+                        start ->
+                            start
+                                .bucket(url.bucket())
+                                .key(url.key())
+                                .serverSideEncryption(encryption())
+                                .ssekmsKeyId(access.kmsKey().orElse(null)))
+                    .uploadId());
     try {
       List<CompletedPart> parts = uploadParts(file, size, location, id, cancellation);
-      call("write", location, url ->
-          client.completeMultipartUpload(
-              end -> end.bucket(url.bucket()).key(url.key()).uploadId(id).multipartUpload(all -> all.parts(parts))));
+      call(
+          "write",
+          location,
+          url ->
+              client.completeMultipartUpload(
+                  end ->
+                      end.bucket(url.bucket())
+                          .key(url.key())
+                          .uploadId(id)
+                          .multipartUpload(all -> all.parts(parts))));
     } catch (TarnException failure) {
       abort(location, id);
       throw failure;
     }
   }
 
-  private List<CompletedPart> uploadParts(Path file, long size, String location, String id, Cancellation cancellation) {
+  private List<CompletedPart> uploadParts(
+      Path file, long size, String location, String id, Cancellation cancellation) {
     long partBytes = Math.max(PART_BYTES, size / MAX_PARTS + 1);
     CompletedPart[] parts = new CompletedPart[(int) ((size - 1) / partBytes + 1)];
     Parallel.forEach(
@@ -204,9 +249,23 @@ final class S3Store implements Store {
         index -> {
           long start = index * partBytes;
           long length = Math.min(partBytes, size - start);
-          RequestBody body = RequestBody.fromContentProvider(() -> FilePart.open(file, start, length), length, CONTENT_TYPE);
-          String tag = call("write", location, url ->
-              client.uploadPart(part -> part.bucket(url.bucket()).key(url.key()).uploadId(id).partNumber(index + 1), body).eTag());
+          RequestBody body =
+              RequestBody.fromContentProvider(
+                  () -> FilePart.open(file, start, length), length, CONTENT_TYPE);
+          String tag =
+              call(
+                  "write",
+                  location,
+                  url ->
+                      client
+                          .uploadPart(
+                              part ->
+                                  part.bucket(url.bucket())
+                                      .key(url.key())
+                                      .uploadId(id)
+                                      .partNumber(index + 1),
+                              body)
+                          .eTag());
           parts[index] = CompletedPart.builder().partNumber(index + 1).eTag(tag).build();
         });
     return List.of(parts);
@@ -214,8 +273,12 @@ final class S3Store implements Store {
 
   private void abort(String location, String id) {
     try {
-      call("abort the upload of", location, url ->
-          client.abortMultipartUpload(abort -> abort.bucket(url.bucket()).key(url.key()).uploadId(id)));
+      call(
+          "abort the upload of",
+          location,
+          url ->
+              client.abortMultipartUpload(
+                  abort -> abort.bucket(url.bucket()).key(url.key()).uploadId(id)));
     } catch (TarnException failure) {
       LOG.warn("{}", failure.getMessage());
     }
@@ -223,15 +286,24 @@ final class S3Store implements Store {
 
   @Override
   public void delete(String location) {
-    call("remove", location, url -> client.deleteObject(delete -> delete.bucket(url.bucket()).key(url.key())));
+    call(
+        "remove",
+        location,
+        url -> client.deleteObject(delete -> delete.bucket(url.bucket()).key(url.key())));
   }
 
   @Override
   public List<String> list(String prefix) {
-    return call("list", prefix, url ->
-        client.listObjectsV2Paginator(list -> list.bucket(url.bucket()).prefix(url.key())).contents().stream()
-            .map(object -> url.withKey(object.key()).toString())
-            .toList());
+    return call(
+        "list",
+        prefix,
+        url ->
+            client
+                .listObjectsV2Paginator(list -> list.bucket(url.bucket()).prefix(url.key()))
+                .contents()
+                .stream()
+                .map(object -> url.withKey(object.key()).toString())
+                .toList());
   }
 
   private <T> T call(String verb, String location, Function<ObjectUrl, T> request) {

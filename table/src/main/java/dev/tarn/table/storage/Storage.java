@@ -1,31 +1,31 @@
 package dev.tarn.table.storage;
 
-import java.util.ArrayList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.tarn.common.Cancellation;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.tarn.common.ErrorCode;
-import org.apache.iceberg.io.FileIO;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
-import org.apache.iceberg.io.InputFile;
-import java.nio.file.InvalidPathException;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.io.OutputFile;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import dev.tarn.common.TarnException;
 import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The files of a lake's tables, wherever they lie. A file written through it is durable by the time
@@ -54,8 +54,14 @@ public final class Storage implements FileIO {
   public Storage(Catalog catalog, WarehouseRoot root, Path scratch, Path cacheFolder) {
     this.root = root;
     formerRoots = root.claimFor(catalog);
-    direct = Stream.concat(root.folder().stream(), Stream.of(scratch)).map(folder -> location(folder) + "/").toList();
-    cache = new DiskCache(new CacheFolder(cacheFolder, scratch.resolve("cache"), catalog.lakeId()), root.options().cacheBytes());
+    direct =
+        Stream.concat(root.folder().stream(), Stream.of(scratch))
+            .map(folder -> location(folder) + "/")
+            .toList();
+    cache =
+        new DiskCache(
+            new CacheFolder(cacheFolder, scratch.resolve("cache"), catalog.lakeId()),
+            root.options().cacheBytes());
   }
 
   public static String location(Path path) {
@@ -64,7 +70,9 @@ public final class Storage implements FileIO {
 
   /** A location as messages show it. */
   public static String nameOf(String location) {
-    return location.startsWith(LocalStore.SCHEME) ? location.substring(LocalStore.SCHEME.length()) : location;
+    return location.startsWith(LocalStore.SCHEME)
+        ? location.substring(LocalStore.SCHEME.length())
+        : location;
   }
 
   /** The location below which new tables' folders are made, without a last slash. */
@@ -83,8 +91,8 @@ public final class Storage implements FileIO {
   }
 
   /**
-   * Where a file or folder is today. A lake that was moved or copied, also between stores, reads its
-   * own files and not the original's.
+   * Where a file or folder is today. A lake that was moved or copied, also between stores, reads
+   * its own files and not the original's.
    */
   public String resolve(String location) {
     String spelled =
@@ -92,7 +100,8 @@ public final class Storage implements FileIO {
             .map(url -> url.withoutLastSlash().toString())
             .orElseGet(() -> location(LocalStore.pathOf(location)));
     for (String former : formerRoots) {
-      if (isWithin(spelled, former) && !(isWithin(spelled, rootLocation()) && isWithin(rootLocation(), former))) {
+      if (isWithin(spelled, former)
+          && !(isWithin(spelled, rootLocation()) && isWithin(rootLocation(), former))) {
         return rootLocation() + spelled.substring(former.length());
       }
     }
@@ -138,10 +147,11 @@ public final class Storage implements FileIO {
   /** Makes these parts of files readable for DuckDB, until the result is closed. */
   public Fetched fetch(List<Need> needs, Cancellation cancellation) {
     List<Need> remote =
-        needs.stream()
-            .filter(need -> directPath(need.location()).isEmpty())
-            .toList();
-    Fetched fetched = new Fetched(this, remote.isEmpty() ? Optional.empty() : Optional.of(cache.lease(remote, cancellation)));
+        needs.stream().filter(need -> directPath(need.location()).isEmpty()).toList();
+    Fetched fetched =
+        new Fetched(
+            this,
+            remote.isEmpty() ? Optional.empty() : Optional.of(cache.lease(remote, cancellation)));
     try {
       fetched.fill(cancellation);
       return fetched;
@@ -208,7 +218,8 @@ public final class Storage implements FileIO {
         remote,
         cancellation,
         file -> {
-          writing(() -> storeOf(file.getValue()).upload(file.getKey(), file.getValue(), cancellation));
+          writing(
+              () -> storeOf(file.getValue()).upload(file.getKey(), file.getValue(), cancellation));
           cache.admit(file.getValue(), file.getKey());
         });
   }

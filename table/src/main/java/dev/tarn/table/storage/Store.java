@@ -2,11 +2,11 @@ package dev.tarn.table.storage;
 
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.nio.file.Path;
-import dev.tarn.common.TarnException;
+import java.util.List;
 
 /**
  * One kind of place for files. A write is durable, and whole or absent, when its call returns. A

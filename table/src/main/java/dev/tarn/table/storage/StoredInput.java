@@ -3,7 +3,9 @@ package dev.tarn.table.storage;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** A stored file for Iceberg's readers. One request gives its size and, if it is small, all of it. */
+/**
+ * A stored file for Iceberg's readers. One request gives its size and, if it is small, all of it.
+ */
 final class StoredInput implements InputFile {
   private static final int WINDOW_BYTES = 4 << 20;
 

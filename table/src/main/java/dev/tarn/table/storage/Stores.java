@@ -1,7 +1,7 @@
 package dev.tarn.table.storage;
 
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The store of each scheme. Each starts when it is first needed, as its SDK is slow to load. */
 final class Stores {

@@ -1,7 +1,5 @@
 package dev.tarn.table.write;
 
-import java.util.LinkedHashMap;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
@@ -23,6 +21,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,5 @@
 package dev.tarn.table.write;
 
-import java.util.LinkedHashMap;
-
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
@@ -14,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -59,7 +58,8 @@ public final class DeleteWriter {
       TableMetadata metadata, List<Deletion> deletions, Consumer<String> created) {
     Function<String, String> newFile =
         suffix -> {
-          String location = storage.resolve(metadata.location()) + "/data/" + UUID.randomUUID() + suffix;
+          String location =
+              storage.resolve(metadata.location()) + "/data/" + UUID.randomUUID() + suffix;
           created.accept(location);
           return location;
         };

@@ -1,15 +1,9 @@
 package dev.tarn.table.write;
 
-import dev.tarn.table.storage.ParquetTail;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.Fields;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.RandomAccessFile;
+import dev.tarn.table.storage.ParquetTail;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
