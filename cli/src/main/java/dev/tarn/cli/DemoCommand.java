@@ -42,6 +42,9 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    if (serve) {
+      serverFlags.check();
+    }
     Path folder = directory == null ? newFolder() : requireEmpty(directory);
     try (Lake lake = Lake.open(engineFlags.options(folder))) {
       output.print(

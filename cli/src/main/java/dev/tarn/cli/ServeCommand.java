@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "serve",
     description = {
-      "Serves a lake to PostgreSQL clients until it is stopped.",
+      "Serves a lake to PostgreSQL clients and Iceberg engines until it is stopped.",
       "The first start gives admin the password in TARN_ADMIN_PASSWORD, or else shows a new one."
     })
 final class ServeCommand implements Runnable {
@@ -18,6 +18,7 @@ final class ServeCommand implements Runnable {
 
   @Override
   public void run() {
+    serverFlags.check();
     StopSignal stop = StopSignal.listen();
     try (Lake lake = lakeFlags.open()) {
       AdminPassword.ensure(lake)

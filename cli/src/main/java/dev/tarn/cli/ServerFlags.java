@@ -1,9 +1,19 @@
 package dev.tarn.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.engine.Lake;
 import dev.tarn.server.Server;
 import dev.tarn.server.ServerOptions;
+import dev.tarn.server.tls.TlsFiles;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The flags that say where a server listens. */
 final class ServerFlags {
@@ -38,20 +48,57 @@ final class ServerFlags {
           "The most PostgreSQL clients at once. Default: " + ServerOptions.DEFAULT_MAX_CONNECTIONS)
   int maxConnections = ServerOptions.DEFAULT_MAX_CONNECTIONS;
 
+  @Option(
+      names = "--tls-cert",
+      paramLabel = "FILE",
+      description = "The server's certificate chain, in PEM. With it, every port takes only TLS.")
+  @Nullable Path certificate;
+
+  @Option(
+      names = "--tls-key",
+      paramLabel = "FILE",
+      description = "The certificate's private key, in PEM.")
+  @Nullable Path key;
+
+  @Option(
+      names = "--allow-plaintext",
+      description = "Lets --host reach beyond this machine without TLS.")
+  boolean allowPlaintext;
+
+  @Option(
+      names = "--allow-client-gc",
+      description =
+          "Lets other engines set gc.enabled, and so delete files that another branch may need.")
+  boolean allowClientGc;
+
+  @Spec(Spec.Target.MIXEE)
+  @Nullable CommandSpec command;
+
+  /** Throws if no server could start so, before a lake is made for it. */
+  void check() {
+    options().check();
+  }
+
+  private ServerOptions options() {
+    CommandLine commandLine = requireNonNull(command).commandLine();
+    if ((certificate == null) != (key == null)) {
+      throw new ParameterException(commandLine, "give both --tls-cert and --tls-key, or neither");
+    }
+    Optional<TlsFiles> tls =
+        Optional.ofNullable(certificate).map(file -> new TlsFiles(file, requireNonNull(key)));
+    return ServerOptions.on(host, pgPort, httpPort)
+        .withLimits(maxConnections, ServerOptions.DEFAULT_LOGIN_TIMEOUT)
+        .withClientGc(allowClientGc)
+        .withTls(tls, allowPlaintext);
+  }
+
   /** Starts a server and says where it listens. */
   Server start(Lake lake) {
-    Server server =
-        Server.start(
-            lake,
-            new ServerOptions(
-                host,
-                pgPort,
-                httpPort,
-                maxConnections,
-                ServerOptions.DEFAULT_LOGIN_TIMEOUT,
-                false));
-    System.err.println(
-        "Listening on " + url(server) + " and http://" + hostInUrl() + ":" + server.httpPort());
+    Server server = Server.start(lake, options());
+    String http =
+        (certificate == null ? "http://" : "https://") + hostInUrl() + ":" + server.httpPort();
+    System.err.println("Listening on " + url(server) + " and " + http);
+    System.err.println("The Iceberg REST catalog is at " + http + "/iceberg");
     return server;
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
 import dev.tarn.cli.Tarn.Running;
+import dev.tarn.testing.TestCertificate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -54,6 +55,46 @@ class ServeCommandTest {
       }
       assertThat(tarn.run("check").ok()).contains("1 table", "no problems");
       assertThat(server.terminate().err()).doesNotContain("sesame");
+    }
+  }
+
+  @Test
+  void withACertificateTheCommandLineVerifiesTheServer() throws Exception {
+    TestCertificate own = TestCertificate.ec(folder, "own");
+    TestCertificate other = TestCertificate.ec(folder, "other");
+    Tarn tarn =
+        Tarn.in(folder).with("TARN_ADMIN_PASSWORD", "sesame").with("TARN_PASSWORD", "sesame");
+    assertThat(tarn.run("serve", "--tls-key", own.key().toString()).status()).isEqualTo(2);
+    assertThat(
+            tarn.run(
+                    "serve",
+                    "--tls-cert",
+                    own.file().toString(),
+                    "--tls-key",
+                    other.key().toString())
+                .err())
+        .contains("is not the key of the certificate");
+    assertThat(folder.resolve("lake")).doesNotExist();
+
+    try (Running server =
+        tarn.with("TARN_TLS_CERT", own.file().toString())
+            .with("TARN_TLS_KEY", own.key().toString())
+            .start(SERVE)) {
+      server.await("REST catalog is at https://127.0.0.1:\\d+/iceberg\n");
+      String url = "postgresql://" + server.await(ADDRESS) + "?sslmode=";
+      assertThat(
+              tarn.with(
+                      "TARN_URL",
+                      url + "verify-full&channel_binding=require&sslrootcert=" + own.file())
+                  .csv("SELECT 1 AS n"))
+          .isEqualTo("n\n1\n");
+      assertThat(
+              tarn.run(
+                      "sql", "--url", url + "require&sslrootcert=" + other.file(), "-c", "SELECT 1")
+                  .err())
+          .contains("certificate is not trusted");
+      assertThat(tarn.run("sql", "--url", url + "disable", "-c", "SELECT 1").err())
+          .contains("only connections with TLS");
     }
   }
 

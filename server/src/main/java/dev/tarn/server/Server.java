@@ -5,8 +5,11 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.server.http.HttpListener;
 import dev.tarn.server.pgwire.PgListener;
+import dev.tarn.server.tls.Certificates;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Optional;
 
 /** A lake on the network. */
 public final class Server implements AutoCloseable {
@@ -25,33 +28,29 @@ public final class Server implements AutoCloseable {
 
   /** Opens every port, or none. */
   public static Server start(Lake lake, ServerOptions options) {
+    InetAddress host = options.address();
+    Optional<Certificates> tls = options.tls().map(Certificates::new);
     PgListener postgres =
         listen(
-            options.host(),
-            options.pgPort(),
+            new InetSocketAddress(host, options.pgPort()),
             "--pg-port",
-            address ->
-                PgListener.start(lake, address, options.maxConnections(), options.loginTimeout()));
+            address -> PgListener.start(lake, address, options, tls));
     try {
       return new Server(
           postgres,
           listen(
-              options.host(),
-              options.httpPort(),
+              new InetSocketAddress(host, options.httpPort()),
               "--http-port",
-              address -> HttpListener.start(lake, address, options)));
+              address -> HttpListener.start(lake, address, options, tls)));
     } catch (RuntimeException failure) {
       postgres.close();
       throw failure;
     }
   }
 
-  private static <T> T listen(String host, int port, String flag, Binding<T> binding) {
-    InetSocketAddress address = new InetSocketAddress(host, port);
-    if (address.isUnresolved()) {
-      throw new TarnException(ErrorCode.INVALID_PARAMETER_VALUE, "host \"%s\" is unknown", host)
-          .withHint("Give --host a name or an address of this machine.");
-    }
+  private static <T> T listen(InetSocketAddress address, String flag, Binding<T> binding) {
+    String host = address.getHostString();
+    int port = address.getPort();
     try {
       return binding.to(address);
     } catch (IOException failure) {

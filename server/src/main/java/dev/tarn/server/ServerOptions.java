@@ -2,14 +2,21 @@ package dev.tarn.server;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.server.tls.Certificates;
+import dev.tarn.server.tls.TlsFiles;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
- * Where a server listens, and how many it lets in. Port 0 stands for any free port.
+ * Where a server listens, and whom it lets in. Port 0 stands for any free port.
  *
  * @param maxConnections how many PostgreSQL clients may be logged in at once
  * @param loginTimeout how long a client may take from connecting to being logged in
  * @param allowClientGc whether other engines may turn on {@code gc.enabled}, and so delete files
+ * @param tls with these, every port takes only TLS
+ * @param allowPlaintext whether the server may listen beyond loopback without TLS
  */
 public record ServerOptions(
     String host,
@@ -17,7 +24,9 @@ public record ServerOptions(
     int httpPort,
     int maxConnections,
     Duration loginTimeout,
-    boolean allowClientGc) {
+    boolean allowClientGc,
+    Optional<TlsFiles> tls,
+    boolean allowPlaintext) {
   public static final String DEFAULT_HOST = "127.0.0.1";
   public static final int DEFAULT_PG_PORT = 5433;
   public static final int DEFAULT_HTTP_PORT = 8181;
@@ -37,7 +46,55 @@ public record ServerOptions(
 
   public static ServerOptions on(String host, int pgPort, int httpPort) {
     return new ServerOptions(
-        host, pgPort, httpPort, DEFAULT_MAX_CONNECTIONS, DEFAULT_LOGIN_TIMEOUT, false);
+        host,
+        pgPort,
+        httpPort,
+        DEFAULT_MAX_CONNECTIONS,
+        DEFAULT_LOGIN_TIMEOUT,
+        false,
+        Optional.empty(),
+        false);
+  }
+
+  public ServerOptions withLimits(int connections, Duration timeout) {
+    return new ServerOptions(
+        host, pgPort, httpPort, connections, timeout, allowClientGc, tls, allowPlaintext);
+  }
+
+  public ServerOptions withClientGc(boolean allowed) {
+    return new ServerOptions(
+        host, pgPort, httpPort, maxConnections, loginTimeout, allowed, tls, allowPlaintext);
+  }
+
+  public ServerOptions withTls(Optional<TlsFiles> files, boolean orPlaintext) {
+    return new ServerOptions(
+        host, pgPort, httpPort, maxConnections, loginTimeout, allowClientGc, files, orPlaintext);
+  }
+
+  /** Throws if the host or the TLS files are unfit. It opens no port. */
+  public void check() {
+    address();
+    tls.ifPresent(Certificates::new);
+  }
+
+  /** The address to listen on. Throws if it would put tokens and rows on a network unasked. */
+  InetAddress address() {
+    InetAddress address;
+    try {
+      address = InetAddress.getByName(host);
+    } catch (UnknownHostException unknown) {
+      throw new TarnException(ErrorCode.INVALID_PARAMETER_VALUE, "host \"%s\" is unknown", host)
+          .withHint("Give --host a name or an address of this machine.");
+    }
+    if (!address.isLoopbackAddress() && tls.isEmpty() && !allowPlaintext) {
+      throw new TarnException(
+              ErrorCode.INVALID_PARAMETER_VALUE,
+              "%s reaches beyond this machine, and TLS is off",
+              host)
+          .withHint(
+              "Give --tls-cert and --tls-key, or --allow-plaintext if something else protects the network.");
+    }
+    return address;
   }
 
   private static void requirePort(String flag, int port) {

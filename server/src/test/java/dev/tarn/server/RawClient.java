@@ -26,13 +26,15 @@ import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 
 /** Speaks the protocol message by message, to send what no driver would and see every reply. */
 public final class RawClient implements AutoCloseable {
   public static final int VERSION_3_0 = 3 << 16;
 
-  private final Socket socket;
-  private final DataInputStream in;
+  private Socket socket;
+  private DataInputStream in;
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private final byte[] cancelKey = new byte[8];
 
@@ -56,6 +58,18 @@ public final class RawClient implements AutoCloseable {
 
   public static RawClient loggedIn(int port) throws Exception {
     return loggedIn(port, Lake.SUPERUSER, Lake.DATABASE);
+  }
+
+  /** Asks for TLS, and goes on within it. */
+  public RawClient secure(SSLContext trust, String protocol) throws IOException {
+    assertThat(startup(80877103).nextByte()).isEqualTo('S');
+    SSLSocket secured =
+        (SSLSocket)
+            trust.getSocketFactory().createSocket(socket, TestServer.HOST, socket.getPort(), true);
+    secured.setEnabledProtocols(new String[] {protocol});
+    socket = secured;
+    in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    return this;
   }
 
   /** Opens the SCRAM exchange, and returns the server's challenge. */

@@ -7,11 +7,12 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import java.io.IOException;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import javax.net.ssl.SSLException;
 import org.postgresql.Driver;
 import org.postgresql.core.BaseConnection;
 
@@ -25,12 +26,7 @@ final class RemoteLogin {
     properties.putIfAbsent("user", Lake.SUPERUSER);
     properties.putIfAbsent("ApplicationName", "tarn sql");
     properties.setProperty("authenticationPluginClassName", PasswordSource.class.getName());
-    for (String variable : List.of("TARN_PASSWORD", "PGPASSWORD")) {
-      String password = System.getenv().getOrDefault(variable, "");
-      if (!password.isEmpty()) {
-        properties.putIfAbsent("password", password);
-      }
-    }
+
     try {
       return (BaseConnection) requireNonNull(new Driver().connect(url.jdbcUrl(branch), properties));
     } catch (SQLException failure) {
@@ -41,6 +37,14 @@ final class RemoteLogin {
   private static TarnException refusal(ServerUrl url, SQLException failure) {
     if (failure.getCause() instanceof TarnException own) {
       return own;
+    } else if (failure.getCause() instanceof SSLException cause
+        && cause.getCause() instanceof CertificateException) {
+      return new TarnException(
+              ErrorCode.CONNECTION_FAILURE,
+              "could not connect to %s: its certificate is not trusted",
+              url.address())
+          .withDetail("%s", cause.getMessage())
+          .withHint("Name the certificate of its authority with sslrootcert.");
     } else if (failure.getCause() instanceof IOException cause) {
       String reason =
           cause instanceof UnknownHostException

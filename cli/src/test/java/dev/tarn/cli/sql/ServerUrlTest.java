@@ -1,6 +1,7 @@
 package dev.tarn.cli.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +13,7 @@ class ServerUrlTest {
   @Test
   void escapesAreResolvedAndAPlusStaysAPlus() {
     ServerUrl url =
-        ServerUrl.parse("postgres://an%40a:p+%2F:w@[::1]:7/lake/etl?sslmode=disable").orElseThrow();
+        ServerUrl.parse("postgres://an%40a:p+%2F:w@[::1]:7/lake/etl?sslmode=disable", Map.of());
     assertThat(url.properties())
         .isEqualTo(Map.of("user", "an@a", "password", "p+/:w", "sslmode", "disable"));
     assertThat(url.jdbcUrl(Optional.empty())).isEqualTo("jdbc:postgresql://[::1]:7/lake%2Fetl");
@@ -21,7 +22,7 @@ class ServerUrlTest {
 
   @Test
   void thePortAndTheDatabaseAreTarnsUnlessGiven() {
-    assertThat(ServerUrl.parse("postgresql://localhost").orElseThrow().jdbcUrl(Optional.empty()))
+    assertThat(ServerUrl.parse("postgresql://localhost", Map.of()).jdbcUrl(Optional.empty()))
         .isEqualTo("jdbc:postgresql://localhost:5433/lake");
   }
 
@@ -35,6 +36,7 @@ class ServerUrlTest {
         "postgresql://a:%zz@localhost"
       })
   void otherFormsAreRefused(String text) {
-    assertThat(ServerUrl.parse(text)).isEmpty();
+    assertThatThrownBy(() -> ServerUrl.parse(text, Map.of()))
+        .hasMessageStartingWith("invalid PostgreSQL URL");
   }
 }

@@ -3,11 +3,15 @@ package dev.tarn.server.http;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.server.ServerOptions;
+import dev.tarn.server.tls.Certificates;
 import io.javalin.Javalin;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
+import java.util.Optional;
+import org.eclipse.jetty.server.ConnectionFactory;
+import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
 
@@ -20,7 +24,8 @@ public final class HttpListener implements AutoCloseable {
     this.javalin = javalin;
   }
 
-  public static HttpListener start(Lake lake, InetSocketAddress address, ServerOptions options)
+  public static HttpListener start(
+      Lake lake, InetSocketAddress address, ServerOptions options, Optional<Certificates> tls)
       throws IOException {
     // Bound here, because Javalin would log a port in use as its own failure.
     ServerSocketChannel channel = ServerSocketChannel.open();
@@ -34,14 +39,18 @@ public final class HttpListener implements AutoCloseable {
                 config.startup.startupWatcherEnabled = false;
                 config.jetty.addConnector(
                     (jetty, http) ->
-                        adopt(
-                            channel, new ServerConnector(jetty, new HttpConnectionFactory(http))));
+                        adopt(channel, new ServerConnector(jetty, protocols(http, tls))));
                 Routes.register(config, lake, options);
               }));
     } catch (IOException | RuntimeException failure) {
       channel.close();
       throw failure;
     }
+  }
+
+  private static ConnectionFactory[] protocols(HttpConfiguration http, Optional<Certificates> tls) {
+    return tls.map(certificates -> HttpsConnections.of(certificates, http))
+        .orElseGet(() -> new ConnectionFactory[] {new HttpConnectionFactory(http)});
   }
 
   private static ServerConnector adopt(ServerSocketChannel channel, ServerConnector connector) {

@@ -3,6 +3,7 @@ package dev.tarn.server.pgwire;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.server.tls.Certificates;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -20,21 +22,41 @@ final class Handshake {
   private static final int CANCEL_REQUEST = 80877102;
   private static final int SSL_REQUEST = 80877103;
   private static final int GSS_REQUEST = 80877104;
+  private static final int TLS_HANDSHAKE = 0x16;
   private static final String EXTENSION_PREFIX = "_pq_.";
 
   private Handshake() {}
 
-  static Startup read(Inbound in, Outbound out) {
+  static Startup read(Wire wire, Inbound in, Outbound out, Optional<Certificates> tls) {
+    // Since PostgreSQL 17, a client may begin its handshake without asking.
+    if (tls.isPresent() && wire.nextByte() == TLS_HANDSHAKE) {
+      wire.secureDirectly(tls.get().current());
+    }
     Set<Integer> encryptions = new HashSet<>(Set.of(SSL_REQUEST, GSS_REQUEST));
     while (true) {
       Message message = in.startup();
       int code = message.int32();
       if (code == CANCEL_REQUEST) {
+        // Most clients send this without TLS, whatever their session uses.
         return new Startup.Cancel(new Roster.CancelKey(message.int32(), message.int32()));
-      } else if (!encryptions.remove(code)) {
+      } else if (wire.identity().isPresent() || !encryptions.remove(code)) {
+        if (tls.isPresent() && wire.identity().isEmpty()) {
+          throw new TarnException(
+                  ErrorCode.INVALID_AUTHORIZATION, "the server takes only connections with TLS")
+              .withHint("Connect with sslmode=verify-full.");
+        }
         return login(code, message, out);
+      } else if (code == SSL_REQUEST && tls.isPresent()) {
+        message.expectEnd();
+        if (in.hasMore()) {
+          // Someone on the way may have put it there, to pass it off as the client's.
+          throw Message.violation("unencrypted data followed the request for TLS");
+        }
+        out.answerEncryption('S');
+        wire.secure(tls.get().current());
+      } else {
+        out.answerEncryption('N');
       }
-      out.declineEncryption();
     }
   }
 

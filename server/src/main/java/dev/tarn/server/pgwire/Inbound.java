@@ -40,7 +40,7 @@ final class Inbound {
     if (length < 2 * Integer.BYTES || length > MAX_LOGIN_BYTES) {
       throw wire.breakWith(
           Message.violation("invalid length of startup packet")
-              .withHint("This port speaks the PostgreSQL protocol, without TLS."));
+              .withHint("This port speaks the PostgreSQL protocol."));
     }
     unread = length - Integer.BYTES;
     return body(MAX_LOGIN_BYTES);

@@ -73,8 +73,8 @@ final class Outbound {
   }
 
   /** The one byte that answers a request for TLS or GSSAPI. */
-  void declineEncryption() {
-    buffer.put('N');
+  void answerEncryption(char answer) {
+    buffer.put(answer);
     finished = buffer.size();
     flush();
   }

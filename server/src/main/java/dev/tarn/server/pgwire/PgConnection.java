@@ -5,7 +5,9 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.Session;
+import dev.tarn.server.tls.Certificates;
 import java.time.Duration;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,28 +21,31 @@ final class PgConnection {
   private final Lake lake;
   private final Scram scram;
   private final Roster roster;
+  private final Optional<Certificates> tls;
   private final Interrupts interrupts = new Interrupts();
   private final long connectedAt = System.nanoTime();
   private volatile boolean loggedIn;
 
-  PgConnection(Wire wire, Lake lake, Scram scram, Roster roster) {
+  PgConnection(Wire wire, Lake lake, Scram scram, Roster roster, Optional<Certificates> tls) {
     this.wire = wire;
     this.in = new Inbound(wire);
     this.out = new Outbound(wire);
     this.lake = lake;
     this.scram = scram;
     this.roster = roster;
+    this.tls = tls;
   }
 
   void run() {
     try {
       wire.tune();
-      Startup startup = Handshake.read(in, out);
+      Startup startup = Handshake.read(wire, in, out, tls);
       if (startup instanceof Startup.Login login) {
         serve(login);
       } else if (startup instanceof Startup.Cancel cancel) {
         roster.holderOf(cancel.key()).ifPresent(target -> target.interrupts.cancel());
       }
+      wire.endTls();
     } catch (RuntimeException | Error failure) {
       sayLast(interrupts.ending().orElseGet(() -> shown(failure)));
       wire.linger();
@@ -50,7 +55,7 @@ final class PgConnection {
   }
 
   private void serve(Startup.Login login) {
-    scram.authenticate(login.user(), in, out);
+    scram.authenticate(login.user(), wire, in, out);
     loggedIn = true;
     Roster.CancelKey key = roster.admit(this);
     Client client = new WireClient(in, out, interrupts);

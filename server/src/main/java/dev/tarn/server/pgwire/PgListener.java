@@ -3,11 +3,14 @@ package dev.tarn.server.pgwire;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.server.ServerOptions;
+import dev.tarn.server.tls.Certificates;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,19 +33,22 @@ public final class PgListener implements AutoCloseable {
   private final Roster roster;
   private final Scram scram;
   private final Duration loginTimeout;
+  private final Optional<Certificates> tls;
   private final Thread acceptor = new Thread(this::acceptUntilClosed, "tarn-pg-accept");
   private final Thread watcher = new Thread(this::watchUntilInterrupted, "tarn-pg-watch");
 
-  private PgListener(ServerSocket socket, Lake lake, int maxConnections, Duration loginTimeout) {
+  private PgListener(
+      ServerSocket socket, Lake lake, ServerOptions options, Optional<Certificates> tls) {
     this.socket = socket;
     this.lake = lake;
-    this.roster = new Roster(maxConnections);
+    this.roster = new Roster(options.maxConnections());
     this.scram = new Scram(lake);
-    this.loginTimeout = loginTimeout;
+    this.loginTimeout = options.loginTimeout();
+    this.tls = tls;
   }
 
   public static PgListener start(
-      Lake lake, InetSocketAddress address, int maxConnections, Duration loginTimeout)
+      Lake lake, InetSocketAddress address, ServerOptions options, Optional<Certificates> tls)
       throws IOException {
     ServerSocket socket = new ServerSocket();
     try {
@@ -52,7 +58,7 @@ public final class PgListener implements AutoCloseable {
       socket.close();
       throw failure;
     }
-    PgListener listener = new PgListener(socket, lake, maxConnections, loginTimeout);
+    PgListener listener = new PgListener(socket, lake, options, tls);
     listener.watcher.setDaemon(true);
     listener.watcher.start();
     listener.acceptor.start();
@@ -78,7 +84,7 @@ public final class PgListener implements AutoCloseable {
   }
 
   private void serve(Socket client) {
-    PgConnection connection = new PgConnection(new Wire(client), lake, scram, roster);
+    PgConnection connection = new PgConnection(new Wire(client), lake, scram, roster, tls);
     try {
       roster.enter(connection);
       Thread thread = new Thread(null, connection::run, "tarn-pg-" + client.getPort(), STACK_BYTES);

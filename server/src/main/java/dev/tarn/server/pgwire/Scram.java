@@ -7,23 +7,32 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ScramVerifier;
 import dev.tarn.dialect.value.Utf8;
 import dev.tarn.engine.Lake;
+import dev.tarn.server.tls.Identity;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The server's side of a SCRAM-SHA-256 login (RFC 5802), without channel binding. */
+/**
+ * The server's side of a SCRAM-SHA-256 login (RFC 5802). Under TLS the client can bind its proof to
+ * the server's certificate, so that nobody between them can pass it on.
+ */
 final class Scram {
   private static final int OK = 0;
   private static final int OFFER = 10;
   private static final int CHALLENGE = 11;
   private static final int OUTCOME = 12;
   private static final int NONCE_BYTES = 18;
+  private static final String BOUND_MECHANISM = ScramVerifier.MECHANISM + "-PLUS";
 
   // The user's name in it is passed over, since the startup packet has given one already.
   private static final Pattern CLIENT_FIRST =
-      Pattern.compile("(?<header>[ny],,)(?<bare>n=[^,]*,r=(?<nonce>[!-~&&[^,]]+)(,.*)?)");
+      Pattern.compile(
+          "(?<header>(?:n|y|p=tls-server-end-point),,)(?<bare>n=[^,]*,r=(?<nonce>[!-~&&[^,]]+)(,.*)?)");
 
   private static final Pattern CLIENT_FINAL =
       Pattern.compile(
@@ -39,24 +48,34 @@ final class Scram {
   }
 
   /** Returns once the client has proved that it knows the user's password. */
-  void authenticate(String user, Inbound in, Outbound out) {
+  void authenticate(String user, Wire wire, Inbound in, Outbound out) {
     ScramVerifier verifier =
         lake.passwordVerifier(user)
             .map(ScramVerifier::parse)
             .orElseGet(() -> ScramVerifier.decoy(user, decoySecret));
 
-    Message choice = ask(OFFER, ScramVerifier.MECHANISM + "\0\0", in, out);
-    if (!choice.string().equals(ScramVerifier.MECHANISM)) {
+    Optional<byte[]> endPoint = wire.identity().flatMap(Identity::endPoint);
+    List<String> offered =
+        endPoint.isPresent()
+            ? List.of(BOUND_MECHANISM, ScramVerifier.MECHANISM)
+            : List.of(ScramVerifier.MECHANISM);
+    Message choice = ask(OFFER, String.join("\0", offered) + "\0\0", in, out);
+    String mechanism = choice.string();
+    if (!offered.contains(mechanism)) {
       throw Message.violation("the client chose a SASL mechanism that was not offered");
     }
     Matcher first =
         match(CLIENT_FIRST, choice.value().orElseGet(() -> ask(CHALLENGE, "", in, out).rest()));
 
+    String binding = binding(mechanism, first.group("header"), endPoint);
     String nonce = first.group("nonce") + newNonce();
     String challenge = "r=" + nonce + ",s=" + verifier.salt() + ",i=" + verifier.iterations();
     Matcher last = match(CLIENT_FINAL, ask(CHALLENGE, challenge, in, out).rest());
-    String header = Base64.getEncoder().encodeToString(first.group("header").getBytes(UTF_8));
-    if (!last.group("header").equals(header) || !last.group("nonce").equals(nonce)) {
+    if (!last.group("header").equals(binding)) {
+      throw new TarnException(
+              ErrorCode.INVALID_AUTHORIZATION, "the SCRAM channel binding does not match")
+          .withHint("Something between client and server may have its own TLS certificate.");
+    } else if (!last.group("nonce").equals(nonce)) {
       throw Message.violation("the SCRAM response does not answer the challenge");
     }
 
@@ -67,6 +86,23 @@ final class Scram {
     }
     out.authentication(OUTCOME, "v=" + verifier.signature(messages));
     out.authentication(OK, "");
+  }
+
+  /** What the client must sign as its view of the channel. */
+  private static String binding(String mechanism, String header, Optional<byte[]> endPoint) {
+    boolean bound = header.startsWith("p");
+    if (bound != mechanism.equals(BOUND_MECHANISM)) {
+      throw Message.violation("the client's channel binding does not fit its SASL mechanism");
+    } else if (header.startsWith("y") && endPoint.isPresent()) {
+      // The client would have bound, but saw no offer: someone struck it out.
+      throw new TarnException(
+          ErrorCode.INVALID_AUTHORIZATION,
+          "the offer of SCRAM channel binding did not reach the client");
+    }
+    ByteArrayOutputStream view = new ByteArrayOutputStream();
+    view.writeBytes(header.getBytes(UTF_8));
+    endPoint.filter(unused -> bound).ifPresent(view::writeBytes);
+    return Base64.getEncoder().encodeToString(view.toByteArray());
   }
 
   private static Message ask(int step, String data, Inbound in, Outbound out) {

@@ -3,6 +3,7 @@ package dev.tarn.server.pgwire;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ByteSink;
+import dev.tarn.server.tls.Identity;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -10,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,7 @@ final class Wire {
   private final Socket socket;
   private final ReentrantLock reading = new ReentrantLock();
   private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES).limit(0);
+  private volatile @Nullable TlsLayer tls;
   private boolean ended;
   private volatile boolean broken;
   private volatile boolean writing;
@@ -40,6 +43,52 @@ final class Wire {
       socket.setKeepAlive(true);
     } catch (IOException failure) {
       throw lost();
+    }
+  }
+
+  /** The client's address. */
+  String peer() {
+    return socket.getInetAddress().getHostAddress();
+  }
+
+  /** Puts TLS under all that follows. What has come and is unread goes to the handshake. */
+  TlsLayer secure(Identity identity) {
+    try {
+      TlsLayer layer = new TlsLayer(identity, socket.getOutputStream());
+      layer.incoming().compact().put(buffer).flip();
+      tls = layer;
+      return layer;
+    } catch (IOException failure) {
+      throw lost();
+    }
+  }
+
+  /**
+   * As {@link #secure}, for a client that did not ask first, and so might mean another protocol.
+   */
+  void secureDirectly(Identity identity) {
+    TlsLayer layer = secure(identity);
+    nextByte();
+    if (!layer.protocolWasNamed()) {
+      throw Message.violation("a direct TLS connection must name the ALPN protocol \"postgresql\"");
+    }
+  }
+
+  /** What the server has shown the client, if the connection has TLS. */
+  Optional<Identity> identity() {
+    return Optional.ofNullable(tls).map(TlsLayer::identity);
+  }
+
+  /** Waits for a byte, and leaves it unread. */
+  byte nextByte() {
+    reading.lock();
+    try {
+      if (!buffer.hasRemaining() && !fill(0)) {
+        throw lost();
+      }
+      return buffer.get(buffer.position());
+    } finally {
+      reading.unlock();
     }
   }
 
@@ -58,9 +107,7 @@ final class Wire {
   int read(byte[] target, int offset, int length) {
     reading.lock();
     try {
-      if (!buffer.hasRemaining() && !fill(0)) {
-        throw lost();
-      }
+      nextByte();
       int count = Math.min(length, buffer.remaining());
       buffer.get(target, offset, count);
       return count;
@@ -92,7 +139,7 @@ final class Wire {
       return false;
     }
     try {
-      fill(1);
+      receive(1);
       return ended;
     } finally {
       reading.unlock();
@@ -101,16 +148,39 @@ final class Wire {
 
   /** Returns whether more bytes came. A timeout of 0 is none. */
   private boolean fill(int timeoutMillis) {
-    if (ended || buffer.remaining() == buffer.capacity()) {
+    TlsLayer layer = tls;
+    if (layer == null) {
+      return receive(timeoutMillis);
+    } else if (buffer.remaining() == buffer.capacity()) {
       return false;
     }
-    buffer.compact();
+    try {
+      int count = layer.decryptInto(buffer);
+      while (count == 0 && receive(timeoutMillis)) {
+        count = layer.decryptInto(buffer);
+      }
+      ended |= count < 0;
+      return count > 0;
+    } catch (IOException failure) {
+      LOG.debug("A TLS session failed", failure);
+      ended = true;
+      return false;
+    }
+  }
+
+  /** Reads from the socket itself. It decrypts nothing, since that may mean writing. */
+  private boolean receive(int timeoutMillis) {
+    ByteBuffer target = received();
+    if (ended || target.remaining() == target.capacity()) {
+      return false;
+    }
+    target.compact();
     try {
       socket.setSoTimeout(timeoutMillis);
       int count =
-          socket.getInputStream().read(buffer.array(), buffer.position(), buffer.remaining());
+          socket.getInputStream().read(target.array(), target.position(), target.remaining());
       ended = count < 0;
-      buffer.position(buffer.position() + Math.max(count, 0));
+      target.position(target.position() + Math.max(count, 0));
       return !ended;
     } catch (SocketTimeoutException quiet) {
       return false;
@@ -118,14 +188,20 @@ final class Wire {
       ended = true;
       return false;
     } finally {
-      buffer.flip();
+      target.flip();
     }
+  }
+
+  private ByteBuffer received() {
+    TlsLayer layer = tls;
+    return layer == null ? buffer : layer.incoming();
   }
 
   void write(ByteSink bytes) {
     writing = true;
     try {
-      bytes.writeTo(socket.getOutputStream());
+      TlsLayer layer = tls;
+      bytes.writeTo(layer == null ? socket.getOutputStream() : layer);
     } catch (IOException failure) {
       throw lost();
     } finally {
@@ -152,16 +228,24 @@ final class Wire {
   void linger() {
     reading.lock();
     try {
+      endTls();
       socket.shutdownOutput();
       long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LINGER_MILLIS);
       do {
-        buffer.limit(0);
-      } while (fill(LINGER_MILLIS) && deadline - System.nanoTime() > 0);
+        received().limit(0);
+      } while (receive(LINGER_MILLIS) && deadline - System.nanoTime() > 0);
     } catch (IOException failure) {
       LOG.debug("The socket was closed already", failure);
     } finally {
       reading.unlock();
     }
+  }
+
+  /** Tells a TLS client that the end is meant. */
+  void endTls() {
+    writing = true;
+    Optional.ofNullable(tls).ifPresent(TlsLayer::close);
+    writing = false;
   }
 
   void close() {

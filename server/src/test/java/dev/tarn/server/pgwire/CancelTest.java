@@ -110,7 +110,7 @@ class CancelTest {
   @Timeout(120)
   void aClientThatVanishesFreesItsPlace() throws Exception {
     ServerOptions one =
-        new ServerOptions(TestServer.HOST, 0, 0, 1, ServerOptions.DEFAULT_LOGIN_TIMEOUT, false);
+        ServerOptions.on(TestServer.HOST, 0, 0).withLimits(1, ServerOptions.DEFAULT_LOGIN_TIMEOUT);
     try (Server server = Server.start(SERVER.lake(), one)) {
       try (RawClient client = RawClient.loggedIn(server.pgPort())) {
         start(client, "CREATE TABLE abandoned (n integer); " + ENDLESS);

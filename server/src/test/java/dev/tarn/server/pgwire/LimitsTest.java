@@ -102,6 +102,6 @@ class LimitsTest {
   private static Server start(int maxConnections, Duration loginTimeout) {
     return Server.start(
         SERVER.lake(),
-        new ServerOptions(TestServer.HOST, 0, 0, maxConnections, loginTimeout, false));
+        ServerOptions.on(TestServer.HOST, 0, 0).withLimits(maxConnections, loginTimeout));
   }
 }
