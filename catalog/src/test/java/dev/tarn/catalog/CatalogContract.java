@@ -3,54 +3,27 @@ package dev.tarn.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tarn.catalog.store.Store;
+import dev.tarn.catalog.WatchedStore.Fault;
 import dev.tarn.common.ErrorCode;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the catalog promises on every metadata database. */
-abstract class CatalogContract {
-  private enum Fault {
-    NONE,
-    COMMIT_LOST,
-    REPLY_LOST,
-    REPLY_LOST_AND_DOWN,
-    DOWN
-  }
-
-  private volatile Fault fault = Fault.NONE;
-  private Database database;
-  private Catalog catalog;
-
-  abstract Store emptyStore() throws Exception;
-
-  @BeforeEach
-  void open() throws Exception {
-    database = new Database(faulty(Store.class, emptyStore(), ""), Duration.ofSeconds(30));
-    catalog =
-        Catalog.open(database, Clock.fixed(Instant.parse("2026-01-01T00:00:00Z"), ZoneOffset.UTC));
-  }
-
-  @AfterEach
-  void close() {
-    catalog.close();
-  }
-
+abstract class CatalogContract extends CatalogFixture {
   @Test
   void aBranchSeesItsParentAsOfTheForkAndNeitherSeesTheOthersChanges() {
     Entry orders = table("orders");
@@ -170,7 +143,7 @@ abstract class CatalogContract {
   @Test
   void aCommitWhoseReplyIsLostIsReportedAsApplied() {
     CommitRequest request = request(branch("main"), create(table("t")));
-    fault = Fault.REPLY_LOST;
+    store.fail(Fault.REPLY_LOST);
     CommitOutcome outcome = catalog.commit(request);
 
     assertThat(outcome).isEqualTo(new CommitOutcome.Applied(head("main").commit()));
@@ -180,7 +153,7 @@ abstract class CatalogContract {
   @Test
   void aCommitThatWasLostCanNeverBeAppliedLater() {
     CommitRequest request = request(branch("main"), create(table("t")));
-    fault = Fault.COMMIT_LOST;
+    store.fail(Fault.COMMIT_LOST);
 
     assertThat(catalog.commit(request)).isInstanceOf(CommitOutcome.Rejected.class);
     assertThat(catalog.commit(request)).isInstanceOf(CommitOutcome.Rejected.class);
@@ -190,7 +163,7 @@ abstract class CatalogContract {
   @Test
   void aCommitThatCannotBeSettledIsUnknown() {
     CommitRequest request = request(branch("main"), create(table("t")));
-    fault = Fault.REPLY_LOST_AND_DOWN;
+    store.fail(Fault.REPLY_LOST_AND_DOWN);
 
     assertThat(catalog.commit(request)).isInstanceOf(CommitOutcome.Unknown.class);
   }
@@ -203,74 +176,139 @@ abstract class CatalogContract {
         .hasMessageContaining("format version 99");
   }
 
-  private Entry table(String name) {
-    return new Entry(catalog.newObjectId(), Entry.Kind.TABLE, ObjectId.PUBLIC, name, "v1", false);
+  @Test
+  void aWriteWhoseReplyIsLostIsAppliedOnceAndOneThatIsLostSaysSo() {
+    CatalogSnapshot main = head("main");
+    store.fail(Fault.REPLY_LOST);
+    assertThat(catalog.refs().createBranch("kept", main, "admin")).isTrue();
+
+    store.fail(Fault.COMMIT_LOST);
+    assertThatThrownBy(() -> catalog.refs().createBranch("lost", main, "admin"))
+        .hasMessageContaining("injected");
+    assertThat(catalog.refs().all()).extracting(Ref::name).containsExactly("kept", "main");
+
+    store.fail(Fault.REPLY_LOST_AND_DOWN);
+    assertThatThrownBy(() -> catalog.refs().createTag("open", main, "admin"))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.OUTCOME_UNKNOWN);
   }
 
-  private static Change create(Entry entry) {
-    return Change.of(Optional.empty(), entry);
+  @Test
+  void namesCompareByTheirBytes() {
+    List<String> names =
+        List.of("B", "Z", "_", "a", "a b", "ab", "\u00e9", "\uff21", "\ud83d\ude00");
+    apply("main", create(table("ab")), create(table("\uff21")));
+    catalog.refs().createBranch("etl", head("main"), "admin");
+    names.stream()
+        .filter(name -> head("etl").find(ObjectId.PUBLIC, name).isEmpty())
+        .forEach(name -> apply("etl", create(table(name))));
+
+    assertThat(pages(head("etl"), ObjectId.PUBLIC)).extracting(Entry::name).isEqualTo(names);
   }
 
-  private static Change change(Entry before, Entry after) {
-    return Change.of(Optional.of(before), after);
+  @ParameterizedTest
+  @ValueSource(strings = {"a\0b", "a\ud83d"})
+  void textThatNoStoreKeepsIsRefusedInANameAndReplacedInAMessage(String text) {
+    assertThat(abortOf(commit("main", create(table(text)))).code())
+        .isEqualTo(ErrorCode.INVALID_ENCODING);
+    assertThatThrownBy(() -> head("main").find(ObjectId.PUBLIC, text))
+        .hasMessageContaining("zero byte");
+
+    Entry table = table("t");
+    catalog.commit(
+        new CommitRequest(
+            OperationId.random(),
+            branch("main"),
+            "admin",
+            text,
+            List.of(create(table)),
+            Map.of(),
+            List.of()));
+    assertThat(head("main").history(table.id()).get(0).commit().message()).startsWith("a\ufffd");
   }
 
-  private BranchId branch(String name) {
-    return catalog.refs().find(name).orElseThrow().branch().orElseThrow();
+  @Test
+  void anotherProgramsTablesAreNamedAndLeftAlone() throws Exception {
+    try (Database shared = new Database(emptyStore(), PATIENCE)) {
+      shared.repeat(
+          sql ->
+              sql.update("CREATE TABLE lake (depth INTEGER)")
+                  + sql.update("CREATE TABLE commits (sha TEXT)"));
+
+      assertThat(Catalog.existsIn(shared)).isFalse();
+      assertThatThrownBy(() -> Catalog.open(shared, Clock.systemUTC()))
+          .hasMessageContainingAll("another program", "lake, commits");
+      assertThat(shared.reader().list(shared.store().relations(), row -> row.getString(1)))
+          .containsExactlyInAnyOrder("lake", "commits");
+    }
   }
 
-  private CatalogSnapshot head(String name) {
-    return catalog.at(catalog.refs().find(name).orElseThrow().commit());
+  /** The model keeps a full copy of the lake for each commit. */
+  @Test
+  void everyPastCommitOfEveryBranchAnswersAsAModelDoes() {
+    Random random = new Random(7);
+    Entry other =
+        new Entry(catalog.newObjectId(), Entry.Kind.SCHEMA, ObjectId.ROOT, "other", "", false);
+    List<ObjectId> schemas = List.of(ObjectId.PUBLIC, other.id());
+    Map<CommitId, Map<ObjectId, Entry>> model =
+        new HashMap<>(Map.of(apply("main", create(other)), Map.of()));
+    List<String> branches = new ArrayList<>(List.of("main"));
+    for (int step = 0; step < 200; step++) {
+      String branch = branches.get(random.nextInt(branches.size()));
+      if (step % 40 == 20) {
+        catalog.refs().createBranch("b" + step, head(branch), "admin");
+        branches.add("b" + step);
+      }
+      Map<ObjectId, Entry> lake = new LinkedHashMap<>(model.get(head(branch).commit()));
+      Optional<Entry> before =
+          lake.values().stream().skip(random.nextInt(lake.size() + 2)).findFirst();
+      Entry after =
+          before
+              .orElseGet(() -> table("new"))
+              .withVersion("v" + step)
+              .withDropped(random.nextInt(4) == 0);
+      Entry named =
+          random.nextBoolean() && before.isPresent()
+              ? after
+              : after.named(schemas.get(random.nextInt(2)), "t" + random.nextInt(6));
+      lake.remove(named.id());
+      boolean free =
+          named.dropped()
+              || lake.values().stream()
+                  .noneMatch(each -> each.live() && each.isNamed(named.parent(), named.name()));
+      lake.put(named.id(), named);
+      CommitOutcome outcome = commit(branch, Change.of(before, named));
+      assertThat(outcome instanceof CommitOutcome.Applied).isEqualTo(free);
+      model.putIfAbsent(head(branch).commit(), lake);
+    }
+    model.forEach(
+        (commit, lake) ->
+            schemas.forEach(schema -> assertHolds(catalog.at(commit), schema, lake.values())));
   }
 
-  private static CommitRequest request(BranchId branch, Change... changes) {
-    return new CommitRequest(
-        OperationId.random(),
-        branch,
-        "admin",
-        "test",
-        List.of(changes),
-        Map.of("document", new byte[] {1}),
-        List.of());
+  private static void assertHolds(
+      CatalogSnapshot snapshot, ObjectId schema, Collection<Entry> lake) {
+    List<Entry> live =
+        lake.stream()
+            .filter(entry -> entry.live() && entry.parent().equals(schema))
+            .sorted(Comparator.comparing(Entry::name))
+            .toList();
+    assertThat(snapshot.children(schema)).isEqualTo(live);
+    assertThat(pages(snapshot, schema)).isEqualTo(live);
+    assertThat(snapshot.all())
+        .filteredOn(entry -> entry.parent().equals(schema))
+        .hasSameElementsAs(live);
+    assertThat(
+            IntStream.range(0, 6)
+                .mapToObj(i -> snapshot.find(schema, "t" + i))
+                .flatMap(Optional::stream))
+        .isEqualTo(live);
   }
 
-  private CommitOutcome commit(String branch, Change... changes) {
-    return catalog.commit(request(branch(branch), changes));
-  }
-
-  private CommitId apply(String branch, Change... changes) {
-    return ((CommitOutcome.Applied) commit(branch, changes)).id();
-  }
-
-  /** Wraps the driver so that COMMIT fails as {@link #fault} says. */
-  private <T> T faulty(Class<T> type, Object target, String sql) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, arguments) -> {
-              boolean update = method.getName().equals("execute");
-              Fault now =
-                  update && (sql.endsWith("COMMIT") || fault == Fault.DOWN) ? fault : Fault.NONE;
-              if (now != Fault.NONE) {
-                fault =
-                    now == Fault.REPLY_LOST || now == Fault.COMMIT_LOST ? Fault.NONE : Fault.DOWN;
-                if (now == Fault.REPLY_LOST || now == Fault.REPLY_LOST_AND_DOWN) {
-                  method.invoke(target, arguments);
-                }
-                throw new SQLException("injected");
-              }
-              try {
-                Object result = method.invoke(target, arguments);
-                return switch (method.getName()) {
-                  case "connect" -> faulty(Connection.class, result, "");
-                  case "prepareStatement" ->
-                      faulty(PreparedStatement.class, result, (String) arguments[0]);
-                  default -> result;
-                };
-              } catch (InvocationTargetException thrown) {
-                throw thrown.getCause();
-              }
-            }));
+  private static List<Entry> pages(CatalogSnapshot snapshot, ObjectId schema) {
+    List<Entry> all = new ArrayList<>();
+    for (String after = ""; all.addAll(snapshot.children(schema, Entry.Kind.TABLE, after, 2)); ) {
+      after = all.get(all.size() - 1).name();
+    }
+    return all;
   }
 }

@@ -1,0 +1,136 @@
+package dev.tarn.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What an operation makes the database do must not grow with the lake or with its history. */
+abstract class CostContract extends CatalogFixture {
+  /** An index gains levels as it grows. A scan of it would cost hundreds of times as much. */
+  private static final int DEEPER_INDEXES = 3;
+
+  private int serial;
+
+  /** How much the database has done so far on these connections, in a unit of its own. */
+  abstract long workDone(List<Connection> connections) throws SQLException;
+
+  @Test
+  void aLargeOldLakeCostsWhatASmallNewOneDoes() throws SQLException {
+    compare(10_000, 1_000);
+  }
+
+  @Test
+  @Tag("long")
+  void alsoWithAHundredThousandTablesAndCommits() throws SQLException {
+    compare(100_000, 100_000);
+  }
+
+  private void compare(int tables, int commits) throws SQLException {
+    apply("main", create(table("busy")));
+    addTables(120);
+    catalog.refs().createBranch("old", head("main"), "admin");
+    // The plans are made now, from statistics that will be far out.
+    database.reader().update("ANALYZE");
+    costs();
+    Map<String, Long> small = costs();
+
+    addTables(tables);
+    for (int i = 0; i < commits; i++) {
+      Entry passing = table("passing");
+      Optional<Entry> last = head("main").find(ObjectId.PUBLIC, "passing");
+      apply(
+          "main",
+          next("main", "busy"),
+          last.map(entry -> change(entry, entry.withDropped(true))).orElse(create(passing)));
+    }
+    costs();
+    assertNoDearer(costs(), small);
+    database.reader().update("ANALYZE");
+    costs();
+    assertNoDearer(costs(), small);
+  }
+
+  private static void assertNoDearer(Map<String, Long> large, Map<String, Long> small) {
+    assertThat(large)
+        .allSatisfy(
+            (name, cost) ->
+                assertThat(cost)
+                    .as(name)
+                    .isPositive()
+                    .isLessThanOrEqualTo(DEEPER_INDEXES * small.get(name)));
+  }
+
+  private void addTables(int count) {
+    for (int left = count; left > 0; left -= 1000) {
+      apply(
+          "main",
+          Stream.generate(() -> create(table("t" + serial++)))
+              .limit(Math.min(left, 1000))
+              .toArray(Change[]::new));
+    }
+  }
+
+  private Change next(String branch, String name) {
+    Entry entry = head(branch).find(ObjectId.PUBLIC, name).orElseThrow();
+    return change(entry, entry.withVersion("v" + serial++));
+  }
+
+  private Map<String, Long> costs() throws SQLException {
+    String fresh = "fresh" + serial++;
+    Entry schema =
+        new Entry(catalog.newObjectId(), Entry.Kind.SCHEMA, ObjectId.ROOT, fresh, "", false);
+    Entry table = table(fresh);
+    Entry full = head("main").entry(ObjectId.PUBLIC).orElseThrow();
+    Map<String, Runnable> operations = new LinkedHashMap<>();
+    operations.put("create", () -> apply("main", create(schema), create(table)));
+    operations.put("commit", () -> apply("main", next("main", "busy")));
+    operations.put("find", () -> assertThat(head("main").find(ObjectId.PUBLIC, "t7")).isPresent());
+    operations.put("find a reused name", () -> head("main").find(ObjectId.PUBLIC, "passing"));
+    operations.put(
+        "list schemas", () -> head("main").children(ObjectId.ROOT, Entry.Kind.SCHEMA, "p", 5));
+    operations.put(
+        "list a page",
+        () ->
+            assertThat(head("main").children(ObjectId.PUBLIC, Entry.Kind.TABLE, "p", 5))
+                .hasSize(5));
+    operations.put(
+        "list no views",
+        () -> assertThat(head("main").children(ObjectId.PUBLIC, Entry.Kind.VIEW, "", 5)).isEmpty());
+    operations.put(
+        "list an empty schema", () -> assertThat(head("main").children(schema.id())).isEmpty());
+    operations.put(
+        "create a branch", () -> catalog.refs().createBranch(fresh, head("main"), "admin"));
+    operations.put("commit on a branch", () -> apply(fresh, next(fresh, "busy")));
+    operations.put(
+        "list on a branch", () -> head(fresh).children(ObjectId.PUBLIC, Entry.Kind.TABLE, "p", 5));
+    operations.put(
+        "commit on an old branch", () -> apply("old", next("old", "t" + (serial++ % 100))));
+    operations.put(
+        "drop",
+        () ->
+            apply(
+                "main",
+                change(table, table.withDropped(true)),
+                change(schema, schema.withDropped(true))));
+    operations.put(
+        "refuse to drop a schema",
+        () ->
+            assertThat(commit("main", change(full, full.withDropped(true))))
+                .isInstanceOf(CommitOutcome.Rejected.class));
+    Map<String, Long> costs = new LinkedHashMap<>();
+    for (Map.Entry<String, Runnable> operation : operations.entrySet()) {
+      long before = workDone(store.connections);
+      operation.getValue().run();
+      costs.put(operation.getKey(), workDone(store.connections) - before);
+    }
+    return costs;
+  }
+}
