@@ -26,7 +26,11 @@ final class Stores {
   }
 
   private Store start(String scheme) {
-    return new S3Store(S3Access.of(properties, System.getenv()));
+    return switch (scheme) {
+      case "gs" -> new FileIoStore("org.apache.iceberg.gcp.gcs.GCSFileIO", properties);
+      case "abfss" -> new FileIoStore("org.apache.iceberg.azure.adlsv2.ADLSFileIO", properties);
+      default -> new S3Store(S3Access.of(properties, System.getenv()));
+    };
   }
 
   void close() {

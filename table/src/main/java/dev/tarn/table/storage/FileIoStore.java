@@ -1,0 +1,196 @@
+package dev.tarn.table.storage;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.io.Reader;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.net.http.HttpTimeoutException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.UnresolvedAddressException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.io.DelegateFileIO;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.RangeReadable;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** A store behind one of Iceberg's own {@code FileIO}s, with its SDK's credentials and retries. */
+final class FileIoStore implements Store {
+  /** Azure's stream fetches a block as it opens, whatever range is then read. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of("adls.read.block-size-bytes", "524288");
+
+  private static final Pattern SIGNATURE = Pattern.compile("(?i)\\bsig=[^&\\s\"]*");
+  private static final List<Class<? extends Throwable>> SILENCES =
+      List.of(
+          SocketException.class,
+          InterruptedIOException.class,
+          UnknownHostException.class,
+          HttpTimeoutException.class,
+          TimeoutException.class,
+          ClosedChannelException.class,
+          UnresolvedAddressException.class);
+
+  private final DelegateFileIO io;
+
+  @FunctionalInterface
+  private interface Request<T> {
+    T send() throws IOException;
+  }
+
+  FileIoStore(String className, Map<String, String> given) {
+    Map<String, String> properties = new HashMap<>(DEFAULTS);
+    properties.putAll(given);
+    try {
+      io = (DelegateFileIO) CatalogUtil.loadFileIO(className, properties, null);
+    } catch (IllegalArgumentException | IllegalStateException wrong) {
+      throw new TarnException(
+          ErrorCode.INVALID_PARAMETER_VALUE, "a storage option is wrong: %s", wrong.getMessage());
+    }
+  }
+
+  @Override
+  public Slice read(String location, long offset, int length) {
+    return call(
+        "read",
+        location,
+        () -> {
+          long size = existing(location).getLength();
+          byte[] bytes = new byte[(int) Math.max(0, Math.min(length, size - offset))];
+          if (bytes.length > 0) {
+            try (SeekableInputStream in = io.newInputFile(location, size).newStream()) {
+              ((RangeReadable) in).readFully(offset, bytes);
+            }
+          }
+          return new Slice(bytes, size);
+        });
+  }
+
+  @Override
+  public <T> T stream(String location, Reader<T> reader) {
+    return call(
+        "read",
+        location,
+        () -> {
+          InputFile file = existing(location);
+          try (InputStream in =
+              file.getLength() == 0 ? InputStream.nullInputStream() : file.newStream()) {
+            return reader.read(in);
+          }
+        });
+  }
+
+  private InputFile existing(String location) {
+    InputFile file = io.newInputFile(location);
+    if (!file.exists()) {
+      throw Store.missing(location);
+    }
+    return file;
+  }
+
+  @Override
+  public void write(String location, byte[] content) {
+    call("write", location, () -> put(location, new ByteArrayInputStream(content)));
+  }
+
+  @Override
+  public void writeIfAbsent(String location, byte[] content) {
+    if (!call("read", location, () -> io.newInputFile(location).exists())) {
+      write(location, content);
+    }
+  }
+
+  // These streams publish whatever they hold when they close, so an upload is not cut short.
+  @Override
+  public void upload(Path file, String location, Cancellation cancellation) {
+    call(
+        "write",
+        location,
+        () -> {
+          try (InputStream in = Files.newInputStream(file)) {
+            return put(location, in);
+          }
+        });
+  }
+
+  private long put(String location, InputStream content) throws IOException {
+    try (OutputStream out = io.newOutputFile(location).createOrOverwrite()) {
+      return content.transferTo(out);
+    }
+  }
+
+  @Override
+  public void delete(String location) {
+    call(
+        "remove",
+        location,
+        () -> {
+          io.deleteFile(location);
+          return location;
+        });
+  }
+
+  /** Azure lists only folders, and gives bare keys. */
+  @Override
+  public List<String> list(String prefix) {
+    ObjectUrl url = ObjectUrl.parse(prefix).orElseThrow();
+    String folder = url.withKey("") + "/" + url.key().substring(0, url.key().lastIndexOf('/') + 1);
+    return call(
+        "list",
+        prefix,
+        () ->
+            StreamSupport.stream(io.listPrefix(folder).spliterator(), false)
+                .map(FileInfo::location)
+                .map(found -> found.startsWith(folder) ? found : url.withKey(found).toString())
+                .filter(found -> found.startsWith(prefix))
+                .toList());
+  }
+
+  @CanIgnoreReturnValue
+  private static <T> T call(String verb, String location, Request<T> request) {
+    try {
+      return request.send();
+    } catch (TarnException own) {
+      throw own;
+    } catch (IOException | RuntimeException failure) {
+      for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        Throwable found = cause;
+        if (SILENCES.stream().anyMatch(silence -> silence.isInstance(found))) {
+          throw new TarnException(
+              ErrorCode.STORAGE_UNAVAILABLE,
+              "could not %s %s: the store does not answer",
+              verb,
+              location);
+        }
+      }
+      // The cause stays behind, as a URL in it may hold a token.
+      throw new TarnException(
+          ErrorCode.IO_ERROR,
+          "could not %s %s: %s",
+          verb,
+          location,
+          SIGNATURE.matcher(String.valueOf(failure.getMessage())).replaceAll("sig=…"));
+    }
+  }
+
+  @Override
+  public void close() {
+    io.close();
+  }
+}
