@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.AccessStore;
+import dev.tarn.catalog.access.Role;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,7 @@ public final class Catalog implements AutoCloseable {
   private final Database database;
   private final Sql sql;
   private final Clock clock;
+  private final AccessStore access;
   private final Snapshots snapshots;
   private final CommitWriter writer;
   private int idsToReserve = 16;
@@ -28,6 +30,7 @@ public final class Catalog implements AutoCloseable {
     this.sql = database.reader();
     this.clock = clock;
     this.snapshots = new Snapshots(database);
+    this.access = new AccessStore(database);
     this.writer = new CommitWriter(database, snapshots, clock);
   }
 
@@ -38,7 +41,7 @@ public final class Catalog implements AutoCloseable {
 
   /** Opens the lake in a database, founding one if there is none. Closing closes the database. */
   public static Catalog open(Database database, Clock clock) {
-    Migrations.apply(database, clock.instant(), Users.SUPERUSER);
+    Migrations.apply(database, clock.instant(), Role.FOUNDER);
     return new Catalog(database, clock);
   }
 
@@ -59,8 +62,8 @@ public final class Catalog implements AutoCloseable {
     return new Refs(database, snapshots, clock);
   }
 
-  public Users users() {
-    return new Users(database, clock);
+  public AccessStore access() {
+    return access;
   }
 
   public Receipts receipts() {

@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.access.Ownership;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Clock;
@@ -47,6 +48,7 @@ final class CommitGroup {
       return new CommitOutcome.Rejected(conflicts);
     }
     CommitId id = ledger.record(request, clock.instant());
+    Ownership.recordObjects(sql, request.branch(), request.author(), request.changes());
     request
         .documents()
         .forEach((location, content) -> sql.appendIfAbsent("documents", location, content));

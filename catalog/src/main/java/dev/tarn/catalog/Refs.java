@@ -1,10 +1,12 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.access.Ownership;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +84,23 @@ public final class Refs {
 
   private boolean insert(
       Sql sql, String name, @Nullable Long branch, CatalogSnapshot at, String author) {
-    return sql.update(
-            "INSERT INTO refs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            name,
-            branch,
-            at.commit().value(),
-            author,
-            Sql.micros(clock.instant()))
-        == 1;
+    Instant now = clock.instant();
+    boolean inserted =
+        sql.update(
+                "INSERT INTO refs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                name,
+                branch,
+                at.commit().value(),
+                author,
+                Sql.micros(now))
+            == 1;
+    if (inserted) {
+      Ownership.recordRef(
+          sql,
+          new Ref(name, Optional.ofNullable(branch).map(BranchId::new), at.commit(), author, now),
+          at.branch());
+    }
+    return inserted;
   }
 
   private static Ref read(ResultSet row) throws SQLException {

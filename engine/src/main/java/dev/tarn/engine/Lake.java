@@ -1,34 +1,37 @@
 package dev.tarn.engine;
 
 import dev.tarn.catalog.Ref;
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Role;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Logins;
 import dev.tarn.engine.access.Rights;
-import dev.tarn.engine.command.AlterUser;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.context.Settings;
 import dev.tarn.engine.context.SystemObjects;
-import dev.tarn.engine.query.Gate;
+import dev.tarn.engine.roles.Passwords;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
+import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 
 /** An open lake. Several processes may have the same one open. */
 public final class Lake implements AutoCloseable {
   public static final String DATABASE = "lake";
-  public static final String SUPERUSER = Users.SUPERUSER;
+  public static final String SUPERUSER = Role.FOUNDER;
 
   private final Resources resources;
+  private final Logins logins;
   private final Commands commands = StandardCommands.all();
   private final SystemObjects system = new SystemCatalog();
 
   private Lake(LakeOptions options) {
     resources = Resources.open(options, system);
+    logins = new Logins(resources.catalog(), Clock.systemUTC());
   }
 
   /** Whether the folder holds a lake. */
@@ -49,13 +52,12 @@ public final class Lake implements AutoCloseable {
    */
   public Session connect(
       String user, String database, Map<String, String> settings, Client client) {
-    Gate.admit(user);
-    return new Session(
-        resources,
-        commands,
-        system,
-        new SessionState(resources, user, refOf(database), Settings.startingWith(settings)),
-        client);
+    Role role = rights(user).role();
+    Ref ref = refOf(database);
+    Settings initial = Settings.startingWith(settings);
+    SessionState state = new SessionState(resources, role, ref, initial);
+    state.identify().acting().require(Privilege.USAGE, ref);
+    return new Session(resources, commands, system, state, client);
   }
 
   private Ref refOf(String database) {
@@ -78,25 +80,25 @@ public final class Lake implements AutoCloseable {
 
   /** What proves a user's password without holding it, in PostgreSQL's SCRAM-SHA-256 form. */
   public Optional<String> passwordVerifier(String user) {
-    return resources.catalog().users().passwordVerifier(user);
+    return resources.catalog().access().read(user).flatMap(Role::passwordVerifier);
   }
 
   public void setPassword(String user, String password) {
-    AlterUser.setPassword(resources.catalog(), user, password);
+    Passwords.set(resources.catalog().access(), user, password);
   }
 
-  /** What a user may do now. Throws if there is no such user. */
+  /** What a user may do now. Throws if there is no such user, or they may not log in. */
   public Rights rights(String user) {
-    return new Rights(user);
+    return Rights.admit(resources.catalog(), user);
   }
 
   public Logins logins() {
-    return new Logins();
+    return logins;
   }
 
   /** Throws unless the metadata database answers. */
   public void ping() {
-    refOf(DATABASE);
+    resources.catalog().ping();
   }
 
   /** Verifies that every file which any commit reaches is there and intact. It reads them all. */

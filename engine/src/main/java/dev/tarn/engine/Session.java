@@ -207,7 +207,7 @@ public final class Session implements AutoCloseable {
   private Result committed(Result result, Cancellation cancellation) {
     try {
       if (state.status() == TransactionStatus.IDLE) {
-        boolean writes = state.begunTransaction().filter(Transaction::hasChanges).isPresent();
+        boolean writes = state.hasChanges();
         state.commit(cancellation);
         // A write that has landed must not be reported as cancelled while its rows are read.
         if (writes) {

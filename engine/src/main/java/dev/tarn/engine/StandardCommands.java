@@ -1,6 +1,5 @@
 package dev.tarn.engine;
 
-import dev.tarn.engine.command.AlterUser;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.command.Explain;
 import dev.tarn.engine.command.Select;
@@ -17,8 +16,10 @@ import dev.tarn.engine.dml.Insert;
 import dev.tarn.engine.dml.Merge;
 import dev.tarn.engine.dml.Truncate;
 import dev.tarn.engine.dml.UpdateOrDelete;
+import dev.tarn.engine.grants.GrantOrRevoke;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
+import dev.tarn.engine.roles.RoleCommands;
 import dev.tarn.engine.system.SystemCatalog;
 
 /** Every statement of the engine. A new one is a parser and a line here. */
@@ -56,7 +57,8 @@ final class StandardCommands {
     commands.register(SettingCommands::reset, "reset");
     commands.register(SettingCommands::show, "show");
     commands.register(SettingCommands::discard, "discard");
-    commands.register(AlterUser::parse, "alter user", "alter role");
+    RoleCommands.register(commands);
+    GrantOrRevoke.register(commands);
 
     commands.register(RefCommands::create, "create branch", "create tag");
     commands.register(RefCommands::drop, "drop branch", "drop tag");

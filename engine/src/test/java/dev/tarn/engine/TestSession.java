@@ -20,7 +20,11 @@ public final class TestSession implements Client, AutoCloseable {
   public record Answer(String tag, List<String> rows) {}
 
   public TestSession(Lake lake) {
-    session = lake.connect(Lake.SUPERUSER, Lake.DATABASE, Map.of(), this);
+    this(lake, Lake.SUPERUSER);
+  }
+
+  public TestSession(Lake lake, String user) {
+    session = lake.connect(user, Lake.DATABASE, Map.of(), this);
   }
 
   public Session session() {

@@ -21,6 +21,7 @@ public final class ScramVerifier {
   public static final String MECHANISM = "SCRAM-SHA-256";
 
   private static final int ITERATIONS = 4096;
+  private static final int MAX_ITERATIONS = 1_000_000;
   private static final int SALT_BYTES = 16;
   private static final int KEY_BYTES = 32;
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -42,13 +43,48 @@ public final class ScramVerifier {
     if (password.isEmpty()) {
       throw new TarnException(ErrorCode.INVALID_PARAMETER_VALUE, "a password cannot be empty");
     }
-    byte[] salt = random(SALT_BYTES);
-    byte[] salted = salted(prepare(password).getBytes(UTF_8), salt);
+    return derive(password, random(SALT_BYTES), ITERATIONS).stored();
+  }
+
+  private static ScramVerifier derive(String password, byte[] salt, int iterations) {
+    byte[] salted = salted(prepare(password).getBytes(UTF_8), salt, iterations);
+    return new ScramVerifier(
+        iterations, salt, sha256(hmac(salted, "Client Key")), hmac(salted, "Server Key"));
+  }
+
+  /** The text that {@link #parse} reads. */
+  public String stored() {
     return String.join(
         "$",
         MECHANISM,
-        ITERATIONS + ":" + base64(salt),
-        base64(sha256(hmac(salted, "Client Key"))) + ":" + base64(hmac(salted, "Server Key")));
+        iterations + ":" + base64(salt),
+        base64(storedKey) + ":" + base64(serverKey));
+  }
+
+  /**
+   * Whether a text is a verifier, and not a password. It throws for one that is too costly to
+   * check.
+   */
+  public static boolean isOne(String text) {
+    ScramVerifier verifier;
+    try {
+      verifier = parse(text);
+    } catch (IllegalArgumentException | TarnException notAVerifier) {
+      return false;
+    }
+    if (verifier.iterations < 1 || verifier.iterations > MAX_ITERATIONS) {
+      throw new TarnException(
+          ErrorCode.INVALID_PARAMETER_VALUE,
+          "a verifier must have 1 to %d iterations",
+          MAX_ITERATIONS);
+    }
+    return verifier.storedKey.length == KEY_BYTES && verifier.serverKey.length == KEY_BYTES;
+  }
+
+  /** Whether it was made from this password. */
+  public boolean isOf(String password) {
+    return !password.isEmpty()
+        && MessageDigest.isEqual(derive(password, salt, iterations).storedKey, storedKey);
   }
 
   /** Reads what {@link #of} gave. */
@@ -108,12 +144,12 @@ public final class ScramVerifier {
     }
   }
 
-  private static byte[] salted(byte[] password, byte[] salt) {
+  private static byte[] salted(byte[] password, byte[] salt, int iterations) {
     Mac mac = mac(password);
     mac.update(salt);
     byte[] round = mac.doFinal(new byte[] {0, 0, 0, 1});
     byte[] salted = round.clone();
-    for (int i = 1; i < ITERATIONS; i++) {
+    for (int i = 1; i < iterations; i++) {
       round = mac.doFinal(round);
       xorInto(salted, round);
     }

@@ -1,72 +1,341 @@
 package dev.tarn.engine.access;
 
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Grant;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import dev.tarn.table.TemporaryObjects;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** What one user may do, as of one moment. Each {@code require} throws 42501. */
+/**
+ * What one user may do, as of one moment. Each {@code require} throws 42501. The objects may be of
+ * any branch or commit, since rules bind to their ids.
+ */
 public final class Rights {
-  private final String user;
+  private final Catalog catalog;
+  private final Rules rules;
+  private final Role role;
+  private final Set<RoleId> inherited;
+  private final List<RoleId> grantees;
 
-  public Rights(String user) {
-    if (!user.equals(Users.SUPERUSER)) {
-      throw new TarnException(ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" does not exist", user);
+  private Rights(Catalog catalog, Rules rules, Role role) {
+    this.catalog = catalog;
+    this.rules = rules;
+    this.role = role;
+    this.inherited = rules.inheritedBy(role.id());
+    this.grantees = Stream.concat(inherited.stream(), Stream.of(RoleId.PUBLIC)).toList();
+  }
+
+  /** The rights of a user who has proved who they are. Throws unless they may be in the lake. */
+  public static Rights admit(Catalog catalog, Rules rules, Role user) {
+    if (!user.is(Role.Attribute.LOGIN)) {
+      throw new TarnException(
+          ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" is not permitted to log in", user.name());
     }
-    this.user = user;
+    Rights rights = new Rights(catalog, rules, user);
+    rights.requireOnDatabase(Privilege.CONNECT);
+    return rights;
+  }
+
+  public static Rights admit(Catalog catalog, String user) {
+    Rules rules = catalog.access().current();
+    return admit(
+        catalog,
+        rules,
+        rules
+            .role(user)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" does not exist", user)));
+  }
+
+  /** The rights of the role that a user has chosen with SET ROLE, if they are still its member. */
+  public Rights actingAs(String name) {
+    Role other =
+        rules
+            .role(name)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.INVALID_PARAMETER_VALUE, "role \"%s\" does not exist", name));
+    if (!isMemberOf(other.id())) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied to set role \"%s\"", name)
+          .withHint("RESET ROLE returns to your own.");
+    }
+    return as(other);
+  }
+
+  /** Another role's rights, at the same moment. */
+  public Rights as(Role other) {
+    return new Rights(catalog, rules, other);
+  }
+
+  /** The rights of an object's owner, which a view lends. */
+  public Rights asOwnerOf(Entry object) {
+    return as(rules.role(rules.acl(Securable.of(object)).owner()).orElseGet(Rights::everyone));
+  }
+
+  /** PUBLIC, as a role that has nothing of its own. */
+  public static Role everyone() {
+    return Role.of(RoleId.PUBLIC, "public");
+  }
+
+  public Rules rules() {
+    return rules;
+  }
+
+  public Role role() {
+    return role;
   }
 
   public String user() {
-    return user;
+    return role.name();
   }
 
   public boolean isSuperuser() {
-    return user.equals(Users.SUPERUSER);
+    return role.is(Role.Attribute.SUPERUSER);
+  }
+
+  /** Whether the user has a role's privileges without SET ROLE. */
+  public boolean inherits(RoleId other) {
+    return isSuperuser() || inherited.contains(other);
+  }
+
+  /** Whether the user may SET ROLE to it, and give it objects. */
+  public boolean isMemberOf(RoleId other) {
+    return isSuperuser() || rules.groupsOf(role.id()).contains(other);
+  }
+
+  /** Whether the user may add and remove its members. */
+  public boolean administers(RoleId other) {
+    return isSuperuser()
+        || rules.groupsOf(role.id()).stream()
+            .flatMap(id -> rules.role(id).stream())
+            .flatMap(member -> Stream.ofNullable(member.memberships().get(other)))
+            .anyMatch(Role.Membership::adminOption);
   }
 
   /** Whether a listing may show the schema, table or view. */
   public boolean mayKnow(Entry object) {
-    return isSuperuser();
+    return isExempt(object) || (reaches(object) && mayKnow(Securable.of(object)));
+  }
+
+  public boolean mayKnow(Securable on) {
+    return hasAnything(on)
+        || home(on)
+            .filter(schema -> owns(schema) || gives(schema, Privilege.ON_ROWS::contains))
+            .isPresent();
+  }
+
+  /** An owner may know all grants on an object, and others those that they have or gave. */
+  public Stream<Grant> knownGrants(Acl acl) {
+    return owns(acl.on())
+        ? acl.grants()
+        : acl.grants()
+            .filter(
+                grant -> grantees.contains(grant.grantee()) || inherited.contains(grant.grantor()));
+  }
+
+  /** Those of the objects that {@link #mayKnow} admits, at a few queries for them all. */
+  public List<Entry> known(List<Entry> objects) {
+    if (isSuperuser()) {
+      return objects;
+    }
+    rules.fetch(objects.stream().map(Securable::of));
+    return objects.stream().filter(this::mayKnow).toList();
+  }
+
+  /** The branches and tags that a listing may show. */
+  public List<Ref> knownRefs() {
+    return refs().filter(ref -> hasAnything(Securable.of(ref))).toList();
+  }
+
+  /** Whether the user may read a commit's message, which holds its author's SQL. */
+  public boolean mayReadMessageOf(Commit commit) {
+    return isSuperuser()
+        || (commit.author().equals(role.name()) && commit.id().value() > role.namedAfter().value());
   }
 
   /** For a table or view, this includes USAGE of its schema. */
   public boolean holds(Privilege privilege, Entry object) {
-    return isSuperuser();
+    return isExempt(object) || (reaches(object) && holds(privilege, Securable.of(object)));
   }
 
+  /** WRITE counts only with USAGE, since a commit shows what it is made against. */
   public boolean holds(Privilege privilege, Ref ref) {
-    return isSuperuser();
+    return holds(Privilege.USAGE, Securable.of(ref)) && holds(privilege, Securable.of(ref));
+  }
+
+  /**
+   * Whether it has been granted, on the securable or on its schema, whatever else its use needs.
+   */
+  public boolean holds(Privilege privilege, Securable on) {
+    if (isSuperuser()) {
+      return true;
+    } else if (on.kind() == Securable.Kind.SCHEMA && privilege == Privilege.USAGE) {
+      // A grant on all of a schema's tables would be of no use without it.
+      return gives(on, given -> given != Privilege.CREATE);
+    }
+    return gives(on, privilege::equals)
+        || home(on).filter(schema -> gives(schema, privilege::equals)).isPresent();
+  }
+
+  /** Whether the user owns it, or has any grant on it. */
+  public boolean hasAnything(Securable on) {
+    return owns(on) || gives(on, any -> true);
+  }
+
+  public boolean mayGrant(Privilege privilege, Securable on) {
+    return owns(on)
+        || rules
+            .acl(on)
+            .gives(inherited, grant -> grant.privilege() == privilege && grant.grantable());
   }
 
   public boolean owns(Entry object) {
-    return isSuperuser();
+    return isExempt(object) || (reaches(object) && owns(Securable.of(object)));
+  }
+
+  public boolean owns(Securable on) {
+    return isSuperuser() || inherited.contains(rules.acl(on).owner());
+  }
+
+  /** As in PostgreSQL, the owner of a schema may drop what lies in it. */
+  public boolean mayDrop(Entry object) {
+    return owns(object)
+        || (reaches(object) && home(Securable.of(object)).filter(this::owns).isPresent());
+  }
+
+  /** Whether names in the schema may be looked up. */
+  public boolean mayUse(ObjectId schema) {
+    return schema.equals(TemporaryObjects.SCHEMA)
+        || holds(Privilege.USAGE, Securable.schema(schema));
   }
 
   /** Whether no branch is closed to the user's commits. */
   public boolean mayWriteEveryBranch() {
-    return isSuperuser();
+    return isSuperuser() || refs().allMatch(ref -> ref.isTag() || holds(Privilege.WRITE, ref));
+  }
+
+  /** Whether no branch or tag is closed to the user's reading. */
+  public boolean mayUseEveryBranch() {
+    return isSuperuser() || refs().allMatch(ref -> holds(Privilege.USAGE, ref));
+  }
+
+  private Stream<Ref> refs() {
+    List<Ref> refs = catalog.refs().all();
+    if (!isSuperuser()) {
+      rules.fetch(refs.stream().map(Securable::of));
+    }
+    return refs.stream();
   }
 
   public void require(Privilege privilege, Entry object) {
-    check(holds(privilege, object));
+    if (!holds(privilege, object)) {
+      throw denied(object.kind().noun(), object.name())
+          .withDetail("This needs %s.", reaches(object) ? privilege : "USAGE on its schema");
+    }
   }
 
   public void require(Privilege privilege, Ref ref) {
-    check(holds(privilege, ref));
+    if (!holds(privilege, ref)) {
+      throw denied(Securable.of(ref).kind().noun(), ref.name())
+          .withDetail("This needs %s.", holds(Privilege.USAGE, ref) ? privilege : Privilege.USAGE);
+    }
+  }
+
+  public void requireKnown(Entry object) {
+    if (!mayKnow(object)) {
+      throw denied(object.kind().noun(), object.name());
+    }
   }
 
   public void requireOwner(Entry object) {
-    check(owns(object));
+    if (!owns(object)) {
+      throw notOwner(object.kind().noun(), object.name());
+    }
+  }
+
+  public void requireOwner(Ref ref) {
+    if (!owns(Securable.of(ref))) {
+      throw notOwner(Securable.of(ref).kind().noun(), ref.name());
+    }
+  }
+
+  public void requireDrop(Entry object) {
+    if (!mayDrop(object)) {
+      throw notOwner(object.kind().noun(), object.name());
+    }
   }
 
   public void requireCreateSchema() {
-    check(isSuperuser());
+    requireOnDatabase(Privilege.CREATE);
   }
 
-  private static void check(boolean allowed) {
-    if (!allowed) {
-      throw new TarnException(ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied");
+  public void requireOnDatabase(Privilege privilege) {
+    if (!holds(privilege, Securable.DATABASE)) {
+      throw denied("database", Lake.DATABASE).withDetail("This needs %s.", privilege);
     }
+  }
+
+  /** {@code action} completes "must be superuser to". */
+  public void requireSuperuser(String action) {
+    if (!isSuperuser()) {
+      throw new TarnException(ErrorCode.INSUFFICIENT_PRIVILEGE, "must be superuser to %s", action);
+    }
+  }
+
+  public void requireMemberOf(Role other) {
+    if (!isMemberOf(other.id())) {
+      throw new TarnException(
+          ErrorCode.INSUFFICIENT_PRIVILEGE, "must be member of role \"%s\"", other.name());
+    }
+  }
+
+  public static TarnException denied(String noun, String name) {
+    return new TarnException(
+        ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied for %s %s", noun, name);
+  }
+
+  public static TarnException notOwner(String noun, String name) {
+    return new TarnException(
+        ErrorCode.INSUFFICIENT_PRIVILEGE, "must be owner of %s %s", noun, name);
+  }
+
+  /** A temporary object is its session's, and no other session can name it. */
+  private boolean isExempt(Entry object) {
+    return isSuperuser() || object.parent().equals(TemporaryObjects.SCHEMA);
+  }
+
+  /** Both schemas count, or a branch or the past would still show what was moved out of reach. */
+  private boolean reaches(Entry object) {
+    return object.kind() == Entry.Kind.SCHEMA
+        || (mayUse(object.parent())
+            && rules.acl(Securable.of(object)).schema().map(this::mayUse).orElse(true));
+  }
+
+  private Optional<Securable> home(Securable on) {
+    return rules.acl(on).schema().map(Securable::schema);
+  }
+
+  private boolean gives(Securable on, Predicate<Privilege> wanted) {
+    return rules.acl(on).gives(grantees, grant -> wanted.test(grant.privilege()));
   }
 }

@@ -35,7 +35,6 @@ public final class Commands {
           "execute",
           "export",
           "fetch",
-          "grant",
           "import",
           "install",
           "listen",
@@ -45,10 +44,8 @@ public final class Commands {
           "notify",
           "pragma",
           "prepare",
-          "reassign",
           "refresh",
           "reindex",
-          "revoke",
           "security",
           "unlisten",
           "vacuum");
@@ -70,12 +67,10 @@ public final class Commands {
           "macro",
           "materialized",
           "operator",
-          "owned",
           "policy",
           "procedure",
           "publication",
           "recursive",
-          "role",
           "rule",
           "secret",
           "sequence",
@@ -87,8 +82,7 @@ public final class Commands {
           "trigger",
           "type",
           "unique",
-          "unlogged",
-          "user");
+          "unlogged");
 
   private final Map<String, Function<TokenCursor, Command>> parsers = new HashMap<>();
 
@@ -102,6 +96,11 @@ public final class Commands {
         throw new IllegalStateException("registered twice: " + beginning);
       }
     }
+  }
+
+  /** The words with which the registered statements begin. */
+  public Set<String> beginnings() {
+    return Set.copyOf(parsers.keySet());
   }
 
   public Command parse(List<Token> tokens) {

@@ -1,6 +1,8 @@
 package dev.tarn.engine.command;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
@@ -10,6 +12,7 @@ import dev.tarn.duck.Rows;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +64,15 @@ public record Explain(Explainable command, boolean analyze) implements Command {
   public Result execute(Context context) {
     List<String> lines = new ArrayList<>();
     try (Pipeline pipeline = new Pipeline(context)) {
-      String plan = pipeline.explain(command.bindForExplain(pipeline), analyze);
+      Query query = command.bindForExplain(pipeline);
+      // A view lends its rows, but a plan tells of the files and the statistics behind them.
+      if (!pipeline.reads().stream()
+          .allMatch(read -> context.rights().holds(Privilege.SELECT, read.table().entry()))) {
+        throw new TarnException(
+            ErrorCode.INSUFFICIENT_PRIVILEGE,
+            "permission denied: EXPLAIN needs SELECT on every table that the statement scans");
+      }
+      String plan = pipeline.explain(query, analyze);
       for (TableRead read : pipeline.reads()) {
         lines.add(
             "Scan of %s: files read %d, skipped %d"

@@ -34,9 +34,7 @@ public final class SettingCommands {
     } else if (cursor.accept("transaction")) {
       TransactionCommands.modes(cursor)
           .forEach((name, value) -> values.put(name, Optional.of(value)));
-    } else if (cursor.sees("role")
-        || cursor.sees("session", "authorization")
-        || cursor.sees("constraints")) {
+    } else if (cursor.sees("session", "authorization") || cursor.sees("constraints")) {
       throw cursor.unsupported("SET " + cursor.peek().text().toUpperCase(Locale.ROOT));
     } else {
       cursor.optional("session");
@@ -51,6 +49,10 @@ public final class SettingCommands {
       }
       values.forEach(
           (name, value) -> context.session().set(context.settings().with(name, value, local)));
+      if (values.keySet().stream().anyMatch(Settings.ROLE::equalsIgnoreCase)) {
+        context.reconsiderRights();
+        context.rights();
+      }
       return Result.done("SET");
     };
   }
@@ -64,7 +66,9 @@ public final class SettingCommands {
     } else {
       boolean zone = cursor.sees("time", "zone");
       name = name(cursor);
-      if (!zone && !cursor.accept("to")) {
+      boolean bare =
+          zone || (name.equals(Settings.ROLE) && !cursor.sees("to") && !cursor.sees("="));
+      if (!bare && !cursor.accept("to")) {
         cursor.expect("=");
       }
     }
@@ -112,6 +116,10 @@ public final class SettingCommands {
           .set(
               name.map(one -> settings.with(one, Optional.empty(), false))
                   .orElseGet(settings::reset));
+      if (name.filter(Settings.ROLE::equalsIgnoreCase).isPresent()) {
+        context.reconsiderRights();
+        context.rights();
+      }
       return Result.done("RESET");
     };
   }
@@ -154,7 +162,9 @@ public final class SettingCommands {
     return context -> {
       if (all) {
         context.session().requireNoTransaction("DISCARD ALL");
-        context.session().set(context.settings().reset());
+        context
+            .session()
+            .set(context.settings().reset().with(Settings.ROLE, Optional.empty(), false));
         context.session().returnToFirstRef();
       }
       context

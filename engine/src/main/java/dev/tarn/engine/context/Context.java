@@ -1,6 +1,11 @@
 package dev.tarn.engine.context;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
@@ -16,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What one run of one statement works with. */
 public final class Context {
@@ -29,6 +35,8 @@ public final class Context {
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private boolean describing;
   private boolean alone;
+  private boolean admitted;
+  private @Nullable Identity identity;
 
   public Context(
       Resources lake,
@@ -67,21 +75,72 @@ public final class Context {
     return startedAt;
   }
 
+  /** The name of the role whose rights count, which SET ROLE changes. */
   public String user() {
-    return session.user();
+    return rights().user();
   }
 
-  /** What the user may do, as of the statement's start. */
+  /** What the user who logged in may do now. Throws if they may no longer be in the lake. */
+  public Rights login() {
+    return identity().login();
+  }
+
+  /** What the statement may do: the user's rights, or after SET ROLE that role's. */
   public Rights rights() {
-    return new Rights(user());
+    return identity().acting();
+  }
+
+  private Identity identity() {
+    if (identity == null) {
+      identity = session.identify();
+    }
+    return identity;
+  }
+
+  /** Reads the rules anew, after a later commit or another role has come into play. */
+  public void reconsiderRights() {
+    identity = null;
+  }
+
+  /** Whether the role is the session's user, or the one that SET ROLE chose. */
+  public boolean isActingAs(Role role) {
+    return role.id().equals(login().role().id()) || role.id().equals(rights().role().id());
+  }
+
+  /** The rules, with this transaction's changes. */
+  public Rules rules() {
+    return login().rules().under(session.ruleEdits());
+  }
+
+  /** Makes edited {@link #rules} this transaction's. The statement keeps the rights that it had. */
+  public void change(Rules edited) {
+    session.edit(edited.edits());
+  }
+
+  /** Makes the user the owner of an object that the statement has created. */
+  public void adopt(Entry object) {
+    if (!object.parent().equals(TemporaryObjects.SCHEMA)) {
+      change(rules().with(Acl.initial(object, rights().role().id())));
+    }
   }
 
   public Settings settings() {
     return session.settings();
   }
 
+  /** The way to every object, and so open only while the user may use the branch. */
   public Transaction transaction() {
-    return session.transaction();
+    if (session.begunTransaction().isEmpty()) {
+      // Rules that are older than the snapshot could miss a REVOKE that came with its rows.
+      reconsiderRights();
+      admitted = false;
+    }
+    Transaction transaction = session.transaction();
+    if (!admitted) {
+      rights().require(Privilege.USAGE, transaction.ref());
+      admitted = true;
+    }
+    return transaction;
   }
 
   public Names names() {
@@ -134,7 +193,15 @@ public final class Context {
   /** Throws unless {@code statement} may change objects of this schema. */
   public void requireWritable(String statement, ObjectId schema) {
     transaction().requireWritable(schema);
-    if (settings().readOnly() && !schema.equals(TemporaryObjects.SCHEMA)) {
+    if (!schema.equals(TemporaryObjects.SCHEMA)) {
+      requireReadWrite(statement);
+      rights().require(Privilege.WRITE, transaction().ref());
+    }
+  }
+
+  /** Throws in a read-only transaction. It is all that a change of rules asks of the session. */
+  public void requireReadWrite(String statement) {
+    if (settings().readOnly()) {
       throw new TarnException(
           ErrorCode.READ_ONLY, "cannot execute %s in a read-only transaction", statement);
     }

@@ -3,8 +3,10 @@ package dev.tarn.engine.context;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.table.Table;
 import dev.tarn.table.TemporaryObjects;
 import java.util.List;
@@ -37,10 +39,13 @@ public final class Names {
     this.namespace = namespace;
   }
 
-  /** The schemas of the search path that exist, in order. */
+  /** The schemas of the search path that exist and that the user may use, in order. */
   public List<String> searchPath() {
     return declaredPath()
-        .filter(schema -> context.system().isSchema(schema) || findSchema(schema).isPresent())
+        .filter(
+            schema ->
+                context.system().isSchema(schema)
+                    || (findSchema(schema).isPresent() && !isClosed(schema)))
         .toList();
   }
 
@@ -51,6 +56,9 @@ public final class Names {
 
   /** The schemas in which a name is looked for, in order. */
   public List<String> schemasFor(Name name) {
+    if (name.schema().filter(this::isClosed).isPresent()) {
+      throw Rights.denied("schema", name.schema().get()).at(name.position());
+    }
     List<String> declared = declaredPath().toList();
     return name.schema()
         .map(List::of)
@@ -59,8 +67,14 @@ public final class Names {
                 Stream.concat(
                         Stream.of(TEMPORARY_SCHEMA, CATALOG_SCHEMA)
                             .filter(implied -> !declared.contains(implied)),
-                        declared.stream())
+                        declared.stream().filter(schema -> !isClosed(schema)))
                     .toList());
+  }
+
+  /** Not even whether a name exists in a closed schema is told. */
+  private boolean isClosed(String schema) {
+    return !context.rights().isSuperuser()
+        && findSchema(schema).filter(id -> !context.rights().mayUse(id)).isPresent();
   }
 
   public Optional<Found> lookUp(Name name) {
@@ -105,6 +119,13 @@ public final class Names {
     return ofKind(require(name), kind);
   }
 
+  /** The table or view whose definition a statement wants to change. */
+  public Entry owned(Name name) {
+    Entry entry = require(name);
+    context.rights().requireOwner(entry);
+    return entry;
+  }
+
   public Table table(Name name) {
     return context.transaction().table(require(name, Entry.Kind.TABLE));
   }
@@ -134,6 +155,16 @@ public final class Names {
     return namespace.entry(entry.parent()).map(Entry::name).orElse(TEMPORARY_SCHEMA);
   }
 
+  /** Throws unless the user may put objects into the schema. */
+  public ObjectId requireCreatable(ObjectId schema) {
+    if (schema.equals(TemporaryObjects.SCHEMA)) {
+      context.rights().requireOnDatabase(Privilege.TEMPORARY);
+    } else {
+      context.rights().require(Privilege.CREATE, namespace.entry(schema).orElseThrow());
+    }
+    return schema;
+  }
+
   /** A schema that can hold users' objects. */
   public ObjectId requireSchema(String name) {
     if (context.system().isSchema(name)) {
@@ -147,7 +178,7 @@ public final class Names {
                     ErrorCode.UNDEFINED_SCHEMA, "schema \"%s\" does not exist", name));
   }
 
-  /** The schema in which an object of this name would be made. */
+  /** The schema in which an object of this name would be made, if the user may make it there. */
   public ObjectId schemaForNew(Name name, boolean temporary) {
     checkNew(name.last());
     if (temporary && name.schema().filter(schema -> !schema.equals(TEMPORARY_SCHEMA)).isPresent()) {
@@ -156,17 +187,18 @@ public final class Names {
               "cannot create temporary relation in non-temporary schema")
           .at(name.position());
     }
-    return temporary
-        ? TemporaryObjects.SCHEMA
-        : requireSchema(
-            name.schema()
-                .or(() -> searchPath().stream().findFirst())
-                .orElseThrow(
-                    () ->
-                        new TarnException(
-                                ErrorCode.UNDEFINED_SCHEMA,
-                                "no schema has been selected to create in")
-                            .at(name.position())));
+    return requireCreatable(
+        temporary
+            ? TemporaryObjects.SCHEMA
+            : requireSchema(
+                name.schema()
+                    .or(() -> searchPath().stream().findFirst())
+                    .orElseThrow(
+                        () ->
+                            new TarnException(
+                                    ErrorCode.UNDEFINED_SCHEMA,
+                                    "no schema has been selected to create in")
+                                .at(name.position()))));
   }
 
   /** Throws if a table or view has this name. */

@@ -2,10 +2,15 @@ package dev.tarn.engine.context;
 
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.RuleEdits;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.TransactionStatus;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.time.Instant;
@@ -14,6 +19,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,12 +28,15 @@ public final class SessionState implements AutoCloseable {
   private static final int MAX_MESSAGE_LENGTH = 1000;
 
   private final Resources lake;
-  private final String user;
+  private final RoleId user;
   private final TemporaryObjects temporary;
   private final Deque<Savepoint> savepoints = new ArrayDeque<>();
   private final StringBuilder message = new StringBuilder();
   private final String firstRef;
   private final List<String> createdRefs = new ArrayList<>();
+  private String userName;
+  private Map<String, String> facts = Map.of();
+  private RuleEdits ruleEdits = RuleEdits.NONE;
   private Ref committedRef;
   private Ref ref;
   private Settings committedSettings;
@@ -37,11 +46,16 @@ public final class SessionState implements AutoCloseable {
   private @Nullable Instant startedAt;
 
   private record Savepoint(
-      String name, Transaction.Savepoint changes, Settings settings, int messageLength) {}
+      String name,
+      Transaction.Savepoint changes,
+      RuleEdits ruleEdits,
+      Settings settings,
+      int messageLength) {}
 
-  public SessionState(Resources lake, String user, Ref ref, Settings settings) {
+  public SessionState(Resources lake, Role user, Ref ref, Settings settings) {
     this.lake = lake;
-    this.user = user;
+    this.user = user.id();
+    this.userName = user.name();
     this.ref = ref;
     this.committedRef = ref;
     this.firstRef = ref.name();
@@ -50,12 +64,32 @@ public final class SessionState implements AutoCloseable {
     this.temporary = new TemporaryObjects(lake.warehouse());
   }
 
-  public String user() {
-    return user;
+  /** Reads the rules as they are now, which costs one small query unless they have changed. */
+  public Identity identify() {
+    Rules rules = lake.catalog().access().current().under(ruleEdits);
+    Role role =
+        rules
+            .role(user)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" has been dropped", userName));
+    Identity identity = new Identity(Rights.admit(lake.catalog(), rules, role), settings.role());
+    userName = role.name();
+    facts = identity.settings();
+    return identity;
+  }
+
+  RuleEdits ruleEdits() {
+    return ruleEdits;
+  }
+
+  void edit(RuleEdits edits) {
+    ruleEdits = edits;
   }
 
   public Settings settings() {
-    return settings;
+    return settings.knowing(facts);
   }
 
   public void set(Settings newSettings) {
@@ -175,15 +209,46 @@ public final class SessionState implements AutoCloseable {
   /** Commits, or if that fails, rolls back. Either way the transaction is over. */
   public void commit(Cancellation cancellation) {
     try {
-      if (transaction != null) {
-        transaction.commit(user, message.toString(), cancellation);
-      }
+      publish(cancellation);
       committedSettings = settings.afterCommit();
       committedRef = ref;
       createdRefs.clear();
     } finally {
       end();
     }
+  }
+
+  /** Changed rules go with the commit. Without one, they are a transaction of their own. */
+  private void publish(Cancellation cancellation) {
+    Optional<Transaction> begun = begunTransaction();
+    RuleEdits edits =
+        ruleEdits.isEmpty()
+            ? ruleEdits
+            : begun
+                .map(Transaction::namespace)
+                .map(objects -> ruleEdits.forObjectsThat(id -> objects.live(id).isPresent()))
+                .orElse(ruleEdits);
+    boolean attached = !edits.isEmpty() && begun.filter(Transaction::hasChanges).isPresent();
+    if (!edits.isEmpty() && !attached) {
+      try {
+        lake.catalog().access().apply(edits);
+      } catch (RuntimeException failure) {
+        begun.ifPresent(Transaction::rollback);
+        throw failure;
+      }
+    }
+    begun.ifPresent(
+        work ->
+            work.commit(
+                userName,
+                message.toString(),
+                attached ? List.of(edits.asAttachment()) : List.of(),
+                cancellation));
+  }
+
+  /** Whether a commit would change anything in the lake. */
+  public boolean hasChanges() {
+    return !ruleEdits.isEmpty() || begunTransaction().filter(Transaction::hasChanges).isPresent();
   }
 
   public void rollback() {
@@ -206,6 +271,7 @@ public final class SessionState implements AutoCloseable {
     status = TransactionStatus.IDLE;
     settings = committedSettings;
     savepoints.clear();
+    ruleEdits = RuleEdits.NONE;
     message.setLength(0);
     ref = committedRef;
     List<String> undone = List.copyOf(createdRefs);
@@ -215,7 +281,8 @@ public final class SessionState implements AutoCloseable {
 
   public void savepoint(String name) {
     requireBlock("SAVEPOINT");
-    savepoints.push(new Savepoint(name, transaction().savepoint(), settings, message.length()));
+    savepoints.push(
+        new Savepoint(name, transaction().savepoint(), ruleEdits, settings, message.length()));
   }
 
   public void rollbackTo(String name) {
@@ -223,6 +290,7 @@ public final class SessionState implements AutoCloseable {
     Savepoint savepoint = unwindTo(name);
     transaction().rollbackTo(savepoint.changes());
     settings = savepoint.settings();
+    ruleEdits = savepoint.ruleEdits();
     message.setLength(savepoint.messageLength());
     status = TransactionStatus.OPEN;
   }

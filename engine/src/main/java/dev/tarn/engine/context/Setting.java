@@ -2,7 +2,6 @@ package dev.tarn.engine.context;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.catalog.access.Users;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -61,11 +60,17 @@ public record Setting(
           fixed("in_hot_standby", true, "off"),
           fixed("integer_datetimes", true, "on"),
           only("IntervalStyle", true, "postgres"),
-          fixed("is_superuser", true, "on"),
+          fixed("is_superuser", true, "off"),
           fixed("lc_collate", false, "C"),
           fixed("lc_ctype", false, "C.UTF-8"),
           only("lock_timeout", false, "0"),
           fixed("max_identifier_length", false, "" + Names.MAX_LENGTH),
+          new Setting(
+              Settings.ROLE,
+              "none",
+              false,
+              Optional::of,
+              "a role of which the user is a member, and none"),
           new Setting(
               "search_path",
               "\"$user\", public",
@@ -75,7 +80,7 @@ public record Setting(
           fixed("server_encoding", true, "UTF8"),
           fixed("server_version", true, SERVER_VERSION),
           fixed("server_version_num", false, "150000"),
-          fixed("session_authorization", true, Users.SUPERUSER),
+          fixed("session_authorization", true, ""),
           only("standard_conforming_strings", true, "on"),
           new Setting(
               "statement_timeout",

@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** The values of a session's settings. It is immutable, so a rollback returns to an earlier one. */
 public final class Settings {
+  public static final String ROLE = "role";
+
   private static final Map<String, String> NONE = Map.of();
 
   private final Map<String, String> startup;
@@ -85,8 +87,28 @@ public final class Settings {
     return new Settings(startup, newSession, newLocal);
   }
 
+  /** As in PostgreSQL, this leaves the role alone. */
   public Settings reset() {
-    return new Settings(startup, NONE, NONE);
+    return new Settings(startup, onlyRole(session), onlyRole(local));
+  }
+
+  private static Map<String, String> onlyRole(Map<String, String> values) {
+    return values.containsKey(ROLE) ? Map.of(ROLE, values.get(ROLE)) : NONE;
+  }
+
+  /** With the values of the read-only settings that differ between sessions. */
+  Settings knowing(Map<String, String> facts) {
+    if (startup.entrySet().containsAll(facts.entrySet())) {
+      return this;
+    }
+    Map<String, String> all = new HashMap<>(startup);
+    all.putAll(facts);
+    return new Settings(all, session, local);
+  }
+
+  /** The role that SET ROLE chose. */
+  Optional<String> role() {
+    return find(ROLE).filter(name -> !name.equals("none"));
   }
 
   Settings afterCommit() {

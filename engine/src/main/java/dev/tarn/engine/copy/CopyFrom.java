@@ -53,7 +53,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
 
   @Override
   public Result execute(Context context) {
-    ServerPaths guard = new ServerPaths(context.lake().directory());
+    ServerPaths guard = new ServerPaths(context.lake().directory(), context.rights());
     List<Path> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
     OptionValues values = options.copy();
     Optional<PostgresFormat> exact = postgresFormat(values, files);

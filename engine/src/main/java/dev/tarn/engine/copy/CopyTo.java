@@ -29,7 +29,8 @@ import java.util.stream.IntStream;
 record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) implements Command {
   @Override
   public Result execute(Context context) {
-    Optional<Path> file = path.map(new ServerPaths(context.lake().directory())::toWrite);
+    Optional<Path> file =
+        path.map(new ServerPaths(context.lake().directory(), context.rights())::toWrite);
     OptionValues values = options.copy();
     ExportFormat format = ExportFormat.from(values, path.flatMap(FileFormat::ofFileName));
     values.finish("COPY TO");

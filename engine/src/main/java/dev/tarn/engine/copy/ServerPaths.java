@@ -4,25 +4,39 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.files.Globs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Keeps COPY out of the lake's own folder, which holds its metadata, its key and its tables. */
-record ServerPaths(Path lakeFolder) {
+/**
+ * Opens the server's files to superusers only, and keeps even them out of the lake's own folder,
+ * which holds its metadata, its key and its tables.
+ */
+record ServerPaths(Path lakeFolder, Rights rights) {
   /** The files that a path or pattern names. */
   List<Path> toRead(String pattern) {
+    requireSuperuser();
     List<Path> files = Globs.expand(pattern);
     files.forEach(this::requireOutside);
     return files;
   }
 
   Path toWrite(String text) {
+    requireSuperuser();
     Path path = Globs.pathOf(text);
     requireOutside(path);
     return path;
+  }
+
+  private void requireSuperuser() {
+    if (!rights.isSuperuser()) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE, "must be superuser to COPY to or from a file")
+          .withHint("Anyone can COPY to STDOUT or from STDIN, as psql's \\copy does.");
+    }
   }
 
   static boolean isSame(Path one, Path other) {

@@ -2,6 +2,7 @@ package dev.tarn.engine.copy;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -38,6 +39,7 @@ final class TableTarget implements LoadTarget {
     } else {
       existing = Optional.of(context.names().table(name));
       context.requireWritable("COPY FROM", existing.get().entry().parent());
+      context.rights().require(Privilege.INSERT, existing.get().entry());
     }
     slots = existing.map(table -> slotsOf(table, columns));
   }
@@ -89,6 +91,7 @@ final class TableTarget implements LoadTarget {
               .collect(joining(" UNION ALL "));
       long count = transaction.write(table, session, rows, Transaction.Write.PLAIN);
       if (existing.isEmpty()) {
+        context.adopt(table.entry());
         context.notice(Notice.of("made table " + name.text() + " " + listed(columns)));
       }
       return count;

@@ -11,16 +11,20 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.grants.Owners;
+import dev.tarn.engine.roles.RoleName;
 import dev.tarn.table.TemporaryObjects;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** ALTER TABLE and ALTER VIEW: a rename, a move, or a list of changes to a table. */
+/** ALTER TABLE and ALTER VIEW: a rename, a move, a new owner, or a list of changes to a table. */
 public final class Alter implements Command {
   private final Entry.Kind kind;
   private final boolean ifExists;
   private final Name name;
+  private final Optional<RoleName> heir;
   private final BiConsumer<Context, Entry> change;
 
   public Alter(TokenCursor cursor) {
@@ -29,7 +33,10 @@ public final class Alter implements Command {
     ifExists = cursor.accept("if", "exists");
     cursor.optional("only");
     name = Name.parse(cursor);
-    if (cursor.accept("rename", "to")) {
+    heir = cursor.accept("owner", "to") ? Optional.of(RoleName.parse(cursor)) : Optional.empty();
+    if (heir.isPresent()) {
+      change = (context, entry) -> Owners.transfer(context, entry, heir.get());
+    } else if (cursor.accept("rename", "to")) {
       String newName = Names.checkNew(cursor.name());
       change = (context, entry) -> move(context, entry, entry.parent(), newName);
     } else if (cursor.accept("set", "schema")) {
@@ -41,7 +48,7 @@ public final class Alter implements Command {
       throw cursor
           .unsupported("this form of ALTER VIEW")
           .withHint(
-              "The forms are RENAME TO and SET SCHEMA. CREATE OR REPLACE VIEW does the rest.");
+              "The forms are RENAME TO, SET SCHEMA and OWNER TO. CREATE OR REPLACE VIEW does the rest.");
     } else {
       List<Consumer<TableAlteration>> actions = cursor.list(() -> AlterActions.parse(cursor));
       change =
@@ -61,12 +68,13 @@ public final class Alter implements Command {
       context.notice(Notice.of("relation \"" + name.text() + "\" does not exist, skipping"));
     } else {
       // As in PostgreSQL, ALTER TABLE can rename and move a view.
-      Entry entry =
-          kind == Entry.Kind.VIEW
-              ? context.names().require(name, kind)
-              : context.names().require(name);
-      context.requireWritable(tag, entry.parent());
-      change.accept(context, entry);
+      Entry entry = context.names().owned(name);
+      if (heir.isPresent()) {
+        context.requireReadWrite(tag);
+      } else {
+        context.requireWritable(tag, entry.parent());
+      }
+      change.accept(context, kind == Entry.Kind.VIEW ? Names.ofKind(entry, kind) : entry);
     }
     return Result.done(tag);
   }
@@ -76,7 +84,7 @@ public final class Alter implements Command {
       throw new TarnException(
           ErrorCode.NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
     }
-    context.names().requireFree(schema, newName);
+    context.names().requireFree(context.names().requireCreatable(schema), newName);
     context.transaction().update(entry.named(schema, newName));
   }
 }

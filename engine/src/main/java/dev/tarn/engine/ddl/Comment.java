@@ -82,6 +82,7 @@ public final class Comment {
 
   private static Entry writable(Context context, Entry entry) {
     context.requireWritable("COMMENT", entry.parent());
+    context.rights().requireOwner(entry);
     return entry;
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.engine.ddl;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -185,7 +186,12 @@ public final class CreateTable implements Command {
   private List<ColumnDefinition> declaredColumns(Context context) {
     Stream<ColumnDefinition> copied =
         like.stream()
-            .flatMap(name -> context.names().table(name).definition().columns().stream())
+            .map(name -> context.names().table(name))
+            .flatMap(
+                table -> {
+                  context.rights().require(Privilege.SELECT, table.entry());
+                  return table.definition().columns().stream();
+                })
             .map(
                 column ->
                     new ColumnDefinition(
@@ -231,7 +237,8 @@ public final class CreateTable implements Command {
               editor.comment(comment);
             });
     transaction.update(table);
-    replaced.ifPresent(old -> Dependents.follow(context, old));
+    replaced.ifPresentOrElse(
+        old -> Dependents.follow(context, old), () -> context.adopt(table.entry()));
     if (!keys.isEmpty()) {
       context.notice(keyNotice(creation.name().last()));
     }

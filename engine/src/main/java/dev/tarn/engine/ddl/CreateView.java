@@ -74,7 +74,7 @@ public final class CreateView implements Command {
   private void store(Context context, Creation.Place place, View view) {
     Transaction transaction = context.transaction();
     if (place.replaced().isEmpty()) {
-      transaction.createView(place.schema(), creation.name().last(), view);
+      context.adopt(transaction.createView(place.schema(), creation.name().last(), view));
       return;
     }
     Entry entry = place.replaced().get();

@@ -63,6 +63,8 @@ record Creation(
     } else if (!replace) {
       context.names().requireFree(schema, name.last());
     }
+    // A replacement keeps the id, and with it the owner and the grants.
+    existing.ifPresent(context.rights()::requireOwner);
     return Optional.of(new Place(schema, existing.map(entry -> Names.ofKind(entry, kind))));
   }
 

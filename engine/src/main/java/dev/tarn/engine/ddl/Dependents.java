@@ -57,14 +57,16 @@ public final class Dependents {
       if (fault.isPresent() && !cascade) {
         throw new TarnException(
                 ErrorCode.DEPENDENT_OBJECTS,
-                "cannot change %s \"%s\" so, because view \"%s\" depends on it",
+                "cannot change %s \"%s\" so, because %s depends on it",
                 changed.get().kind().noun(),
                 changed.get().name(),
-                dependent.name())
-            .withDetail("The view would fail: %s", fault.get())
+                mention(context, dependent))
+            .withDetail(
+                "The view would fail%s",
+                context.rights().mayKnow(dependent) ? ": " + fault.get() : ".")
             .withHint("Drop or replace the view first.");
       } else if (fault.isPresent()) {
-        context.notice(cascadeNotice(dependent));
+        context.notice(cascadeNotice(context, dependent));
         drop(context, List.of(dependent), true);
       }
     }
@@ -124,7 +126,7 @@ public final class Dependents {
   }
 
   /** Drops objects. What lies in them or reads them goes too with CASCADE, and else refuses. */
-  static void drop(Context context, List<Entry> entries, boolean cascade) {
+  public static void drop(Context context, List<Entry> entries, boolean cascade) {
     Transaction transaction = context.transaction();
     Namespace before = transaction.namespace();
     Map<ObjectId, Entry> doomed = new LinkedHashMap<>();
@@ -143,23 +145,33 @@ public final class Dependents {
                   "cannot drop %s \"%s\" because other objects depend on it",
                   entry.kind().noun(),
                   entry.name())
-              .withDetail("%s \"%s\" depends on it.", dependent.kind().noun(), dependent.name())
+              .withDetail("%s depends on it.", mention(context, dependent))
               .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
         }
-        context.notice(cascadeNotice(dependent));
+        context.notice(cascadeNotice(context, dependent));
         waiting.add(dependent);
       }
     }
     doomed.values().forEach(entry -> transaction.update(entry.withDropped(true)));
   }
 
-  private static Notice cascadeNotice(Entry entry) {
+  /** An object's kind, with its name if the user may know it. */
+  private static String mention(Context context, Entry entry) {
+    return context.rights().mayKnow(entry)
+        ? entry.kind().noun() + " \"" + entry.name() + "\""
+        : "another user's " + entry.kind().noun();
+  }
+
+  private static Notice cascadeNotice(Context context, Entry entry) {
     return Notice.of(
-        "drop cascades to " + entry.kind().noun() + " " + Quoting.identifierIfNeeded(entry.name()));
+        "drop cascades to "
+            + (context.rights().mayKnow(entry)
+                ? entry.kind().noun() + " " + Quoting.identifierIfNeeded(entry.name())
+                : mention(context, entry)));
   }
 
   /** Reads an optional CASCADE or RESTRICT. */
-  static boolean parseCascade(TokenCursor cursor) {
+  public static boolean parseCascade(TokenCursor cursor) {
     return !cursor.accept("restrict") && cursor.accept("cascade");
   }
 }

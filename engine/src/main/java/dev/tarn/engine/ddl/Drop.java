@@ -44,6 +44,7 @@ public record Drop(Entry.Kind kind, boolean ifExists, List<Name> names, boolean 
       if (entry.isPresent()) {
         context.requireWritable(tag, entry.get().parent());
         entries.add(Names.ofKind(entry.get(), kind));
+        context.rights().requireDrop(entry.get());
       } else if (ifExists) {
         context.notice(Notice.of(missing + ", skipping"));
       } else {

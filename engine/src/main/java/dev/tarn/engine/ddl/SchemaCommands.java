@@ -2,6 +2,8 @@ package dev.tarn.engine.ddl;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Role;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
@@ -10,6 +12,8 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.grants.Owners;
+import dev.tarn.engine.roles.RoleName;
 import java.util.Optional;
 
 /** CREATE SCHEMA and ALTER SCHEMA. */
@@ -19,12 +23,16 @@ public final class SchemaCommands {
   public static Command create(TokenCursor cursor) {
     cursor.expect("create", "schema");
     boolean ifNotExists = cursor.accept("if", "not", "exists");
-    String name = cursor.name();
-    if (cursor.sees("authorization")) {
-      throw cursor.unsupported("AUTHORIZATION");
-    }
+    Optional<String> given =
+        cursor.sees("authorization") ? Optional.empty() : Optional.of(cursor.name());
+    Optional<RoleName> authorized =
+        cursor.accept("authorization") ? Optional.of(RoleName.parse(cursor)) : Optional.empty();
     return context -> {
       context.requireWritable("CREATE SCHEMA", ObjectId.ROOT);
+      Role owner = authorized.map(role -> role.require(context)).orElse(context.rights().role());
+      context.rights().requireCreateSchema();
+      context.rights().requireMemberOf(owner);
+      String name = given.orElse(owner.name());
       if (ifNotExists && context.names().findSchema(name).isPresent()) {
         context.notice(
             new Notice(
@@ -32,7 +40,8 @@ public final class SchemaCommands {
                 ErrorCode.DUPLICATE_SCHEMA.sqlState(),
                 "schema \"" + name + "\" already exists, skipping"));
       } else {
-        context.transaction().createSchema(requireFree(context, name));
+        Entry schema = context.transaction().createSchema(requireFree(context, name));
+        context.change(context.rules().with(Acl.initial(schema, owner.id())));
       }
       return Result.done("CREATE SCHEMA");
     };
@@ -41,13 +50,22 @@ public final class SchemaCommands {
   public static Command alter(TokenCursor cursor) {
     cursor.expect("alter", "schema");
     String name = cursor.name();
+    if (cursor.accept("owner", "to")) {
+      RoleName heir = RoleName.parse(cursor);
+      return context -> {
+        context.requireReadWrite("ALTER SCHEMA");
+        Owners.transfer(context, require(context, name), heir);
+        return Result.done("ALTER SCHEMA");
+      };
+    }
     cursor.expect("rename", "to");
     String newName = cursor.name();
     return context -> {
       context.requireWritable("ALTER SCHEMA", ObjectId.ROOT);
-      context
-          .transaction()
-          .update(require(context, name).named(ObjectId.ROOT, requireFree(context, newName)));
+      Entry schema = require(context, name);
+      context.rights().requireOwner(schema);
+      context.rights().requireCreateSchema();
+      context.transaction().update(schema.named(ObjectId.ROOT, requireFree(context, newName)));
       return Result.done("ALTER SCHEMA");
     };
   }
@@ -60,7 +78,7 @@ public final class SchemaCommands {
     return context.transaction().namespace().find(ObjectId.ROOT, name);
   }
 
-  static Entry require(Context context, String name) {
+  public static Entry require(Context context, String name) {
     return find(context, name)
         .orElseThrow(
             () ->

@@ -1,5 +1,6 @@
 package dev.tarn.engine.dml;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
@@ -16,6 +17,7 @@ import dev.tarn.table.Transaction;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,8 +65,14 @@ public final class Insert implements RowCommand {
 
   @Override
   public Plan plan(Pipeline pipeline) {
-    Table table = target.resolve(pipeline.context(), "INSERT");
+    Table table =
+        target.resolve(
+            pipeline.context(),
+            "INSERT",
+            onConflict.map(OnConflict::privileges).orElse(Set.of(Privilege.INSERT)));
     TargetRow row = target.row(pipeline.context(), table);
+    new TargetReads(with, row, Optional.empty(), returningList.stream().toList())
+        .check(pipeline.context());
     Source rows = bindSource(pipeline, table);
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, Optional.empty(), list));

@@ -2,6 +2,7 @@ package dev.tarn.engine.dml;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** MERGE: one outer join, in which each row takes the first WHEN clause that fits it. */
 public final class Merge implements RowCommand {
@@ -76,7 +78,12 @@ public final class Merge implements RowCommand {
 
   @Override
   public Plan plan(Pipeline pipeline) {
-    Table table = target.resolve(pipeline.context(), "MERGE");
+    Table table =
+        target.resolve(
+            pipeline.context(),
+            "MERGE",
+            Stream.concat(Stream.of(Privilege.SELECT), clauses.stream().map(MergeClause::privilege))
+                .collect(toSet()));
     TargetRow row = target.row(pipeline.context(), table);
     TableRead read = pipeline.target(table);
     Optional<Returning> returning =

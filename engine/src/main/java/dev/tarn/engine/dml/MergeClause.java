@@ -1,5 +1,6 @@
 package dev.tarn.engine.dml;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
@@ -11,7 +12,8 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** One WHEN clause of a MERGE. */
-record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome) {
+record MergeClause(
+    Match match, Optional<List<Token>> condition, Privilege privilege, Outcome outcome) {
   /** Which sides of the join a row has. */
   enum Match {
     MATCHED,
@@ -46,10 +48,16 @@ record MergeClause(Match match, Optional<List<Token>> condition, Outcome outcome
         cursor.accept("and") ? Optional.of(cursor.until("then")) : Optional.empty();
     cursor.expect("then");
     if (cursor.accept("do", "nothing")) {
-      return new MergeClause(match, condition, setting -> Fragment.of("NULL").tokens());
+      return new MergeClause(
+          match, condition, Privilege.SELECT, setting -> Fragment.of("NULL").tokens());
     }
-    return new MergeClause(
-        match, condition, match == Match.NOT_BY_TARGET ? insert(cursor) : updateOrDelete(cursor));
+    return match == Match.NOT_BY_TARGET
+        ? new MergeClause(match, condition, Privilege.INSERT, insert(cursor))
+        : new MergeClause(
+            match,
+            condition,
+            cursor.sees("delete") ? Privilege.DELETE : Privilege.UPDATE,
+            updateOrDelete(cursor));
   }
 
   private static Outcome updateOrDelete(TokenCursor cursor) {

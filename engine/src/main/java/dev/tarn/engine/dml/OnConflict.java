@@ -3,6 +3,7 @@ package dev.tarn.engine.dml;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -63,6 +64,16 @@ record OnConflict(
         constraint,
         Optional.of(set),
         cursor.accept("where") ? Optional.of(cursor.until("returning")) : Optional.empty());
+  }
+
+  /** As in PostgreSQL, to name the key is to read it. */
+  Set<Privilege> privileges() {
+    if (set.isPresent()) {
+      return Set.of(Privilege.INSERT, Privilege.SELECT, Privilege.UPDATE);
+    }
+    return keyColumns.isPresent() || constraint.isPresent()
+        ? Set.of(Privilege.INSERT, Privilege.SELECT)
+        : Set.of(Privilege.INSERT);
   }
 
   /**

@@ -85,6 +85,14 @@ record SetClause(List<Item> items) {
         .toList();
   }
 
+  /** The values that are not DEFAULT. */
+  List<List<Token>> expressions() {
+    return items.stream()
+        .map(Item::value)
+        .filter(value -> value.size() > 1 || !value.get(0).is("default"))
+        .toList();
+  }
+
   SetClause map(UnaryOperator<List<Token>> change) {
     return new SetClause(
         items.stream().map(item -> new Item(item.path(), change.apply(item.value()))).toList());

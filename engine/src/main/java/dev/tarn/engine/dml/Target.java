@@ -1,6 +1,7 @@
 package dev.tarn.engine.dml;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
@@ -31,7 +32,8 @@ record Target(Name name, Optional<String> alias) {
     return new Target(name, aliased ? Optional.of(cursor.name()) : Optional.empty());
   }
 
-  Table resolve(Context context, String statement) {
+  /** The table, if the user has the privileges that the statement's changes need. */
+  Table resolve(Context context, String statement, Set<Privilege> needed) {
     Entry entry = context.names().require(name);
     if (entry.kind() == Entry.Kind.VIEW) {
       throw new TarnException(
@@ -40,6 +42,7 @@ record Target(Name name, Optional<String> alias) {
           .at(name.position());
     }
     context.requireWritable(statement, entry.parent());
+    needed.stream().sorted().forEach(privilege -> context.rights().require(privilege, entry));
     return context.transaction().table(entry);
   }
 

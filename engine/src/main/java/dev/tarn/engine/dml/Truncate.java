@@ -1,5 +1,6 @@
 package dev.tarn.engine.dml;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
@@ -7,6 +8,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** TRUNCATE, which drops the tables' files without reading them. */
 public record Truncate(List<Name> tables) implements Command {
@@ -29,7 +31,9 @@ public record Truncate(List<Name> tables) implements Command {
             context
                 .transaction()
                 .update(
-                    new Target(name, Optional.empty()).resolve(context, "TRUNCATE").truncated()));
+                    new Target(name, Optional.empty())
+                        .resolve(context, "TRUNCATE", Set.of(Privilege.TRUNCATE))
+                        .truncated()));
     return Result.done("TRUNCATE TABLE");
   }
 }

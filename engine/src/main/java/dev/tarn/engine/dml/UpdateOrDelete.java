@@ -1,5 +1,6 @@
 package dev.tarn.engine.dml;
 
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
@@ -13,7 +14,9 @@ import dev.tarn.table.Transaction;
 import dev.tarn.table.scan.Scan;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** UPDATE, with its SET clause; or DELETE, without one. */
 public final class UpdateOrDelete implements RowCommand {
@@ -75,7 +78,11 @@ public final class UpdateOrDelete implements RowCommand {
 
   @Override
   public Plan plan(Pipeline pipeline) {
-    Table table = target.resolve(pipeline.context(), tag());
+    Table table =
+        target.resolve(
+            pipeline.context(),
+            tag(),
+            Set.of(set.isPresent() ? Privilege.UPDATE : Privilege.DELETE));
     TargetRow row = target.row(pipeline.context(), table);
     TableRead read = pipeline.target(table);
     Optional<Returning> returning =
@@ -97,6 +104,17 @@ public final class UpdateOrDelete implements RowCommand {
     others.ifPresent(list -> select.sql(",").add(list));
     condition.ifPresent(where -> select.sql("WHERE").inParentheses(where));
     Query query = pipeline.bind(select.tokens());
+    new TargetReads(
+            with,
+            row,
+            others,
+            Stream.of(
+                    set.map(SetClause::expressions).orElse(List.of()).stream(),
+                    condition.stream(),
+                    returningList.stream())
+                .flatMap(some -> some)
+                .toList())
+        .check(pipeline.context());
     if (!needsValues) {
       return new Plan(query, () -> delete(pipeline, read, query), Optional.empty());
     }

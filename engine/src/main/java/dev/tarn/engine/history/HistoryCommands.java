@@ -5,6 +5,8 @@ import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Revision;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType.Simple;
@@ -13,6 +15,7 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.tree.TimeTravel;
 import dev.tarn.engine.Result;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
@@ -22,9 +25,11 @@ import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Versions;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** SHOW HISTORY, RESTORE TABLE and UNDROP TABLE. The last two are commits like any other. */
 public final class HistoryCommands {
@@ -56,20 +61,21 @@ public final class HistoryCommands {
                   .find(name)
                   .or(() -> lastDropped(context, name))
                   .orElseThrow(() -> Names.missing(name));
+          context.rights().require(Privilege.SELECT, entry);
           return context.transaction().snapshot().history(entry.id()).stream()
-              .map(HistoryCommands::row)
+              .map(revision -> row(context.rights(), revision))
               .toList();
         });
   }
 
-  private static List<Object> row(Revision revision) {
+  private static List<@Nullable Object> row(Rights rights, Revision revision) {
     Commit commit = revision.commit();
-    return List.of(
+    return Arrays.<@Nullable Object>asList(
         commit.id().value(),
-        commit.branch(),
+        rights.mayKnow(Securable.of(commit.branchId())) ? commit.branch() : null,
         commit.author(),
         commit.committedAt(),
-        commit.message(),
+        rights.mayReadMessageOf(commit) ? commit.message() : null,
         revision.rowsAdded(),
         revision.rowsRemoved());
   }
@@ -88,6 +94,7 @@ public final class HistoryCommands {
                               name.text())
                           .at(name.position()));
       context.requireWritable("UNDROP TABLE", tombstone.parent());
+      context.rights().requireOwner(tombstone);
       bringBack(
           context, Names.ofKind(tombstone, Entry.Kind.TABLE), tombstone.parent(), tombstone.name());
       return Result.done("UNDROP TABLE");
@@ -120,6 +127,7 @@ public final class HistoryCommands {
     Transaction transaction = context.transaction();
     Entry earlier = Names.ofKind(Versions.find(context, name, past), Entry.Kind.TABLE);
     context.requireWritable("RESTORE TABLE", earlier.parent());
+    context.rights().requireOwner(earlier);
     Entry current =
         transaction
             .namespace()
@@ -156,6 +164,7 @@ public final class HistoryCommands {
   }
 
   private static Entry bringBack(Context context, Entry tombstone, ObjectId schema, String name) {
+    context.names().requireCreatable(schema);
     if (context.transaction().namespace().find(schema, name).isPresent()) {
       throw new TarnException(ErrorCode.DUPLICATE_TABLE, "relation \"%s\" already exists", name)
           .withHint("It is another than the dropped table. Rename it first.");
@@ -166,7 +175,7 @@ public final class HistoryCommands {
   }
 
   /** A table that went with its schema comes back into a new schema of the same name. */
-  private static Optional<Entry> lastDropped(Context context, Name name) {
+  public static Optional<Entry> lastDropped(Context context, Name name) {
     Transaction transaction = context.transaction();
     for (String schema : context.names().schemasFor(name)) {
       Optional<ObjectId> live = context.names().findSchema(schema);

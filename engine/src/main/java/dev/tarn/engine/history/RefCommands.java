@@ -3,6 +3,8 @@ package dev.tarn.engine.history;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
@@ -10,6 +12,7 @@ import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.tree.TimeTravel;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
@@ -56,9 +59,25 @@ public final class RefCommands {
         context.notice(Notice.of(taken + ", skipping"));
       } else {
         context.session().created(name);
+        noteIfClosed(context, kind, name, start);
       }
       return Result.done(tag);
     };
+  }
+
+  private static void noteIfClosed(
+      Context context, String kind, String name, CatalogSnapshot start) {
+    if (!context
+        .rights()
+        .as(Rights.everyone())
+        .holds(Privilege.USAGE, Securable.of(start.branch()))) {
+      context.notice(
+          Notice.of(
+              kind
+                  + " \""
+                  + name
+                  + "\" is open only to you, since it shows a branch that is not open to everyone"));
+    }
   }
 
   public static Command drop(TokenCursor cursor) {
@@ -77,7 +96,9 @@ public final class RefCommands {
                 ErrorCode.OBJECT_IN_USE, "cannot drop \"%s\", which this session uses", name)
             .withHint("USE BRANCH main first.");
       } else {
-        context.lake().catalog().refs().drop(require(context, kind, name));
+        Ref ref = require(context, kind, name);
+        context.rights().requireOwner(ref);
+        context.lake().catalog().refs().drop(ref);
       }
       return Result.done(tag);
     };
@@ -93,7 +114,9 @@ public final class RefCommands {
     String kind = cursor.name();
     String name = refName(cursor);
     return context -> {
-      context.session().use(require(context, kind, name));
+      Ref ref = require(context, kind, name);
+      context.rights().require(Privilege.USAGE, ref);
+      context.session().use(ref);
       return Result.done("USE " + kind.toUpperCase(Locale.ROOT));
     };
   }
@@ -110,13 +133,10 @@ public final class RefCommands {
 
   private static void requireNoTransaction(Context context, String statement) {
     context.session().requireNoTransaction(statement);
-    if (context.settings().readOnly()) {
-      throw new TarnException(
-          ErrorCode.READ_ONLY, "cannot execute %s in a read-only transaction", statement);
-    }
+    context.requireReadWrite(statement);
   }
 
-  private static Ref require(Context context, String kind, String name) {
+  public static Ref require(Context context, String kind, String name) {
     Ref ref =
         context
             .lake()
@@ -134,7 +154,7 @@ public final class RefCommands {
     return ref;
   }
 
-  private static String refName(TokenCursor cursor) {
+  public static String refName(TokenCursor cursor) {
     return cursor.peek().kind() == Token.Kind.STRING ? cursor.string() : cursor.name();
   }
 }

@@ -1,6 +1,5 @@
 package dev.tarn.engine.query;
 
-import dev.tarn.catalog.access.Users;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -12,10 +11,11 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The one way from SQL to rows. It holds each query to the allow-list, and admits the principal to
- * each relation that the query names. The superuser is the only principal.
+ * each relation that the query names.
  */
 public final class Gate {
   private static final String RESERVED_PREFIX = "__tarn";
@@ -32,13 +32,6 @@ public final class Gate {
     this.values = new StatementValues(context, session);
   }
 
-  /** Throws unless the user may use the lake. */
-  public static void admit(String user) {
-    if (!user.equals(Users.SUPERUSER)) {
-      throw new TarnException(ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" does not exist", user);
-    }
-  }
-
   /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
   public static void checkTokens(List<Token> tokens) {
     for (Token token : tokens) {
@@ -51,22 +44,33 @@ public final class Gate {
     }
   }
 
+  /** The columns of a statement's target that the queries bound so far name, or may name. */
+  public Set<String> columnsUsedOf(TableRead target) {
+    return resolver.columnsUsed(List.of(target.name()));
+  }
+
   Resolver resolver() {
     return resolver;
   }
 
   Query govern(List<Token> tokens, Scope scope) {
-    return govern(context.lake().dialect().parse(tokens, session), scope);
+    return govern(parse(tokens), scope);
+  }
+
+  QueryTree parse(List<Token> tokens) {
+    return context.lake().dialect().parse(tokens, session);
   }
 
   Query govern(QueryTree tree, Scope scope) {
-    admit(context.user());
+
     if (scope.equals(Scope.TOP)) {
       resolver.beginQuery();
     }
     Dialect dialect = context.lake().dialect();
     dialect.check(tree, values);
     tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
+    // Even a query of no relation ends with its user's right to be in the lake.
+    context.rights();
     Translation translation = dialect.translate(tree, values, session);
     if (scope.equals(Scope.TOP)) {
       resolver.translated(tree, translation);

@@ -46,6 +46,11 @@ public final class Pipeline implements AutoCloseable {
     return context;
   }
 
+  /** What the queries bound so far have passed. */
+  public Gate gate() {
+    return gate;
+  }
+
   public DuckSession session() {
     return session;
   }

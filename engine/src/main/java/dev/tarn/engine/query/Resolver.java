@@ -2,8 +2,10 @@ package dev.tarn.engine.query;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Ref;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -58,11 +60,12 @@ final class Resolver {
             bindings.put(
                 name,
                 new View.Binding(
-                    binding.object(),
-                    binding.schema(),
-                    binding.columns(),
-                    uses.stream().flatMap(use -> use.apply(name)).collect(toSet()))));
+                    binding.object(), binding.schema(), binding.columns(), columnsUsed(name))));
     return bindings;
+  }
+
+  Set<String> columnsUsed(List<String> name) {
+    return uses.stream().flatMap(use -> use.apply(name)).collect(toSet());
   }
 
   /** Notes which columns a query of the statement itself uses, in case that it becomes a view. */
@@ -98,7 +101,7 @@ final class Resolver {
     if (own.isPresent()) {
       return own.get();
     }
-    Optional<CatalogSnapshot> past = reference.at().flatMap(this::snapshot);
+    Optional<CatalogSnapshot> past = reference.at().flatMap(clause -> snapshot(clause, scope));
     Optional<View.Binding> binding = scope.bindings().map(bindings -> bindings.get(name.parts()));
     if (binding.isPresent()) {
       return bound(name, binding.get(), past.map(scope::at).orElse(scope), past.isPresent())
@@ -115,11 +118,14 @@ final class Resolver {
   }
 
   /** While a statement is only described, its parameters are NULL, and the present has to do. */
-  private Optional<CatalogSnapshot> snapshot(TimeTravel clause) {
+  private Optional<CatalogSnapshot> snapshot(TimeTravel clause, Scope scope) {
     Constant value = gate.evaluate(clause.value());
     return value.text().isEmpty() && context.isDescribing()
         ? Optional.empty()
-        : Optional.of(Versions.of(context, clause.unit(), value));
+        : Optional.of(
+            scope.reader() instanceof Reader.Nobody
+                ? Versions.unchecked(context, clause.unit(), value)
+                : Versions.of(context, clause.unit(), value));
   }
 
   private Relations.Relation remembered(Name name, Entry entry, Scope scope) {
@@ -189,6 +195,7 @@ final class Resolver {
   /** {@code visible} limits the columns to those that a view saw, under the names that it knew. */
   private Relations.Relation relation(
       Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
+    scope.reader().admit(context, entry);
     if (entry.kind() == Entry.Kind.VIEW) {
       Relations.Relation view = view(entry, scope);
       return visible
@@ -218,6 +225,29 @@ final class Resolver {
             unused -> fresh.get());
   }
 
+  private View definition(Entry view, Scope scope) {
+    return ForeignViews.bound(context, scope, view, scope.view(context, view), gate::parse);
+  }
+
+  /** The same text is not enough, since a foreign view's names can mean other tables elsewhere. */
+  private boolean isAsOnMain(Entry entry, View view) {
+    Catalog catalog = context.lake().catalog();
+    CatalogSnapshot main = catalog.at(catalog.refs().find(Ref.MAIN).orElseThrow().commit());
+    try {
+      return main.live(entry.id())
+          .map(head -> definition(head, Scope.TOP.at(main)))
+          .filter(
+              head -> head.sql().equals(view.sql()) && head.relations().equals(view.relations()))
+          .isPresent();
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.UNDEFINED_TABLE
+          || failure.code() == ErrorCode.NOT_SUPPORTED) {
+        return false;
+      }
+      throw failure;
+    }
+  }
+
   // Each view is expanded once, or views that each read the last one twice would take for ever.
   private Relations.Relation view(Entry entry, Scope scope) {
     List<Object> key = List.of(entry.id(), scope.past().map(CatalogSnapshot::commit));
@@ -225,8 +255,10 @@ final class Resolver {
     if (known != null) {
       return known;
     }
-    View view = scope.view(context, entry);
-    Scope inner = scope.within(entry, view);
+    View view = definition(entry, scope);
+    Scope inner =
+        scope.within(
+            entry, view, scope.reader().within(context, entry, () -> isAsOnMain(entry, view)));
     Query query;
     try {
       query = gate.govern(Fragment.of(view.sql()).tokens(), inner);

@@ -23,16 +23,23 @@ import java.util.stream.Stream;
 record Scope(
     Optional<CatalogSnapshot> past,
     List<ObjectId> views,
-    Optional<Map<List<String>, View.Binding>> bindings) {
-  static final Scope TOP = new Scope(Optional.empty(), List.of(), Optional.empty());
+    Optional<Map<List<String>, View.Binding>> bindings,
+    Reader reader) {
+  static final Scope TOP =
+      new Scope(Optional.empty(), List.of(), Optional.empty(), new Reader.User());
 
   private static final int MAX_VIEW_DEPTH = 64;
 
   Scope at(CatalogSnapshot snapshot) {
-    return new Scope(Optional.of(snapshot), views, bindings);
+    return new Scope(Optional.of(snapshot), views, bindings, reader);
   }
 
+  /** For checking that a view still binds. No row may be read in this scope. */
   Scope within(Entry entry, View view) {
+    return within(entry, view, new Reader.Nobody());
+  }
+
+  Scope within(Entry entry, View view, Reader inner) {
     if (views.size() == MAX_VIEW_DEPTH) {
       throw views.contains(entry.id())
           ? new TarnException(
@@ -47,7 +54,8 @@ record Scope(
     return new Scope(
         past,
         Stream.concat(views.stream(), Stream.of(entry.id())).toList(),
-        Optional.of(view.relations()));
+        Optional.of(view.relations()),
+        inner);
   }
 
   Namespace namespace(Context context) {

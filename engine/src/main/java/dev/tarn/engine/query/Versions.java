@@ -4,10 +4,13 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.tree.TimeTravel;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
@@ -17,11 +20,44 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Finds the commit that a user means by a number, a branch, a tag or a time. */
+/**
+ * Finds the commit that a user means by a number, a branch, a tag or a time, if they may read it.
+ */
 public final class Versions {
   private Versions() {}
 
   public static CatalogSnapshot named(Context context, String version) {
+    return admitted(context, version, find(context, version));
+  }
+
+  /**
+   * A name takes USAGE on its branch or tag. A number takes it on the commit's branch, unless the
+   * commit is in the past of the session's own, which a time would reach as well.
+   */
+  private static CatalogSnapshot admitted(Context context, String version, CatalogSnapshot found) {
+    if (context.transaction().snapshot().reaches(found)
+        && (isNumber(version) || version.equals(context.session().ref().name()))) {
+      return found;
+    }
+    context.reconsiderRights();
+    if (!isNumber(version)) {
+      context
+          .rights()
+          .require(
+              Privilege.USAGE,
+              context.lake().catalog().refs().find(version).orElseThrow(() -> unknown(version)));
+    } else if (!context.rights().holds(Privilege.USAGE, Securable.of(found.branch()))) {
+      throw Rights.denied("commit", version).withDetail("This needs USAGE on its branch.");
+    }
+    return found;
+  }
+
+  private static TarnException unknown(String version) {
+    return new TarnException(ErrorCode.UNKNOWN_VERSION, "version \"%s\" does not exist", version)
+        .withHint("A version is a commit's number, a branch or a tag.");
+  }
+
+  private static CatalogSnapshot find(Context context, String version) {
     Catalog catalog = context.lake().catalog();
     if (isNumber(version) && version.length() < 19) {
       return catalog.at(new CommitId(Long.parseLong(version)));
@@ -32,11 +68,7 @@ public final class Versions {
         .refs()
         .find(version)
         .map(ref -> catalog.at(ref.commit()))
-        .orElseThrow(
-            () ->
-                new TarnException(
-                        ErrorCode.UNKNOWN_VERSION, "version \"%s\" does not exist", version)
-                    .withHint("A version is a commit's number, a branch or a tag."));
+        .orElseThrow(() -> unknown(version));
   }
 
   public static boolean isNumber(String text) {
@@ -44,6 +76,13 @@ public final class Versions {
   }
 
   public static CatalogSnapshot of(Context context, TimeTravel.Unit unit, Constant value) {
+    CatalogSnapshot found = unchecked(context, unit, value);
+    return unit == TimeTravel.Unit.VERSION
+        ? admitted(context, value.text().orElseThrow(), found)
+        : found;
+  }
+
+  static CatalogSnapshot unchecked(Context context, TimeTravel.Unit unit, Constant value) {
     String text =
         value
             .text()
@@ -54,7 +93,7 @@ public final class Versions {
                         "a %s cannot be NULL",
                         unit.name().toLowerCase(Locale.ROOT)));
     if (unit == TimeTravel.Unit.VERSION) {
-      return named(context, text);
+      return find(context, text);
     }
     try (DuckSession session = context.lake().duck().session(context.cancellation())) {
       session.setTimeZone(context.settings().timeZone());

@@ -16,6 +16,7 @@ import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.engine.system.inventory.Relations;
 import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.engine.system.inventory.TypeNames;
+import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
 import dev.tarn.engine.system.lake.SessionFunctions;
 import dev.tarn.engine.system.lake.StorageRelations;
@@ -29,6 +30,8 @@ import dev.tarn.engine.system.postgres.EmptyRelations;
 import dev.tarn.engine.system.postgres.InformationSchema;
 import dev.tarn.engine.system.postgres.KeyRelations;
 import dev.tarn.engine.system.postgres.OidAlias;
+import dev.tarn.engine.system.postgres.PrivilegeFunctions;
+import dev.tarn.engine.system.postgres.RoleRelations;
 import dev.tarn.engine.system.postgres.ServerRelations;
 import dev.tarn.engine.system.postgres.SizeFunctions;
 import dev.tarn.engine.system.show.Describe;
@@ -53,6 +56,8 @@ public final class SystemCatalog implements SystemObjects {
         Stream.of(
                 HistoryRelations.all(),
                 StorageRelations.all(),
+                AccessRelations.all(),
+                RoleRelations.all(),
                 ClassRelations.all(),
                 ColumnRelations.all(),
                 KeyRelations.all(),
@@ -75,6 +80,7 @@ public final class SystemCatalog implements SystemObjects {
                 DefinitionFunctions.all(),
                 SizeFunctions.all(),
                 AccessFunctions.all(),
+                PrivilegeFunctions.all(),
                 OidAlias.each(OidAlias::lookUp)));
 
     static final Map<String, CatalogFunction> CASTS =

@@ -1,22 +1,25 @@
 package dev.tarn.engine.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.common.Quoting;
 import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.Token;
+import dev.tarn.engine.Lake;
 import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Programs;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
 /**
  * Real PostgreSQL behind psql, which shows command tags and PostgreSQL's own text of each value.
@@ -25,7 +28,7 @@ final class PostgresSubject implements Script.Subject, AutoCloseable {
   private static final String DONE = "done\t";
 
   private final Postgres postgres;
-  private final String database = "d" + UUID.randomUUID().toString().replace("-", "");
+
   private final Map<String, Psql> connections = new HashMap<>();
 
   private record Psql(Process process, BufferedWriter in, BufferedReader out) {}
@@ -34,14 +37,33 @@ final class PostgresSubject implements Script.Subject, AutoCloseable {
     this.postgres = postgres;
     try (Connection connection = postgres.connect();
         java.sql.Statement statement = connection.createStatement()) {
-      statement.execute("CREATE DATABASE " + database);
+      // Roles belong to the whole server, so the last script's must go.
+      for (String old : names(statement, "SELECT datname FROM pg_database WHERE oid >= 16384")) {
+        statement.execute("DROP DATABASE " + old + " WITH (FORCE)");
+      }
+      for (String old : names(statement, "SELECT rolname FROM pg_roles WHERE oid >= 16384")) {
+        statement.execute("DROP ROLE " + Quoting.identifier(old));
+      }
+      statement.execute("CREATE ROLE admin SUPERUSER LOGIN");
+      statement.execute("CREATE DATABASE " + Lake.DATABASE + " OWNER admin");
+    }
+  }
+
+  private static List<String> names(java.sql.Statement statement, String query)
+      throws SQLException {
+    try (ResultSet rows = statement.executeQuery(query)) {
+      List<String> names = new ArrayList<>();
+      while (rows.next()) {
+        names.add(rows.getString(1));
+      }
+      return names;
     }
   }
 
   @Override
   public Script.Outcome run(String connection, String sql) throws IOException {
     if (!connections.containsKey(connection)) {
-      connections.put(connection, start());
+      connections.put(connection, start(Script.Subject.userOf(connection)));
     }
     Psql psql = connections.get(connection);
     // psql sends statements that are joined by \; as one message.
@@ -66,12 +88,12 @@ final class PostgresSubject implements Script.Subject, AutoCloseable {
             && lines
                 .get(lines.size() - 1)
                 .matches(
-                    "(INSERT|UPDATE|DELETE|MERGE|SELECT|CREATE|ALTER|DROP|TRUNCATE|COMMENT|BEGIN|START|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|SET|RESET|DISCARD)( [A-Z0-9]+)*");
+                    "(INSERT|UPDATE|DELETE|MERGE|SELECT|CREATE|ALTER|DROP|TRUNCATE|COMMENT|BEGIN|START|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|SET|RESET|DISCARD|GRANT|REVOKE|REASSIGN)( [A-Z0-9]+)*");
     String tag = tagged ? lines.remove(lines.size() - 1) : "SELECT " + lines.size();
     return new Script.Outcome(lines, tag, "", "");
   }
 
-  private Psql start() throws IOException {
+  private Psql start(String user) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(
             Programs.postgres("psql").toString(),
@@ -86,11 +108,15 @@ final class PostgresSubject implements Script.Subject, AutoCloseable {
             "" + postgres.port(),
             "-U",
             "postgres",
-            database);
+            Lake.DATABASE);
     builder.environment().put("PGCLIENTENCODING", "UTF8");
     builder.environment().put("PGOPTIONS", "-c lock_timeout=5s");
     Process process = builder.redirectError(ProcessBuilder.Redirect.DISCARD).start();
-    return new Psql(process, process.outputWriter(UTF_8), process.inputReader(UTF_8));
+    Psql psql = new Psql(process, process.outputWriter(UTF_8), process.inputReader(UTF_8));
+    psql.in().write("SET SESSION AUTHORIZATION " + Quoting.identifier(user) + ";\n");
+    psql.in().flush();
+    assertThat(psql.out().readLine()).isEqualTo("SET");
+    return psql;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tarn.engine.script;
 
+import dev.tarn.engine.Lake;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -16,8 +17,9 @@ import java.util.regex.Pattern;
  * A file of SQL with its answers.
  *
  * <ul>
- *   <li>{@code > SQL} runs on the first connection and {@code s1> SQL} on another. Indented lines
- *       continue it. The lines below are its rows, with {@code |} between values.
+ *   <li>{@code > SQL} runs on the first connection and {@code s1> SQL} on another, both as admin.
+ *       Any other name, as in {@code ana> SQL}, is a user's. Indented lines continue it. The lines
+ *       below are its rows, with {@code |} between values.
  *   <li>{@code OK tag} expects a command tag; {@code ERROR 42P01 word…} a SQLSTATE or its start,
  *       and words of the message; {@code HAS text} a row that holds the text.
  *   <li>{@code :let x} keeps the next statement's value as {@code $x}. {@code :crash} restarts.
@@ -34,6 +36,11 @@ record Script(Path file, boolean standard, List<Step> steps) {
 
   /** What a script is played on. */
   interface Subject {
+    /** The user as whom a connection logs in. */
+    static String userOf(String connection) {
+      return connection.matches("(s[0-9]+)?") ? Lake.SUPERUSER : connection;
+    }
+
     Outcome run(String connection, String sql) throws Exception;
 
     void restart() throws Exception;

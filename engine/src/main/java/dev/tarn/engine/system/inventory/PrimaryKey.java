@@ -1,7 +1,9 @@
 package dev.tarn.engine.system.inventory;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A table's primary key. Tools look for a key among indexes and constraints, so it appears as one
@@ -44,6 +46,11 @@ public record PrimaryKey(StoredTable table) implements Relation {
   public List<TableColumn> columns() {
     return Attribute.plain(
         covered().stream().map(attribute -> attribute.column().column()).toList());
+  }
+
+  @Override
+  public Optional<Entry> stored() {
+    return table.stored();
   }
 
   public List<String> columnNames() {

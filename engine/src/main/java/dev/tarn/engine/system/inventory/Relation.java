@@ -1,5 +1,6 @@
 package dev.tarn.engine.system.inventory;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +38,11 @@ public sealed interface Relation permits StoredTable, StoredView, PrimaryKey, Bu
 
   default String schemaName() {
     return schema().name();
+  }
+
+  /** The object of the lake that it is, or is the key of. */
+  default Optional<Entry> stored() {
+    return Optional.empty();
   }
 
   /** False only for the key of a table that has none. */

@@ -3,8 +3,11 @@ package dev.tarn.engine.system.inventory;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
@@ -19,9 +22,21 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Lists and finds the schemas and relations of a transaction, the built-in ones included. */
+/**
+ * Lists and finds the schemas and relations of a transaction that its user may know, the built-in
+ * ones included.
+ */
 public final class Relations {
+  /** Whoever asks for the rules of this many objects is going to ask for all. */
+  private static final int ASKED_ONE_BY_ONE = 64;
+
+  private final Context context;
+  private final Rights rights;
+  private final boolean filtered;
+  private int asked;
+  private @Nullable Relations unfiltered;
   private final Transaction transaction;
   private final Namespace namespace;
   private final Names names;
@@ -30,17 +45,68 @@ public final class Relations {
   private final Map<String, Optional<SchemaName>> schemasByName = new HashMap<>();
 
   public Relations(Context context, Supplier<List<BuiltInRelation>> builtIn) {
+    this(context, builtIn, true);
+  }
+
+  private Relations(Context context, Supplier<List<BuiltInRelation>> builtIn, boolean filtered) {
+    this.context = context;
+    this.filtered = filtered;
     this.transaction = context.transaction();
+    this.rights = context.rights();
     this.namespace = transaction.namespace();
     this.names = new Names(context, namespace);
     this.builtIn = builtIn;
   }
 
+  public Rights rights() {
+    return rights;
+  }
+
+  /**
+   * Also finds what the user may not know. The caller must show nothing of that but its oid or its
+   * name.
+   */
+  public Relations unfiltered() {
+    if (unfiltered == null) {
+      unfiltered = new Relations(context, builtIn, false);
+    }
+    return unfiltered;
+  }
+
+  private boolean shows(Entry entry) {
+    return !filtered || rights.mayKnow(entry);
+  }
+
+  private Stream<Entry> shown(Predicate<Entry> wanted) {
+    List<Entry> entries = namespace.all().stream().filter(wanted).toList();
+    return (filtered ? rights.known(entries) : entries).stream();
+  }
+
+  /** Absent for what is built in or temporary. A key has its table's. */
+  public Optional<Acl> acl(Relation relation) {
+    return relation
+        .stored()
+        .filter(entry -> !relation.schema().isTemporary())
+        .map(entry -> acl(Securable.of(entry)));
+  }
+
+  public Optional<Acl> acl(SchemaName schema) {
+    return schema.isBuiltIn() || schema.isTemporary()
+        ? Optional.empty()
+        : Optional.of(acl(Securable.schema(new ObjectId(schema.oid()))));
+  }
+
+  private Acl acl(Securable on) {
+    if (++asked == ASKED_ONE_BY_ONE) {
+      rights.rules().fetch(namespace.all().stream().map(Securable::of));
+    }
+    return rights.rules().acl(on);
+  }
+
   /** Every schema. The temporary one counts while it holds something. */
   public Stream<SchemaName> schemas() {
     Stream<SchemaName> stored =
-        namespace.all().stream()
-            .filter(
+        shown(
                 entry ->
                     entry.kind() == Entry.Kind.SCHEMA
                         || entry.parent().equals(TemporaryObjects.SCHEMA))
@@ -63,7 +129,7 @@ public final class Relations {
                     () ->
                         namespace
                             .live(new ObjectId(oid))
-                            .filter(entry -> entry.kind() == Entry.Kind.SCHEMA)
+                            .filter(entry -> entry.kind() == Entry.Kind.SCHEMA && shows(entry))
                             .map(SchemaName::of)));
   }
 
@@ -92,13 +158,14 @@ public final class Relations {
   public Optional<String> comment(SchemaName schema) {
     return namespace
         .live(new ObjectId(schema.oid()))
+        .filter(this::shows)
         .flatMap(SchemaProperties::comment)
         .filter(comment -> !comment.isEmpty());
   }
 
   /** The users' tables and views, by schema and name. */
   public Stream<Relation> stored() {
-    return namespace.all().stream()
+    return shown(entry -> entry.kind() != Entry.Kind.SCHEMA)
         .flatMap(entry -> of(entry).stream())
         .sorted(Comparator.comparing(Relation::schemaName).thenComparing(Relation::name));
   }
@@ -152,7 +219,13 @@ public final class Relations {
   }
 
   public Relation require(Name name) {
-    return named(name).orElseThrow(() -> Names.missing(name));
+    return named(name)
+        .orElseThrow(
+            () ->
+                unfiltered()
+                    .named(name)
+                    .map(hidden -> Rights.denied("relation", name.last()))
+                    .orElseGet(() -> Names.missing(name)));
   }
 
   /** The relation that a text such as {@code sales."Order Lines"} names. */
@@ -162,7 +235,8 @@ public final class Relations {
 
   /** Whether its name finds it without a schema. */
   public boolean isVisible(Relation relation) {
-    return named(new Name(List.of(relation.name()), -1))
+    return unfiltered()
+        .named(new Name(List.of(relation.name()), -1))
         .filter(found -> found.oid() == relation.oid())
         .isPresent();
   }
@@ -198,7 +272,9 @@ public final class Relations {
   }
 
   private Optional<Relation> of(Entry entry) {
-    return schema(entry.parent().value())
+    return Optional.of(entry)
+        .filter(this::shows)
+        .flatMap(shown -> schema(entry.parent().value()))
         .map(
             schema ->
                 entry.kind() == Entry.Kind.TABLE

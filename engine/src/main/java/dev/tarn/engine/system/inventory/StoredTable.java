@@ -27,6 +27,11 @@ public record StoredTable(SchemaName schema, Entry entry, Transaction transactio
     return Kind.TABLE;
   }
 
+  @Override
+  public Optional<Entry> stored() {
+    return Optional.of(entry);
+  }
+
   public Table table() {
     return transaction.table(entry);
   }

@@ -25,6 +25,11 @@ public record StoredView(SchemaName schema, Entry entry, Transaction transaction
     return Kind.VIEW;
   }
 
+  @Override
+  public Optional<Entry> stored() {
+    return Optional.of(entry);
+  }
+
   public View view() {
     return transaction.view(entry);
   }

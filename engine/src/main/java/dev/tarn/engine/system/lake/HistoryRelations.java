@@ -8,11 +8,14 @@ import static dev.tarn.engine.system.inventory.SchemaName.SYS;
 import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.declare.Range;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -31,7 +34,11 @@ public final class HistoryRelations {
         .column("parent_id", BIGINT, commit -> commit.parent().map(CommitId::value))
         .key("branch", TEXT, Commit::branch)
         .key("author", TEXT, Commit::author)
-        .column("message", TEXT, Commit::message)
+        .lookedUp(
+            "message",
+            TEXT,
+            (lake, commit) ->
+                Optional.of(commit).filter(lake.rights()::mayReadMessageOf).map(Commit::message))
         .column("committed_at", TIMESTAMPTZ, Commit::committedAt);
   }
 
@@ -39,15 +46,13 @@ public final class HistoryRelations {
   private static Stream<Commit> commits(Inventory lake, Filter filter) {
     Range ids = Range.of(filter, "commit_id");
     return Stream.of(lake.context().lake().catalog())
-        .mapMulti((catalog, action) -> catalog.forEachCommit(ids.first(), ids.last(), action));
+        .<Commit>mapMulti(
+            (catalog, action) -> catalog.forEachCommit(ids.first(), ids.last(), action))
+        .filter(commit -> lake.rights().holds(Privilege.USAGE, Securable.of(commit.branchId())));
   }
 
   private static Declaration<?, ?> refs(String name, long oid, Predicate<Ref> kind) {
-    return Declaration.of(
-            SYS,
-            name,
-            oid,
-            lake -> lake.context().lake().catalog().refs().all().stream().filter(kind))
+    return Declaration.of(SYS, name, oid, lake -> lake.rights().knownRefs().stream().filter(kind))
         .column("name", TEXT, Ref::name)
         .column("commit_id", BIGINT, ref -> ref.commit().value())
         .column("created_by", TEXT, Ref::createdBy)

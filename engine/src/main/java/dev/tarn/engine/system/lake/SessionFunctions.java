@@ -29,7 +29,7 @@ public final class SessionFunctions {
             "current_commit", BIGINT, context -> context.transaction().snapshot().commit().value()),
         nullary("current_branch", TEXT, context -> context.transaction().ref().name()),
         nullary("current_user", NAME, Context::user),
-        nullary("session_user", NAME, Context::user),
+        nullary("session_user", NAME, context -> context.login().user()),
         nullary("current_database", NAME, context -> DATABASE),
         nullary("current_catalog", NAME, context -> DATABASE),
         nullary(

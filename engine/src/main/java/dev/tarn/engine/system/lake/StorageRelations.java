@@ -19,7 +19,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The tables of the session's branch, with their files and their Iceberg snapshots. */
+/**
+ * The tables of the session's branch that its user may read, with their files and their Iceberg
+ * snapshots.
+ */
 public final class StorageRelations {
   private static final SqlType PROPERTIES = new SqlType.MapOf(TEXT, TEXT);
 
@@ -31,7 +34,8 @@ public final class StorageRelations {
 
   private static <R> Declaration<StoredTable, R> ofTables(
       String name, long oid, Function<StoredTable, List<R>> rows) {
-    return Declaration.nested(SYS, name, oid, lake -> lake.relations().tables(), rows)
+    return Declaration.nested(
+            SYS, name, oid, lake -> lake.relations().tables().filter(lake::mayRead), rows)
         .key("schema_name", TEXT, Relation::schemaName)
         .key("table_name", TEXT, Relation::name);
   }

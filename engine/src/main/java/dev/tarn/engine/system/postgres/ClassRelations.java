@@ -11,7 +11,6 @@ import static dev.tarn.engine.system.declare.CatalogTypes.OID;
 import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.access.Users;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Inventory;
@@ -44,8 +43,8 @@ public final class ClassRelations {
             PG_CATALOG, "pg_namespace", Oids.PG_NAMESPACE, lake -> lake.relations().schemas())
         .column("oid", OID, SchemaName::oid)
         .column("nspname", NAME, SchemaName::name)
-        .constant(OID, Oids.SUPERUSER, "nspowner")
-        .nulls(TEXTS, "nspacl");
+        .lazy("nspowner", OID, (lake, schema) -> lake.ownerOf(schema).value())
+        .lazy("nspacl", TEXTS, (lake, schema) -> AclText.of(lake, lake.relations().acl(schema)));
   }
 
   // psql picks rows by a pattern or a join, which no scan's filter shows, so whatever takes a
@@ -58,7 +57,7 @@ public final class ClassRelations {
         .column("relname", NAME, Relation::name)
         .column("relnamespace", OID, relation -> relation.schema().oid())
         .constant(OID, Oids.NONE, "reltype", "reloftype")
-        .constant(OID, Oids.SUPERUSER, "relowner")
+        .lazy("relowner", OID, (lake, relation) -> lake.ownerOf(relation).value())
         .column("relam", OID, ClassRelations::accessMethod)
         .constant(OID, Oids.NONE, "relfilenode", "reltablespace")
         .constant(INTEGER, 0, "relpages")
@@ -83,7 +82,13 @@ public final class ClassRelations {
         .column("relreplident", LETTER, relation -> relation instanceof StoredTable ? "d" : "n")
         .constant(BOOLEAN, false, "relispartition")
         .constant(OID, Oids.NONE, "relrewrite", "relfrozenxid", "relminmxid")
-        .nulls(TEXTS, "relacl")
+        .lazy(
+            "relacl",
+            TEXTS,
+            (lake, relation) ->
+                AclText.of(
+                    lake,
+                    lake.relations().acl(relation).filter(acl -> relation.kind() != Kind.INDEX)))
         .lazy(
             "reloptions",
             TEXTS,
@@ -154,7 +159,7 @@ public final class ClassRelations {
     return Declaration.of(PG_CATALOG, "pg_tables", 12033, lake -> ofKind(lake, Kind.TABLE))
         .column("schemaname", NAME, Relation::schemaName)
         .column("tablename", NAME, Relation::name)
-        .constant(NAME, Users.SUPERUSER, "tableowner")
+        .lazy("tableowner", NAME, (lake, table) -> lake.nameOf(lake.ownerOf(table)))
         .nulls(NAME, "tablespace")
         .lazy("hasindexes", BOOLEAN, (lake, table) -> table.primaryKey().isPresent())
         .constant(BOOLEAN, false, "hasrules", "hastriggers", "rowsecurity");
@@ -164,7 +169,7 @@ public final class ClassRelations {
     return Declaration.of(PG_CATALOG, "pg_views", 12028, lake -> ofKind(lake, Kind.VIEW))
         .column("schemaname", NAME, Relation::schemaName)
         .column("viewname", NAME, Relation::name)
-        .constant(NAME, Users.SUPERUSER, "viewowner")
+        .lazy("viewowner", NAME, (lake, view) -> lake.nameOf(lake.ownerOf(view)))
         .lazy("definition", TEXT, DefinitionFunctions::viewDefinition);
   }
 

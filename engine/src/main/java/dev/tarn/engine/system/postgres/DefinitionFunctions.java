@@ -4,7 +4,8 @@ import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -76,7 +77,15 @@ public final class DefinitionFunctions {
                 // No table is a partition of another.
                 CatalogFunction.ofRows(
                     "pg_partition_ancestors", OidAlias.REGCLASS.type(), call -> List.of()),
-                unary("pg_get_userbyid", NAME, call -> userName(call.oid(0))),
+                unary(
+                    "pg_get_userbyid",
+                    NAME,
+                    call ->
+                        call.inventory()
+                            .rules()
+                            .role(new RoleId(call.oid(0)))
+                            .map(Role::name)
+                            .orElse("unknown (OID=" + call.oid(0) + ")")),
                 unary(
                     "pg_encoding_to_char",
                     NAME,
@@ -136,19 +145,18 @@ public final class DefinitionFunctions {
 
   /** No column has a sequence, but the column must exist. */
   private static Optional<String> serialSequence(Call call) {
-    Relation table = call.relations().require(call.text(0));
-    if (table.columns().stream().noneMatch(column -> column.name().equals(call.text(1)))) {
-      throw new TarnException(
-          ErrorCode.UNDEFINED_COLUMN,
-          "column \"%s\" of relation \"%s\" does not exist",
-          call.text(1),
-          table.name());
-    }
+    requireColumn(call.relations().require(call.text(0)), call.text(1));
     return Optional.empty();
   }
 
-  private static String userName(long oid) {
-    return oid == Oids.SUPERUSER ? Users.SUPERUSER : "unknown (OID=" + oid + ")";
+  static void requireColumn(Relation table, String name) {
+    if (table.columns().stream().noneMatch(column -> column.name().equals(name))) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN,
+          "column \"%s\" of relation \"%s\" does not exist",
+          name,
+          table.name());
+    }
   }
 
   private static Optional<String> objectComment(Call call) {

@@ -7,7 +7,6 @@ import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 import static dev.tarn.engine.system.inventory.SchemaName.INFORMATION_SCHEMA;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.access.Users;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Relation;
@@ -39,7 +38,7 @@ public final class InformationSchema {
     return Declaration.of(INFORMATION_SCHEMA, "schemata", 13382, lake -> lake.relations().schemas())
         .constant(NAME, DATABASE, "catalog_name")
         .column("schema_name", NAME, SchemaName::name)
-        .constant(NAME, Users.SUPERUSER, "schema_owner")
+        .lazy("schema_owner", NAME, (lake, schema) -> lake.nameOf(lake.ownerOf(schema)))
         .nulls(
             NAME,
             "default_character_set_catalog",

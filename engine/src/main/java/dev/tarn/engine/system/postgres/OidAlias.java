@@ -3,7 +3,7 @@ package dev.tarn.engine.system.postgres;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
@@ -25,7 +25,7 @@ public enum OidAlias {
   REGCLASS {
     @Override
     long oidOf(Relations relations, String name) {
-      return relations.require(name).oid();
+      return relations.unfiltered().require(name).oid();
     }
 
     @Override
@@ -58,12 +58,16 @@ public enum OidAlias {
   REGROLE {
     @Override
     long oidOf(Relations relations, String name) {
-      return AccessFunctions.roleOid(String.join(".", Identifiers.parse(name)));
+      return PrivilegeFunctions.roleOid(relations, String.join(".", Identifiers.parse(name)));
     }
 
     @Override
     Optional<String> nameOf(Relations relations, long oid) {
-      return oid == Oids.SUPERUSER ? Optional.of(Users.SUPERUSER) : Optional.empty();
+      return relations
+          .rights()
+          .rules()
+          .role(new RoleId(oid))
+          .map(role -> Identifiers.quote(role.name()));
     }
   };
 

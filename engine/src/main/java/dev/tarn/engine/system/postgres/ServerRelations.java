@@ -3,7 +3,6 @@ package dev.tarn.engine.system.postgres;
 import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 import static dev.tarn.common.SqlType.Simple.INTEGER;
 import static dev.tarn.common.SqlType.Simple.TEXT;
-import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 import static dev.tarn.engine.Lake.DATABASE;
 import static dev.tarn.engine.system.declare.CatalogTypes.LETTER;
 import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
@@ -11,7 +10,7 @@ import static dev.tarn.engine.system.declare.CatalogTypes.OID;
 import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.access.Users;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.engine.context.Setting;
 import dev.tarn.engine.system.declare.Declaration;
 import java.util.List;
@@ -19,21 +18,19 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The catalogs of the database as a whole, its users and the session's settings. */
+/** The catalogs of the database as a whole and of the session's settings. */
 public final class ServerRelations {
   /** PostgreSQL's number for the one encoding that Tarn has. */
   static final int UTF8 = 6;
 
-  private static final String HIDDEN_PASSWORD = "********";
-  private static final int NO_LIMIT = -1;
+  static final int NO_LIMIT = -1;
 
   private record Named(long oid, String name) {}
 
   private ServerRelations() {}
 
   public static List<Declaration<?, ?>> all() {
-    return List.of(
-        databases(), tablespaces(), accessMethods(), collations(), roles(), users(), settings());
+    return List.of(databases(), tablespaces(), accessMethods(), collations(), settings());
   }
 
   private static Declaration<Named, Named> listing(String name, long oid, Named... rows) {
@@ -44,7 +41,8 @@ public final class ServerRelations {
     return listing("pg_database", 1262, new Named(Oids.DATABASE, DATABASE))
         .column("oid", OID, Named::oid)
         .column("datname", NAME, Named::name)
-        .constant(OID, Oids.SUPERUSER, "datdba")
+        .lookedUp(
+            "datdba", OID, (lake, database) -> lake.rules().acl(Securable.DATABASE).owner().value())
         .constant(INTEGER, UTF8, "encoding")
         .constant(LETTER, "c", "datlocprovider")
         .constant(BOOLEAN, false, "datistemplate")
@@ -55,7 +53,11 @@ public final class ServerRelations {
         .constant(TEXT, "C", "datcollate")
         .constant(TEXT, "C.UTF-8", "datctype")
         .nulls(TEXT, "daticulocale", "datcollversion")
-        .nulls(TEXTS, "datacl");
+        .lookedUp(
+            "datacl",
+            TEXTS,
+            (lake, database) ->
+                AclText.of(lake, Optional.of(lake.rules().acl(Securable.DATABASE))));
   }
 
   private static Declaration<?, ?> tablespaces() {
@@ -98,33 +100,6 @@ public final class ServerRelations {
         .column("collcollate", TEXT, locale)
         .column("collctype", TEXT, locale)
         .nulls(TEXT, "colliculocale", "collversion");
-  }
-
-  private static Declaration<?, ?> roles() {
-    return listing("pg_roles", 12000, new Named(Oids.SUPERUSER, Users.SUPERUSER))
-        .column("rolname", NAME, Named::name)
-        .constant(BOOLEAN, true, "rolsuper", "rolinherit")
-        .constant(BOOLEAN, false, "rolcreaterole", "rolcreatedb")
-        .constant(BOOLEAN, true, "rolcanlogin")
-        .constant(BOOLEAN, false, "rolreplication")
-        .constant(INTEGER, NO_LIMIT, "rolconnlimit")
-        .constant(TEXT, HIDDEN_PASSWORD, "rolpassword")
-        .nulls(TIMESTAMPTZ, "rolvaliduntil")
-        .constant(BOOLEAN, false, "rolbypassrls")
-        .nulls(TEXTS, "rolconfig")
-        .column("oid", OID, Named::oid);
-  }
-
-  private static Declaration<?, ?> users() {
-    return listing("pg_user", 12014, new Named(Oids.SUPERUSER, Users.SUPERUSER))
-        .column("usename", NAME, Named::name)
-        .column("usesysid", OID, Named::oid)
-        .constant(BOOLEAN, false, "usecreatedb")
-        .constant(BOOLEAN, true, "usesuper")
-        .constant(BOOLEAN, false, "userepl", "usebypassrls")
-        .constant(TEXT, HIDDEN_PASSWORD, "passwd")
-        .nulls(TIMESTAMPTZ, "valuntil")
-        .nulls(TEXTS, "useconfig");
   }
 
   private static Declaration<?, ?> settings() {

@@ -26,7 +26,8 @@ public final class SizeFunctions {
   private SizeFunctions() {}
 
   public static List<CatalogFunction> all() {
-    Function<Call, Object> size = call -> call.relation(0).map(Relation::size);
+    Function<Call, Object> size =
+        call -> call.relation(0).filter(call.inventory()::mayRead).map(Relation::size);
     return List.of(
         unary("pg_relation_size", BIGINT, size),
         unary("pg_table_size", BIGINT, size),
@@ -42,7 +43,8 @@ public final class SizeFunctions {
             lake ->
                 call.relations()
                     .tables()
-                    .filter(table -> !table.schema().isTemporary())
+                    .filter(
+                        table -> !table.schema().isTemporary() && call.inventory().mayRead(table))
                     .mapToLong(Relation::size)
                     .sum());
   }

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** SHOW SCHEMAS, TABLES, VIEWS, BRANCHES and TAGS. */
+/** SHOW SCHEMAS, TABLES, VIEWS, BRANCHES, TAGS, ROLES, USERS and TOKENS. */
 public record ShowObjects(Function<Context, Inventory> inventory) {
   private static final List<Column> NAMES = List.of(new Column("name", TEXT));
 
@@ -27,8 +27,11 @@ public record ShowObjects(Function<Context, Inventory> inventory) {
     commands.register(this::schemas, "show schemas");
     commands.register(cursor -> relations(cursor, "tables", Relation.Kind.TABLE), "show tables");
     commands.register(cursor -> relations(cursor, "views", Relation.Kind.VIEW), "show views");
-    commands.register(cursor -> refs(cursor, "branches"), "show branches");
-    commands.register(cursor -> refs(cursor, "tags"), "show tags");
+    rows(commands, "branches", "branches ORDER BY name");
+    rows(commands, "tags", "tags ORDER BY name");
+    rows(commands, "roles", "roles ORDER BY name");
+    rows(commands, "users", "roles WHERE can_login ORDER BY name");
+    rows(commands, "tokens", "tokens ORDER BY user_name, created_at, id");
   }
 
   private Command schemas(TokenCursor cursor) {
@@ -65,9 +68,14 @@ public record ShowObjects(Function<Context, Inventory> inventory) {
             names.apply(inventory.apply(context).relations()).sorted().map(List::of).toList());
   }
 
-  private static Command refs(TokenCursor cursor, String relation) {
-    cursor.expect("show", relation);
-    return new Select(
-        Fragment.of("SELECT * FROM").name(SYS.name(), relation).sql("ORDER BY name").tokens());
+  /** A statement that is short for a query of a relation in {@code sys}. */
+  private static void rows(Commands commands, String word, String relationAndClauses) {
+    commands.register(
+        cursor -> {
+          cursor.expect("show", word);
+          return new Select(
+              Fragment.of("SELECT * FROM " + SYS.name() + "." + relationAndClauses).tokens());
+        },
+        "show " + word);
   }
 }

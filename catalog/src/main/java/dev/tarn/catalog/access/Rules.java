@@ -1,0 +1,174 @@
+package dev.tarn.catalog.access;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Roles, grants and tokens, no older than the moment when {@link AccessStore#current} gave them,
+ * with one transaction's edits laid over them. An edit gives new rules and writes nothing.
+ */
+public final class Rules {
+  private final StoredRules stored;
+  private final RuleEdits edits;
+
+  Rules(StoredRules stored, RuleEdits edits) {
+    this.stored = stored;
+    this.edits = edits;
+  }
+
+  public RuleEdits edits() {
+    return edits;
+  }
+
+  /** The committed rules under these edits. */
+  public Rules under(RuleEdits others) {
+    return new Rules(stored, others);
+  }
+
+  public Optional<Role> role(RoleId id) {
+    RuleEdits.Edit<Role> edit = edits.roles().get(id);
+    return edit != null ? edit.after() : stored.role(id);
+  }
+
+  public Optional<Role> role(String name) {
+    return overlaid(stored.role(name).stream(), Role::id, edits.roles())
+        .filter(role -> role.name().equals(name))
+        .findAny();
+  }
+
+  public List<Role> roles() {
+    return overlaid(new RoleRows(stored.sql()).all().stream(), Role::id, edits.roles())
+        .sorted(Comparator.comparing(Role::name))
+        .toList();
+  }
+
+  /** The direct members of a role. */
+  public List<Role> membersOf(RoleId group) {
+    return overlaid(new RoleRows(stored.sql()).membersOf(group).stream(), Role::id, edits.roles())
+        .filter(role -> role.memberships().containsKey(group))
+        .toList();
+  }
+
+  /** The role and those of which it is a member, directly or not. */
+  public Set<RoleId> groupsOf(RoleId member) {
+    return reached(member, role -> true);
+  }
+
+  /** The role and those whose privileges it inherits, the nearest first. */
+  public Set<RoleId> inheritedBy(RoleId member) {
+    return reached(member, role -> role.is(Role.Attribute.INHERIT));
+  }
+
+  private Set<RoleId> reached(RoleId start, Predicate<Role> leadsOn) {
+    Set<RoleId> found = new LinkedHashSet<>(List.of(start));
+    for (Deque<RoleId> waiting = new ArrayDeque<>(found); !waiting.isEmpty(); ) {
+      role(waiting.pop())
+          .filter(leadsOn)
+          .ifPresent(
+              role ->
+                  role.memberships().keySet().stream()
+                      .sorted(Comparator.comparing(RoleId::value))
+                      .filter(found::add)
+                      .forEach(waiting::add));
+    }
+    return found;
+  }
+
+  /** What has no rules yet, as an object that is not committed, is the founder's. */
+  public Acl acl(Securable on) {
+    return findAcl(on).orElseGet(() -> Acl.initial(on, RoleId.FOUNDER, Optional.empty()));
+  }
+
+  private Optional<Acl> findAcl(Securable on) {
+    RuleEdits.Edit<Acl> edit = edits.acls().get(on);
+    return edit != null ? edit.after() : stored.acl(on);
+  }
+
+  /** Reads the rules of many securables at once, which {@link #acl} would read one by one. */
+  public void fetch(Stream<Securable> securables) {
+    stored.fetch(securables);
+  }
+
+  /** The rules of all that the role owns, or has or gave a grant on, dropped or not. */
+  public List<Acl> involving(RoleId role) {
+    AclRows rows = new AclRows(stored.sql());
+    return overlaid(rows.findAll(rows.involving(role)).stream(), Acl::on, edits.acls())
+        .filter(acl -> acl.involved().contains(role))
+        .toList();
+  }
+
+  /** A committed token, which may have expired. */
+  public Optional<StoredToken> tokenWithHash(String hash) {
+    return stored.token(hash);
+  }
+
+  public Optional<StoredToken> tokenWithId(String id) {
+    return overlaid(
+            new TokenRows(stored.sql()).withId(id).stream(), StoredToken::id, edits.tokens())
+        .filter(token -> token.id().equals(id))
+        .findAny();
+  }
+
+  /** The tokens of one user, or else of all. Some may have expired. */
+  public List<StoredToken> tokens(Optional<RoleId> user) {
+    TokenRows rows = new TokenRows(stored.sql());
+    return overlaid(
+            user.map(rows::of).orElseGet(rows::all).stream(), StoredToken::id, edits.tokens())
+        .filter(token -> user.map(token.user()::equals).orElse(true))
+        .toList();
+  }
+
+  public Rules with(Role role) {
+    return under(edits.role(role.id(), new RuleEdits.Edit<>(role(role.id()), Optional.of(role))));
+  }
+
+  /** By the commit, nothing may involve the role any more, and it may have no members. */
+  public Rules without(Role role) {
+    return under(edits.role(role.id(), new RuleEdits.Edit<>(role(role.id()), Optional.empty())));
+  }
+
+  public Rules with(Acl acl) {
+    return with(List.of(acl));
+  }
+
+  public Rules with(Collection<Acl> acls) {
+    return under(
+        edits.acls(
+            acls.stream()
+                .collect(
+                    toMap(
+                        Acl::on,
+                        acl -> new RuleEdits.Edit<>(findAcl(acl.on()), Optional.of(acl)),
+                        (earlier, later) -> later))));
+  }
+
+  public Rules with(StoredToken token) {
+    return under(
+        edits.token(token.id(), new RuleEdits.Edit<>(Optional.empty(), Optional.of(token))));
+  }
+
+  /** The commit ends the token's whole family. */
+  public Rules without(StoredToken token) {
+    return under(
+        edits.token(token.id(), new RuleEdits.Edit<>(Optional.of(token), Optional.empty())));
+  }
+
+  private static <K, T> Stream<T> overlaid(
+      Stream<T> committed, Function<T, K> key, Map<K, RuleEdits.Edit<T>> edits) {
+    return Stream.concat(
+        committed.filter(value -> !edits.containsKey(key.apply(value))),
+        edits.values().stream().flatMap(edit -> edit.after().stream()));
+  }
+}

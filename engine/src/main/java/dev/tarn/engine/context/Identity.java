@@ -1,0 +1,23 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.engine.access.Rights;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Who a session is for one statement.
+ *
+ * @param login the rights of the user who logged in
+ * @param acting the same, unless SET ROLE has chosen a role
+ */
+public record Identity(Rights login, Rights acting) {
+  Identity(Rights login, Optional<String> role) {
+    this(login, role.map(login::actingAs).orElse(login));
+  }
+
+  /** The read-only settings that tell of it. */
+  Map<String, String> settings() {
+    return Map.of(
+        "session_authorization", login.user(), "is_superuser", acting.isSuperuser() ? "on" : "off");
+  }
+}

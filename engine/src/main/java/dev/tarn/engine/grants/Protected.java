@@ -1,0 +1,45 @@
+package dev.tarn.engine.grants;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Securable;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.TemporaryObjects;
+import java.util.Optional;
+
+/**
+ * A securable under the name that it has for a statement.
+ *
+ * @param schema present for a table or a view
+ */
+public record Protected(Securable on, Optional<String> schema, String name) {
+  public static final Protected DATABASE =
+      new Protected(Securable.DATABASE, Optional.empty(), Lake.DATABASE);
+
+  public static Protected of(Ref ref) {
+    return new Protected(Securable.of(ref), Optional.empty(), ref.name());
+  }
+
+  public static Protected of(Names names, Entry entry) {
+    if (entry.parent().equals(TemporaryObjects.SCHEMA)) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "temporary %s \"%s\" has no owner or grants",
+              entry.kind().noun(),
+              entry.name())
+          .withDetail("Only this session can reach it.");
+    }
+    return new Protected(
+        Securable.of(entry),
+        entry.kind() == Entry.Kind.SCHEMA ? Optional.empty() : Optional.of(names.schemaOf(entry)),
+        entry.name());
+  }
+
+  TarnException denied() {
+    return Rights.denied(on.kind().noun(), name);
+  }
+}

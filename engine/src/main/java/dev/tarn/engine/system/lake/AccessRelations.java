@@ -1,0 +1,82 @@
+package dev.tarn.engine.system.lake;
+
+import static dev.tarn.common.SqlType.Simple.BOOLEAN;
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
+import static dev.tarn.engine.system.inventory.SchemaName.SYS;
+
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.StoredToken;
+import dev.tarn.engine.grants.GrantListing;
+import dev.tarn.engine.system.declare.CatalogTypes;
+import dev.tarn.engine.system.declare.Declaration;
+import dev.tarn.engine.system.inventory.Inventory;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The lake's roles, grants and tokens. */
+public final class AccessRelations {
+  private AccessRelations() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(roles(), grants(), tokens());
+  }
+
+  private static Declaration<?, ?> roles() {
+    return Declaration.of(SYS, "roles", 15007, lake -> lake.rules().roles().stream())
+        .column("name", TEXT, Role::name)
+        .column("can_login", BOOLEAN, role -> role.is(Role.Attribute.LOGIN))
+        .column("superuser", BOOLEAN, role -> role.is(Role.Attribute.SUPERUSER))
+        .column("inherit", BOOLEAN, role -> role.is(Role.Attribute.INHERIT))
+        .column("valid_until", TIMESTAMPTZ, Role::validUntil)
+        .lookedUp(
+            "member_of",
+            CatalogTypes.TEXTS,
+            (lake, role) ->
+                role.memberships().keySet().stream().map(lake::nameOf).sorted().toList());
+  }
+
+  private static Declaration<?, ?> grants() {
+    return Declaration.of(
+            SYS,
+            "grants",
+            15008,
+            lake ->
+                GrantListing.everything(lake.context()).stream()
+                    .flatMap(object -> GrantListing.rows(lake.rights(), object, grantee -> true)))
+        .column("object_type", TEXT, row -> row.object().on().kind().noun())
+        .column("schema_name", TEXT, row -> row.object().schema())
+        .column("object_name", TEXT, row -> row.object().name())
+        .column("grantee", TEXT, GrantListing.Row::grantee)
+        .column("privilege", TEXT, GrantListing.Row::privilege)
+        .column("grantor", TEXT, GrantListing.Row::grantor)
+        .column("grantable", BOOLEAN, GrantListing.Row::grantable);
+  }
+
+  private static Declaration<?, ?> tokens() {
+    return Declaration.of(SYS, "tokens", 15009, AccessRelations::tokens)
+        .column("id", TEXT, StoredToken::id)
+        .lookedUp("user_name", TEXT, (lake, token) -> lake.nameOf(token.user()))
+        .column(
+            "origin",
+            TEXT,
+            token ->
+                token.family().equals(token.id())
+                    ? token.origin().name().toLowerCase(Locale.ROOT)
+                    : "exchange")
+        .column("created_at", TIMESTAMPTZ, StoredToken::createdAt)
+        .column("expires_at", TIMESTAMPTZ, StoredToken::expiresAt);
+  }
+
+  private static Stream<StoredToken> tokens(Inventory lake) {
+    Optional<RoleId> only =
+        lake.rights().isSuperuser()
+            ? Optional.empty()
+            : Optional.of(lake.context().login().role().id());
+    return lake.rules().tokens(only).stream()
+        .filter(token -> token.expiresAt().isAfter(lake.context().startedAt()));
+  }
+}

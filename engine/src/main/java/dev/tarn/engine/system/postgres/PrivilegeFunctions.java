@@ -1,0 +1,227 @@
+package dev.tarn.engine.system.postgres;
+
+import static dev.tarn.common.SqlType.Simple.BOOLEAN;
+
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.Securable;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.system.declare.Call;
+import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.engine.system.inventory.Relation;
+import dev.tarn.engine.system.inventory.Relations;
+import dev.tarn.engine.system.inventory.SchemaName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The functions that tell what a role may do. Each takes a role first, or means the current one.
+ */
+public final class PrivilegeFunctions {
+  private static final Pattern ASKED =
+      Pattern.compile("(?i)\\s*(\\w+)(\\s+with\\s+(grant|admin)\\s+option)?\\s*");
+  private static final Set<Privilege> ON_COLUMNS =
+      Set.of(Privilege.SELECT, Privilege.INSERT, Privilege.UPDATE, Privilege.REFERENCES);
+
+  /** psql asks after this one of PostgreSQL's predefined roles, whose rights a superuser has. */
+  private static final String STATISTICS_ROLE = "pg_read_all_stats";
+
+  /** One item of a list such as {@code 'select, insert with grant option'}. */
+  private record Asked(String word, boolean withOption) {}
+
+  /** An object as a question finds it. What is built in gives everyone the same. */
+  private record Subject(Optional<Securable> on, Set<Privilege> builtIn) {
+    static Subject of(Securable on) {
+      return new Subject(Optional.of(on), Set.of());
+    }
+
+    boolean allows(Rights rights, Privilege privilege, boolean withOption) {
+      return on.map(
+              securable ->
+                  withOption
+                      ? rights.mayGrant(privilege, securable)
+                      : rights.holds(privilege, securable))
+          .orElse(rights.isSuperuser() || (!withOption && builtIn.contains(privilege)));
+    }
+  }
+
+  private PrivilegeFunctions() {}
+
+  public static List<CatalogFunction> all() {
+    return List.of(
+        privilege(
+            "has_table_privilege", 2, Securable.Kind.TABLE.all(), PrivilegeFunctions::relation),
+        privilege("has_any_column_privilege", 2, ON_COLUMNS, PrivilegeFunctions::relation),
+        privilege("has_column_privilege", 3, ON_COLUMNS, PrivilegeFunctions::column),
+        privilege(
+            "has_schema_privilege",
+            2,
+            Securable.Kind.SCHEMA.grantable(),
+            PrivilegeFunctions::schema),
+        privilege(
+            "has_database_privilege",
+            2,
+            Securable.Kind.DATABASE.all(),
+            (call, index) ->
+                AccessFunctions.database(call, index).map(oid -> Subject.of(Securable.DATABASE))),
+        privilege("has_branch_privilege", 2, Securable.Kind.BRANCH.all(), PrivilegeFunctions::ref),
+        CatalogFunction.of("pg_has_role", BOOLEAN, 2, 3, PrivilegeFunctions::hasRole));
+  }
+
+  /** {@code arguments} does not count the role. */
+  private static CatalogFunction privilege(
+      String name,
+      int arguments,
+      Set<Privilege> known,
+      BiFunction<Call, Integer, Optional<Subject>> object) {
+    return CatalogFunction.of(
+        name,
+        BOOLEAN,
+        arguments,
+        arguments + 1,
+        call -> {
+          Rights rights = rights(call, arguments);
+          Optional<Subject> subject = object.apply(call, call.count() - arguments);
+          List<Asked> asked =
+              asked(call, word -> Privilege.named(word).filter(known::contains).isPresent());
+          return subject.map(
+              found ->
+                  asked.stream()
+                      .anyMatch(
+                          item ->
+                              found.allows(
+                                  rights,
+                                  Privilege.named(item.word()).orElseThrow(),
+                                  item.withOption())));
+        });
+  }
+
+  private static boolean hasRole(Call call) {
+    Rights rights = rights(call, 2);
+    int index = call.count() - 2;
+    RoleId role =
+        new RoleId(
+            call.isOid(index)
+                ? call.oid(index)
+                : call.text(index).equals(STATISTICS_ROLE)
+                    ? -1
+                    : roleOid(call.relations(), call.text(index)));
+    return asked(call, Set.of("member", "usage")::contains).stream()
+        .anyMatch(
+            item ->
+                item.withOption()
+                    ? rights.administers(role)
+                    : item.word().equals("member")
+                        ? rights.isMemberOf(role)
+                        : rights.inherits(role));
+  }
+
+  private static Rights rights(Call call, int arguments) {
+    Rights own = call.inventory().rights();
+    if (call.count() == arguments) {
+      return own;
+    }
+    long oid =
+        call.isOid(0)
+            ? call.oid(0)
+            : call.text(0).equals("public")
+                ? RoleId.PUBLIC.value()
+                : roleOid(call.relations(), call.text(0));
+    return own.as(own.rules().role(new RoleId(oid)).orElseGet(Rights::everyone));
+  }
+
+  static long roleOid(Relations relations, String name) {
+    return relations
+        .rights()
+        .rules()
+        .role(name)
+        .orElseThrow(
+            () -> new TarnException(ErrorCode.UNDEFINED_OBJECT, "role \"%s\" does not exist", name))
+        .id()
+        .value();
+  }
+
+  private static List<Asked> asked(Call call, Predicate<String> known) {
+    List<Asked> asked = new ArrayList<>();
+    for (String item : call.text(call.count() - 1).split(",", -1)) {
+      Matcher match = ASKED.matcher(item.toLowerCase(Locale.ROOT));
+      if (!match.matches() || !known.test(match.group(1))) {
+        throw new TarnException(
+            ErrorCode.INVALID_PARAMETER_VALUE, "unrecognized privilege type: \"%s\"", item.strip());
+      }
+      asked.add(new Asked(match.group(1), match.group(2) != null));
+    }
+    return asked;
+  }
+
+  /** Whether one may use a relation is the one thing to be learned of it without any privilege. */
+  private static Optional<Relation> anyRelation(Call call, int index) {
+    Relations relations = call.relations();
+    return call.isOid(index)
+        ? relations.unfiltered().withOid(call.oid(index))
+        : Optional.of(relations.unfiltered().require(call.text(index)));
+  }
+
+  private static Optional<Subject> relation(Call call, int index) {
+    return anyRelation(call, index)
+        .map(
+            relation ->
+                new Subject(
+                    call.relations().acl(relation).map(Acl::on),
+                    relation.schema().isTemporary()
+                        ? Securable.Kind.TABLE.all()
+                        : Set.of(Privilege.SELECT)));
+  }
+
+  private static Optional<Subject> column(Call call, int index) {
+    Optional<Relation> known =
+        anyRelation(call, index).flatMap(relation -> call.relations().withOid(relation.oid()));
+    if (known.isPresent()
+        && call.isOid(index + 1)
+        && known.get().attribute(call.oid(index + 1)).isEmpty()) {
+      return Optional.empty();
+    } else if (known.isPresent() && !call.isOid(index + 1)) {
+      DefinitionFunctions.requireColumn(known.get(), call.text(index + 1));
+    }
+    return relation(call, index);
+  }
+
+  private static Optional<Subject> schema(Call call, int index) {
+    Optional<SchemaName> schema =
+        call.isOid(index)
+            ? call.relations().unfiltered().schema(call.oid(index))
+            : Optional.of(call.relations().requireSchema(call.text(index)));
+    return schema.map(
+        found ->
+            new Subject(
+                call.relations().acl(found).map(Acl::on),
+                found.isTemporary() ? Securable.Kind.SCHEMA.all() : Set.of(Privilege.USAGE)));
+  }
+
+  private static Optional<Subject> ref(Call call, int index) {
+    return Optional.of(
+        Subject.of(
+            Securable.of(
+                call.context()
+                    .lake()
+                    .catalog()
+                    .refs()
+                    .find(call.text(index))
+                    .orElseThrow(
+                        () ->
+                            new TarnException(
+                                ErrorCode.UNDEFINED_OBJECT,
+                                "branch or tag \"%s\" does not exist",
+                                call.text(index))))));
+  }
+}

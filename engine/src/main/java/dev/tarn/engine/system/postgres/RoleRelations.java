@@ -1,0 +1,182 @@
+package dev.tarn.engine.system.postgres;
+
+import static dev.tarn.common.SqlType.Simple.BOOLEAN;
+import static dev.tarn.common.SqlType.Simple.INTEGER;
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
+import static dev.tarn.engine.Lake.DATABASE;
+import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
+import static dev.tarn.engine.system.declare.CatalogTypes.OID;
+import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
+import static dev.tarn.engine.system.inventory.SchemaName.INFORMATION_SCHEMA;
+import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
+
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Grant;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.engine.system.declare.Declaration;
+import dev.tarn.engine.system.inventory.Inventory;
+import dev.tarn.engine.system.inventory.Relation;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The catalogs and standard views of roles, their members and their privileges on tables. */
+public final class RoleRelations {
+  private static final String HIDDEN_PASSWORD = "********";
+
+  private record Member(Role role, RoleId group, Role.Membership membership) {}
+
+  private RoleRelations() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(
+        roles(),
+        users(),
+        members(),
+        enabledRoles(),
+        applicableRoles("applicable_roles", 13237, member -> true),
+        applicableRoles(
+            "administrable_role_authorizations",
+            13242,
+            member -> member.membership().adminOption()),
+        tableGrants("table_privileges", 13416, grant -> true),
+        tableGrants("role_table_grants", 13421, grant -> !grant.grantee().equals(RoleId.PUBLIC)));
+  }
+
+  private static Stream<Role> everyRole(Inventory lake) {
+    return lake.rules().roles().stream();
+  }
+
+  private static Declaration<?, ?> roles() {
+    return Declaration.of(PG_CATALOG, "pg_roles", 12000, RoleRelations::everyRole)
+        .column("rolname", NAME, Role::name)
+        .column("rolsuper", BOOLEAN, role -> role.is(Role.Attribute.SUPERUSER))
+        .column("rolinherit", BOOLEAN, role -> role.is(Role.Attribute.INHERIT))
+        .constant(BOOLEAN, false, "rolcreaterole", "rolcreatedb")
+        .column("rolcanlogin", BOOLEAN, role -> role.is(Role.Attribute.LOGIN))
+        .constant(BOOLEAN, false, "rolreplication")
+        .constant(INTEGER, ServerRelations.NO_LIMIT, "rolconnlimit")
+        .constant(TEXT, HIDDEN_PASSWORD, "rolpassword")
+        .column("rolvaliduntil", TIMESTAMPTZ, Role::validUntil)
+        .constant(BOOLEAN, false, "rolbypassrls")
+        .nulls(TEXTS, "rolconfig")
+        .column("oid", OID, role -> role.id().value());
+  }
+
+  private static Declaration<?, ?> users() {
+    return Declaration.of(
+            PG_CATALOG,
+            "pg_user",
+            12014,
+            lake -> everyRole(lake).filter(role -> role.is(Role.Attribute.LOGIN)))
+        .column("usename", NAME, Role::name)
+        .column("usesysid", OID, role -> role.id().value())
+        .constant(BOOLEAN, false, "usecreatedb")
+        .column("usesuper", BOOLEAN, role -> role.is(Role.Attribute.SUPERUSER))
+        .constant(BOOLEAN, false, "userepl", "usebypassrls")
+        .constant(TEXT, HIDDEN_PASSWORD, "passwd")
+        .column("valuntil", TIMESTAMPTZ, Role::validUntil)
+        .nulls(TEXTS, "useconfig");
+  }
+
+  private static Stream<Member> memberships(Inventory lake) {
+    return everyRole(lake)
+        .flatMap(
+            role ->
+                role.memberships().entrySet().stream()
+                    .map(entry -> new Member(role, entry.getKey(), entry.getValue())));
+  }
+
+  private static Declaration<?, ?> members() {
+    return Declaration.of(PG_CATALOG, "pg_auth_members", 1261, RoleRelations::memberships)
+        .column("roleid", OID, member -> member.group().value())
+        .column("member", OID, member -> member.role().id().value())
+        .column("grantor", OID, member -> member.membership().grantor().value())
+        .column("admin_option", BOOLEAN, member -> member.membership().adminOption());
+  }
+
+  private static Declaration<?, ?> enabledRoles() {
+    return Declaration.of(
+            INFORMATION_SCHEMA,
+            "enabled_roles",
+            13325,
+            lake -> everyRole(lake).filter(role -> lake.rights().inherits(role.id())))
+        .column("role_name", NAME, Role::name);
+  }
+
+  private static Declaration<?, ?> applicableRoles(
+      String name, long oid, Predicate<Member> wanted) {
+    return Declaration.of(
+            INFORMATION_SCHEMA,
+            name,
+            oid,
+            lake ->
+                memberships(lake)
+                    .filter(wanted)
+                    .filter(member -> lake.rights().inherits(member.role().id())))
+        .column("grantee", NAME, member -> member.role().name())
+        .lookedUp("role_name", NAME, (lake, member) -> lake.nameOf(member.group()))
+        .column(
+            "is_grantable",
+            TEXT,
+            member ->
+                member.membership().adminOption() ? InformationSchema.YES : InformationSchema.NO);
+  }
+
+  private record Granted(Inventory lake, Relation relation) {
+    Acl acl() {
+      return lake.relations().acl(relation).orElseThrow();
+    }
+  }
+
+  private record TableGrant(Grant grant, boolean grantable) {}
+
+  private static Declaration<?, ?> tableGrants(String name, long oid, Predicate<Grant> wanted) {
+    return Declaration.nested(
+            INFORMATION_SCHEMA,
+            name,
+            oid,
+            lake ->
+                lake.relations()
+                    .stored()
+                    .filter(relation -> !relation.schema().isTemporary())
+                    .map(relation -> new Granted(lake, relation)),
+            table ->
+                table
+                    .lake()
+                    .rights()
+                    .knownGrants(table.acl())
+                    .filter(wanted)
+                    .map(
+                        grant ->
+                            new TableGrant(
+                                grant,
+                                grant.grantable()
+                                    || table
+                                        .lake()
+                                        .rules()
+                                        .inheritedBy(grant.grantee())
+                                        .contains(table.acl().owner())))
+                    .toList())
+        .lookedUp("grantor", NAME, (lake, row) -> lake.nameOf(row.grant().grantor()))
+        .lookedUp("grantee", NAME, (lake, row) -> lake.nameOf(row.grant().grantee()))
+        .constant(NAME, DATABASE, "table_catalog")
+        .key("table_schema", NAME, table -> table.relation().schemaName())
+        .key("table_name", NAME, table -> table.relation().name())
+        .column("privilege_type", TEXT, row -> row.grant().privilege().name())
+        .column(
+            "is_grantable",
+            TEXT,
+            row -> row.grantable() ? InformationSchema.YES : InformationSchema.NO)
+        .column(
+            "with_hierarchy",
+            TEXT,
+            row ->
+                row.grant().privilege() == Privilege.SELECT
+                    ? InformationSchema.YES
+                    : InformationSchema.NO);
+  }
+}
