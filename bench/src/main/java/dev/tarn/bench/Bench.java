@@ -1,6 +1,7 @@
 package dev.tarn.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.PrintStream;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.opentest4j.TestAbortedException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -31,7 +33,11 @@ public final class Bench implements Callable<Integer> {
           new MergeBenchmark(),
           new LookupBenchmark(),
           new StartBenchmark(),
-          new MemoryBenchmark());
+          new MemoryBenchmark(),
+          new RestBenchmark(Stores.Kind.LOCAL),
+          new RestBenchmark(Stores.Kind.REMOTE),
+          new ScaleBenchmark(Stores.Kind.LOCAL),
+          new ScaleBenchmark(Stores.Kind.REMOTE));
 
   private final Path root = Path.of(System.getProperty("tarn.root"));
 
@@ -65,24 +71,27 @@ public final class Bench implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() throws IOException, SQLException {
+  public Integer call() throws IOException, SQLException, InterruptedException {
     List<String> known = ALL.stream().map(Benchmark::name).toList();
     if (!known.containsAll(names) || !(scale > 0)) {
       System.err.println(
           "The names are " + String.join(", ", known) + ", and the scale is above 0.");
       return ExitCode.USAGE;
     }
-    Map<String, Finding> findings = new LinkedHashMap<>();
+    Map<String, List<Finding>> findings = new LinkedHashMap<>();
     boolean failed = false;
     for (Benchmark benchmark : ALL) {
       if (names.isEmpty() || names.contains(benchmark.name())) {
         try {
           findings.put(benchmark.name(), run(benchmark));
-        } catch (IOException | SQLException | IllegalStateException failure) {
+        } catch (IOException
+            | SQLException
+            | IllegalStateException
+            | TestAbortedException failure) {
           System.err.println("  failed: " + failure.getMessage());
           findings.put(
               benchmark.name(),
-              new Finding(benchmark.name(), "failed", "–", "–", "–", false, "Failed."));
+              List.of(new Finding(benchmark.name(), "failed", "–", "–", "–", false, "Failed.")));
           failed = true;
         }
       }
@@ -91,27 +100,35 @@ public final class Bench implements Callable<Integer> {
     return failed ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
-  private Finding run(Benchmark benchmark) throws IOException, SQLException {
+  private List<Finding> run(Benchmark benchmark)
+      throws IOException, SQLException, InterruptedException {
     System.err.println(benchmark.name());
     Path cache = Files.createDirectories(data.toAbsolutePath());
     Path scratch = Files.createTempDirectory(cache, "scratch-");
     try {
-      Finding finding = benchmark.run(new Workbench(root.resolve("tarn"), cache, scratch, scale));
-      System.err.println("  " + finding.row());
-      return finding;
+      List<Finding> findings =
+          benchmark.run(new Workbench(root.resolve("tarn"), cache, scratch, scale));
+      findings.forEach(finding -> System.err.println("  " + finding.row()));
+      return findings;
     } finally {
       Workbench.remove(scratch);
     }
   }
 
-  private void print(Map<String, Finding> findings) throws IOException, SQLException {
+  private void print(Map<String, List<Finding>> findings) throws IOException, SQLException {
     PrintStream out = new PrintStream(System.out, true, UTF_8);
     out.println("| Work | Tarn | Peer | Ratio | Target | Met |");
     out.println("| --- | --- | --- | --- | --- | --- |");
-    findings.values().forEach(finding -> out.println(finding.row()));
+    findings.values().stream().flatMap(List::stream).forEach(finding -> out.println(finding.row()));
     out.printf(
         "%nMeasured by `scripts/bench%s` on %s.%n%n",
         scale == 1 ? "" : " --scale " + scale, Machine.description());
-    findings.forEach((name, finding) -> out.println("- `" + name + "`: " + finding.method()));
+    findings.forEach(
+        (name, rows) ->
+            out.println(
+                "- `"
+                    + name
+                    + "`: "
+                    + rows.stream().map(Finding::method).distinct().collect(joining(" "))));
   }
 }

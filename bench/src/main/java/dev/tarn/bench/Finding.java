@@ -35,7 +35,9 @@ record Finding(
     double milliseconds = duration.toNanos() / 1e6;
     return milliseconds >= 1000
         ? format("%.2f s", milliseconds / 1000)
-        : format(milliseconds >= 100 ? "%.0f ms" : "%.1f ms", milliseconds);
+        : format(
+            milliseconds >= 100 ? "%.0f ms" : milliseconds >= 2 ? "%.1f ms" : "%.2f ms",
+            milliseconds);
   }
 
   @FormatMethod

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 
 /** {@code tarn load} of one large CSV file, against DuckDB's conversion of it to Parquet. */
 final class LoadBenchmark implements Benchmark {
@@ -33,7 +34,7 @@ final class LoadBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     long rows = workbench.scaled(ROWS);
     Path csv =
         workbench.cachedCsv(
@@ -59,13 +60,14 @@ final class LoadBenchmark implements Benchmark {
           .query(TOTALS + "orders")
           .requireSameAs(duck.query(TOTALS + Workbench.literal(parquet)), "the loaded table");
     }
-    return Finding.of(
-        Finding.format("Loading a %.2f GB CSV", Files.size(csv) / 1e9),
-        medians,
-        "DuckDB's CSV to Parquet",
-        1.5,
-        "`tarn load` into a new lake, against DuckDB's `COPY (FROM read_csv(…)) TO` with its defaults. Each is a new process; "
-            + RACE.method()
-            + ". Totals are compared.");
+    return List.of(
+        Finding.of(
+            Finding.format("Loading a %.2f GB CSV", Files.size(csv) / 1e9),
+            medians,
+            "DuckDB's CSV to Parquet",
+            1.5,
+            "`tarn load` into a new lake, against DuckDB's `COPY (FROM read_csv(…)) TO` with its defaults. Each is a new process; "
+                + RACE.method()
+                + ". Totals are compared."));
   }
 }

@@ -17,21 +17,22 @@ final class LookupBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     long manyFiles = Math.max(FEW_FILES, workbench.scaled(10_000));
     try (TarnServer server = TarnServer.start(workbench.tarn("lake"))) {
       Race.Medians medians =
           RACE.run(lookups(server, "many", manyFiles), lookups(server, "few", FEW_FILES));
-      return Finding.of(
-          Finding.format("Lookup by key in a table of %,d files", manyFiles),
-          medians,
-          "Tarn, " + FEW_FILES + " files",
-          3,
-          "A random key over the wire, in tables partitioned by ranges of "
-              + ROWS_PER_FILE
-              + " keys; "
-              + RACE.method()
-              + ". Every answer is checked.");
+      return List.of(
+          Finding.of(
+              Finding.format("Lookup by key in a table of %,d files", manyFiles),
+              medians,
+              "Tarn, " + FEW_FILES + " files",
+              3,
+              "A random key over the wire, in tables partitioned by ranges of "
+                  + ROWS_PER_FILE
+                  + " keys; "
+                  + RACE.method()
+                  + ". Every answer is checked."));
     }
   }
 

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32C;
 
@@ -46,7 +47,7 @@ final class MemoryBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     long rows = workbench.scaled(50_000_000);
     Path csv =
         workbench.cachedCsv(
@@ -58,16 +59,17 @@ final class MemoryBenchmark implements Benchmark {
     TarnProgram tarn = workbench.tarn("lake").with(LIMITS);
     Duration load = Race.time(() -> tarn.run("load", csv.toString(), "--into", "events"));
     Duration read = Race.time(() -> readBack(tarn, expected));
-    return new Finding(
-        Finding.format("Loading, and reading back, %,d rows", rows),
-        Finding.time(load) + " in, " + Finding.time(read) + " out",
-        "–",
-        "–",
-        "works with a 512 MB heap and a 2 GB engine limit",
-        true,
-        Finding.format(
-            "One `tarn load` of a %.2f GB CSV and one `tarn sql --format csv` of the table, whose lines must be the file's.",
-            Files.size(csv) / 1e9));
+    return List.of(
+        new Finding(
+            Finding.format("Loading, and reading back, %,d rows", rows),
+            Finding.time(load) + " in, " + Finding.time(read) + " out",
+            "–",
+            "–",
+            "works with a 512 MB heap and a 2 GB engine limit",
+            true,
+            Finding.format(
+                "One `tarn load` of a %.2f GB CSV and one `tarn sql --format csv` of the table, whose lines must be the file's.",
+                Files.size(csv) / 1e9)));
   }
 
   private static void readBack(TarnProgram tarn, Digest expected) throws IOException {

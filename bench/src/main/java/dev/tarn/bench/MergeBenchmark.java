@@ -4,6 +4,7 @@ import dev.tarn.common.Quoting;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 
 /** An upsert of scattered rows, against the join and the two writes that it cannot do without. */
 final class MergeBenchmark implements Benchmark {
@@ -36,7 +37,7 @@ final class MergeBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     long rows = workbench.scaled(5_000_000);
     long changes = workbench.scaled(100_000);
     String deletes = Workbench.literal(workbench.scratch().resolve("deletes.parquet"));
@@ -63,14 +64,15 @@ final class MergeBenchmark implements Benchmark {
               + ")";
       tarn.query(TOTALS + "accounts")
           .requireSameAs(duck.query(TOTALS + merged), "the merged table");
-      return Finding.of(
-          Finding.format("MERGE of %,d rows into %,d", changes, rows),
-          medians,
-          "DuckDB's join and writes",
-          3,
-          "Half the rows update scattered rows and half are new. Tarn commits each run on a new branch; DuckDB joins the same files and writes the positions and the rows as Parquet; "
-              + RACE.method()
-              + ". Totals are compared.");
+      return List.of(
+          Finding.of(
+              Finding.format("MERGE of %,d rows into %,d", changes, rows),
+              medians,
+              "DuckDB's join and writes",
+              3,
+              "Half the rows update scattered rows and half are new. Tarn commits each run on a new branch; DuckDB joins the same files and writes the positions and the rows as Parquet; "
+                  + RACE.method()
+                  + ". Totals are compared."));
     }
   }
 

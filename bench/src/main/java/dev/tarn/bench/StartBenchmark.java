@@ -2,6 +2,7 @@ package dev.tarn.bench;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 
 /** The shortest command, from the launcher's start to the process's end. */
 final class StartBenchmark implements Benchmark {
@@ -13,19 +14,20 @@ final class StartBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     TarnProgram tarn = workbench.tarn("lake");
     tarn.run("sql", "-c", "CREATE TABLE t AS SELECT 1 AS id");
     Race.Medians medians =
         RACE.run(
             () -> Race.time(() -> selectOne(tarn)),
             () -> Race.time(() -> Processes.runBareDuck("SELECT 1")));
-    return Finding.of(
-        "`tarn sql -c 'SELECT 1'` on an existing lake",
-        medians,
-        "a bare JVM with DuckDB's driver",
-        2,
-        "Whole processes, the launcher included; " + RACE.method() + ".");
+    return List.of(
+        Finding.of(
+            "`tarn sql -c 'SELECT 1'` on an existing lake",
+            medians,
+            "a bare JVM with DuckDB's driver",
+            2,
+            "Whole processes, the launcher included; " + RACE.method() + "."));
   }
 
   private static void selectOne(TarnProgram tarn) throws IOException {

@@ -19,7 +19,7 @@ final class TpchBenchmark implements Benchmark {
   }
 
   @Override
-  public Finding run(Workbench workbench) throws IOException, SQLException {
+  public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     try (TarnServer server = TarnServer.start(workbench.tarn("lake"));
         Database duck = Database.bareDuck()) {
       for (TpchTable<?> table : TpchTable.getTables()) {
@@ -36,16 +36,17 @@ final class TpchBenchmark implements Benchmark {
       for (int number = 1; number <= TpchData.QUERIES; number++) {
         total = total.plus(race(number, server.database(), duck));
       }
-      return Finding.of(
-          "TPC-H SF"
-              + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString()
-              + ", 22 queries over the wire",
-          total,
-          "DuckDB on the same files",
-          1.25,
-          "The sum over the queries of the "
-              + RACE.method()
-              + ". Tarn answers pgJDBC; DuckDB runs in the client's process, on Tarn's Parquet files. Every answer is compared.");
+      return List.of(
+          Finding.of(
+              "TPC-H SF"
+                  + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString()
+                  + ", 22 queries over the wire",
+              total,
+              "DuckDB on the same files",
+              1.25,
+              "The sum over the queries of the "
+                  + RACE.method()
+                  + ". Tarn answers pgJDBC; DuckDB runs in the client's process, on Tarn's Parquet files. Every answer is compared."));
     }
   }
 

@@ -1,0 +1,69 @@
+package dev.tarn.bench;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.rest.RESTCatalogAdapter;
+import org.apache.iceberg.rest.RESTCatalogServlet;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.ee10.servlet.ServletHolder;
+import org.eclipse.jetty.server.Server;
+
+/** Apache Iceberg's own REST server over its {@code JdbcCatalog}, in a process of its own. */
+record ReferenceCatalog(Process process, String uri) implements AutoCloseable {
+  /** As many as Tarn has for reading. Its default of 2 would hold 8 writers back. */
+  private static final String CONNECTIONS = "8";
+
+  static ReferenceCatalog start(Map<String, String> properties) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Processes.JAVA,
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+                "-cp",
+                System.getProperty("java.class.path"),
+                ReferenceCatalog.class.getName()));
+    properties.forEach((name, value) -> command.add(name + "=" + value));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+    Process process = builder.start();
+    return new ReferenceCatalog(
+        process, Processes.await(process, Pattern.compile("Listening on (\\S+)/")).group(1));
+  }
+
+  /** Serves until standard input closes. Each argument is a property, as {@code name=value}. */
+  public static void main(String[] arguments) throws Exception {
+    Map<String, String> properties =
+        new HashMap<>(Map.of("clients", CONNECTIONS, "jdbc.schema-version", "V1"));
+    Stream.of(arguments)
+        .map(argument -> argument.split("=", 2))
+        .forEach(pair -> properties.put(pair[0], pair[1]));
+    JdbcCatalog catalog = new JdbcCatalog();
+    catalog.initialize("reference", properties);
+    ServletContextHandler handler = new ServletContextHandler();
+    handler.addServlet(
+        new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(catalog))), "/*");
+    Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    server.setHandler(handler);
+    server.start();
+    System.out.println("Listening on " + server.getURI());
+    System.in.readAllBytes();
+    System.exit(0);
+  }
+
+  RestClient rest() throws IOException {
+    return RestClient.anonymous(uri);
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

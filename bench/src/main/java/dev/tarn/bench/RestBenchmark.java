@@ -1,0 +1,119 @@
+package dev.tarn.bench;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.apache.iceberg.io.FileIO;
+
+/** Commits and loads over Iceberg REST, beside the reference catalog on the same stores. */
+record RestBenchmark(Stores.Kind kind) implements Benchmark {
+  private static final int WRITERS = 8;
+  private static final int APPENDS = 25;
+  private static final String PEER = "reference catalog";
+
+  @Override
+  public String name() {
+    return kind == Stores.Kind.LOCAL ? "rest" : "rest-s3";
+  }
+
+  @Override
+  public List<Finding> run(Workbench workbench)
+      throws IOException, SQLException, InterruptedException {
+    Race commits =
+        new Race(
+            (int) workbench.scaled(kind == Stores.Kind.LOCAL ? 20 : 5), (int) workbench.scaled(5));
+    Race loads = new Race((int) workbench.scaled(4000), (int) workbench.scaled(1001));
+    try (Stores stores = kind.open(workbench);
+        FileIO files = stores.files();
+        TarnServer server = TarnServer.start(stores.tarn("lake"));
+        ReferenceCatalog reference = ReferenceCatalog.start(stores.reference())) {
+      Writers tarn = new Writers(server.rest(), files);
+      Writers peer = new Writers(reference.rest(), files);
+      return List.of(
+          rate(commits.run(tarn::commit, peer::commit), commits),
+          Finding.of(
+              "`loadTable`, on " + kind.description,
+              loads.run(tarn::load, peer::load),
+              PEER,
+              0.5,
+              "A load is of one of those tables, in full and without an ETag; "
+                  + loads.method()
+                  + "."));
+    }
+  }
+
+  private Finding rate(Race.Medians medians, Race race) {
+    double tarn = WRITERS * APPENDS * 1e9 / medians.tarn().toNanos();
+    double peer = WRITERS * APPENDS * 1e9 / medians.peer().toNanos();
+    return new Finding(
+        "Commit requests of " + WRITERS + " writers, on " + kind.description,
+        Finding.format("%.0f/s", tarn),
+        Finding.format("%.0f/s (%s)", peer, PEER),
+        Finding.format("%.2f×", tarn / peer),
+        "≥ 2×",
+        tarn >= 2 * peer,
+        Finding.format(
+            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked.",
+            APPENDS, race.method()));
+  }
+
+  /** The writers of one catalog, and the tables of their last run. */
+  private static final class Writers {
+    private final RestClient client;
+    private final FileIO files;
+    private final List<RestTable> tables = new ArrayList<>();
+    private int serial;
+
+    private interface Task {
+      void run(RestTable table) throws IOException;
+    }
+
+    Writers(RestClient client, FileIO files) {
+      this.client = client;
+      this.files = files;
+    }
+
+    Duration commit() throws IOException, SQLException {
+      tables.clear();
+      while (tables.size() < WRITERS) {
+        tables.add(RestTable.create(client, files, "t" + serial++));
+      }
+      atOnce(table -> table.prepareAppends(APPENDS));
+      Duration taken = Race.time(() -> atOnce(RestTable::commitAll));
+      atOnce(RestTable::check);
+      return taken;
+    }
+
+    Duration load() throws IOException, SQLException {
+      return Race.time(tables.get(serial++ % WRITERS)::load);
+    }
+
+    private void atOnce(Task task) throws IOException {
+      List<Callable<RestTable>> tasks = new ArrayList<>();
+      for (RestTable table : tables) {
+        tasks.add(
+            () -> {
+              task.run(table);
+              return table;
+            });
+      }
+      ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
+      try {
+        for (Future<RestTable> done : threads.invokeAll(tasks)) {
+          done.get();
+        }
+      } catch (ExecutionException | InterruptedException failure) {
+        throw new IOException(failure.getMessage(), failure);
+      } finally {
+        threads.shutdown();
+      }
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package dev.tarn.bench;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Change;
+import dev.tarn.catalog.CommitOutcome;
+import dev.tarn.catalog.CommitRequest;
+import dev.tarn.catalog.Database;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.OperationId;
+import dev.tarn.catalog.Ref;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.io.FileIO;
+
+/** Whether a commit, a load or a new branch costs more in a lake of many tables. */
+record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
+  private static final int FEW = 10;
+  private static final int TABLES_PER_COMMIT = 2000;
+  private static final double LIMIT = 1.5;
+
+  @Override
+  public String name() {
+    return kind == Stores.Kind.LOCAL ? "scale" : "scale-s3";
+  }
+
+  @Override
+  public List<Finding> run(Workbench workbench)
+      throws IOException, SQLException, InterruptedException {
+    long many = Math.max(FEW, workbench.scaled(100_000));
+    Race race = new Race((int) workbench.scaled(300), (int) workbench.scaled(201));
+    try (Stores stores = kind.open(workbench);
+        FileIO files = stores.files()) {
+      TarnProgram largeLake = stores.tarn("large");
+      try (TarnServer largeServer = TarnServer.start(largeLake);
+          TarnServer smallServer = TarnServer.start(stores.tarn("small"))) {
+        Subject large = new Subject(largeServer, files);
+        Subject small = new Subject(smallServer, files);
+        fill(largeLake, many);
+        Map<String, Race.Medians> medians = new LinkedHashMap<>();
+        medians.put("Commit", race.run(large::commit, small::commit));
+        medians.put("`loadTable`", race.run(large::load, small::load));
+        medians.put("`CREATE BRANCH`", race.run(large::branch, small::branch));
+        large.check();
+        String method =
+            "Ten tables of one schema take turns. The larger lake's others are entries and metadata documents in that schema, without files. A commit is a prepared append over REST. Each load follows a commit, so that the name is looked up anew; "
+                + race.method()
+                + ".";
+        return medians.entrySet().stream()
+            .map(
+                each ->
+                    Finding.of(
+                        Finding.format(
+                            "%s with %,d tables, on %s", each.getKey(), many, kind.description),
+                        each.getValue(),
+                        "Tarn, " + FEW + " tables",
+                        LIMIT,
+                        method))
+            .toList();
+      }
+    }
+  }
+
+  /**
+   * Adds copies of a table through the catalog, as another node would, but thousands to a commit.
+   */
+  private static void fill(TarnProgram tarn, long total) {
+    String url = tarn.environment().get("TARN_METADATA");
+    try (Catalog catalog =
+        Catalog.open(
+            url == null
+                ? Database.sqlite(tarn.lake().resolve("metadata.db"))
+                : Database.postgres(url),
+            Clock.systemUTC())) {
+      Ref main = catalog.refs().find(Ref.MAIN).orElseThrow();
+      ObjectId schema =
+          catalog.at(main.commit()).find(ObjectId.ROOT, RestClient.SCHEMA).orElseThrow().id();
+      Entry model = catalog.at(main.commit()).find(schema, "t0").orElseThrow();
+      byte[] document = catalog.document(model.version()).orElseThrow();
+      for (long count = FEW; count < total; ) {
+        List<Change> changes = new ArrayList<>();
+        Map<String, byte[]> documents = new HashMap<>();
+        for (; count < total && changes.size() < TABLES_PER_COMMIT; count++) {
+          String version =
+              model.version().replaceFirst("[^/]+/metadata/", UUID.randomUUID() + "/metadata/");
+          changes.add(
+              Change.of(
+                  Optional.empty(),
+                  new Entry(
+                      catalog.newObjectId(),
+                      Entry.Kind.TABLE,
+                      schema,
+                      "t" + count,
+                      version,
+                      false)));
+          documents.put(version, document);
+        }
+        CommitOutcome outcome =
+            catalog.commit(
+                new CommitRequest(
+                    OperationId.random(),
+                    main.branch().orElseThrow(),
+                    "admin",
+                    "Fill",
+                    changes,
+                    documents,
+                    List.of()));
+        if (!(outcome instanceof CommitOutcome.Applied)) {
+          throw new IllegalStateException("could not fill the lake: " + outcome);
+        }
+      }
+    }
+  }
+
+  /** A lake, and the few tables of it that are used. */
+  private static final class Subject {
+    private final TarnServer server;
+    private final List<RestTable> tables = new ArrayList<>();
+    private int turn;
+
+    Subject(TarnServer server, FileIO files) throws IOException {
+      this.server = server;
+      RestClient client = server.rest();
+      while (tables.size() < FEW) {
+        tables.add(RestTable.create(client, files, "t" + tables.size()));
+      }
+    }
+
+    Duration commit() throws IOException, SQLException {
+      RestTable table = tables.get(turn++ % FEW);
+      table.prepareAppends(1);
+      return Race.time(table::commitAll);
+    }
+
+    Duration load() throws IOException, SQLException {
+      server.database().execute("COMMENT ON SCHEMA public IS '" + turn + "'");
+      return Race.time(tables.get(turn++ % FEW)::load);
+    }
+
+    Duration branch() throws IOException, SQLException {
+      return Race.time(() -> server.database().execute("CREATE BRANCH b" + turn++));
+    }
+
+    void check() throws IOException {
+      for (RestTable table : tables) {
+        table.check();
+      }
+    }
+  }
+}
