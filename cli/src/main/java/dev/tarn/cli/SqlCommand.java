@@ -82,10 +82,13 @@ final class SqlCommand implements Callable<Integer> {
     Optional<String> branch = Optional.ofNullable(this.branch);
     // A folder named on the command line outranks a server named in the environment.
     if (url != null && !wasGiven("--lake")) {
-      ServerUrl server =
-          ServerUrl.parse(url)
-              .orElseThrow(
-                  () -> wrongCall("--url takes the form postgresql://USER@HOST:PORT/lake"));
+      ServerUrl server;
+      try {
+        server = ServerUrl.parse(url, System.getenv());
+      } catch (TarnException wrong) {
+        throw wrongCall(
+            wrong.getMessage() + "\n--url takes the form postgresql://USER@HOST:PORT/lake");
+      }
       return converse(
           new RemoteConversation(server, Optional.ofNullable(user), branch, output), output);
     }

@@ -69,7 +69,7 @@ public final class Postgres implements AutoCloseable {
         "--no-sync");
     Files.writeString(
         folder.resolve("data/pg_hba.conf"),
-        "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n");
+        "host all tarn 127.0.0.1/32 scram-sha-256\nhost all all 127.0.0.1/32 trust\n");
     postgres.resume();
     return postgres;
   }

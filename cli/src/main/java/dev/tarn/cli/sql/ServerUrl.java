@@ -1,7 +1,6 @@
 package dev.tarn.cli.sql;
 
 import dev.tarn.common.PostgresUrl;
-import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.server.ServerOptions;
 import java.util.HashMap;
@@ -15,14 +14,6 @@ public final class ServerUrl {
 
   private ServerUrl(PostgresUrl url) {
     this.url = url;
-  }
-
-  public static Optional<ServerUrl> parse(String text) {
-    try {
-      return Optional.of(parse(text, System.getenv()));
-    } catch (TarnException malformed) {
-      return Optional.empty();
-    }
   }
 
   /** Throws if the text is no such URL. */

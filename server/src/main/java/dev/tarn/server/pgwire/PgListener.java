@@ -42,7 +42,7 @@ public final class PgListener implements AutoCloseable {
     this.socket = socket;
     this.lake = lake;
     this.roster = new Roster(options.maxConnections());
-    this.scram = new Scram(lake);
+    this.scram = new Scram(lake.logins());
     this.loginTimeout = options.loginTimeout();
     this.tls = tls;
   }

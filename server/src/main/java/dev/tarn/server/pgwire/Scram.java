@@ -6,7 +6,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ScramVerifier;
 import dev.tarn.dialect.value.Utf8;
-import dev.tarn.engine.Lake;
+import dev.tarn.engine.access.Logins;
 import dev.tarn.server.tls.Identity;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -38,21 +38,16 @@ final class Scram {
       Pattern.compile(
           "(?<signed>c=(?<header>[^,]*),r=(?<nonce>[^,]*)(,.*)?),p=(?<proof>[A-Za-z0-9+/]{43}=)");
 
-  private final Lake lake;
+  private final Logins logins;
   private final SecureRandom random = new SecureRandom();
-  private final byte[] decoySecret = new byte[32];
 
-  Scram(Lake lake) {
-    this.lake = lake;
-    random.nextBytes(decoySecret);
+  Scram(Logins logins) {
+    this.logins = logins;
   }
 
   /** Returns once the client has proved that it knows the user's password. */
   void authenticate(String user, Wire wire, Inbound in, Outbound out) {
-    ScramVerifier verifier =
-        lake.passwordVerifier(user)
-            .map(ScramVerifier::parse)
-            .orElseGet(() -> ScramVerifier.decoy(user, decoySecret));
+    ScramVerifier verifier = ScramVerifier.parse(logins.verifier(user));
 
     Optional<byte[]> endPoint = wire.identity().flatMap(Identity::endPoint);
     List<String> offered =
@@ -80,7 +75,11 @@ final class Scram {
     }
 
     String messages = String.join(",", first.group("bare"), challenge, last.group("signed"));
-    if (!verifier.accepts(messages, Base64.getDecoder().decode(last.group("proof")))) {
+    // Asked only now, or many connections could be opened first and all make their guesses later.
+    logins.admit(user, wire.peer());
+    boolean proved = verifier.accepts(messages, Base64.getDecoder().decode(last.group("proof")));
+    logins.attempted(user, wire.peer(), proved);
+    if (!proved) {
       throw new TarnException(
           ErrorCode.INVALID_PASSWORD, "password authentication failed for user \"%s\"", user);
     }

@@ -5,6 +5,7 @@ import static dev.tarn.server.TestServer.assertFails;
 import static dev.tarn.server.TestServer.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tarn.server.RawClient;
 import dev.tarn.server.TestServer;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,6 +31,35 @@ class LoginTest {
         .isEqualTo(salt("nobody"))
         .isNotEqualTo(salt("other"))
         .hasSameSizeAs(salt("admin"));
+  }
+
+  @Test
+  void aUserWhoMayNotLogInFailsAsAWrongPasswordDoes() throws SQLException {
+    try (Connection admin = SERVER.connect()) {
+      run(admin, "CREATE USER ana PASSWORD '" + TestServer.PASSWORD + "'");
+      SERVER.connect("user=ana").close();
+
+      run(admin, "ALTER USER ana NOLOGIN");
+      assertFails("28P01", () -> SERVER.connect("user=ana"));
+    }
+  }
+
+  @Test
+  void repeatedFailuresHoldUpThatUserAndNoOther() throws SQLException {
+    try (Connection admin = SERVER.connect()) {
+      run(admin, "CREATE USER forgetful PASSWORD 'lost'");
+    }
+
+    assertThat(
+            Stream.generate(
+                    () ->
+                        assertThrows(SQLException.class, () -> SERVER.connect("user=forgetful"))
+                            .getSQLState())
+                .limit(30)
+                .distinct()
+                .limit(2))
+        .containsExactly("28P01", "28000");
+    SERVER.connect().close();
   }
 
   private static String salt(String user) throws IOException {
