@@ -25,17 +25,8 @@ public final class Receipts {
    */
   public record Key(String id, String request) {}
 
-  /** How a request ended. */
-  public sealed interface Ending {
-    /** It was applied. */
-    record Committed(CommitId commit) implements Ending {}
-
-    /** It was answered without a commit. */
-    record Answered(int status, String body) implements Ending {}
-  }
-
-  /** A request that has ended. */
-  public record Receipt(Key key, Ending ending) {}
+  /** How a request ended: with this reply, and in a commit if it made one. */
+public record Receipt(Key key, Optional<CommitId> commit, int status, String reply) {}
 
   Receipts(Sql sql, Clock clock) {
     this.sql = sql;
@@ -49,15 +40,13 @@ public final class Receipts {
           OptionalLong commit = Sql.optionalLong(row, "commit_id");
           return new Receipt(
               new Key(id, row.getString("request")),
-              commit.isPresent()
-                  ? new Ending.Committed(new CommitId(commit.getAsLong()))
-                  : new Ending.Answered(row.getInt("status"), row.getString("reply")));
+              commit.stream().mapToObj(CommitId::new).findFirst(), row.getInt("status"), row.getString("reply"));
         },
         id);
   }
 
   /** Makes a commit the ending of a request. It is rejected if the request has ended already. */
-  public Attachment ofCommit(Key key) {
+  public Attachment ofCommit(Key key, int status, String reply) {
     return new Attachment() {
       @Override
       public Optional<Conflict> check(Sql transaction) {
@@ -73,10 +62,7 @@ public final class Receipts {
       @Override
       public void write(Sql transaction, CommitId commit) {
         transaction.update(
-            "INSERT INTO receipts (id, request, commit_id, created_at) VALUES (?, ?, ?, ?)",
-            key.id(),
-            key.request(),
-            commit.value(),
+            "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", key.id(), key.request(), commit.value(), status, reply,
             Sql.micros(clock.instant()));
         sweep(transaction);
       }
@@ -84,19 +70,22 @@ public final class Receipts {
   }
 
   /** Makes a reply the ending of a request, unless it has one. Returns the ending that stands. */
-  public Receipt answer(Key key, Ending.Answered reply) {
+  public Receipt answer(Key key, int status, String reply) {
     sql.update(
         "INSERT INTO receipts (id, request, status, reply, created_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         key.id(),
         key.request(),
-        reply.status(),
-        reply.body(),
+        status, reply,
         Sql.micros(clock.instant()));
     sweep(sql);
     return find(key.id()).orElseThrow();
   }
 
-  private void sweep(Sql on) {
+  public void forget(String id) {
+  sql.update("DELETE FROM receipts WHERE id = ?", id);
+}
+
+private void sweep(Sql on) {
     if (ThreadLocalRandom.current().nextInt(WRITES_PER_SWEEP) == 0) {
       on.update(
           "DELETE FROM receipts WHERE created_at < ?", Sql.micros(clock.instant().minus(KEPT)));

@@ -6,8 +6,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** An executor service that runs each task at once, on the thread that submits it. */
-final class CallingThread extends AbstractExecutorService {
-  static final ExecutorService EXECUTOR = new CallingThread();
+public final class CallingThread extends AbstractExecutorService {
+  public static final ExecutorService EXECUTOR = new CallingThread();
 
   private CallingThread() {}
 

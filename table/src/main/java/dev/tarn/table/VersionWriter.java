@@ -1,5 +1,8 @@
 package dev.tarn.table;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -64,8 +67,7 @@ final class VersionWriter {
       metadata = trim(complete.equals(metadata) ? next : MetadataEdits.redefine(next, metadata));
     }
     String location =
-        "%s/metadata/%05d-%s.metadata.json"
-            .formatted(metadata.location(), metadata.lastSequenceNumber(), UUID.randomUUID());
+        MetadataEdits.fileFor(metadata, UUID.randomUUID());
     documents.put(location, TableMetadataParser.toJson(metadata).getBytes(UTF_8));
     Snapshot current = metadata.currentSnapshot();
     if (changes.reach() == ChangeSet.Reach.REPLACEMENT && current != null) {
@@ -108,9 +110,10 @@ final class VersionWriter {
 
   private void addDeletes(Table table, TableMetadata metadata, RowDelta delta) {
     Map<String, RoaringBitmap> removed = table.changes().removed();
-    if (removed.isEmpty()) {
-      return;
-    }
+    if (removed.isEmpty()) { return; } else if (metadata.formatVersion() < 2) {
+  throw new TarnException(ErrorCode.NOT_SUPPORTED, "table \"%s\" has format version 1, which cannot delete rows", table.entry().name())
+    .withHint("ALTER TABLE … SET (format_version = 2) upgrades it.");
+}
     Map<String, DeleteWriter.Deletion> deletions = new LinkedHashMap<>();
     Stream.concat(
             warehouse.manifests().liveFiles(table.metadata()).stream(),

@@ -1,5 +1,9 @@
 package dev.tarn.table;
 
+import dev.tarn.common.ErrorCode;
+import org.apache.iceberg.Schema;
+import dev.tarn.common.TarnException;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
@@ -9,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds the race in which one transaction makes a view use a column that another drops. */
-final class ViewColumns {
+public final class ViewColumns {
   private ViewColumns() {}
 
   /**
@@ -48,7 +52,16 @@ final class ViewColumns {
     }
   }
 
-  private static boolean redefines(Draft draft) {
+  /** Throws if a view uses a column of the table that {@code schema} lacks. */
+public static void requireKept(Warehouse warehouse, Namespace head, Entry table, Schema schema) {
+  for (Entry reader : head.dependents(table.id())) {
+    if (lacksColumn(table.id(), schema, warehouse.view(reader))) {
+      throw new TarnException(ErrorCode.DEPENDENT_OBJECTS, "a view uses a column of table \"%s\" that would be gone", table.name());
+    }
+  }
+}
+
+private static boolean redefines(Draft draft) {
     return draft
         .table()
         .filter(table -> table.changes().reach() != ChangeSet.Reach.ROWS)
@@ -56,12 +69,16 @@ final class ViewColumns {
   }
 
   private static boolean lacksColumn(Table table, View view) {
+  return lacksColumn(table.entry().id(), table.metadata().schema(), view);
+}
+
+private static boolean lacksColumn(ObjectId table, Schema schema, View view) {
     return view.relations().values().stream()
-        .filter(binding -> binding.object().equals(table.entry().id()))
+        .filter(binding -> binding.object().equals(table))
         .anyMatch(
             binding ->
                 binding
-                    .missing((id, name) -> table.metadata().schema().findField(id) != null)
+                    .missing((id, name) -> schema.findField(id) != null)
                     .isPresent());
   }
 }

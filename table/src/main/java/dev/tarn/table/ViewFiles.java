@@ -1,5 +1,10 @@
 package dev.tarn.table;
 
+import java.util.Locale;
+import java.util.Set;
+import org.apache.iceberg.view.ViewRepresentation;
+import org.apache.iceberg.view.ViewVersion;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -13,6 +18,8 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.storage.Documents;
+import dev.tarn.table.storage.Storage;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,7 +42,7 @@ import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
 
 /** A view as an Iceberg view metadata file. Its exact types and its bindings are properties. */
-final class ViewFiles {
+public final class ViewFiles {
   private static final String DIALECT = "tarn";
   private static final String COLUMNS = "tarn.columns";
   private static final String RELATIONS = "tarn.relations";
@@ -44,11 +51,13 @@ final class ViewFiles {
   private ViewFiles() {}
 
   /** Adds the file to {@code documents}, and returns its location. */
-  static String write(
-      View view, Optional<String> previous, String root, Documents.Batch documents) {
+  static String write(View view, Optional<String> previous, String root, Documents.Batch documents) {
     Optional<ViewMetadata> earlier =
         previous.map(location -> ViewMetadataParser.read(documents.newInputFile(location)));
-    String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());
+    if (view.foreign().isPresent()) {
+  return put(commented(earlier.orElseThrow(), view.comment()), documents);
+}
+String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());
     Map<String, String> properties =
         new HashMap<>(
             Map.of(
@@ -77,14 +86,42 @@ final class ViewFiles {
                     .build(),
                 schema)
             .build();
-    String location = metadata.location() + "/metadata/" + UUID.randomUUID() + ".metadata.json";
+    return put(metadata, documents);
+}
+
+/** A comment is all that SQL changes of another engine's view without replacing it. */
+private static ViewMetadata commented(ViewMetadata metadata, Optional<String> comment) {
+  ViewMetadata.Builder builder = ViewMetadata.buildFrom(metadata).removeProperties(Set.of(COMMENT));
+  comment.ifPresent(text -> builder.setProperties(Map.of(COMMENT, text)));
+  return builder.build();
+}
+
+private static String put(ViewMetadata metadata, Documents.Batch documents) {
+String location = metadata.location() + "/metadata/" + UUID.randomUUID() + ".metadata.json";
     documents.put(location, ViewMetadataParser.toJson(metadata).getBytes(UTF_8));
     return location;
   }
 
-  static View read(byte[] content) {
+  private static View foreign(ViewMetadata metadata) {
+  ViewVersion version = metadata.currentVersion();
+  Map<String, String> texts = new LinkedHashMap<>();
+  for (ViewRepresentation representation : version.representations()) {
+    if (representation instanceof SQLViewRepresentation query) {
+      texts.put(query.dialect().toLowerCase(Locale.ROOT), query.sql());
+    }
+  }
+  return new View(
+      texts.values().stream().findFirst().orElse(""),
+      metadata.schema().columns().stream().map(field -> new Column(field.name(), IcebergTypes.toSql(field, Map.of()))).toList(),
+      Map.of(),
+      Optional.ofNullable(metadata.properties().get(COMMENT)),
+      Optional.of(new View.Foreign(texts, Optional.ofNullable(version.defaultCatalog()), SchemaNames.of(List.of(version.defaultNamespace().levels())))));
+}
+
+public static View read(byte[] content) {
     ViewMetadata metadata = ViewMetadataParser.fromJson(new String(content, UTF_8));
     Map<String, String> properties = metadata.properties();
+if (!properties.containsKey(RELATIONS)) { return foreign(metadata); }
     return new View(
         ((SQLViewRepresentation) metadata.currentVersion().representations().get(0)).sql(),
         ((SqlType.Struct) JsonUtil.parse(properties.get(COLUMNS), ViewFiles::decodeType)).fields(),

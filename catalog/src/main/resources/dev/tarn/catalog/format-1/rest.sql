@@ -1,10 +1,10 @@
--- How a request with an idempotency key ended: in a commit, or else in this reply.
+-- How a request that may be repeated or continued ended: its reply, and its commit if it made one.
 CREATE TABLE receipts (
   id TEXT PRIMARY KEY,
   request TEXT NOT NULL,
   commit_id BIGINT,
-  status INTEGER,
-  reply TEXT,
+  status INTEGER NOT NULL,
+  reply TEXT NOT NULL,
   created_at BIGINT NOT NULL
 );
 CREATE INDEX receipts_by_time ON receipts (created_at);

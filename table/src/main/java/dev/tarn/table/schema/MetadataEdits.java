@@ -1,5 +1,8 @@
 package dev.tarn.table.schema;
 
+import java.util.Locale;
+import java.util.UUID;
+
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -53,13 +56,8 @@ public final class MetadataEdits {
 
   /** Makes the next ids that the library allots lie above those of every branch. */
   public static TableMetadata raise(TableMetadata metadata, Marks marks) {
-    Marks own = marksOf(metadata);
-    Marks raised =
-        own.max(
-            metadata.formatVersion() < 3
-                ? new Marks(marks.lastColumnId(), marks.lastPartitionId(), 0)
-                : marks);
-    if (raised.equals(own)) {
+    Marks raised = raised(metadata, marks);
+if (raised.equals(marksOf(metadata))) {
       return metadata;
     }
     ObjectNode json =
@@ -71,7 +69,24 @@ public final class MetadataEdits {
         metadata.formatVersion() < 3 ? json : json.put("next-row-id", raised.nextRowId()));
   }
 
-  public static boolean sameDefinition(TableMetadata a, TableMetadata b) {
+  /** The marks that {@link #raise} would give the metadata. */
+public static Marks raised(TableMetadata metadata, Marks marks) {
+  return marksOf(metadata).max(metadata.formatVersion() < 3 ? new Marks(marks.lastColumnId(), marks.lastPartitionId(), 0) : marks);
+}
+
+/** The same version, with its time and its log, under some more properties. */
+public static TableMetadata withProperties(TableMetadata metadata, Map<String, String> properties) {
+  ObjectNode json = json(metadata);
+  properties.forEach(json.withObjectProperty("properties")::put);
+  return parse(metadata, json);
+}
+
+/** Where a file for this metadata goes. */
+public static String fileFor(TableMetadata metadata, UUID name) {
+  return String.format(Locale.ROOT, "%s/metadata/%05d-%s.metadata.json", metadata.location(), metadata.lastSequenceNumber(), name);
+}
+
+public static boolean sameDefinition(TableMetadata a, TableMetadata b) {
     return a.formatVersion() == b.formatVersion()
         && a.schema().sameSchema(b.schema())
         && a.specs().equals(b.specs())

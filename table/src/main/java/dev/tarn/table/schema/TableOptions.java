@@ -19,7 +19,7 @@ import org.apache.iceberg.TableProperties;
  */
 public final class TableOptions {
   public static final String FORMAT_VERSION = "format_version";
-  static final String RESERVED_PREFIX = "tarn.";
+  public static final String RESERVED_PREFIX = "tarn.";
 
   private static final Option COMPRESSION =
       new Option("compression", TableProperties.PARQUET_COMPRESSION, "snappy", TableOptions::codec);
@@ -32,6 +32,11 @@ public final class TableOptions {
   private static final Option SNAPSHOTS =
       new Option("snapshots_kept", "tarn.snapshots-kept", "100", TableOptions::positive);
   private static final List<Option> OPTIONS = List.of(COMPRESSION, FILE_BYTES, SNAPSHOTS);
+
+// PyIceberg takes a table's properties for settings of its client, so with these an owner could have
+// other users' tokens sent elsewhere, or their code loaded.
+private static final List<String> CLIENT_SETTINGS = List.of("uri", "token", "credential", "oauth2-server-uri", "io-impl", "py-io-impl", "write.py-location-provider.impl", TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
+private static final List<String> CLIENT_SETTING_PREFIXES = List.of("header.", "auth.", "rest.", "s3.", "client.", "gcs.", "adls.", "hdfs.", "hf.", "signer.");
 
   private record Option(
       String name, String property, String fallback, BinaryOperator<String> check) {
@@ -53,6 +58,11 @@ public final class TableOptions {
   /** How many snapshots other engines see. Tarn's own history goes by commits, and is not cut. */
   public static long snapshotsKept(TableMetadata metadata) {
     return Long.parseLong(SNAPSHOTS.in(metadata));
+  }
+
+  /** Whether an engine would take this property of a table for a setting of its own. */
+  public static boolean configuresClients(String name) {
+    return CLIENT_SETTINGS.contains(name) || CLIENT_SETTING_PREFIXES.stream().anyMatch(name::startsWith);
   }
 
   static Map<String, String> initialProperties() {
@@ -113,7 +123,7 @@ public final class TableOptions {
 
   // Tarn's own commits run through the Iceberg library, which must not be steered by a user's text.
   private static boolean isFree(String name) {
-    return name.contains(".")
+    return name.contains(".") && !configuresClients(name)
         && Stream.of(
                 RESERVED_PREFIX,
                 "gc.",

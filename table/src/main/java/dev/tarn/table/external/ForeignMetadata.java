@@ -1,0 +1,24 @@
+package dev.tarn.table.external;
+
+import dev.tarn.common.ErrorCode;
+import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadataParser;
+import dev.tarn.common.TarnException;
+
+/** Metadata files that are registered as they lie. */
+final class ForeignMetadata {
+  private ForeignMetadata() {}
+
+  static boolean isCompressed(String location) {
+    return TableMetadataParser.Codec.fromFileName(location) != TableMetadataParser.Codec.NONE;
+  }
+
+  /** The parser's own message may quote the file, which need not be the caller's to read. */
+  static <T> T parse(String location, String kind, Supplier<T> parser) {
+    try {
+      return parser.get();
+    } catch (RuntimeException failure) {
+      throw new TarnException(ErrorCode.BAD_FILE_FORMAT, "%s is not the metadata file of an Iceberg %s", location, kind).causedBy(failure);
+    }
+  }
+}

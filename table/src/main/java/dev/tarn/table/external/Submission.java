@@ -1,0 +1,85 @@
+package dev.tarn.table.external;
+
+import java.util.ArrayList;
+import dev.tarn.catalog.Attachment;
+import dev.tarn.catalog.BranchId;
+import dev.tarn.catalog.Change;
+import dev.tarn.catalog.CommitOutcome;
+import dev.tarn.catalog.CommitRequest;
+import dev.tarn.catalog.Entry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.OperationId;
+import dev.tarn.table.Warehouse;
+
+/** One attempt at a commit on another engine's behalf. Nothing is stored until {@link #publish}. */
+public final class Submission {
+  private final Warehouse warehouse;
+  private final List<Change> changes = new ArrayList<>();
+  private final Map<String, byte[]> written = new HashMap<>();
+  private final List<Attachment> attachments = new ArrayList<>();
+  private final List<Runnable> whenApplied = new ArrayList<>();
+  private final ForeignFiles files;
+
+  public Submission(Warehouse warehouse) {
+    this.warehouse = warehouse;
+    this.files = new ForeignFiles(warehouse);
+  }
+
+  public void add(Change change) {
+    changes.add(change);
+  }
+
+  public void attach(Attachment attachment) {
+    attachments.add(attachment);
+  }
+
+  public boolean isEmpty() {
+    return changes.isEmpty();
+  }
+
+  public Entry newEntry(Entry.Kind kind, ObjectId parent, String name) {
+    return new Entry(warehouse.catalog().newObjectId(), kind, parent, name, "", false);
+  }
+
+  /** The existing objects that it changes. */
+  public List<ObjectId> changedObjects() {
+    return changes.stream().flatMap(change -> change.before().stream()).map(Entry::id).toList();
+  }
+
+  ForeignFiles files() {
+    return files;
+  }
+
+  void write(String location, byte[] content) {
+    written.put(location, content);
+  }
+
+  void whenApplied(Runnable action) {
+    whenApplied.add(action);
+  }
+
+  /** Only Tarn's own new files go after a rejection. The engine's are the engine's to remove. */
+  public CommitOutcome publish(BranchId branch, String author, String message) {
+    Map<String, byte[]> documents = new HashMap<>(files.withoutCopy());
+    documents.putAll(written);
+    boolean mayHaveLanded = false;
+    try {
+      files.sync();
+      warehouse.storage().writeAll(written);
+      mayHaveLanded = true;
+      CommitOutcome outcome = warehouse.catalog().commit(new CommitRequest(OperationId.random(), branch, author, message, changes, documents, attachments));
+      mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
+      if (outcome instanceof CommitOutcome.Applied) {
+        whenApplied.forEach(Runnable::run);
+      }
+      return outcome;
+    } finally {
+      if (!mayHaveLanded) {
+        written.keySet().forEach(warehouse.storage()::deleteFile);
+      }
+    }
+  }
+}

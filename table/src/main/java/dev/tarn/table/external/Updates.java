@@ -1,0 +1,142 @@
+package dev.tarn.table.external;
+
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import dev.tarn.table.schema.DefinitionRules;
+import dev.tarn.common.ErrorCode;
+import java.util.HashSet;
+import java.util.List;
+import org.apache.iceberg.MetadataUpdate;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.RetryableValidationException;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import dev.tarn.common.TarnException;
+import org.apache.iceberg.exceptions.ValidationException;
+import static java.util.stream.Collectors.toSet;
+
+/** Applies an engine's updates to a table's metadata, and judges what the library lets through. */
+final class Updates {
+  private static final int NEWEST_FORMAT = 3;
+
+  private Updates() {}
+
+  /** Runs the library on what a client sent. Whatever it throws is then the client's mistake. */
+  static <T> T fromClient(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RetryableValidationException stale) {
+      throw new CommitFailedException(stale, "Validation failed, please retry: %s", stale.getMessage());
+    } catch (TarnException | CommitFailedException | ValidationException | IllegalArgumentException known) {
+      throw known;
+    } catch (NullPointerException | ClassCastException | NoSuchElementException incomplete) {
+      throw new BadRequestException(incomplete, "The updates name a schema, spec, order or version that is missing");
+    } catch (RuntimeException refused) {
+      throw new BadRequestException(refused, "%s", refused.getMessage());
+    }
+  }
+
+  static TableMetadata apply(TableMetadata.Builder builder, List<MetadataUpdate> updates) {
+    return fromClient(
+        () -> {
+          updates.forEach(update -> update.applyTo(builder));
+          TableMetadata next = builder.build();
+          if (next == null || next.uuid() == null) {
+            throw new ValidationException("The updates do not define a table");
+          }
+          return next;
+        });
+  }
+
+  static void checkSupported(TableMetadata metadata) {
+    if (metadata.formatVersion() > NEWEST_FORMAT) {
+      throw new TarnException(ErrorCode.NOT_SUPPORTED, "format version %d is not supported; the newest is %d", metadata.formatVersion(), NEWEST_FORMAT);
+    } else if (!metadata.encryptionKeys().isEmpty()) {
+      throw new TarnException(ErrorCode.NOT_SUPPORTED, "Iceberg's table encryption is not supported");
+    }
+    // Every listing of columns reads the definition, so one table that has none would break them all.
+    fromClient(() -> DefinitionRules.admitted(metadata));
+  }
+
+  /** An id at or below the marks that this version never had is another branch's. */
+  static void checkIds(TableMetadata base, TableMetadata next) {
+    if (!base.schemas().equals(next.schemas())) {
+      refuseTaken("field", columnIds(base), columnIds(next), base.lastColumnId());
+    }
+    if (!base.specs().equals(next.specs()) && next.formatVersion() > 1) {
+      refuseTaken("partition field", partitionIds(base), partitionIds(next), base.lastAssignedPartitionId());
+    }
+  }
+
+  private static void refuseTaken(String kind, Set<Integer> before, Set<Integer> after, int mark) {
+    for (int id : after) {
+      if (id <= mark && !before.contains(id)) {
+        throw new CommitFailedException("The %s id %s has been used before, perhaps on another branch; the next is %s", kind, id, mark + 1);
+      }
+    }
+  }
+
+  private static Set<Integer> columnIds(TableMetadata metadata) {
+    return metadata.schemas().stream().flatMap(schema -> schema.idToName().keySet().stream()).collect(toSet());
+  }
+
+  private static Set<Integer> partitionIds(TableMetadata metadata) {
+    return metadata.specs().stream().flatMap(spec -> spec.fields().stream()).map(PartitionField::fieldId).collect(toSet());
+  }
+
+  /** Whether an update takes more than the right to change rows. */
+  static boolean redefines(TableMetadata base, TableMetadata next) {
+    return next.changes().stream()
+        .anyMatch(
+            change ->
+                change instanceof MetadataUpdate.SetSnapshotRef ref
+                    ? !advances(base, next, ref.name())
+                    : !(change instanceof MetadataUpdate.AddSnapshot || change instanceof MetadataUpdate.SetStatistics || change instanceof MetadataUpdate.SetPartitionStatistics));
+  }
+
+  /** Whether a branch of the table moves only over new snapshots that descend from its head. */
+  private static boolean advances(TableMetadata base, TableMetadata next, String name) {
+    SnapshotRef before = base.ref(name);
+    SnapshotRef after = next.ref(name);
+    if (after == null || (before == null && !name.equals(SnapshotRef.MAIN_BRANCH))) {
+      return false;
+    }
+    SnapshotRef same = (before == null ? SnapshotRef.branchBuilder(after.snapshotId()) : SnapshotRef.builderFrom(before, after.snapshotId())).build();
+    Long id = after.snapshotId();
+    // The bound ends a cycle of parents.
+    for (int steps = next.changes().size(); steps > 0 && id != null && base.snapshot(id) == null && next.snapshot(id) != null; steps--) {
+      id = next.snapshot(id).parentId();
+    }
+    return same.isBranch() && same.equals(after) && Objects.equals(id, before == null ? null : before.snapshotId());
+  }
+
+  /** The library checks neither, and a wrong one would let old deletes reach new rows. */
+  static void checkSnapshots(TableMetadata base, TableMetadata next, List<Snapshot> added) {
+    long last = base.lastSequenceNumber();
+    Set<Long> earlier = new HashSet<>();
+    for (Snapshot snapshot : added) {
+      Long parent = snapshot.parentId();
+      if (next.formatVersion() > 1 && snapshot.sequenceNumber() <= last) {
+        throw new CommitFailedException("Cannot add snapshot with sequence number %s older than last sequence number %s", snapshot.sequenceNumber(), last);
+      } else if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
+        throw new CommitFailedException("The parent %s of snapshot %s is not in the table", parent, snapshot.snapshotId());
+      }
+      last = snapshot.sequenceNumber();
+      earlier.add(snapshot.snapshotId());
+    }
+  }
+
+  /** Whether the updates put an empty or unrelated table in this one's place. */
+  static boolean replaces(List<MetadataUpdate> updates) {
+    return updates.stream().anyMatch(update -> update instanceof MetadataUpdate.RemoveSnapshotRef removal && removal.name().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
+  static List<Snapshot> addedSnapshots(List<MetadataUpdate> updates) {
+    return updates.stream().filter(MetadataUpdate.AddSnapshot.class::isInstance).map(update -> ((MetadataUpdate.AddSnapshot) update).snapshot()).toList();
+  }
+}
