@@ -131,11 +131,10 @@ public final class OpenTables {
   }
 
   /** Whether some commit has taken in a snapshot of these updates, so that its files are in use. */
-  public boolean hasTakenIn(Entry table, List<MetadataUpdate> updates) {
-    String folder = folderOf(table);
+  public boolean hasTakenIn(List<MetadataUpdate> updates) {
     return Updates.addedSnapshots(updates).stream()
         .map(Snapshot::manifestListLocation)
-        .anyMatch(list -> list != null && warehouse.storage().contains(folder, list) && warehouse.catalog().document(list).isPresent());
+        .anyMatch(list -> list != null && list.indexOf('\0') < 0 && warehouse.catalog().document(list).isPresent());
   }
 
   private static TableMetadata validated(UpdateRequirement requirement, TableMetadata base) {

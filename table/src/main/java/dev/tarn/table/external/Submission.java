@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import java.util.Optional;
+
 import java.util.ArrayList;
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
@@ -36,7 +38,14 @@ public final class Submission {
     attachments.add(attachment);
   }
 
-  public boolean isEmpty() {
+  /** Has the commit rejected if another changes this object first. */
+public void relyOn(Entry entry) {
+  if (!changedObjects().contains(entry.id())) {
+    add(Change.of(Optional.of(entry), entry));
+  }
+}
+
+public boolean isEmpty() {
     return changes.isEmpty();
   }
 

@@ -1,0 +1,119 @@
+package dev.tarn.rest.call;
+import org.apache.iceberg.catalog.Namespace;
+
+import dev.tarn.catalog.Catalog;
+import java.util.Map;
+import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.tarn.engine.access.Privilege;
+import org.apache.iceberg.rest.RESTMessage;
+import dev.tarn.catalog.Ref;
+import dev.tarn.engine.access.Rights;
+import org.apache.iceberg.catalog.TableIdentifier;
+import java.net.URLEncoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/** A request whose caller is known and whose route has been found. */
+public final class Call {
+  private static final int MAX_BODY_BYTES = 16 << 20;
+  private static final String LEVEL_SEPARATOR = "\u001f";
+
+  private final Catalog catalog;
+  private final Request request;
+  private final Rights rights;
+  private final Map<String, String> parameters;
+  private final Map<String, String> query;
+  private @Nullable String body;
+
+  /** @param parameters the path's, by name, still encoded */
+  public Call(Catalog catalog, Request request, Rights rights, Map<String, String> parameters) {
+    this.catalog = catalog;
+    this.request = request;
+    this.rights = rights;
+    this.parameters = parameters;
+    this.query = Bodies.form(request.query());
+  }
+
+  public Rights rights() {
+    return rights;
+  }
+
+  public Optional<String> header(String name) {
+    return request.header(name);
+  }
+
+  public Optional<String> query(String name) {
+    return Optional.ofNullable(query.get(name));
+  }
+
+  /**
+   * A part of the path. Iceberg's Java client sends a plus only encoded, and before 1.12 sent a space
+   * as a plus. From any other client a plus is a plus.
+   */
+  public String parameter(String name) {
+    String encoded = requireNonNull(parameters.get(name));
+    boolean java = header("X-Client-Version").filter(client -> client.startsWith("Apache Iceberg")).isPresent();
+    return Bodies.decode(java ? encoded.replace('+', ' ') : encoded);
+  }
+
+  public Namespace namespace() {
+    return namespaceOf(parameter("namespace"));
+  }
+
+  public static Namespace namespaceOf(String joined) {
+    return Namespace.of(joined.split(LEVEL_SEPARATOR, -1));
+  }
+
+  /** The table or view that the path names. */
+  public TableIdentifier identifier() {
+    return TableIdentifier.of(namespace(), parameter(parameters.containsKey("table") ? "table" : "view"));
+  }
+
+  /** A table's path below the catalog's URI, on this call's branch. */
+  public String routeOf(TableIdentifier table) {
+    return "v1/%s/namespaces/%s/tables/%s".formatted(Prefix.of(refName()), encode(String.join(LEVEL_SEPARATOR, table.namespace().levels())), encode(table.name()));
+  }
+
+  private static String encode(String segment) {
+    return URLEncoder.encode(segment, UTF_8).replace("+", "%20");
+  }
+
+  public String body() {
+    if (body == null) {
+      body = Bodies.read(request, MAX_BODY_BYTES);
+    }
+    return body;
+  }
+
+  public <T extends RESTMessage> T body(Class<T> type) {
+    T message = Json.read(body(), type);
+    message.validate();
+    return message;
+  }
+
+  /** What a repeat of this request must match. */
+  String digest() {
+    return Digest.of(request.method(), request.path(), request.query(), body());
+  }
+
+  /** The lake at the head of the path's branch or tag, as it is now. */
+  public Lookup head() {
+    return open(refName());
+  }
+
+  public Lookup open(String refName) {
+    Ref ref =
+        Optional.of(refName)
+            .filter(name -> name.indexOf('\0') < 0)
+            .flatMap(catalog.refs()::find)
+            .orElseThrow(() -> new NoSuchWarehouseException("Branch or tag does not exist: %s", refName));
+    rights.require(Privilege.USAGE, ref);
+    return new Lookup(rights, ref, catalog.at(ref.commit()));
+  }
+
+  private String refName() {
+    return Prefix.refOf(parameter("prefix"));
+  }
+}

@@ -1,0 +1,125 @@
+package dev.tarn.rest.call;
+
+import org.apache.iceberg.exceptions.BadRequestException;
+import dev.tarn.catalog.BranchId;
+import dev.tarn.common.Cancellation;
+import dev.tarn.catalog.CommitOutcome;
+import dev.tarn.catalog.Conflict;
+import dev.tarn.common.ErrorCode;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+import dev.tarn.catalog.ObjectId;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import dev.tarn.catalog.Receipts;
+import dev.tarn.table.external.Submission;
+import dev.tarn.common.TarnException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.exceptions.UnprocessableEntityException;
+import dev.tarn.table.Warehouse;
+
+/**
+ * Takes mutations to the catalog. A client deletes its files after a 4xx, so that answer is given
+ * only when no commit can have taken them in.
+ */
+public final class Committer {
+  private static final int MAX_ATTEMPTS = 100;
+  private static final long MAX_PAUSE_MILLIS = 50;
+  private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  private final Warehouse warehouse;
+  private final Receipts receipts;
+
+  /** An attempt's reply, or else the objects over which it lost a race. */
+  private record Attempt(Optional<Response> reply, List<ObjectId> contended) {}
+
+  public Committer(Warehouse warehouse) {
+    this.warehouse = warehouse;
+    this.receipts = warehouse.catalog().receipts();
+  }
+
+  public Response run(Call call, Mutation mutation) {
+    Optional<Receipts.Key> key = keyOf(call);
+    if (key.isEmpty()) {
+      return commit(call, mutation, key);
+    }
+    Optional<Receipts.Receipt> earlier = receipts.find(key.get().id());
+    if (earlier.isPresent()) {
+      return replay(call, mutation, key.get(), earlier.get());
+    }
+    try {
+      return commit(call, mutation, key);
+    } catch (RuntimeException failure) {
+      Response refusal = Failures.of(failure);
+      // A twin of this request may be under way. Whichever stores its ending first decides for both.
+      return refusal.status() >= 500 ? refusal : replay(call, mutation, key.get(), receipts.answer(key.get(), refusal.status(), refusal.text()));
+    }
+  }
+
+  private static Optional<Receipts.Key> keyOf(Call call) {
+    return call.header("Idempotency-Key")
+        .map(
+            key -> {
+              if (!UUID_FORM.matcher(key).matches()) {
+                throw new BadRequestException("An Idempotency-Key must be a UUID");
+              }
+              return new Receipts.Key(key.toLowerCase(Locale.ROOT) + " " + call.rights().user(), call.digest());
+            });
+  }
+
+  private Response replay(Call call, Mutation mutation, Receipts.Key key, Receipts.Receipt receipt) {
+    if (!receipt.key().equals(key)) {
+      throw new UnprocessableEntityException("The Idempotency-Key has been used for another request");
+    } else if (receipt.status() >= 300 || mutation.replay().isEmpty()) {
+      return Response.of(receipt.status(), receipt.reply());
+    }
+    try {
+      Lookup head = call.head();
+      return mutation.replay().get().apply(receipt.commit().map(commit -> new Lookup(head.rights(), head.ref(), warehouse.catalog().at(commit))).orElse(head));
+    } catch (RuntimeException failure) {
+      throw new TarnException(ErrorCode.OUTCOME_UNKNOWN, "the request has been applied, but its reply cannot be given again").causedBy(failure);
+    }
+  }
+
+  private Response commit(Call call, Mutation mutation, Optional<Receipts.Key> key) {
+    Attempt attempt = attempt(call, mutation, key);
+    for (int count = 1; attempt.reply().isEmpty(); count++) {
+      if (count == MAX_ATTEMPTS) {
+        throw new TarnException(ErrorCode.OBJECT_IN_USE, "other commits kept getting in first");
+      }
+      // This node's losers take turns. The pause is for those of other nodes.
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 2L * count - 1))));
+      attempt = warehouse.holding(attempt.contended(), new Cancellation(), () -> attempt(call, mutation, key));
+    }
+    return attempt.reply().get();
+  }
+
+  private Attempt attempt(Call call, Mutation mutation, Optional<Receipts.Key> key) {
+    Lookup lake = call.head();
+    BranchId branch = lake.writableBranch();
+    Submission submission = new Submission(warehouse);
+    Mutation.Plan plan = mutation.plan(lake, submission);
+    Response reply = plan.reply();
+    String kept = key.isEmpty() || mutation.replay().isPresent() ? "" : reply.text();
+    if (submission.isEmpty()) {
+      key.ifPresent(given -> receipts.answer(given, reply.status(), kept));
+      return new Attempt(Optional.of(reply), List.of());
+    }
+    key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
+    CommitOutcome outcome = submission.publish(branch, call.rights().user(), plan.message());
+    if (outcome instanceof CommitOutcome.Unknown unknown) {
+      throw new TarnException(ErrorCode.OUTCOME_UNKNOWN, "it is unknown whether the commit was applied: %s", unknown.cause().getMessage());
+    } else if (outcome instanceof CommitOutcome.Rejected rejected) {
+      // The next plan meets any other conflict itself, and words it for its route.
+      for (Conflict conflict : rejected.conflicts()) {
+        if (conflict instanceof Conflict.Aborted aborted) {
+          throw aborted.cause();
+        }
+      }
+      return new Attempt(Optional.empty(), submission.changedObjects());
+    }
+    return new Attempt(Optional.of(reply), List.of());
+  }
+}

@@ -1,0 +1,36 @@
+package dev.tarn.rest.call;
+
+import java.util.function.Function;
+import java.util.Optional;
+import dev.tarn.table.external.Submission;
+
+/** A request that changes the lake. It is planned anew whenever a commit gets in first. */
+public interface Mutation {
+  /** The commit's message, and the reply to send once it is applied. */
+  record Plan(String message, Response reply) {}
+
+  /** Adds the changes to {@code submission}. Whatever can fail comes here, before the commit. */
+  Plan plan(Lookup lake, Submission submission);
+
+  /**
+   * The reply to a repeat, if that is not the first reply again. Metadata is too large to keep for
+   * each request, and credentials must not be kept.
+   */
+  default Optional<Function<Lookup, Response>> replay() {
+    return Optional.empty();
+  }
+
+  static Mutation replayedBy(Function<Lookup, Response> replay, Mutation mutation) {
+    return new Mutation() {
+      @Override
+      public Plan plan(Lookup lake, Submission submission) {
+        return mutation.plan(lake, submission);
+      }
+
+      @Override
+      public Optional<Function<Lookup, Response>> replay() {
+        return Optional.of(replay);
+      }
+    };
+  }
+}

@@ -1,0 +1,131 @@
+package dev.tarn.rest.routes;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import org.apache.iceberg.exceptions.BadRequestException;
+import dev.tarn.rest.call.Call;
+import org.apache.iceberg.rest.credentials.Credential;
+import dev.tarn.rest.call.Digest;
+import dev.tarn.catalog.Entry;
+import dev.tarn.rest.call.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.tarn.rest.call.Lookup;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.table.external.OpenTables;
+import java.util.Optional;
+import dev.tarn.engine.access.Privilege;
+import org.apache.iceberg.rest.requests.ReportMetricsRequest;
+import dev.tarn.rest.call.Response;
+import dev.tarn.table.external.ServedTable;
+import java.util.Set;
+import dev.tarn.catalog.Stagings;
+import dev.tarn.rest.storage.StorageAccess;
+import java.util.stream.Stream;
+import dev.tarn.rest.storage.TableAccess;
+import org.apache.iceberg.catalog.TableIdentifier;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+/** Loading a table, and reaching its files. */
+public record TableReads(OpenTables tables, StorageAccess storage, Stagings stagings) {
+  private static final Logger REPORTS = LoggerFactory.getLogger("dev.tarn.reports");
+
+  public Response load(Call call) {
+    String snapshots = call.query("snapshots").orElse("all").toLowerCase(Locale.ROOT);
+    if (!snapshots.equals("all") && !snapshots.equals("refs")) {
+      throw new BadRequestException("snapshots must be all or refs");
+    }
+    Response reply = load(call, call.head(), call.identifier(), snapshots.equals("refs"));
+    String tag = requireNonNull(reply.headers().get("ETag"));
+    boolean known =
+        call.header("If-None-Match").stream().flatMap(tags -> Stream.of(tags.split(",", -1))).map(String::strip).anyMatch(given -> given.equals(tag) || given.equals("W/" + tag) || given.equals("*"));
+    return known ? Response.of(304, "").with("ETag", tag) : reply;
+  }
+
+  Response load(Call call, Lookup lake, TableIdentifier name, boolean onlyRefs) {
+    Entry entry = lake.readable(Entry.Kind.TABLE, name);
+    return reply(tables.load(entry), onlyRefs, Optional.of(storage.grant(access(call, lake, name, Optional.of(entry), List.of(tables.folderOf(entry))))));
+  }
+
+  /** The ETag covers the credentials, or a 304 would leave a client with ones that have expired. */
+  static Response reply(ServedTable table, boolean onlyRefs, Optional<StorageAccess.Grant> grant) {
+    ObjectNode access = grant.map(TableReads::fields).orElseGet(Json::object);
+    String tag = '"' + Digest.of(table.location(), "" + onlyRefs, access.toString()) + '"';
+    return Response.ok(access.put("metadata-location", table.location()), "metadata", onlyRefs ? table.refsJson() : table.json()).with("ETag", tag);
+  }
+
+  static ObjectNode fields(StorageAccess.Grant grant) {
+    ObjectNode json = Json.object();
+    if (!grant.config().isEmpty()) {
+      json.set("config", Json.tree(new TreeMap<>(grant.config())));
+    }
+    return grant.credentials().isEmpty() ? json : json.setAll(credentials(grant.credentials()));
+  }
+
+  private static ObjectNode credentials(List<Credential> credentials) {
+    ObjectNode json = Json.object();
+    ArrayNode list = json.putArray("storage-credentials");
+    credentials.forEach(credential -> list.addObject().put("prefix", credential.prefix()).set("config", Json.tree(new TreeMap<>(credential.config()))));
+    return json;
+  }
+
+  public Response credentials(Call call) {
+    return Response.ok(credentials(storage.credentials(accessByName(call))));
+  }
+
+  public Response sign(Call call) {
+    return Response.of(200, storage.sign(accessByName(call), call.body())).with("Cache-Control", "no-cache");
+  }
+
+  /** To the table of the path's name, or to the folders that the caller has staged under it. */
+  private TableAccess accessByName(Call call) {
+    Lookup head = call.head();
+    TableIdentifier name = call.identifier();
+    if (head.find(Entry.Kind.TABLE, name).isPresent()) {
+      Entry entry = head.readable(Entry.Kind.TABLE, name);
+      return access(call, head, name, Optional.of(entry), List.of(tables.folderOf(entry)));
+    }
+    List<String> folders =
+        head.findSchema(name.namespace())
+            .filter(schema -> !head.ref().isTag() && head.rights().holds(Privilege.CREATE, schema))
+            .map(schema -> stagings.find(head.writableBranch(), schema.id(), name.name(), head.rights().user()))
+            .orElse(List.of())
+            .stream()
+            .map(Stagings.Staging::location)
+            .toList();
+    if (folders.isEmpty()) {
+      throw Lookup.missing(Entry.Kind.TABLE, name);
+    }
+    return access(call, head, name, Optional.empty(), folders);
+  }
+
+  /** For a table that the caller is making. */
+  StorageAccess.Grant grantForNew(Call call, Lookup lake, TableIdentifier name, String folder) {
+    return storage.grant(access(call, lake, name, Optional.empty(), List.of(folder)));
+  }
+
+  private static TableAccess access(Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
+    Set<String> delegation =
+        call.header("X-Iceberg-Access-Delegation").stream().flatMap(values -> Stream.of(values.split(",", -1))).map(String::strip).collect(toSet());
+    return new TableAccess(lake.rights().user(), folders, new TableRights(lake.rights()).levelOf(lake.ref(), table), call.routeOf(name), "", delegation);
+  }
+
+  /** Logs an engine's report of a scan or a commit, without its filter, which holds users' values. */
+  public Response report(Call call) {
+    Lookup head = call.head();
+    head.readable(Entry.Kind.TABLE, call.identifier());
+    JsonNode report = Json.tree(call.body(ReportMetricsRequest.class));
+    ObjectNode line = Json.object().put("user", head.rights().user()).put("ref", head.ref().name()).put("table", call.identifier().toString());
+    for (String field : List.of("report-type", "snapshot-id", "operation", "metrics")) {
+      if (report.has(field)) {
+        line.set(field, report.get(field));
+      }
+    }
+    REPORTS.info("{}", line);
+    return Response.NO_CONTENT;
+  }
+}
