@@ -61,8 +61,7 @@ public record Receipt(Key key, Optional<CommitId> commit, int status, String rep
 
       @Override
       public void write(Sql transaction, CommitId commit) {
-        transaction.update(
-            "INSERT INTO receipts VALUES (?, ?, ?, ?, ?, ?)", key.id(), key.request(), commit.value(), status, reply,
+        transaction.append("receipts", key.id(), key.request(), commit.value(), status, reply,
             Sql.micros(clock.instant()));
         sweep(transaction);
       }
@@ -87,8 +86,7 @@ public record Receipt(Key key, Optional<CommitId> commit, int status, String rep
 
 private void sweep(Sql on) {
     if (ThreadLocalRandom.current().nextInt(WRITES_PER_SWEEP) == 0) {
-      on.update(
-          "DELETE FROM receipts WHERE created_at < ?", Sql.micros(clock.instant().minus(KEPT)));
+      on.defer("DELETE FROM receipts WHERE created_at < ?", Sql.micros(clock.instant().minus(KEPT)));
     }
   }
 }

@@ -78,7 +78,8 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   }
 
   public Response sign(Call call) {
-    return Response.of(200, storage.sign(accessByName(call), call.body())).with("Cache-Control", "no-cache");
+    StorageAccess.Signature signature = storage.sign(accessByName(call), call.body());
+return Response.of(200, signature.json()).with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
   }
 
   /** To the table of the path's name, or to the folders that the caller has staged under it. */
@@ -111,7 +112,7 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   private static TableAccess access(Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
     Set<String> delegation =
         call.header("X-Iceberg-Access-Delegation").stream().flatMap(values -> Stream.of(values.split(",", -1))).map(String::strip).collect(toSet());
-    return new TableAccess(lake.rights().user(), folders, new TableRights(lake.rights()).levelOf(lake.ref(), table), call.routeOf(name), "", delegation);
+    return new TableAccess(lake.rights().user(), folders, new TableRights(lake.rights()).levelOf(lake.ref(), table), call.routeOf(name), lake.rights().mayUseEveryBranch(), delegation);
   }
 
   /** Logs an engine's report of a scan or a commit, without its filter, which holds users' values. */

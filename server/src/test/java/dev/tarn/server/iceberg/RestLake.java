@@ -1,0 +1,208 @@
+package dev.tarn.server.iceberg;
+
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import java.util.ArrayList;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import org.apache.iceberg.util.JsonUtil;
+import dev.tarn.engine.LakeOptions;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Path;
+import org.apache.iceberg.rest.RESTCatalog;
+import java.sql.SQLException;
+import dev.tarn.server.Server;
+import dev.tarn.server.ServerOptions;
+import dev.tarn.table.storage.Storage;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import dev.tarn.server.TestServer;
+import java.net.URI;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.engine.Lake;
+import java.sql.Connection;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.data.Record;
+
+/** A new lake behind a server, with SQL, Iceberg's own client and plain HTTP to reach it. */
+final class RestLake implements BeforeAllCallback, AfterAllCallback {
+  static final ObjectMapper JSON = new ObjectMapper();
+  static final Namespace PUBLIC = Namespace.of("public");
+  static final String TABLES = "v1/main/namespaces/public/tables";
+
+  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final List<AutoCloseable> opened = new ArrayList<>();
+  private final Map<String, String> tokens = new ConcurrentHashMap<>();
+  private final boolean allowClientGc;
+  private Path folder;
+  private Lake lake;
+  private Server server;
+  private Connection admin;
+
+  record Reply(int status, String body, HttpHeaders headers) {
+    JsonNode json() {
+      return JsonUtil.parse(body, node -> node);
+    }
+
+    /** Also holds the error to the specification's model. */
+    Reply fails(int expected, String type, String words) {
+      assertThat(status).as(body).isEqualTo(expected);
+      JsonNode error = json().path("error");
+      assertThat(error.path("code").asInt()).isEqualTo(expected);
+      assertThat(error.path("type").asText()).as(body).isEqualTo(type);
+      assertThat(error.path("message").asText()).contains(words);
+      return this;
+    }
+
+    Reply is(int expected) {
+      assertThat(status).as(body).isEqualTo(expected);
+      return this;
+    }
+  }
+
+  RestLake(boolean allowClientGc) {
+    this.allowClientGc = allowClientGc;
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) throws Exception {
+    folder = Files.createTempDirectory("tarn-rest").toRealPath();
+    lake = Lake.open(LakeOptions.in(folder.resolve("lake")));
+    opened.add(lake);
+    lake.setPassword(Lake.SUPERUSER, TestServer.PASSWORD);
+    server = anotherNode();
+    admin = TestServer.connectTo(server.pgPort());
+    opened.add(admin);
+  }
+
+  /** A server that shares only the metadata and the warehouse with the others. */
+  Server anotherNode() {
+    Lake own = Lake.open(LakeOptions.in(folder.resolve("lake")));
+    opened.add(own);
+    Server node = Server.start(own, new ServerOptions(TestServer.HOST, 0, 0, 50, ServerOptions.DEFAULT_LOGIN_TIMEOUT, allowClientGc));
+    opened.add(node);
+    return node;
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws Exception {
+    Collections.reverse(opened);
+    for (AutoCloseable resource : opened) {
+      resource.close();
+    }
+    Storage.discardFolder(folder);
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  List<String> problems() {
+    return lake.check().problems();
+  }
+
+  int port() {
+    return server.httpPort();
+  }
+
+  static String uriOf(int port) {
+    return "http://" + TestServer.HOST + ":" + port + "/iceberg";
+  }
+
+  /** Runs statements as the superuser, and returns the first column of the last one's rows. */
+  List<String> sql(String... statements) {
+    try {
+      List<String> values = List.of();
+      for (String statement : statements) {
+        values = TestServer.run(admin, statement);
+      }
+      return values;
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure.getSQLState() + " " + failure.getMessage(), failure);
+    }
+  }
+
+  Connection connect(String... properties) throws SQLException {
+    return TestServer.connectTo(server.pgPort(), properties);
+  }
+
+  String lastCommit() {
+    return sql("SELECT max(commit_id) FROM sys.commits").get(0);
+  }
+
+  /** Makes a user with these grants, each as it stands between GRANT and TO. */
+  String user(String name, String... grants) {
+    sql("CREATE USER " + name + " PASSWORD '" + TestServer.PASSWORD + "'");
+    Stream.of(grants).forEach(grant -> sql("GRANT " + grant + " TO " + name));
+    return name;
+  }
+
+  RESTCatalog client(String... settings) {
+    return clientOf(Lake.SUPERUSER, settings);
+  }
+
+  /** Each setting is {@code name=value}. */
+  RESTCatalog clientOf(String user, String... settings) {
+    Map<String, String> properties = new HashMap<>(Map.of("uri", uriOf(port()), "token", token(user), "io-impl", LocalFiles.class.getName(), "rest-metrics-reporting-enabled", "false"));
+    Stream.of(settings).map(setting -> setting.split("=", 2)).forEach(pair -> properties.put(pair[0], pair[1]));
+    properties.values().removeIf(String::isEmpty);
+    RESTCatalog catalog = new RESTCatalog();
+    opened.add(catalog);
+    catalog.initialize("tarn", properties);
+    return catalog;
+  }
+
+  static TableIdentifier named(String table) {
+    return TableIdentifier.of(PUBLIC, table);
+  }
+
+  Table table(String name) {
+    return client().loadTable(named(name));
+  }
+
+  String token(String user) {
+    return tokens.computeIfAbsent(user, unused -> lake.logins().issue(user).secret());
+  }
+
+  Reply get(String path, String... headers) {
+    return send(Lake.SUPERUSER, "GET", path, "", headers);
+  }
+
+  Reply post(String path, String body, String... headers) {
+    return send(Lake.SUPERUSER, "POST", path, body, headers);
+  }
+
+  /** @param user empty for a request without a token */
+  Reply send(String user, String method, String path, String body, String... headers) {
+    return sendTo(port(), user, method, path, body, headers);
+  }
+
+  Reply sendTo(int port, String user, String method, String path, String body, String... headers) {
+    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(uriOf(port) + "/" + path)).method(method, HttpRequest.BodyPublishers.ofString(body));
+    if (!user.isEmpty()) {
+      request.header("Authorization", "Bearer " + token(user));
+    }
+    for (int i = 0; i < headers.length; i += 2) {
+      request.header(headers[i], headers[i + 1]);
+    }
+    try {
+      HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      return new Reply(response.statusCode(), response.body(), response.headers());
+    } catch (IOException | InterruptedException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+}
