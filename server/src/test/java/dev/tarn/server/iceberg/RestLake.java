@@ -92,7 +92,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   Server anotherNode() {
     Lake own = Lake.open(LakeOptions.in(folder.resolve("lake")));
     opened.add(own);
-    Server node = Server.start(own, new ServerOptions(TestServer.HOST, 0, 0, 50, ServerOptions.DEFAULT_LOGIN_TIMEOUT, allowClientGc));
+    Server node = Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
     opened.add(node);
     return node;
   }

@@ -73,7 +73,8 @@ public final class OpenTables {
     Admission admission = admission(submission, metadata, metadata, superuser);
     RowChanges rows = RowChanges.NONE;
     for (Snapshot snapshot : metadata.snapshots()) {
-      admission.admit(parentOf(snapshot, metadata), snapshot);
+      Updates.checkReadable(metadata, snapshot);
+admission.admit(parentOf(snapshot, metadata), snapshot);
     }
     admitStatistics(admission, metadata);
     if (metadata.currentSnapshot() != null) {

@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import org.apache.iceberg.exceptions.ValidationException;
+
 import dev.tarn.common.ErrorCode;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,11 @@ record PropertyRules(boolean allowClientGc) {
       List.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION, "write.object-storage.path", "write.folder-storage.path");
 
   
+/** Those that Tarn's own commits read as numbers. */
+private static final Set<String> NUMBERS =
+    Set.of(TableProperties.COMMIT_NUM_RETRIES, TableProperties.COMMIT_MIN_RETRY_WAIT_MS, TableProperties.COMMIT_MAX_RETRY_WAIT_MS, TableProperties.COMMIT_TOTAL_RETRY_TIME_MS,
+        TableProperties.MANIFEST_MIN_MERGE_COUNT, TableProperties.MANIFEST_TARGET_SIZE_BYTES, TableProperties.WRITE_PARTITION_SUMMARY_LIMIT, TableProperties.METADATA_PREVIOUS_VERSIONS_MAX);
+
 /** What must be set on top of these properties. */
   Map<String, String> forced(Map<String, String> properties) {
     return allowClientGc || "false".equals(properties.get(TableProperties.GC_ENABLED)) ? Map.of() : Map.of(TableProperties.GC_ENABLED, "false");
@@ -46,11 +53,13 @@ record PropertyRules(boolean allowClientGc) {
         throw new TarnException(ErrorCode.NOT_SUPPORTED, "Iceberg's table encryption is not supported");
       } else if (TableOptions.configuresClients(name) && !confinement.superuser()) {
 throw denied(name).withHint("It would configure other users' clients, so it takes a superuser.");
-      } else if (PATHS.contains(name) && !value.equals(confinement.folder())) {
+      } else if (NUMBERS.contains(name) && !value.matches("[0-9]{1,9}")) {
+  throw new ValidationException("The property %s must be a whole number of at most 9 digits", name);
+} else if (PATHS.contains(name) && !value.equals(confinement.folder())) {
         confinement.check(name, value);
       }
     }
-    PropertyUtil.validateCommitProperties(after);
+    
   }
 
   private static TarnException denied(String name) {

@@ -87,7 +87,7 @@ public boolean isEmpty() {
       return outcome;
     } finally {
       if (!mayHaveLanded) {
-        written.keySet().forEach(warehouse.storage()::deleteFile);
+        warehouse.storage().discardAll(written.keySet());
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import java.time.Duration;
+
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import dev.tarn.table.schema.DefinitionRules;
@@ -24,7 +26,10 @@ import static java.util.stream.Collectors.toSet;
 final class Updates {
   private static final int NEWEST_FORMAT = 3;
 
-  private Updates() {}
+  // The library refuses metadata whose log steps back by more, which would block every later commit.
+private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
+
+private Updates() {}
 
   /** Runs the library on what a client sent. Whatever it throws is then the client's mistake. */
   static <T> T fromClient(Supplier<T> work) {
@@ -115,7 +120,7 @@ final class Updates {
     return same.isBranch() && same.equals(after) && Objects.equals(id, before == null ? null : before.snapshotId());
   }
 
-  /** The library checks neither, and a wrong one would let old deletes reach new rows. */
+  /** The library lets some stale sequence numbers pass, which would let old deletes reach new rows. */
   static void checkSnapshots(TableMetadata base, TableMetadata next, List<Snapshot> added) {
     long last = base.lastSequenceNumber();
     Set<Long> earlier = new HashSet<>();
@@ -126,12 +131,21 @@ final class Updates {
       } else if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
         throw new CommitFailedException("The parent %s of snapshot %s is not in the table", parent, snapshot.snapshotId());
       }
-      last = snapshot.sequenceNumber();
+      checkReadable(next, snapshot);
+last = snapshot.sequenceNumber();
       earlier.add(snapshot.snapshotId());
     }
   }
 
-  /** Whether the updates put an empty or unrelated table in this one's place. */
+  static void checkReadable(TableMetadata metadata, Snapshot snapshot) {
+  if (snapshot.schemaId() != null && !metadata.schemasById().containsKey(snapshot.schemaId())) {
+    throw new ValidationException("Snapshot %s has schema %s, which the table lacks", snapshot.snapshotId(), snapshot.schemaId());
+  } else if (snapshot.timestampMillis() > System.currentTimeMillis() + CLOCK_SKEW.toMillis()) {
+    throw new ValidationException("Snapshot %s has a time in the future; check the client's clock", snapshot.snapshotId());
+  }
+}
+
+/** Whether the updates put an empty or unrelated table in this one's place. */
   static boolean replaces(List<MetadataUpdate> updates) {
     return updates.stream().anyMatch(update -> update instanceof MetadataUpdate.RemoveSnapshotRef removal && removal.name().equals(SnapshotRef.MAIN_BRANCH));
   }
