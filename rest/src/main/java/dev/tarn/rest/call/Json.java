@@ -1,4 +1,7 @@
 package dev.tarn.rest.call;
+
+import java.util.List;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 
@@ -17,7 +20,7 @@ public final class Json {
       new ObjectMapper()
           .setVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          
           .setPropertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE);
 
   static {
@@ -37,11 +40,18 @@ public final class Json {
   /** Throws a 400 that names the cause unless the text is such a message. */
   public static <T> T read(String json, Class<T> type) {
     try {
-      T message = json.isBlank() ? null : MAPPER.readValue(json, type);
-      if (message == null) {
-        throw new IllegalArgumentException("the body is empty");
-      }
-      return message;
+      JsonNode tree = MAPPER.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(json);
+if (!tree.isObject()) {
+  throw new IllegalArgumentException("the body is not a JSON object");
+}
+// The library takes a commit whose updates are misspelled for one that has none.
+Iterable<JsonNode> commits = type == UpdateTableRequest.class ? List.of(tree) : tree.path("table-changes");
+for (JsonNode commit : commits) {
+  if (!commit.path("updates").isArray() || (commit.has("requirements") && !commit.path("requirements").isArray())) {
+    throw new IllegalArgumentException("a commit needs a list of updates, and its requirements must be a list");
+  }
+}
+return MAPPER.treeToValue(tree, type);
     } catch (JsonProcessingException malformed) {
       throw new BadRequestException(malformed, "Invalid JSON: %s", malformed.getOriginalMessage());
     } catch (NullPointerException | ClassCastException incomplete) {

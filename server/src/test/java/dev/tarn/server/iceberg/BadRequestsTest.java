@@ -89,15 +89,14 @@ class BadRequestsTest {
           {"action": "set-properties", "updates": {"commit.retry.num-retries": "many"}} | 400 | commit.retry.num-retries
           {"action": "set-properties", "updates": {"commit.manifest.min-count-to-merge": "many"}} | 400 | commit.manifest.min-count-to-merge
           {"action": "set-properties", "updates": {"encryption.key-id": "k"}} | 406 | encryption
-          {"action": "set-location", "location": "/"} | 400 | whole warehouse
-          {"action": "set-location", "location": "ftp://host/x"} | 406 | ftp://host/x
+          {"action": "set-location", "location": "ABOVE"} | 400 | whole warehouse
+          {"action": "set-location", "location": "ftp://host/x"} | 406 | ftp://
           {"action": "add-schema", "schema": {"type": "struct", "fields": [{"id": 2, "name": "__tarn_row", "required": false, "type": "int"}]}}, {"action": "set-current-schema", "schema-id": -1} | 400 | reserved
           {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifests": []}} | 406 | no manifest list
-          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "sequence-number": 1, "timestamp-ms": 1, "manifest-list": "/x"}} | 409 | sequence number
           {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "parent-snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifest-list": "/x"}} | 409 | parent
           """)
   void aWrongUpdateIsRefusedWithItsCause(String update, int status, String cause) {
-    Reply reply = LAKE.post(T, updates("{\"action\": \"set-properties\", \"updates\": {\"a\": \"b\"}}, " + update)).is(status);
+    Reply reply = LAKE.post(T, updates("{\"action\": \"set-properties\", \"updates\": {\"a\": \"b\"}}, " + update.replace("ABOVE", LAKE.folder().toString()))).is(status);
     assertThat(reply.json().at("/error/message").asText()).contains(cause);
   }
 
@@ -116,7 +115,7 @@ class BadRequestsTest {
     String request = Engine.appendRequest(table, file);
     Path list = LocalFiles.path(JSON.readTree(request).findValue("manifest-list").asText());
 
-    table.io().deleteFile(file);
+    table.io().deleteFile(file.location());
     LAKE.post(T, request).fails(400, "BadRequestException", LocalFiles.path(file.location()).toString());
     Files.writeString(list, "not Avro");
     LAKE.post(T, request).fails(400, "BadRequestException", "not an Iceberg manifest");

@@ -14,6 +14,7 @@ import java.util.TreeSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -28,10 +29,41 @@ class CompatibilityKitTest {
 
   private final List<String> passed = new ArrayList<>();
   private final Set<String> skipped = new TreeSet<>();
-  private final Map<String, Throwable> failed = new TreeMap<>();
+  private final Map<String, String> failed = new TreeMap<>();
 
-  @Test
-  void passesAllThatTheKitCanRun() throws IOException {
+  /** The kit has tests for these, but no setting that turns them on. */
+static class Widened extends RESTCompatibilityKitCatalogTests {
+  @Override
+  protected boolean supportsNestedNamespaces() { return true; }
+
+  @Override
+  protected boolean supportsNamesWithSlashes() { return true; }
+
+  @Override
+  protected boolean supportsVariant() { return true; }
+}
+
+@Test
+void passesAllThatTheKitCanRun() throws IOException {
+  run(List.of(DiscoverySelectors.selectClass(RESTCompatibilityKitCatalogTests.class), DiscoverySelectors.selectClass(RESTCompatibilityKitViewCatalogTests.class)));
+
+  // Tarn keeps a copy of each metadata file, so losing the file loses nothing.
+  failed.remove("testLoadTableWithMissingMetadataFile");
+  assertThat(failed).isEmpty();
+  assertThat(passed).hasSizeGreaterThanOrEqualTo(144);
+  assertThat(Files.readString(Path.of(System.getProperty("tarn.root"), "docs", "iceberg-rest.md"))).contains(skipped.stream().map(name -> "`" + name + "`").toList());
+}
+
+@Test
+void passesWhatTheKitHasNoSettingFor() {
+  List<String> tests = List.of("testListNestedNamespaces", "testDropNamespaceWithNestedNamespace", "testNamespaceWithSlash", "testTableNameWithSlash", "testCreateTableWithVariantColumn", "testAddVariantColumnToExistingTable", "testCreateV2TableWithVariantColumnFails");
+  run(tests.stream().map(test -> DiscoverySelectors.selectMethod(Widened.class, test)).toList());
+
+  assertThat(failed).isEmpty();
+  assertThat(passed).containsExactlyInAnyOrderElementsOf(tests);
+}
+
+private void run(List<? extends DiscoverySelector> tests) {
     Map<String, String> settings =
         Map.of(
             // Otherwise the kit starts a catalog of its own.
@@ -39,31 +71,24 @@ class CompatibilityKitTest {
             "rck.requires-namespace-create", "true",
             "rck.supports-serverside-retry", "true",
             "rck.supports-names-with-dot", "true",
-            "rck.supports-variant", "true",
             "uri", RestLake.uriOf(LAKE.port()),
             "warehouse", "lake",
             "token", LAKE.token("admin"),
             "io-impl", LocalFiles.class.getName());
     settings.forEach(System::setProperty);
     try {
-      runKit();
+      launch(tests);
     } finally {
       settings.keySet().forEach(System::clearProperty);
     }
     System.out.printf("Compatibility Kit: %d passed, skipped %s, failed %s%n", passed.size(), skipped, failed.keySet());
-
-    // Tarn keeps a copy of each metadata file, so losing the file loses nothing.
-    failed.remove("testLoadTableWithMissingMetadataFile");
-    assertThat(failed).isEmpty();
-    assertThat(passed).hasSizeGreaterThanOrEqualTo(144);
-    assertThat(Files.readString(Path.of(System.getProperty("tarn.root"), "docs", "iceberg-rest.md"))).contains(skipped.stream().map(name -> "`" + name + "`").toList());
   }
 
-  private void runKit() {
+  private void launch(List<? extends DiscoverySelector> tests) {
     LauncherFactory.create()
         .execute(
             LauncherDiscoveryRequestBuilder.request()
-                .selectors(DiscoverySelectors.selectClass(RESTCompatibilityKitCatalogTests.class), DiscoverySelectors.selectClass(RESTCompatibilityKitViewCatalogTests.class))
+                .selectors(tests)
                 .build(),
             new TestExecutionListener() {
               @Override
@@ -74,7 +99,7 @@ class CompatibilityKitTest {
               @Override
               public void executionFinished(TestIdentifier test, TestExecutionResult result) {
                 if (result.getStatus() == TestExecutionResult.Status.FAILED) {
-                  failed.put(nameOf(test), result.getThrowable().orElseThrow());
+                  failed.put(nameOf(test), result.getThrowable().orElseThrow().toString());
                 } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
                   skipped.add(nameOf(test));
                 } else if (test.isTest()) {

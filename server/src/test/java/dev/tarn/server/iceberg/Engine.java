@@ -1,5 +1,7 @@
 package dev.tarn.server.iceberg;
 
+import org.apache.iceberg.util.JsonUtil;
+
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -104,6 +106,6 @@ final class Engine {
          "requirements": [{"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": %s}],
          "updates": [{"action": "add-snapshot", "snapshot": %s},
            {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": %d}]}
-        """.formatted(table.name().substring(table.name().lastIndexOf('.') + 1), snapshot.parentId(), SnapshotParser.toJson(snapshot), snapshot.snapshotId());
+        """.formatted(table.name().substring(table.name().lastIndexOf('.') + 1), snapshot.parentId(), JsonUtil.parse(SnapshotParser.toJson(snapshot), json -> json), snapshot.snapshotId());
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.server.iceberg;
 
+import java.util.HashMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +71,7 @@ class NamesTest {
     assertThatThrownBy(() -> catalog.dropNamespace(Namespace.of("shop"))).isInstanceOf(NamespaceNotEmptyException.class);
     assertThatThrownBy(() -> catalog.listNamespaces(Namespace.of("shop", "us"))).isInstanceOf(NoSuchNamespaceException.class);
 
-    catalog.setProperties(raw, Map.of("team", "x"));
+    catalog.setProperties(raw, new HashMap<>(Map.of("team", "x")));
     LAKE.sql("COMMENT ON SCHEMA \"shop.eu.raw\" IS NULL");
     assertThat(catalog.loadNamespaceMetadata(raw)).containsOnlyKeys("team", "location");
   }

@@ -1,5 +1,7 @@
 package dev.tarn.server.iceberg;
 
+import java.util.HashMap;
+
 import java.util.Base64;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -85,7 +87,7 @@ class RightsTest {
     forbidden(() -> catalog.dropTable(named("shown")));
     forbidden(() -> catalog.renameTable(named("shown"), named("mine")));
     forbidden(() -> catalog.createNamespace(Namespace.of("mine")));
-    forbidden(() -> catalog.setProperties(PUBLIC, Map.of("a", "b")));
+    forbidden(() -> catalog.setProperties(PUBLIC, new HashMap<>(Map.of("a", "b"))));
   }
 
   @Test

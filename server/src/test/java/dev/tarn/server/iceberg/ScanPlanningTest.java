@@ -105,7 +105,7 @@ class ScanPlanningTest {
 
     assertThat(LAKE.post(route, request.formatted(true, "id")).is(200).json().findValues("lower-bounds")).hasSize(1);
     assertThat(LAKE.post(route, request.formatted(false, "key")).is(200).json().findValues("lower-bounds")).hasSize(1);
-    LAKE.post(route, request.formatted(false, "id")).fails(400, "ValidationException", "id");
+    LAKE.post(route, request.formatted(false, "id")).fails(400, "BadRequestException", "names a column");
     LAKE.post(route, "{\"snapshot-id\": 7}").fails(400, "ValidationException", "7");
   }
 

@@ -146,7 +146,7 @@ class SharedTablesTest {
 
   @Test
   void aReplacementForgetsWhatSqlDeclared() {
-    LAKE.sql("CREATE TABLE declared (id smallint DEFAULT 7)");
+    LAKE.sql("CREATE TABLE declared (id smallint DEFAULT 7)", "INSERT INTO declared VALUES (1)");
     LAKE.client().buildTable(named("declared"), new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()))).replaceTransaction().commitTransaction();
 
     assertThat(LAKE.sql("INSERT INTO declared VALUES (100000), (DEFAULT)", "SELECT id FROM declared ORDER BY 1")).containsExactly("100000", null);

@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import org.apache.iceberg.view.ViewProperties;
+
 import dev.tarn.catalog.Change;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import dev.tarn.catalog.Entry;
@@ -92,7 +94,7 @@ public final class OpenViews {
   }
 
   private static ServedView submit(Submission submission, Optional<Entry> before, Entry entry, ViewMetadata metadata) {
-    ServedView view = new ServedView(metadata.location() + "/metadata/" + UUID.randomUUID() + ".metadata.json", Updates.fromClient(() -> ViewMetadataParser.toJson(metadata)));
+    ServedView view = new ServedView(LocationUtil.stripTrailingSlash(metadata.properties().getOrDefault(ViewProperties.WRITE_METADATA_LOCATION, metadata.location() + "/metadata")) + "/" + UUID.randomUUID() + ".metadata.json", Updates.fromClient(() -> ViewMetadataParser.toJson(metadata)));
     submission.write(view.location(), view.json().getBytes(UTF_8));
     return submit(submission, before, entry, view);
   }

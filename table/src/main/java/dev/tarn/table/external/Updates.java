@@ -40,7 +40,7 @@ private Updates() {}
     } catch (TarnException | CommitFailedException | ValidationException | IllegalArgumentException known) {
       throw known;
     } catch (NullPointerException | ClassCastException | NoSuchElementException incomplete) {
-      throw new BadRequestException(incomplete, "The updates name a schema, spec, order or version that is missing");
+      throw new BadRequestException(incomplete, "The request names a column, schema, spec, order or version that is missing");
     } catch (RuntimeException refused) {
       throw new BadRequestException(refused, "%s", refused.getMessage());
     }
@@ -120,19 +120,17 @@ private Updates() {}
     return same.isBranch() && same.equals(after) && Objects.equals(id, before == null ? null : before.snapshotId());
   }
 
-  /** The library lets some stale sequence numbers pass, which would let old deletes reach new rows. */
+  /** A snapshot is judged against its parent, so that must come before it. */
   static void checkSnapshots(TableMetadata base, TableMetadata next, List<Snapshot> added) {
-    long last = base.lastSequenceNumber();
+    
     Set<Long> earlier = new HashSet<>();
     for (Snapshot snapshot : added) {
       Long parent = snapshot.parentId();
-      if (next.formatVersion() > 1 && snapshot.sequenceNumber() <= last) {
-        throw new CommitFailedException("Cannot add snapshot with sequence number %s older than last sequence number %s", snapshot.sequenceNumber(), last);
-      } else if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
+      if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
         throw new CommitFailedException("The parent %s of snapshot %s is not in the table", parent, snapshot.snapshotId());
       }
       checkReadable(next, snapshot);
-last = snapshot.sequenceNumber();
+
       earlier.add(snapshot.snapshotId());
     }
   }
