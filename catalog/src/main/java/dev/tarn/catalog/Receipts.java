@@ -26,7 +26,7 @@ public final class Receipts {
   public record Key(String id, String request) {}
 
   /** How a request ended: with this reply, and in a commit if it made one. */
-public record Receipt(Key key, Optional<CommitId> commit, int status, String reply) {}
+  public record Receipt(Key key, Optional<CommitId> commit, int status, String reply) {}
 
   Receipts(Sql sql, Clock clock) {
     this.sql = sql;
@@ -40,7 +40,9 @@ public record Receipt(Key key, Optional<CommitId> commit, int status, String rep
           OptionalLong commit = Sql.optionalLong(row, "commit_id");
           return new Receipt(
               new Key(id, row.getString("request")),
-              commit.stream().mapToObj(CommitId::new).findFirst(), row.getInt("status"), row.getString("reply"));
+              commit.stream().mapToObj(CommitId::new).findFirst(),
+              row.getInt("status"),
+              row.getString("reply"));
         },
         id);
   }
@@ -61,7 +63,13 @@ public record Receipt(Key key, Optional<CommitId> commit, int status, String rep
 
       @Override
       public void write(Sql transaction, CommitId commit) {
-        transaction.append("receipts", key.id(), key.request(), commit.value(), status, reply,
+        transaction.append(
+            "receipts",
+            key.id(),
+            key.request(),
+            commit.value(),
+            status,
+            reply,
             Sql.micros(clock.instant()));
         sweep(transaction);
       }
@@ -74,19 +82,21 @@ public record Receipt(Key key, Optional<CommitId> commit, int status, String rep
         "INSERT INTO receipts (id, request, status, reply, created_at) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         key.id(),
         key.request(),
-        status, reply,
+        status,
+        reply,
         Sql.micros(clock.instant()));
     sweep(sql);
     return find(key.id()).orElseThrow();
   }
 
   public void forget(String id) {
-  sql.update("DELETE FROM receipts WHERE id = ?", id);
-}
+    sql.update("DELETE FROM receipts WHERE id = ?", id);
+  }
 
-private void sweep(Sql on) {
+  private void sweep(Sql on) {
     if (ThreadLocalRandom.current().nextInt(WRITES_PER_SWEEP) == 0) {
-      on.defer("DELETE FROM receipts WHERE created_at < ?", Sql.micros(clock.instant().minus(KEPT)));
+      on.defer(
+          "DELETE FROM receipts WHERE created_at < ?", Sql.micros(clock.instant().minus(KEPT)));
     }
   }
 }

@@ -30,15 +30,26 @@ class ArchitectureTest {
   /** Each layer, and those that it may use. */
   private static final Map<String, List<String>> LAYERS =
       Map.of(
-          "common", List.of(),
-          "catalog", List.of("common"),
-          "duck", List.of("common"),
-          "dialect", List.of("common", "duck"),
-          "table", List.of("common", "catalog", "duck"),
-          "files", List.of("common", "duck", "dialect"),
-          "engine", List.of("common", "catalog", "duck", "dialect", "table", "files"),
-          "server", List.of("common", "duck", "dialect", "engine"),
-          "cli", List.of("common", "duck", "dialect", "files", "engine", "server"));
+          "common",
+          List.of(),
+          "catalog",
+          List.of("common"),
+          "duck",
+          List.of("common"),
+          "dialect",
+          List.of("common", "duck"),
+          "table",
+          List.of("common", "catalog", "duck"),
+          "files",
+          List.of("common", "duck", "dialect"),
+          "engine",
+          List.of("common", "catalog", "duck", "dialect", "table", "files"),
+          "rest",
+          List.of("common", "catalog", "table", "engine"),
+          "server",
+          List.of("common", "duck", "dialect", "engine", "rest"),
+          "cli",
+          List.of("common", "duck", "dialect", "files", "table", "engine", "server"));
 
   @Test
   void aLayerUsesOnlyThoseBelowIt() {
@@ -58,10 +69,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTableUsesIceberg() {
+  void onlyTableAndRestUseIceberg() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.tarn.table..")
+        .resideOutsideOfPackages("dev.tarn.table..", "dev.tarn.rest..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.iceberg..")

@@ -1,27 +1,27 @@
 package dev.tarn.rest;
 
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Stagings;
+import dev.tarn.engine.Lake;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Committer;
-import dev.tarn.rest.routes.ConfigRoute;
-import dev.tarn.catalog.Entry;
 import dev.tarn.rest.call.Failures;
-import java.util.function.Function;
-import dev.tarn.engine.Lake;
-import java.util.List;
 import dev.tarn.rest.call.Mutation;
+import dev.tarn.rest.routes.ConfigRoute;
 import dev.tarn.rest.routes.NamespaceRoutes;
-import dev.tarn.table.external.OpenTables;
-import dev.tarn.table.external.OpenViews;
 import dev.tarn.rest.routes.RelationRoutes;
-import dev.tarn.table.external.ScanPlanner;
 import dev.tarn.rest.routes.ScanRoutes;
-import dev.tarn.catalog.Stagings;
-import dev.tarn.rest.storage.StorageAccess;
 import dev.tarn.rest.routes.TableCommits;
 import dev.tarn.rest.routes.TableCreation;
 import dev.tarn.rest.routes.TableReads;
 import dev.tarn.rest.routes.ViewRoutes;
+import dev.tarn.rest.storage.StorageAccess;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.OpenViews;
+import dev.tarn.table.external.ScanPlanner;
+import java.util.List;
+import java.util.function.Function;
 
 /** Which method answers which route. */
 final class Endpoints {
@@ -103,7 +103,10 @@ final class Endpoints {
   private void unlisted() {
     router.add("GET", "/v1/config", new ConfigRoute(router.endpoints())::config);
     for (String path : List.of("/functions", "/functions/{function}")) {
-      router.add("GET", NAMESPACE + path, call -> Failures.error(406, "UnsupportedOperationException", "Tarn stores no functions"));
+      router.add(
+          "GET",
+          NAMESPACE + path,
+          call -> Failures.error(406, "UnsupportedOperationException", "Tarn stores no functions"));
     }
   }
 

@@ -1,15 +1,15 @@
 package dev.tarn.rest;
 
-import dev.tarn.rest.call.Call;
 import dev.tarn.common.ErrorCode;
-import dev.tarn.rest.call.Failures;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
-import dev.tarn.rest.routes.OAuthRoute;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.rest.call.Call;
+import dev.tarn.rest.call.Failures;
 import dev.tarn.rest.call.Request;
 import dev.tarn.rest.call.Response;
-import dev.tarn.engine.access.Rights;
+import dev.tarn.rest.routes.OAuthRoute;
 import dev.tarn.rest.storage.StorageAccess;
-import dev.tarn.common.TarnException;
 
 /** A lake as an Iceberg REST catalog. */
 public final class IcebergCatalog implements AutoCloseable {
@@ -31,7 +31,9 @@ public final class IcebergCatalog implements AutoCloseable {
       if (request.method().equals("POST") && request.path().equals("v1/oauth/tokens")) {
         return new OAuthRoute(lake.logins()).token(request);
       }
-      return router.dispatch(request, parameters -> new Call(lake.resources().catalog(), request, caller(request), parameters));
+      return router.dispatch(
+          request,
+          parameters -> new Call(lake.resources().catalog(), request, caller(request), parameters));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
       return Failures.of(failure);
     }
@@ -39,10 +41,16 @@ public final class IcebergCatalog implements AutoCloseable {
 
   private Rights caller(Request request) {
     String token =
-        request.header("Authorization")
+        request
+            .header("Authorization")
             .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
             .map(header -> header.substring(BEARER.length()).strip())
-            .orElseThrow(() -> new TarnException(ErrorCode.INVALID_AUTHORIZATION, "the request has no bearer token").withHint("Give the client a token from CREATE TOKEN, or the credential user:password."));
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                            ErrorCode.INVALID_AUTHORIZATION, "the request has no bearer token")
+                        .withHint(
+                            "Give the client a token from CREATE TOKEN, or the credential user:password."));
     return lake.logins().rightsByToken(token, request.peer());
   }
 

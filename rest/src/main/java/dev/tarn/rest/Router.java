@@ -1,17 +1,17 @@
 package dev.tarn.rest;
 
-import java.util.ArrayList;
+import dev.tarn.catalog.Ref;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Failures;
-import java.util.function.Function;
+import dev.tarn.rest.call.Prefix;
+import dev.tarn.rest.call.Request;
+import dev.tarn.rest.call.Response;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.tarn.rest.call.Prefix;
-import dev.tarn.catalog.Ref;
-import dev.tarn.rest.call.Request;
-import dev.tarn.rest.call.Response;
+import java.util.function.Function;
 
 /** Finds the route of a request by its method and its path. */
 final class Router {
@@ -32,14 +32,18 @@ final class Router {
     }
   }
 
-  /** @param path in the specification's words, such as {@code /v1/{prefix}/namespaces} */
+  /**
+   * @param path in the specification's words, such as {@code /v1/{prefix}/namespaces}
+   */
   void add(String method, String path, Function<Call, Response> handler) {
     routes.add(new Route(method, List.of(path.substring(1).split("/", -1)), handler));
   }
 
   /** The routes so far, as {@code /v1/config} lists them. */
   List<String> endpoints() {
-    return routes.stream().map(route -> route.method() + " /" + String.join("/", route.pattern())).toList();
+    return routes.stream()
+        .map(route -> route.method() + " /" + String.join("/", route.pattern()))
+        .toList();
   }
 
   Response dispatch(Request request, Function<Map<String, String>, Call> call) {
@@ -57,7 +61,10 @@ final class Router {
       }
     }
     return allowed.isEmpty()
-        ? Failures.error(404, "NotFoundException", "There is no such route. GET v1/config lists them.")
-        : Failures.error(405, "MethodNotAllowedException", "This route takes " + String.join(", ", allowed)).with("Allow", String.join(", ", allowed));
+        ? Failures.error(
+            404, "NotFoundException", "There is no such route. GET v1/config lists them.")
+        : Failures.error(
+                405, "MethodNotAllowedException", "This route takes " + String.join(", ", allowed))
+            .with("Allow", String.join(", ", allowed));
   }
 }

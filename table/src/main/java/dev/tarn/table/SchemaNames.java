@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The schema that stands for a nested namespace: its levels joined by dots. A dot within a level has
- * a backslash before it, and backslashes that come before a dot or end a level are doubled. Every
- * namespace has one name, and every name one namespace.
+ * The schema that stands for a nested namespace: its levels joined by dots. A dot within a level
+ * has a backslash before it, and backslashes that come before a dot or end a level are doubled.
+ * Every namespace has one name, and every name one namespace.
  */
 public final class SchemaNames {
   private SchemaNames() {}

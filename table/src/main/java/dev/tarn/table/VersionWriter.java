@@ -1,8 +1,5 @@
 package dev.tarn.table;
 
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
@@ -10,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.Change;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableOptions;
@@ -66,8 +65,7 @@ final class VersionWriter {
       TableMetadata next = addSnapshot(table, complete);
       metadata = trim(complete.equals(metadata) ? next : MetadataEdits.redefine(next, metadata));
     }
-    String location =
-        MetadataEdits.fileFor(metadata, UUID.randomUUID());
+    String location = MetadataEdits.fileFor(metadata, UUID.randomUUID());
     documents.put(location, TableMetadataParser.toJson(metadata).getBytes(UTF_8));
     Snapshot current = metadata.currentSnapshot();
     if (changes.reach() == ChangeSet.Reach.REPLACEMENT && current != null) {
@@ -110,10 +108,15 @@ final class VersionWriter {
 
   private void addDeletes(Table table, TableMetadata metadata, RowDelta delta) {
     Map<String, RoaringBitmap> removed = table.changes().removed();
-    if (removed.isEmpty()) { return; } else if (metadata.formatVersion() < 2) {
-  throw new TarnException(ErrorCode.NOT_SUPPORTED, "table \"%s\" has format version 1, which cannot delete rows", table.entry().name())
-    .withHint("ALTER TABLE … SET (format_version = 2) upgrades it.");
-}
+    if (removed.isEmpty()) {
+      return;
+    } else if (metadata.formatVersion() < 2) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "table \"%s\" has format version 1, which cannot delete rows",
+              table.entry().name())
+          .withHint("ALTER TABLE … SET (format_version = 2) upgrades it.");
+    }
     Map<String, DeleteWriter.Deletion> deletions = new LinkedHashMap<>();
     Stream.concat(
             warehouse.manifests().liveFiles(table.metadata()).stream(),

@@ -1,16 +1,15 @@
 package dev.tarn.table;
 
-import dev.tarn.common.ErrorCode;
-import org.apache.iceberg.Schema;
-import dev.tarn.common.TarnException;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.Schema;
 
 /** Finds the race in which one transaction makes a view use a column that another drops. */
 public final class ViewColumns {
@@ -53,15 +52,18 @@ public final class ViewColumns {
   }
 
   /** Throws if a view uses a column of the table that {@code schema} lacks. */
-public static void requireKept(Warehouse warehouse, Namespace head, Entry table, Schema schema) {
-  for (Entry reader : head.dependents(table.id())) {
-    if (lacksColumn(table.id(), schema, warehouse.view(reader))) {
-      throw new TarnException(ErrorCode.DEPENDENT_OBJECTS, "a view uses a column of table \"%s\" that would be gone", table.name());
+  public static void requireKept(Warehouse warehouse, Namespace head, Entry table, Schema schema) {
+    for (Entry reader : head.dependents(table.id())) {
+      if (lacksColumn(table.id(), schema, warehouse.view(reader))) {
+        throw new TarnException(
+            ErrorCode.DEPENDENT_OBJECTS,
+            "a view uses a column of table \"%s\" that would be gone",
+            table.name());
+      }
     }
   }
-}
 
-private static boolean redefines(Draft draft) {
+  private static boolean redefines(Draft draft) {
     return draft
         .table()
         .filter(table -> table.changes().reach() != ChangeSet.Reach.ROWS)
@@ -69,16 +71,13 @@ private static boolean redefines(Draft draft) {
   }
 
   private static boolean lacksColumn(Table table, View view) {
-  return lacksColumn(table.entry().id(), table.metadata().schema(), view);
-}
+    return lacksColumn(table.entry().id(), table.metadata().schema(), view);
+  }
 
-private static boolean lacksColumn(ObjectId table, Schema schema, View view) {
+  private static boolean lacksColumn(ObjectId table, Schema schema, View view) {
     return view.relations().values().stream()
         .filter(binding -> binding.object().equals(table))
         .anyMatch(
-            binding ->
-                binding
-                    .missing((id, name) -> schema.findField(id) != null)
-                    .isPresent());
+            binding -> binding.missing((id, name) -> schema.findField(id) != null).isPresent());
   }
 }

@@ -1,10 +1,5 @@
 package dev.tarn.table;
 
-import java.util.Locale;
-import java.util.Set;
-import org.apache.iceberg.view.ViewRepresentation;
-import org.apache.iceberg.view.ViewVersion;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -18,15 +13,15 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.storage.Documents;
-import dev.tarn.table.storage.Storage;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Schema;
@@ -40,6 +35,8 @@ import org.apache.iceberg.view.ImmutableViewVersion;
 import org.apache.iceberg.view.SQLViewRepresentation;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
+import org.apache.iceberg.view.ViewRepresentation;
+import org.apache.iceberg.view.ViewVersion;
 
 /** A view as an Iceberg view metadata file. Its exact types and its bindings are properties. */
 public final class ViewFiles {
@@ -51,13 +48,14 @@ public final class ViewFiles {
   private ViewFiles() {}
 
   /** Adds the file to {@code documents}, and returns its location. */
-  static String write(View view, Optional<String> previous, String root, Documents.Batch documents) {
+  static String write(
+      View view, Optional<String> previous, String root, Documents.Batch documents) {
     Optional<ViewMetadata> earlier =
         previous.map(location -> ViewMetadataParser.read(documents.newInputFile(location)));
     if (view.foreign().isPresent()) {
-  return put(commented(earlier.orElseThrow(), view.comment()), documents);
-}
-String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());
+      return put(commented(earlier.orElseThrow(), view.comment()), documents);
+    }
+    String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().toString());
     Map<String, String> properties =
         new HashMap<>(
             Map.of(
@@ -87,41 +85,50 @@ String uuid = earlier.map(ViewMetadata::uuid).orElseGet(() -> UUID.randomUUID().
                 schema)
             .build();
     return put(metadata, documents);
-}
+  }
 
-/** A comment is all that SQL changes of another engine's view without replacing it. */
-private static ViewMetadata commented(ViewMetadata metadata, Optional<String> comment) {
-  ViewMetadata.Builder builder = ViewMetadata.buildFrom(metadata).removeProperties(Set.of(COMMENT));
-  comment.ifPresent(text -> builder.setProperties(Map.of(COMMENT, text)));
-  return builder.build();
-}
+  /** A comment is all that SQL changes of another engine's view without replacing it. */
+  private static ViewMetadata commented(ViewMetadata metadata, Optional<String> comment) {
+    ViewMetadata.Builder builder =
+        ViewMetadata.buildFrom(metadata).removeProperties(Set.of(COMMENT));
+    comment.ifPresent(text -> builder.setProperties(Map.of(COMMENT, text)));
+    return builder.build();
+  }
 
-private static String put(ViewMetadata metadata, Documents.Batch documents) {
-String location = metadata.location() + "/metadata/" + UUID.randomUUID() + ".metadata.json";
+  private static String put(ViewMetadata metadata, Documents.Batch documents) {
+    String location = metadata.location() + "/metadata/" + UUID.randomUUID() + ".metadata.json";
     documents.put(location, ViewMetadataParser.toJson(metadata).getBytes(UTF_8));
     return location;
   }
 
   private static View foreign(ViewMetadata metadata) {
-  ViewVersion version = metadata.currentVersion();
-  Map<String, String> texts = new LinkedHashMap<>();
-  for (ViewRepresentation representation : version.representations()) {
-    if (representation instanceof SQLViewRepresentation query) {
-      texts.put(query.dialect().toLowerCase(Locale.ROOT), query.sql());
+    ViewVersion version = metadata.currentVersion();
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (ViewRepresentation representation : version.representations()) {
+      if (representation instanceof SQLViewRepresentation query) {
+        texts.put(query.dialect().toLowerCase(Locale.ROOT), query.sql());
+      }
     }
+    return new View(
+        texts.values().stream().findFirst().orElse(""),
+        metadata.schema().columns().stream()
+            .map(field -> new Column(field.name(), IcebergTypes.toSql(field, Map.of())))
+            .toList(),
+        Map.of(),
+        Optional.ofNullable(metadata.properties().get(COMMENT)),
+        Optional.of(
+            new View.Foreign(
+                texts,
+                Optional.ofNullable(version.defaultCatalog()),
+                SchemaNames.of(List.of(version.defaultNamespace().levels())))));
   }
-  return new View(
-      texts.values().stream().findFirst().orElse(""),
-      metadata.schema().columns().stream().map(field -> new Column(field.name(), IcebergTypes.toSql(field, Map.of()))).toList(),
-      Map.of(),
-      Optional.ofNullable(metadata.properties().get(COMMENT)),
-      Optional.of(new View.Foreign(texts, Optional.ofNullable(version.defaultCatalog()), SchemaNames.of(List.of(version.defaultNamespace().levels())))));
-}
 
-public static View read(byte[] content) {
+  public static View read(byte[] content) {
     ViewMetadata metadata = ViewMetadataParser.fromJson(new String(content, UTF_8));
     Map<String, String> properties = metadata.properties();
-if (!properties.containsKey(RELATIONS)) { return foreign(metadata); }
+    if (!properties.containsKey(RELATIONS)) {
+      return foreign(metadata);
+    }
     return new View(
         ((SQLViewRepresentation) metadata.currentVersion().representations().get(0)).sql(),
         ((SqlType.Struct) JsonUtil.parse(properties.get(COLUMNS), ViewFiles::decodeType)).fields(),

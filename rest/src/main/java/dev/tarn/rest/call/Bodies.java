@@ -1,29 +1,34 @@
 package dev.tarn.rest.call;
 
-import org.apache.iceberg.exceptions.BadRequestException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import dev.tarn.common.ErrorCode;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.io.IOException;
 import java.util.Map;
-import dev.tarn.common.TarnException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.iceberg.exceptions.BadRequestException;
 
 /** Reads what a client sent, in bounded memory. */
 public final class Bodies {
   private Bodies() {}
 
   public static String read(Request request, int maxBytes) {
-    if (request.header("Content-Encoding").filter(encoding -> !encoding.equalsIgnoreCase("identity")).isPresent()) {
+    if (request
+        .header("Content-Encoding")
+        .filter(encoding -> !encoding.equalsIgnoreCase("identity"))
+        .isPresent()) {
       throw new BadRequestException("A request's body cannot be compressed");
     }
     try {
       byte[] bytes = request.body().readNBytes(maxBytes + 1);
       if (bytes.length > maxBytes) {
-        throw new TarnException(ErrorCode.LIMIT_EXCEEDED, "the request's body is larger than %d bytes", maxBytes);
+        throw new TarnException(
+            ErrorCode.LIMIT_EXCEEDED, "the request's body is larger than %d bytes", maxBytes);
       }
       return utf8(bytes, "body");
     } catch (IOException cut) {
@@ -48,11 +53,14 @@ public final class Bodies {
     for (int i = 0; i < in.length; i++) {
       if (in[i] != '%') {
         out.write(in[i]);
-      } else if (i + 2 < in.length && HexFormat.isHexDigit(in[i + 1]) && HexFormat.isHexDigit(in[i + 2])) {
+      } else if (i + 2 < in.length
+          && HexFormat.isHexDigit(in[i + 1])
+          && HexFormat.isHexDigit(in[i + 2])) {
         out.write(HexFormat.fromHexDigit(in[i + 1]) << 4 | HexFormat.fromHexDigit(in[i + 2]));
         i += 2;
       } else {
-        throw new BadRequestException("The request has a %% that two hexadecimal digits do not follow");
+        throw new BadRequestException(
+            "The request has a %% that two hexadecimal digits do not follow");
       }
     }
     String text = utf8(out.toByteArray(), "URL or form");

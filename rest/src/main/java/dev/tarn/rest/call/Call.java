@@ -1,19 +1,20 @@
 package dev.tarn.rest.call;
-import org.apache.iceberg.catalog.Namespace;
 
-import dev.tarn.catalog.Catalog;
-import java.util.Map;
-import org.apache.iceberg.exceptions.NoSuchWarehouseException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.tarn.engine.access.Privilege;
-import org.apache.iceberg.rest.RESTMessage;
-import dev.tarn.catalog.Ref;
-import dev.tarn.engine.access.Rights;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.engine.access.Rights;
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchWarehouseException;
+import org.apache.iceberg.rest.RESTMessage;
+import org.jspecify.annotations.Nullable;
 
 /** A request whose caller is known and whose route has been found. */
 public final class Call {
@@ -27,7 +28,9 @@ public final class Call {
   private final Map<String, String> query;
   private @Nullable String body;
 
-  /** @param parameters the path's, by name, still encoded */
+  /**
+   * @param parameters the path's, by name, still encoded
+   */
   public Call(Catalog catalog, Request request, Rights rights, Map<String, String> parameters) {
     this.catalog = catalog;
     this.request = request;
@@ -49,12 +52,15 @@ public final class Call {
   }
 
   /**
-   * A part of the path. Iceberg's Java client sends a plus only encoded, and before 1.12 sent a space
-   * as a plus. From any other client a plus is a plus.
+   * A part of the path. Iceberg's Java client sends a plus only encoded, and before 1.12 sent a
+   * space as a plus. From any other client a plus is a plus.
    */
   public String parameter(String name) {
     String encoded = requireNonNull(parameters.get(name));
-    boolean java = header("X-Client-Version").filter(client -> client.startsWith("Apache Iceberg")).isPresent();
+    boolean java =
+        header("X-Client-Version")
+            .filter(client -> client.startsWith("Apache Iceberg"))
+            .isPresent();
     return Bodies.decode(java ? encoded.replace('+', ' ') : encoded);
   }
 
@@ -68,12 +74,17 @@ public final class Call {
 
   /** The table or view that the path names. */
   public TableIdentifier identifier() {
-    return TableIdentifier.of(namespace(), parameter(parameters.containsKey("table") ? "table" : "view"));
+    return TableIdentifier.of(
+        namespace(), parameter(parameters.containsKey("table") ? "table" : "view"));
   }
 
   /** A table's path below the catalog's URI, on this call's branch. */
   public String routeOf(TableIdentifier table) {
-    return "v1/%s/namespaces/%s/tables/%s".formatted(Prefix.of(refName()), encode(String.join(LEVEL_SEPARATOR, table.namespace().levels())), encode(table.name()));
+    return "v1/%s/namespaces/%s/tables/%s"
+        .formatted(
+            Prefix.of(refName()),
+            encode(String.join(LEVEL_SEPARATOR, table.namespace().levels())),
+            encode(table.name()));
   }
 
   private static String encode(String segment) {
@@ -108,7 +119,8 @@ public final class Call {
         Optional.of(refName)
             .filter(name -> name.indexOf('\0') < 0)
             .flatMap(catalog.refs()::find)
-            .orElseThrow(() -> new NoSuchWarehouseException("Branch or tag does not exist: %s", refName));
+            .orElseThrow(
+                () -> new NoSuchWarehouseException("Branch or tag does not exist: %s", refName));
     rights.require(Privilege.USAGE, ref);
     return new Lookup(rights, ref, catalog.at(ref.commit()));
   }

@@ -1,24 +1,24 @@
 package dev.tarn.rest.call;
 
-import org.apache.iceberg.exceptions.BadRequestException;
 import dev.tarn.catalog.BranchId;
-import dev.tarn.common.Cancellation;
 import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.Conflict;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Receipts;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.table.Warehouse;
+import dev.tarn.table.external.Submission;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
-import dev.tarn.catalog.ObjectId;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.tarn.catalog.Receipts;
-import dev.tarn.table.external.Submission;
-import dev.tarn.common.TarnException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
-import dev.tarn.table.Warehouse;
 
 /**
  * Takes mutations to the catalog. A client deletes its files after a 4xx, so that answer is given
@@ -27,7 +27,8 @@ import dev.tarn.table.Warehouse;
 public final class Committer {
   private static final int MAX_ATTEMPTS = 100;
   private static final long MAX_PAUSE_MILLIS = 50;
-  private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern UUID_FORM =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   private final Warehouse warehouse;
   private final Receipts receipts;
@@ -53,8 +54,15 @@ public final class Committer {
       return commit(call, mutation, key);
     } catch (RuntimeException failure) {
       Response refusal = Failures.of(failure);
-      // A twin of this request may be under way. Whichever stores its ending first decides for both.
-      return refusal.status() >= 500 ? refusal : replay(call, mutation, key.get(), receipts.answer(key.get(), refusal.status(), refusal.text()));
+      // A twin of this request may be under way. Whichever stores its ending first decides for
+      // both.
+      return refusal.status() >= 500
+          ? refusal
+          : replay(
+              call,
+              mutation,
+              key.get(),
+              receipts.answer(key.get(), refusal.status(), refusal.text()));
     }
   }
 
@@ -65,21 +73,36 @@ public final class Committer {
               if (!UUID_FORM.matcher(key).matches()) {
                 throw new BadRequestException("An Idempotency-Key must be a UUID");
               }
-              return new Receipts.Key(key.toLowerCase(Locale.ROOT) + " " + call.rights().user(), call.digest());
+              return new Receipts.Key(
+                  key.toLowerCase(Locale.ROOT) + " " + call.rights().user(), call.digest());
             });
   }
 
-  private Response replay(Call call, Mutation mutation, Receipts.Key key, Receipts.Receipt receipt) {
+  private Response replay(
+      Call call, Mutation mutation, Receipts.Key key, Receipts.Receipt receipt) {
     if (!receipt.key().equals(key)) {
-      throw new UnprocessableEntityException("The Idempotency-Key has been used for another request");
+      throw new UnprocessableEntityException(
+          "The Idempotency-Key has been used for another request");
     } else if (receipt.status() >= 300 || mutation.replay().isEmpty()) {
       return Response.of(receipt.status(), receipt.reply());
     }
     try {
       Lookup head = call.head();
-      return mutation.replay().get().apply(receipt.commit().map(commit -> new Lookup(head.rights(), head.ref(), warehouse.catalog().at(commit))).orElse(head));
+      return mutation
+          .replay()
+          .get()
+          .apply(
+              receipt
+                  .commit()
+                  .map(
+                      commit ->
+                          new Lookup(head.rights(), head.ref(), warehouse.catalog().at(commit)))
+                  .orElse(head));
     } catch (RuntimeException failure) {
-      throw new TarnException(ErrorCode.OUTCOME_UNKNOWN, "the request has been applied, but its reply cannot be given again").causedBy(failure);
+      throw new TarnException(
+              ErrorCode.OUTCOME_UNKNOWN,
+              "the request has been applied, but its reply cannot be given again")
+          .causedBy(failure);
     }
   }
 
@@ -90,8 +113,12 @@ public final class Committer {
         throw new TarnException(ErrorCode.OBJECT_IN_USE, "other commits kept getting in first");
       }
       // This node's losers take turns. The pause is for those of other nodes.
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 2L * count - 1))));
-      attempt = warehouse.holding(attempt.contended(), new Cancellation(), () -> attempt(call, mutation, key));
+      LockSupport.parkNanos(
+          TimeUnit.MILLISECONDS.toNanos(
+              ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 2L * count - 1))));
+      attempt =
+          warehouse.holding(
+              attempt.contended(), new Cancellation(), () -> attempt(call, mutation, key));
     }
     return attempt.reply().get();
   }
@@ -110,7 +137,10 @@ public final class Committer {
     key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
     CommitOutcome outcome = submission.publish(branch, call.rights().user(), plan.message());
     if (outcome instanceof CommitOutcome.Unknown unknown) {
-      throw new TarnException(ErrorCode.OUTCOME_UNKNOWN, "it is unknown whether the commit was applied: %s", unknown.cause().getMessage());
+      throw new TarnException(
+          ErrorCode.OUTCOME_UNKNOWN,
+          "it is unknown whether the commit was applied: %s",
+          unknown.cause().getMessage());
     } else if (outcome instanceof CommitOutcome.Rejected rejected) {
       // The next plan meets any other conflict itself, and words it for its route.
       for (Conflict conflict : rejected.conflicts()) {

@@ -1,9 +1,10 @@
 package dev.tarn.rest.call;
 
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
 
 /** A short name for some texts, which other texts do not have. */
 public final class Digest {

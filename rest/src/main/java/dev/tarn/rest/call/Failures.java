@@ -1,12 +1,13 @@
 package dev.tarn.rest.call;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import dev.tarn.common.ErrorCode;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchPlanIdException;
@@ -14,10 +15,10 @@ import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.common.TarnException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Errors in the specification's model. Clients choose their exception by its status and type. */
 public final class Failures {
@@ -49,7 +50,12 @@ public final class Failures {
       }
     }
     TarnException known = TarnException.of(failure);
-    String message = known.getMessage() + known.hint().map(hint -> ". " + hint).orElse("");
+    String message =
+        known.getMessage()
+            + Stream.concat(known.detail().stream(), known.hint().stream())
+                .reduce((detail, hint) -> detail + " " + hint)
+                .map(more -> ". " + more)
+                .orElse("");
     if (known.code() == ErrorCode.INTERNAL) {
       LOG.error("A request to the Iceberg catalog failed", failure);
     }
@@ -65,19 +71,24 @@ public final class Failures {
   }
 
   /** Whether a client would take this for proof that nothing was committed. */
-public static boolean isRefusal(Throwable failure) {
-  return STATUSES.keySet().stream().anyMatch(type -> type.isInstance(failure)) || TarnException.of(failure).code().httpStatus() < 500;
-}
+  public static boolean isRefusal(Throwable failure) {
+    return STATUSES.keySet().stream().anyMatch(type -> type.isInstance(failure))
+        || TarnException.of(failure).code().httpStatus() < 500;
+  }
 
-// To a client, 404 and 409 mean that the table is missing or that a retry may help.
+  // To a client, 404 and 409 mean that the table is missing or that a retry may help.
   private static Response ofStatus(int status, String message) {
     return switch (status) {
-      case 401 -> error(status, "NotAuthorizedException", message).with("WWW-Authenticate", "Bearer");
+      case 401 ->
+          error(status, "NotAuthorizedException", message).with("WWW-Authenticate", "Bearer");
       case 403 -> error(status, "ForbiddenException", message);
       case 413 -> error(status, "RequestTooLargeException", message);
       case 429 -> error(status, "TooManyRequestsException", message).with("Retry-After", "1");
       case 503 -> error(status, "ServiceUnavailableException", message).with("Retry-After", "1");
-      default -> status < 500 ? error(400, "BadRequestException", message) : error(500, "InternalServerError", message);
+      default ->
+          status < 500
+              ? error(400, "BadRequestException", message)
+              : error(500, "InternalServerError", message);
     };
   }
 

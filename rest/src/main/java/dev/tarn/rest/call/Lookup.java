@@ -1,26 +1,27 @@
 package dev.tarn.rest.call;
-import org.apache.iceberg.catalog.Namespace;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.BadRequestException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
-import java.util.List;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Names;
+import dev.tarn.table.SchemaNames;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
-import dev.tarn.catalog.ObjectId;
-import java.util.Optional;
-import dev.tarn.engine.access.Privilege;
-import dev.tarn.catalog.Ref;
-import dev.tarn.engine.access.Rights;
-import dev.tarn.table.SchemaNames;
-import org.apache.iceberg.catalog.TableIdentifier;
-import dev.tarn.common.TarnException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Finds objects at one commit, for one caller. What they may not know does not exist. Clients match
@@ -33,7 +34,9 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
 
   /** Also one that the caller may not know. */
   public Optional<Entry> anySchema(Namespace namespace) {
-    return namespace.isEmpty() ? Optional.empty() : snapshot.find(ObjectId.ROOT, schemaName(namespace));
+    return namespace.isEmpty()
+        ? Optional.empty()
+        : snapshot.find(ObjectId.ROOT, schemaName(namespace));
   }
 
   public Optional<Entry> findSchema(Namespace namespace) {
@@ -50,7 +53,9 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
 
   /** The table or view of this name, also if the caller may not know it. */
   public Optional<Entry> holder(TableIdentifier name) {
-    return name.name().indexOf('\0') >= 0 ? Optional.empty() : anySchema(name.namespace()).flatMap(schema -> snapshot.find(schema.id(), name.name()));
+    return name.name().indexOf('\0') >= 0
+        ? Optional.empty()
+        : anySchema(name.namespace()).flatMap(schema -> snapshot.find(schema.id(), name.name()));
   }
 
   public Optional<Entry> find(Entry.Kind kind, TableIdentifier name) {
@@ -62,7 +67,9 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
   }
 
   public static RuntimeException missing(Entry.Kind kind, TableIdentifier name) {
-    return kind == Entry.Kind.VIEW ? new NoSuchViewException("View does not exist: %s", name) : new NoSuchTableException("Table does not exist: %s", name);
+    return kind == Entry.Kind.VIEW
+        ? new NoSuchViewException("View does not exist: %s", name)
+        : new NoSuchTableException("Table does not exist: %s", name);
   }
 
   /** Metadata tells the bounds of every column, so it takes the right to read the rows. */
@@ -85,7 +92,9 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
     Entry schema = schemaFor(name);
     Optional<Entry> holder = holder(name);
     if (holder.isPresent()) {
-      throw new AlreadyExistsException("%s %salready exists: %s", title(holder.get().kind()), holder.get().kind() == kind ? "" : "with same name ", name);
+      throw new AlreadyExistsException(
+          "%s %salready exists: %s",
+          title(holder.get().kind()), holder.get().kind() == kind ? "" : "with same name ", name);
     }
     return schema;
   }
@@ -103,7 +112,11 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
 
   /** The branch, if the caller may commit to it. */
   public BranchId writableBranch() {
-    BranchId branch = ref.branch().orElseThrow(() -> new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", ref.name()));
+    BranchId branch =
+        ref.branch()
+            .orElseThrow(
+                () ->
+                    new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", ref.name()));
     rights.require(Privilege.WRITE, ref);
     return branch;
   }

@@ -1,8 +1,8 @@
 package dev.tarn.rest.call;
 
-import java.util.function.Function;
-import java.util.Optional;
 import dev.tarn.table.external.Submission;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** A request that changes the lake. It is planned anew whenever a commit gets in first. */
 public interface Mutation {

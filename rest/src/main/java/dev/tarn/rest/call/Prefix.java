@@ -1,9 +1,10 @@
 package dev.tarn.rest.call;
 
-import java.util.Base64;
-import java.util.regex.Pattern;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The part of a path that names a branch or tag. Clients put it there without encoding it. */
 public final class Prefix {
@@ -16,10 +17,14 @@ public final class Prefix {
   private Prefix() {}
 
   public static String of(String ref) {
-    return PLAIN.matcher(ref).matches() && !ROUTES.contains(ref) ? ref : ENCODED + Base64.getUrlEncoder().withoutPadding().encodeToString(ref.getBytes(UTF_8));
+    return PLAIN.matcher(ref).matches() && !ROUTES.contains(ref)
+        ? ref
+        : ENCODED + Base64.getUrlEncoder().withoutPadding().encodeToString(ref.getBytes(UTF_8));
   }
 
   static String refOf(String prefix) {
-    return prefix.startsWith(ENCODED) ? new String(Base64.getUrlDecoder().decode(prefix.substring(1)), UTF_8) : prefix;
+    return prefix.startsWith(ENCODED)
+        ? new String(Base64.getUrlDecoder().decode(prefix.substring(1)), UTF_8)
+        : prefix;
   }
 }

@@ -1,14 +1,15 @@
 package dev.tarn.rest.call;
 
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** An HTTP response. Its body is JSON, in parts so that cached metadata need not be copied. */
 public record Response(int status, Map<String, String> headers, List<ByteBuffer> body) {
@@ -19,14 +20,27 @@ public record Response(int status, Map<String, String> headers, List<ByteBuffer>
   }
 
   public static Response of(int status, String json) {
-    return new Response(status, Map.of(), json.isEmpty() ? List.of() : List.of(ByteBuffer.wrap(json.getBytes(UTF_8))));
+    return new Response(
+        status,
+        Map.of(),
+        json.isEmpty() ? List.of() : List.of(ByteBuffer.wrap(json.getBytes(UTF_8))));
   }
 
   /** An object with one more field, whose value is JSON already. */
   public static Response ok(ObjectNode fields, String name, byte[] json) {
     String open = fields.toString();
-    String head = open.substring(0, open.length() - 1) + (fields.isEmpty() ? "" : ",") + new TextNode(name) + ":";
-    return new Response(200, Map.of(), List.of(ByteBuffer.wrap(head.getBytes(UTF_8)), ByteBuffer.wrap(json), ByteBuffer.wrap(new byte[] {'}'})));
+    String head =
+        open.substring(0, open.length() - 1)
+            + (fields.isEmpty() ? "" : ",")
+            + new TextNode(name)
+            + ":";
+    return new Response(
+        200,
+        Map.of(),
+        List.of(
+            ByteBuffer.wrap(head.getBytes(UTF_8)),
+            ByteBuffer.wrap(json),
+            ByteBuffer.wrap(new byte[] {'}'})));
   }
 
   public Response with(String header, String value) {

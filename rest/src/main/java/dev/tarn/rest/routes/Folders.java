@@ -1,11 +1,11 @@
 package dev.tarn.rest.routes;
 
 import dev.tarn.common.ErrorCode;
-import org.jspecify.annotations.Nullable;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.table.storage.Storage;
-import dev.tarn.common.TarnException;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Where a new table or view goes. */
 record Folders(Storage storage) {
@@ -28,11 +28,15 @@ record Folders(Storage storage) {
 
   private boolean isAtTop(String location) {
     String root = storage.rootLocation();
-    return storage.contains(root, location) && storage.canonical(location).indexOf('/', root.length() + 1) < 0;
+    return storage.contains(root, location)
+        && storage.canonical(location).indexOf('/', root.length() + 1) < 0;
   }
 
   static TarnException refused(String location) {
-    return new TarnException(ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied: only a superuser may choose the location %s", location)
+    return new TarnException(
+            ErrorCode.INSUFFICIENT_PRIVILEGE,
+            "permission denied: only a superuser may choose the location %s",
+            location)
         .withHint("Leave the location out, and Tarn chooses one.");
   }
 }

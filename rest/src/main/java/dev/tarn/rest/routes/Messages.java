@@ -8,6 +8,8 @@ final class Messages {
 
   static String of(String action, Object subject) {
     String message = "Iceberg REST: " + action + " " + subject;
-    return message.codePointCount(0, message.length()) > MAX_CHARACTERS ? message.substring(0, message.offsetByCodePoints(0, MAX_CHARACTERS)) + "…" : message;
+    return message.codePointCount(0, message.length()) > MAX_CHARACTERS
+        ? message.substring(0, message.offsetByCodePoints(0, MAX_CHARACTERS)) + "…"
+        : message;
   }
 }

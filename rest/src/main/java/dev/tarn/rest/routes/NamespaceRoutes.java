@@ -1,36 +1,36 @@
 package dev.tarn.rest.routes;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.iceberg.exceptions.BadRequestException;
-import dev.tarn.rest.call.Call;
-import dev.tarn.catalog.Change;
-import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
-import dev.tarn.catalog.Entry;
-import dev.tarn.rest.call.Json;
-import dev.tarn.engine.Lake;
-import dev.tarn.rest.call.Lookup;
-import java.util.Map;
-import dev.tarn.rest.call.Mutation;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
-import dev.tarn.catalog.ObjectId;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import java.util.Optional;
+import dev.tarn.catalog.Change;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.system.inventory.SchemaName;
+import dev.tarn.rest.call.Call;
+import dev.tarn.rest.call.Json;
+import dev.tarn.rest.call.Lookup;
+import dev.tarn.rest.call.Mutation;
 import dev.tarn.rest.call.Page;
 import dev.tarn.rest.call.Response;
-import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.table.SchemaNames;
 import dev.tarn.table.SchemaProperties;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedSet;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 
 /**
- * Namespaces, which are schemas. The parent of a nested one exists for as long as that does, also if
- * nobody made it.
+ * Namespaces, which are schemas. The parent of a nested one exists for as long as that does, also
+ * if nobody made it.
  */
 public record NamespaceRoutes(Lake lake) {
   private static final String LOCATION = "location";
@@ -38,23 +38,33 @@ public record NamespaceRoutes(Lake lake) {
 
   public Response list(Call call) {
     Lookup head = call.head();
-    Namespace parent = call.query("parent").filter(name -> !name.isEmpty()).map(Call::namespaceOf).orElse(Namespace.empty());
+    Namespace parent =
+        call.query("parent")
+            .filter(name -> !name.isEmpty())
+            .map(Call::namespaceOf)
+            .orElse(Namespace.empty());
     Page page = Page.of(call);
     SortedSet<String> levels = new TreeSet<>();
-    below(head, parent).forEach(nested -> levels.add(SchemaNames.levels(nested.name()).get(parent.length())));
+    below(head, parent)
+        .forEach(nested -> levels.add(SchemaNames.levels(nested.name()).get(parent.length())));
     if (levels.isEmpty() && !parent.isEmpty()) {
       head.schema(parent);
     }
     return page.reply(
         "namespaces",
-        levels.stream().filter(level -> page.after().map(last -> level.compareTo(last) > 0).orElse(true)),
+        levels.stream()
+            .filter(level -> page.after().map(last -> level.compareTo(last) > 0).orElse(true)),
         level -> Json.tree(Stream.concat(Stream.of(parent.levels()), Stream.of(level)).toList()));
   }
 
   /** The schemas at any depth below a namespace, whose names all begin alike. */
   private static Stream<Entry> below(Lookup lake, Namespace parent) {
-    String start = parent.isEmpty() ? "" : SchemaNames.of(Stream.concat(Stream.of(parent.levels()), Stream.of("")).toList());
-    return Page.children(lake, ObjectId.ROOT, Entry.Kind.SCHEMA, start).takeWhile(schema -> schema.name().startsWith(start));
+    String start =
+        parent.isEmpty()
+            ? ""
+            : SchemaNames.of(Stream.concat(Stream.of(parent.levels()), Stream.of("")).toList());
+    return Page.children(lake, ObjectId.ROOT, Entry.Kind.SCHEMA, start)
+        .takeWhile(schema -> schema.name().startsWith(start));
   }
 
   /** The namespace's schema; nothing if it is only a parent. Throws if it does not exist. */
@@ -72,13 +82,20 @@ public record NamespaceRoutes(Lake lake) {
   }
 
   public Response load(Call call) {
-    return describe(call.namespace(), existing(call.head(), call.namespace()).<Map<String, String>>map(SchemaProperties::of).orElse(Map.of()));
+    return describe(
+        call.namespace(),
+        existing(call.head(), call.namespace())
+            .<Map<String, String>>map(SchemaProperties::of)
+            .orElse(Map.of()));
   }
 
   // Trino makes no table in a namespace that has no location.
   private Response describe(Namespace namespace, Map<String, String> properties) {
     ObjectNode json = Json.object().set("namespace", Json.tree(namespace));
-    properties.forEach(json.putObject("properties").put(LOCATION, lake.resources().warehouse().storage().rootLocation())::put);
+    properties.forEach(
+        json.putObject("properties")
+                .put(LOCATION, lake.resources().warehouse().storage().rootLocation())
+            ::put);
     return Response.ok(json);
   }
 
@@ -102,8 +119,14 @@ public record NamespaceRoutes(Lake lake) {
       if (head.anySchema(namespace).isPresent()) {
         throw new AlreadyExistsException("Namespace already exists: %s", namespace);
       }
-      submission.add(Change.of(Optional.empty(), with(submission.newEntry(Entry.Kind.SCHEMA, ObjectId.ROOT, name), request.properties())));
-      return new Mutation.Plan(Messages.of("CREATE SCHEMA", namespace), describe(namespace, request.properties()));
+      submission.add(
+          Change.of(
+              Optional.empty(),
+              with(
+                  submission.newEntry(Entry.Kind.SCHEMA, ObjectId.ROOT, name),
+                  request.properties())));
+      return new Mutation.Plan(
+          Messages.of("CREATE SCHEMA", namespace), describe(namespace, request.properties()));
     };
   }
 
@@ -113,7 +136,8 @@ public record NamespaceRoutes(Lake lake) {
     }
     Entry changed = SchemaProperties.with(schema, properties);
     if (changed.version().length() > MAX_PROPERTY_CHARACTERS) {
-      throw new BadRequestException("A namespace's properties are limited to %d characters", MAX_PROPERTY_CHARACTERS);
+      throw new BadRequestException(
+          "A namespace's properties are limited to %d characters", MAX_PROPERTY_CHARACTERS);
     }
     return changed;
   }
@@ -128,7 +152,10 @@ public record NamespaceRoutes(Lake lake) {
       request.updates().keySet().forEach(json.putArray("updated")::add);
       ArrayNode removed = json.putArray("removed");
       ArrayNode missing = json.putArray("missing");
-      request.removals().stream().filter(Objects::nonNull).distinct().forEach(name -> (properties.remove(name) == null ? missing : removed).add(name));
+      request.removals().stream()
+          .filter(Objects::nonNull)
+          .distinct()
+          .forEach(name -> (properties.remove(name) == null ? missing : removed).add(name));
       properties.putAll(request.updates());
       Entry changed = with(schema, properties);
       if (!changed.equals(schema)) {
@@ -145,7 +172,9 @@ public record NamespaceRoutes(Lake lake) {
       schema.ifPresent(head.rights()::requireOwner);
       if (schema.isEmpty()
           || below(head, namespace).findAny().isPresent()
-          || Stream.of(Entry.Kind.TABLE, Entry.Kind.VIEW).anyMatch(kind -> !head.snapshot().children(schema.get().id(), kind, "", 1).isEmpty())) {
+          || Stream.of(Entry.Kind.TABLE, Entry.Kind.VIEW)
+              .anyMatch(
+                  kind -> !head.snapshot().children(schema.get().id(), kind, "", 1).isEmpty())) {
         throw new NamespaceNotEmptyException("Namespace %s is not empty", namespace);
       }
       submission.add(Change.of(schema, schema.get().withDropped(true)));

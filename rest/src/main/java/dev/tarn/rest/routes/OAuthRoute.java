@@ -1,21 +1,24 @@
 package dev.tarn.rest.routes;
 
-import org.apache.iceberg.exceptions.BadRequestException;
-import java.util.Base64;
-import dev.tarn.rest.call.Bodies;
-import java.time.Duration;
-import java.time.Instant;
-import dev.tarn.rest.call.Json;
-import java.util.List;
-import dev.tarn.engine.access.Logins;
-import java.util.Map;
-import java.util.Optional;
-import dev.tarn.rest.call.Request;
-import dev.tarn.rest.call.Response;
-import dev.tarn.common.TarnException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Gives tokens for client credentials, and for tokens. Its errors have OAuth's form, not Iceberg's. */
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Logins;
+import dev.tarn.rest.call.Bodies;
+import dev.tarn.rest.call.Json;
+import dev.tarn.rest.call.Request;
+import dev.tarn.rest.call.Response;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.exceptions.BadRequestException;
+
+/**
+ * Gives tokens for client credentials, and for tokens. Its errors have OAuth's form, not Iceberg's.
+ */
 public final class OAuthRoute {
   private static final int MAX_BODY_BYTES = 64 << 10;
   private static final String BASIC = "Basic ";
@@ -31,8 +34,13 @@ public final class OAuthRoute {
       Map<String, String> form = Bodies.form(Bodies.read(request, MAX_BODY_BYTES));
       return switch (form.getOrDefault("grant_type", "")) {
         case "client_credentials" -> reply(byPassword(request, form));
-        case "urn:ietf:params:oauth:grant-type:token-exchange" -> reply(logins.exchange(field(form, "subject_token"), request.peer()));
-        default -> error(400, "unsupported_grant_type", "grant_type must be client_credentials or a token exchange");
+        case "urn:ietf:params:oauth:grant-type:token-exchange" ->
+            reply(logins.exchange(field(form, "subject_token"), request.peer()));
+        default ->
+            error(
+                400,
+                "unsupported_grant_type",
+                "grant_type must be client_credentials or a token exchange");
       };
     } catch (BadRequestException malformed) {
       return error(400, "invalid_request", String.valueOf(malformed.getMessage()));
@@ -49,18 +57,22 @@ public final class OAuthRoute {
 
   private Logins.Token byPassword(Request request, Map<String, String> form) {
     List<String> credentials =
-        request.header("Authorization")
-            .filter(header -> !form.containsKey("client_secret") && header.regionMatches(true, 0, BASIC, 0, BASIC.length()))
+        request
+            .header("Authorization")
+            .filter(
+                header ->
+                    !form.containsKey("client_secret")
+                        && header.regionMatches(true, 0, BASIC, 0, BASIC.length()))
             .map(OAuthRoute::basic)
             .orElseGet(() -> List.of(field(form, "client_id"), field(form, "client_secret")));
-    logins.byPassword(credentials.get(0), credentials.get(1), request.peer());
-    return logins.issue(credentials.get(0));
+    return logins.issueFor(credentials.get(0), credentials.get(1), request.peer());
   }
 
   // RFC 6749 has both halves form-encoded, but Iceberg's clients and curl send them as they are.
   private static List<String> basic(String header) {
     try {
-      String pair = new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
+      String pair =
+          new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
       if (pair.contains(":") && pair.indexOf('\0') < 0) {
         return List.of(pair.split(":", 2));
       }
@@ -71,7 +83,9 @@ public final class OAuthRoute {
   }
 
   private static String field(Map<String, String> form, String name) {
-    return Optional.ofNullable(form.get(name)).orElseThrow(() -> new BadRequestException("%s is missing; a credential is user:password", name));
+    return Optional.ofNullable(form.get(name))
+        .orElseThrow(
+            () -> new BadRequestException("%s is missing; a credential is user:password", name));
   }
 
   private static Response reply(Logins.Token token) {
@@ -79,11 +93,14 @@ public final class OAuthRoute {
         Json.object()
             .put("access_token", token.secret())
             .put("token_type", "bearer")
-            .put("expires_in", Math.max(1, Duration.between(Instant.now(), token.expiresAt()).toSeconds()))
+            .put(
+                "expires_in",
+                Math.max(1, Duration.between(Instant.now(), token.expiresAt()).toSeconds()))
             .put("issued_token_type", "urn:ietf:params:oauth:token-type:access_token"));
   }
 
   private static Response error(int status, String code, String description) {
-    return Response.of(status, Json.object().put("error", code).put("error_description", description).toString());
+    return Response.of(
+        status, Json.object().put("error", code).put("error_description", description).toString());
   }
 }

@@ -1,22 +1,22 @@
 package dev.tarn.rest.routes;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.BadRequestException;
-import dev.tarn.rest.call.Call;
 import dev.tarn.catalog.Change;
 import dev.tarn.catalog.Entry;
+import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Json;
-import java.util.List;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
-import org.apache.iceberg.catalog.Namespace;
-import java.util.Optional;
 import dev.tarn.rest.call.Page;
-import org.apache.iceberg.rest.requests.RenameTableRequest;
 import dev.tarn.rest.call.Response;
-import java.util.stream.Stream;
 import dev.tarn.table.external.Submission;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
 
 /** What tables and views have in common: their names. */
 public record RelationRoutes(Entry.Kind kind) {
@@ -25,8 +25,13 @@ public record RelationRoutes(Entry.Kind kind) {
     Namespace namespace = call.namespace();
     Page page = Page.of(call);
     Stream<Entry> entries =
-        NamespaceRoutes.existing(head, namespace).map(schema -> Page.children(head, schema.id(), kind, page.after().orElse(""))).orElseGet(Stream::empty);
-    return page.reply("identifiers", entries.map(Entry::name), name -> Json.tree(TableIdentifier.of(namespace, name)));
+        NamespaceRoutes.existing(head, namespace)
+            .map(schema -> Page.children(head, schema.id(), kind, page.after().orElse("")))
+            .orElseGet(Stream::empty);
+    return page.reply(
+        "identifiers",
+        entries.map(Entry::name),
+        name -> Json.tree(TableIdentifier.of(namespace, name)));
   }
 
   public Response exists(Call call) {
@@ -35,8 +40,8 @@ public record RelationRoutes(Entry.Kind kind) {
   }
 
   /**
-   * A purge is the same commit. Past commits and other branches still reach the files, so no request
-   * deletes them.
+   * A purge is the same commit. Past commits and other branches still reach the files, so no
+   * request deletes them.
    */
   public Mutation drop(Call call) {
     String purge = call.query("purgeRequested").orElse("false");
@@ -45,14 +50,15 @@ public record RelationRoutes(Entry.Kind kind) {
     }
     return (head, submission) -> {
       drop(head, submission, head.require(kind, call.identifier()));
-      return new Mutation.Plan(Messages.of("DROP " + kind, call.identifier() + (purge.equalsIgnoreCase("true") ? " PURGE" : "")), Response.NO_CONTENT);
+      return new Mutation.Plan(
+          Messages.of(
+              "DROP " + kind, call.identifier() + (purge.equalsIgnoreCase("true") ? " PURGE" : "")),
+          Response.NO_CONTENT);
     };
   }
 
   static void drop(Lookup head, Submission submission, Entry entry) {
-    if (head.snapshot().live(entry.parent()).filter(head.rights()::owns).isEmpty()) {
-      head.rights().requireOwner(entry);
-    }
+    head.rights().requireDrop(entry);
     requireUnused(head, entry);
     submission.add(Change.of(Optional.of(entry), entry.withDropped(true)));
   }
@@ -62,7 +68,13 @@ public record RelationRoutes(Entry.Kind kind) {
     if (!readers.isEmpty()) {
       throw new BadRequestException(
           "Cannot drop %s %s, since %s reads it",
-          entry.kind().noun(), entry.name(), readers.stream().filter(head.rights()::mayKnow).findFirst().map(view -> "view " + view.name()).orElse("a view"));
+          entry.kind().noun(),
+          entry.name(),
+          readers.stream()
+              .filter(head.rights()::mayKnow)
+              .findFirst()
+              .map(view -> "view " + view.name())
+              .orElse("a view"));
     }
   }
 
@@ -76,11 +88,14 @@ public record RelationRoutes(Entry.Kind kind) {
       Entry schema = head.schemaFor(to);
       Optional<Entry> holder = head.holder(to);
       if (holder.isPresent() && !holder.get().equals(entry)) {
-        throw new AlreadyExistsException("Cannot rename %s to %s. %s already exists", from, to, Lookup.title(holder.get().kind()));
+        throw new AlreadyExistsException(
+            "Cannot rename %s to %s. %s already exists",
+            from, to, Lookup.title(holder.get().kind()));
       } else if (holder.isEmpty()) {
         submission.add(Change.of(Optional.of(entry), entry.named(schema.id(), to.name())));
       }
-      return new Mutation.Plan(Messages.of("ALTER " + kind, from + " RENAME TO " + to), Response.NO_CONTENT);
+      return new Mutation.Plan(
+          Messages.of("ALTER " + kind, from + " RENAME TO " + to), Response.NO_CONTENT);
     };
   }
 }

@@ -1,34 +1,34 @@
 package dev.tarn.rest.routes;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Receipts;
 import dev.tarn.rest.call.Call;
+import dev.tarn.rest.call.Digest;
+import dev.tarn.rest.call.Json;
+import dev.tarn.rest.call.Response;
+import dev.tarn.table.external.ScanPlanner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.util.DeleteFileWrapper;
-import dev.tarn.rest.call.Digest;
-import dev.tarn.catalog.Entry;
-import org.apache.iceberg.expressions.ExpressionParser;
-import org.apache.iceberg.rest.requests.FetchScanTasksRequest;
 import org.apache.iceberg.FileScanTask;
-import java.util.HashMap;
-import dev.tarn.rest.call.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.exceptions.NoSuchPlanIdException;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import org.apache.iceberg.PartitionSpec;
-import java.util.regex.Pattern;
+import org.apache.iceberg.expressions.ExpressionParser;
+import org.apache.iceberg.rest.requests.FetchScanTasksRequest;
 import org.apache.iceberg.rest.requests.PlanTableScanRequest;
-import com.fasterxml.jackson.databind.util.RawValue;
-import dev.tarn.catalog.Receipts;
-import dev.tarn.rest.call.Response;
-import dev.tarn.table.external.ScanPlanner;
-import java.util.UUID;
+import org.apache.iceberg.util.DeleteFileWrapper;
 
 /**
  * Server-side scan planning. A plan is kept as the table's version and the request, so any node can
@@ -43,10 +43,17 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
     call.body(PlanTableScanRequest.class);
     ObjectNode kept = Json.object().put("version", table.version()).put("request", call.body());
     // A repeat under one idempotency key finds the first plan.
-    String id = Digest.of(call.rights().user(), call.header("Idempotency-Key").orElseGet(() -> UUID.randomUUID().toString()), call.body(), "" + table.id().value());
+    String id =
+        Digest.of(
+            call.rights().user(),
+            call.header("Idempotency-Key").orElseGet(() -> UUID.randomUUID().toString()),
+            call.body(),
+            "" + table.id().value());
     planner.tasks(planOf(call, kept));
     String standing = receipts.answer(key(call, table, id), 200, kept.toString()).reply();
-    return Response.ok(result(id, planner.tasks(planOf(call, Json.read(standing, JsonNode.class)))).put("plan-id", id));
+    return Response.ok(
+        result(id, planner.tasks(planOf(call, Json.read(standing, JsonNode.class))))
+            .put("plan-id", id));
   }
 
   public Response result(Call call) {
@@ -66,7 +73,10 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
   public Response tasks(Call call) {
     String task = call.body(FetchScanTasksRequest.class).planTask();
     Matcher parts = PLAN_TASK.matcher(task);
-    List<FileScanTask> tasks = parts.matches() && task.indexOf('\0') < 0 ? find(call, parts.group(1)).map(planner::tasks).orElse(List.of()) : List.of();
+    List<FileScanTask> tasks =
+        parts.matches() && task.indexOf('\0') < 0
+            ? find(call, parts.group(1)).map(planner::tasks).orElse(List.of())
+            : List.of();
     if (tasks.isEmpty() || Integer.parseInt(parts.group(2)) * TASKS_PER_PAGE >= tasks.size()) {
       throw new NoSuchPlanTaskException("The plan task does not exist, or has expired");
     }
@@ -75,11 +85,15 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
 
   private Optional<ScanPlanner.Plan> find(Call call, String id) {
     Receipts.Key key = key(call, call.head().readable(Entry.Kind.TABLE, call.identifier()), id);
-    return receipts.find(key.id()).filter(receipt -> receipt.key().equals(key)).map(receipt -> planOf(call, Json.read(receipt.reply(), JsonNode.class)));
+    return receipts
+        .find(key.id())
+        .filter(receipt -> receipt.key().equals(key))
+        .map(receipt -> planOf(call, Json.read(receipt.reply(), JsonNode.class)));
   }
 
   private static Receipts.Key key(Call call, Entry table, String id) {
-    return new Receipts.Key(receiptId(id), Digest.of(call.rights().user(), "" + table.id().value()));
+    return new Receipts.Key(
+        receiptId(id), Digest.of(call.rights().user(), "" + table.id().value()));
   }
 
   private static String receiptId(String id) {
@@ -87,7 +101,8 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
   }
 
   private static ScanPlanner.Plan planOf(Call call, JsonNode kept) {
-    return new ScanPlanner.Plan(kept.path("version").asText(), kept.path("request").asText(), call.rights().isSuperuser());
+    return new ScanPlanner.Plan(
+        kept.path("version").asText(), kept.path("request").asText(), call.rights().isSuperuser());
   }
 
   private static NoSuchPlanIdException unknown(String id) {
@@ -106,11 +121,19 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
     ObjectNode json = Json.object();
     ArrayNode items = json.putArray("file-scan-tasks");
     Map<DeleteFileWrapper, Integer> deletes = new HashMap<>();
-    for (FileScanTask task : tasks.subList(page * TASKS_PER_PAGE, Math.min(tasks.size(), (page + 1) * TASKS_PER_PAGE))) {
+    for (FileScanTask task :
+        tasks.subList(page * TASKS_PER_PAGE, Math.min(tasks.size(), (page + 1) * TASKS_PER_PAGE))) {
       ObjectNode item = items.addObject().set("data-file", file(task.file(), task.spec()));
       item.putRawValue("residual-filter", new RawValue(ExpressionParser.toJson(task.residual())));
       for (DeleteFile delete : task.deletes()) {
-        int index = deletes.computeIfAbsent(DeleteFileWrapper.wrap(delete), unused -> json.withArrayProperty("delete-files").add(file(delete, specOf(delete, task))).size() - 1);
+        int index =
+            deletes.computeIfAbsent(
+                DeleteFileWrapper.wrap(delete),
+                unused ->
+                    json.withArrayProperty("delete-files")
+                            .add(file(delete, specOf(delete, task)))
+                            .size()
+                        - 1);
         item.withArrayProperty("delete-file-references").add(index);
       }
     }
@@ -119,11 +142,15 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
 
   /** A delete file has its data file's spec, unless it is unpartitioned and applies to them all. */
   private static PartitionSpec specOf(DeleteFile delete, FileScanTask task) {
-    return delete.specId() == task.spec().specId() ? task.spec() : PartitionSpec.builderFor(task.schema()).withSpecId(delete.specId()).build();
+    return delete.specId() == task.spec().specId()
+        ? task.spec()
+        : PartitionSpec.builderFor(task.schema()).withSpecId(delete.specId()).build();
   }
 
   // The library leaves out the sequence numbers, by which some engines apply deletes.
   private static ObjectNode file(ContentFile<?> file, PartitionSpec spec) {
-    return Json.read(ContentFileParser.toJson(file, spec), ObjectNode.class).put("data-sequence-number", file.dataSequenceNumber()).put("file-sequence-number", file.fileSequenceNumber());
+    return Json.read(ContentFileParser.toJson(file, spec), ObjectNode.class)
+        .put("data-sequence-number", file.dataSequenceNumber())
+        .put("file-sequence-number", file.fileSequenceNumber());
   }
 }

@@ -1,29 +1,30 @@
 package dev.tarn.rest.routes;
 
-import org.apache.iceberg.exceptions.BadRequestException;
-import dev.tarn.rest.call.Call;
-import org.apache.iceberg.rest.requests.CommitTransactionRequest;
+import static java.util.stream.Collectors.joining;
+
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Failures;
+import dev.tarn.rest.call.Lookup;
+import dev.tarn.rest.call.Mutation;
+import dev.tarn.rest.call.Response;
+import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.ServedTable;
+import dev.tarn.table.external.Submission;
 import java.util.List;
 import java.util.Locale;
-import dev.tarn.rest.call.Lookup;
-import org.apache.iceberg.MetadataUpdate;
-import dev.tarn.rest.call.Mutation;
-import dev.tarn.table.external.OpenTables;
 import java.util.Optional;
-import dev.tarn.engine.access.Privilege;
-import dev.tarn.rest.call.Response;
-import dev.tarn.table.external.ServedTable;
-import java.util.stream.Stream;
-import dev.tarn.table.external.Submission;
 import java.util.function.Supplier;
-import org.apache.iceberg.catalog.TableIdentifier;
-import dev.tarn.common.TarnException;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import static java.util.stream.Collectors.joining;
 
 /** Commits of updates to one table, or to several at once. */
 public record TableCommits(OpenTables tables, TableCreation creation) {
@@ -31,35 +32,53 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
     UpdateTableRequest request = call.body(UpdateTableRequest.class);
     TableIdentifier name = call.identifier();
     if (request.identifier() != null && !request.identifier().equals(name)) {
-      throw new BadRequestException("The body names table %s, but the path names %s", request.identifier(), name);
+      throw new BadRequestException(
+          "The body names table %s, but the path names %s", request.identifier(), name);
     }
     return Mutation.replayedBy(
         lake -> reply(tables.load(lake.readable(Entry.Kind.TABLE, name))),
-        (head, submission) -> new Mutation.Plan(Messages.of(action(request), name), reply(guarded(List.of(request), () -> apply(head, submission, name, request)))));
+        (head, submission) ->
+            new Mutation.Plan(
+                Messages.of(action(request), name),
+                reply(guarded(List.of(request), () -> apply(head, submission, name, request)))));
   }
 
   public Mutation transaction(Call call) {
     List<UpdateTableRequest> requests = call.body(CommitTransactionRequest.class).tableChanges();
-    if (requests.stream().map(UpdateTableRequest::identifier).distinct().count() < requests.size()) {
+    if (requests.stream().map(UpdateTableRequest::identifier).distinct().count()
+        < requests.size()) {
       throw new BadRequestException("A transaction can name each table only once");
     }
     return (head, submission) -> {
-      guarded(requests, () -> requests.stream().map(request -> apply(head, submission, request.identifier(), request)).toList());
+      guarded(
+          requests,
+          () ->
+              requests.stream()
+                  .map(request -> apply(head, submission, request.identifier(), request))
+                  .toList());
       // A table that the request only asserts must stay as it is until the commit.
       if (!submission.isEmpty()) {
-        requests.forEach(request -> head.find(Entry.Kind.TABLE, request.identifier()).ifPresent(submission::relyOn));
+        requests.forEach(
+            request ->
+                head.find(Entry.Kind.TABLE, request.identifier()).ifPresent(submission::relyOn));
       }
       return new Mutation.Plan(
-          Messages.of("TRANSACTION", requests.stream().map(request -> action(request) + " " + request.identifier()).collect(joining("; "))),
+          Messages.of(
+              "TRANSACTION",
+              requests.stream()
+                  .map(request -> action(request) + " " + request.identifier())
+                  .collect(joining("; "))),
           Response.NO_CONTENT);
     };
   }
 
-  private ServedTable apply(Lookup head, Submission submission, TableIdentifier name, UpdateTableRequest request) {
+  private ServedTable apply(
+      Lookup head, Submission submission, TableIdentifier name, UpdateTableRequest request) {
     Optional<Entry> existing = head.find(Entry.Kind.TABLE, name);
     if (existing.isPresent()) {
       head.rights().require(Privilege.SELECT, existing.get());
-      return tables.update(submission, head.snapshot(), existing.get(), request, new TableRights(head.rights()));
+      return tables.update(
+          submission, head.snapshot(), existing.get(), request, new TableRights(head.rights()));
     } else if (creates(request)) {
       return creation.finish(head, submission, name, request);
     }
@@ -67,22 +86,28 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
   }
 
   /**
-   * A repeat without a key may come after its snapshot was expired, or its table renamed or dropped.
-   * A refusal would have the client delete files that the first commit put to use.
+   * A repeat without a key may come after its snapshot was expired, or its table renamed or
+   * dropped. A refusal would have the client delete files that the first commit put to use.
    */
   private <T> T guarded(List<UpdateTableRequest> requests, Supplier<T> plan) {
     try {
       return plan.get();
     } catch (RuntimeException failure) {
-      if (Failures.isRefusal(failure) && requests.stream().anyMatch(request -> tables.hasTakenIn(request.updates()))) {
-        throw new TarnException(ErrorCode.OUTCOME_UNKNOWN, "an earlier commit has put these files to use, so keep them; this one was refused: %s", failure.getMessage()).causedBy(failure);
+      if (Failures.isRefusal(failure)
+          && requests.stream().anyMatch(request -> tables.hasTakenIn(request.updates()))) {
+        throw new TarnException(
+                ErrorCode.OUTCOME_UNKNOWN,
+                "an earlier commit has put these files to use, so keep them; this one was refused: %s",
+                failure.getMessage())
+            .causedBy(failure);
       }
       throw failure;
     }
   }
 
   private static boolean creates(UpdateTableRequest request) {
-    return request.requirements().stream().anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
+    return request.requirements().stream()
+        .anyMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance);
   }
 
   private static Response reply(ServedTable table) {
@@ -95,7 +120,10 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
         : request.updates().stream()
             .filter(MetadataUpdate.AddSnapshot.class::isInstance)
             .map(update -> ((MetadataUpdate.AddSnapshot) update).snapshot().operation())
-            .filter(operation -> Stream.of("append", "overwrite", "delete", "replace").anyMatch(known -> known.equals(operation)))
+            .filter(
+                operation ->
+                    Stream.of("append", "overwrite", "delete", "replace")
+                        .anyMatch(known -> known.equals(operation)))
             .findFirst()
             .map(operation -> operation.toUpperCase(Locale.ROOT))
             .orElse("ALTER TABLE");

@@ -1,54 +1,68 @@
 package dev.tarn.rest.routes;
 
-import org.apache.iceberg.exceptions.BadRequestException;
-import dev.tarn.rest.call.Call;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.rest.requests.CreateTableRequest;
-import dev.tarn.catalog.Entry;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.rest.call.Lookup;
-import dev.tarn.rest.call.Mutation;
-import dev.tarn.table.external.OpenTables;
-import java.util.Optional;
-import org.apache.iceberg.PartitionSpec;
-import dev.tarn.engine.access.Privilege;
-import org.apache.iceberg.rest.requests.RegisterTableRequest;
-import dev.tarn.rest.call.Response;
-import dev.tarn.engine.access.Rights;
-import dev.tarn.table.external.ServedTable;
-import org.apache.iceberg.SortOrder;
-import dev.tarn.catalog.Stagings;
-import dev.tarn.table.storage.Storage;
-import dev.tarn.table.external.Submission;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
-import dev.tarn.common.TarnException;
-import org.apache.iceberg.UpdateRequirement;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-/** The ways in which a table comes into the catalog, and the way in which it leaves with its files. */
-public record TableCreation(OpenTables tables, TableReads reads, Storage storage, Stagings stagings) {
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Stagings;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.rest.call.Call;
+import dev.tarn.rest.call.Lookup;
+import dev.tarn.rest.call.Mutation;
+import dev.tarn.rest.call.Response;
+import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.ServedTable;
+import dev.tarn.table.external.Submission;
+import dev.tarn.table.storage.Storage;
+import java.util.Optional;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.RegisterTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+
+/**
+ * The ways in which a table comes into the catalog, and the way in which it leaves with its files.
+ */
+public record TableCreation(
+    OpenTables tables, TableReads reads, Storage storage, Stagings stagings) {
   public Mutation create(Call call) {
     CreateTableRequest request = call.body(CreateTableRequest.class);
     TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
     if (request.stageCreate()) {
-      return Mutation.replayedBy(lake -> stage(call, lake, name, request), (head, submission) -> new Mutation.Plan("", stage(call, head, name, request)));
+      return Mutation.replayedBy(
+          lake -> stage(call, lake, name, request),
+          (head, submission) -> new Mutation.Plan("", stage(call, head, name, request)));
     }
     return Mutation.replayedBy(
         lake -> reads.load(call, lake, name, false),
         (head, submission) -> {
           Entry schema = head.schemaForNew(Entry.Kind.TABLE, name);
           TableMetadata metadata = define(request, head.rights());
-          ServedTable table = tables.create(submission, submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()), metadata, head.rights().isSuperuser());
-          return new Mutation.Plan(Messages.of("CREATE TABLE", name), replyForNew(call, head, name, table));
+          ServedTable table =
+              tables.create(
+                  submission,
+                  submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()),
+                  metadata,
+                  head.rights().isSuperuser());
+          return new Mutation.Plan(
+              Messages.of("CREATE TABLE", name), replyForNew(call, head, name, table));
         });
   }
 
   private Response replyForNew(Call call, Lookup head, TableIdentifier name, ServedTable table) {
-    return TableReads.reply(table, false, Optional.of(reads.grantForNew(call, head, name, storage.canonical(table.metadata().location()))));
+    return TableReads.reply(
+        table,
+        false,
+        Optional.of(
+            reads.grantForNew(call, head, name, storage.canonical(table.metadata().location()))));
   }
 
   private TableMetadata define(CreateTableRequest request, Rights rights) {
@@ -69,13 +83,20 @@ public record TableCreation(OpenTables tables, TableReads reads, Storage storage
     Entry schema = head.schemaForNew(Entry.Kind.TABLE, name);
     TableMetadata metadata = define(request, head.rights());
     String folder = storage.canonical(metadata.location());
-    stagings.add(new Stagings.Staging(folder, head.writableBranch(), schema.id(), name.name(), head.rights().user()));
-    return Response.ok(TableReads.fields(reads.grantForNew(call, head, name, folder)), "metadata", TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    stagings.add(
+        new Stagings.Staging(
+            folder, head.writableBranch(), schema.id(), name.name(), head.rights().user()));
+    return Response.ok(
+        TableReads.fields(reads.grantForNew(call, head, name, folder)),
+        "metadata",
+        TableMetadataParser.toJson(metadata).getBytes(UTF_8));
   }
 
   /** The commit that ends a staged create. */
-  ServedTable finish(Lookup head, Submission submission, TableIdentifier name, UpdateTableRequest request) {
-    if (!request.requirements().stream().allMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance)) {
+  ServedTable finish(
+      Lookup head, Submission submission, TableIdentifier name, UpdateTableRequest request) {
+    if (!request.requirements().stream()
+        .allMatch(UpdateRequirement.AssertTableDoesNotExist.class::isInstance)) {
       throw new BadRequestException("assert-create cannot go with other requirements");
     }
     Entry schema = head.schemaFor(name);
@@ -88,14 +109,21 @@ public record TableCreation(OpenTables tables, TableReads reads, Storage storage
     String folder = given.location();
     boolean superuser = head.rights().isSuperuser();
     Optional<Stagings.Staging> staging =
-        stagings.find(head.writableBranch(), schema.id(), name.name(), head.rights().user()).stream()
-            .filter(staged -> staged.location().equals(superuser ? storage.canonical(folder) : folder))
+        stagings
+            .find(head.writableBranch(), schema.id(), name.name(), head.rights().user())
+            .stream()
+            .filter(
+                staged -> staged.location().equals(superuser ? storage.canonical(folder) : folder))
             .findAny();
     if (staging.isEmpty() && !folder.equals(fresh) && !superuser) {
       throw Folders.refused(folder);
     }
     staging.map(stagings::consuming).ifPresent(submission::attach);
-    return tables.create(submission, submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()), tables.define(() -> given, folder, superuser), superuser);
+    return tables.create(
+        submission,
+        submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()),
+        tables.define(() -> given, folder, superuser),
+        superuser);
   }
 
   public Mutation register(Call call) {
@@ -104,33 +132,42 @@ public record TableCreation(OpenTables tables, TableReads reads, Storage storage
     return Mutation.replayedBy(
         lake -> reads.load(call, lake, name, false),
         (head, submission) -> {
-          requireSuperuser(head.rights());
-          Optional<Entry> replaced = head.find(Entry.Kind.TABLE, name).filter(unused -> request.overwrite());
+          head.rights().requireSuperuser("register a metadata file");
+          Optional<Entry> replaced =
+              head.find(Entry.Kind.TABLE, name).filter(unused -> request.overwrite());
           replaced.ifPresent(entry -> RelationRoutes.requireUnused(head, entry));
-          Entry schema = replaced.isPresent() ? head.schemaFor(name) : head.schemaForNew(Entry.Kind.TABLE, name);
-          ServedTable table = tables.register(submission, submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()), replaced, request.metadataLocation());
-          return new Mutation.Plan(Messages.of("REGISTER TABLE", name), replyForNew(call, head, name, table));
+          Entry schema =
+              replaced.isPresent()
+                  ? head.schemaFor(name)
+                  : head.schemaForNew(Entry.Kind.TABLE, name);
+          ServedTable table =
+              tables.register(
+                  submission,
+                  submission.newEntry(Entry.Kind.TABLE, schema.id(), name.name()),
+                  replaced,
+                  request.metadataLocation());
+          return new Mutation.Plan(
+              Messages.of("REGISTER TABLE", name), replyForNew(call, head, name, table));
         });
-  }
-
-  static void requireSuperuser(Rights rights) {
-    if (!rights.isSuperuser()) {
-      throw new TarnException(ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied: only a superuser may register a metadata file, since it can name any path");
-    }
   }
 
   public Mutation unregister(Call call) {
     TableIdentifier name = call.identifier();
     return Mutation.replayedBy(
         lake -> {
-          Entry last = lake.snapshot().lastDropped(lake.schema(name.namespace()).id(), name.name()).orElseThrow();
+          Entry last =
+              lake.snapshot()
+                  .lastDropped(lake.schema(name.namespace()).id(), name.name())
+                  .orElseThrow();
           lake.rights().require(Privilege.SELECT, last);
           return TableReads.reply(tables.load(last), false, Optional.empty());
         },
         (head, submission) -> {
           Entry entry = head.readable(Entry.Kind.TABLE, name);
           RelationRoutes.drop(head, submission, entry);
-          return new Mutation.Plan(Messages.of("UNREGISTER TABLE", name), TableReads.reply(tables.load(entry), false, Optional.empty()));
+          return new Mutation.Plan(
+              Messages.of("UNREGISTER TABLE", name),
+              TableReads.reply(tables.load(entry), false, Optional.empty()));
         });
   }
 }

@@ -1,34 +1,35 @@
 package dev.tarn.rest.routes;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import org.apache.iceberg.exceptions.BadRequestException;
-import dev.tarn.rest.call.Call;
-import org.apache.iceberg.rest.credentials.Credential;
-import dev.tarn.rest.call.Digest;
-import dev.tarn.catalog.Entry;
-import dev.tarn.rest.call.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.tarn.rest.call.Lookup;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.table.external.OpenTables;
-import java.util.Optional;
-import dev.tarn.engine.access.Privilege;
-import org.apache.iceberg.rest.requests.ReportMetricsRequest;
-import dev.tarn.rest.call.Response;
-import dev.tarn.table.external.ServedTable;
-import java.util.Set;
-import dev.tarn.catalog.Stagings;
-import dev.tarn.rest.storage.StorageAccess;
-import java.util.stream.Stream;
-import dev.tarn.rest.storage.TableAccess;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Stagings;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.rest.call.Call;
+import dev.tarn.rest.call.Digest;
+import dev.tarn.rest.call.Json;
+import dev.tarn.rest.call.Lookup;
+import dev.tarn.rest.call.Response;
+import dev.tarn.rest.storage.StorageAccess;
+import dev.tarn.rest.storage.TableAccess;
+import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.ServedTable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.rest.credentials.Credential;
+import org.apache.iceberg.rest.requests.ReportMetricsRequest;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loading a table, and reaching its files. */
 public record TableReads(OpenTables tables, StorageAccess storage, Stagings stagings) {
@@ -42,20 +43,32 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
     Response reply = load(call, call.head(), call.identifier(), snapshots.equals("refs"));
     String tag = requireNonNull(reply.headers().get("ETag"));
     boolean known =
-        call.header("If-None-Match").stream().flatMap(tags -> Stream.of(tags.split(",", -1))).map(String::strip).anyMatch(given -> given.equals(tag) || given.equals("W/" + tag) || given.equals("*"));
+        call.header("If-None-Match").stream()
+            .flatMap(tags -> Stream.of(tags.split(",", -1)))
+            .map(String::strip)
+            .anyMatch(given -> given.equals(tag) || given.equals("W/" + tag) || given.equals("*"));
     return known ? Response.of(304, "").with("ETag", tag) : reply;
   }
 
   Response load(Call call, Lookup lake, TableIdentifier name, boolean onlyRefs) {
     Entry entry = lake.readable(Entry.Kind.TABLE, name);
-    return reply(tables.load(entry), onlyRefs, Optional.of(storage.grant(access(call, lake, name, Optional.of(entry), List.of(tables.folderOf(entry))))));
+    return reply(
+        tables.load(entry),
+        onlyRefs,
+        Optional.of(
+            storage.grant(
+                access(call, lake, name, Optional.of(entry), List.of(tables.folderOf(entry))))));
   }
 
   /** The ETag covers the credentials, or a 304 would leave a client with ones that have expired. */
   static Response reply(ServedTable table, boolean onlyRefs, Optional<StorageAccess.Grant> grant) {
     ObjectNode access = grant.map(TableReads::fields).orElseGet(Json::object);
     String tag = '"' + Digest.of(table.location(), "" + onlyRefs, access.toString()) + '"';
-    return Response.ok(access.put("metadata-location", table.location()), "metadata", onlyRefs ? table.refsJson() : table.json()).with("ETag", tag);
+    return Response.ok(
+            access.put("metadata-location", table.location()),
+            "metadata",
+            onlyRefs ? table.refsJson() : table.json())
+        .with("ETag", tag);
   }
 
   static ObjectNode fields(StorageAccess.Grant grant) {
@@ -69,7 +82,11 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   private static ObjectNode credentials(List<Credential> credentials) {
     ObjectNode json = Json.object();
     ArrayNode list = json.putArray("storage-credentials");
-    credentials.forEach(credential -> list.addObject().put("prefix", credential.prefix()).set("config", Json.tree(new TreeMap<>(credential.config()))));
+    credentials.forEach(
+        credential ->
+            list.addObject()
+                .put("prefix", credential.prefix())
+                .set("config", Json.tree(new TreeMap<>(credential.config()))));
     return json;
   }
 
@@ -79,7 +96,8 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
 
   public Response sign(Call call) {
     StorageAccess.Signature signature = storage.sign(accessByName(call), call.body());
-return Response.of(200, signature.json()).with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
+    return Response.of(200, signature.json())
+        .with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
   }
 
   /** To the table of the path's name, or to the folders that the caller has staged under it. */
@@ -91,9 +109,13 @@ return Response.of(200, signature.json()).with("Cache-Control", signature.cachea
       return access(call, head, name, Optional.of(entry), List.of(tables.folderOf(entry)));
     }
     List<String> folders =
-        head.findSchema(name.namespace())
+        head
+            .findSchema(name.namespace())
             .filter(schema -> !head.ref().isTag() && head.rights().holds(Privilege.CREATE, schema))
-            .map(schema -> stagings.find(head.writableBranch(), schema.id(), name.name(), head.rights().user()))
+            .map(
+                schema ->
+                    stagings.find(
+                        head.writableBranch(), schema.id(), name.name(), head.rights().user()))
             .orElse(List.of())
             .stream()
             .map(Stagings.Staging::location)
@@ -109,18 +131,34 @@ return Response.of(200, signature.json()).with("Cache-Control", signature.cachea
     return storage.grant(access(call, lake, name, Optional.empty(), List.of(folder)));
   }
 
-  private static TableAccess access(Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
+  private static TableAccess access(
+      Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
     Set<String> delegation =
-        call.header("X-Iceberg-Access-Delegation").stream().flatMap(values -> Stream.of(values.split(",", -1))).map(String::strip).collect(toSet());
-    return new TableAccess(lake.rights().user(), folders, new TableRights(lake.rights()).levelOf(lake.ref(), table), call.routeOf(name), lake.rights().mayUseEveryBranch(), delegation);
+        call.header("X-Iceberg-Access-Delegation").stream()
+            .flatMap(values -> Stream.of(values.split(",", -1)))
+            .map(String::strip)
+            .collect(toSet());
+    return new TableAccess(
+        lake.rights().user(),
+        folders,
+        new TableRights(lake.rights()).levelOf(lake.ref(), table),
+        call.routeOf(name),
+        lake.rights().mayUseEveryBranch(),
+        delegation);
   }
 
-  /** Logs an engine's report of a scan or a commit, without its filter, which holds users' values. */
+  /**
+   * Logs an engine's report of a scan or a commit, without its filter, which holds users' values.
+   */
   public Response report(Call call) {
     Lookup head = call.head();
     head.readable(Entry.Kind.TABLE, call.identifier());
     JsonNode report = Json.tree(call.body(ReportMetricsRequest.class));
-    ObjectNode line = Json.object().put("user", head.rights().user()).put("ref", head.ref().name()).put("table", call.identifier().toString());
+    ObjectNode line =
+        Json.object()
+            .put("user", head.rights().user())
+            .put("ref", head.ref().name())
+            .put("table", call.identifier().toString());
     for (String field : List.of("report-type", "snapshot-id", "operation", "metrics")) {
       if (report.has(field)) {
         line.set(field, report.get(field));

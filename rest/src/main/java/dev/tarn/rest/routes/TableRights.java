@@ -1,20 +1,21 @@
 package dev.tarn.rest.routes;
-import dev.tarn.table.external.Writer;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.rest.storage.TableAccess;
+import dev.tarn.table.external.RowChanges;
+import dev.tarn.table.external.Writer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import dev.tarn.engine.access.Privilege;
-import dev.tarn.catalog.Ref;
-import dev.tarn.engine.access.Rights;
-import dev.tarn.table.external.RowChanges;
 import java.util.stream.Stream;
-import dev.tarn.rest.storage.TableAccess;
 
 /** The rights of the SQL to which another engine's commit amounts. */
 record TableRights(Rights rights) implements Writer {
-  private static final List<Privilege> WRITES = List.of(Privilege.INSERT, Privilege.UPDATE, Privilege.DELETE, Privilege.TRUNCATE);
+  private static final List<Privilege> WRITES =
+      List.of(Privilege.INSERT, Privilege.UPDATE, Privilege.DELETE, Privilege.TRUNCATE);
 
   @Override
   public boolean isSuperuser() {
@@ -33,11 +34,14 @@ record TableRights(Rights rights) implements Writer {
   @Override
   public void requireRightsFor(Entry table, RowChanges changes) {
     boolean updates = changes.adds() && changes.removes() && rights.holds(Privilege.UPDATE, table);
-    if (changes.adds() && (!updates || changes.added() > changes.removed() || changes.uncounted())) {
+    if (changes.adds()
+        && (!updates || changes.added() > changes.removed() || changes.uncounted())) {
       rights.require(Privilege.INSERT, table);
     }
     boolean truncates = changes.emptied() && rights.holds(Privilege.TRUNCATE, table);
-    if (changes.removes() && !truncates && (!updates || changes.removed() > changes.added() || changes.uncounted())) {
+    if (changes.removes()
+        && !truncates
+        && (!updates || changes.removed() > changes.added() || changes.uncounted())) {
       rights.require(Privilege.DELETE, table);
     }
   }
@@ -49,13 +53,19 @@ record TableRights(Rights rights) implements Writer {
     }
   }
 
-  /** @param table absent for one that the caller is making, and will own */
+  /**
+   * @param table absent for one that the caller is making, and will own
+   */
   TableAccess.Level levelOf(Ref ref, Optional<Entry> table) {
-    Predicate<Privilege> holds = privilege -> table.map(entry -> rights.holds(privilege, entry)).orElse(true);
+    Predicate<Privilege> holds =
+        privilege -> table.map(entry -> rights.holds(privilege, entry)).orElse(true);
     if (ref.isTag() || !rights.holds(Privilege.WRITE, ref) || WRITES.stream().noneMatch(holds)) {
       return TableAccess.Level.READ;
     }
     // Whoever can overwrite a file can do what any of the three does, on every branch that has it.
-    return Stream.of(Privilege.INSERT, Privilege.UPDATE, Privilege.DELETE).allMatch(holds) && rights.mayWriteEveryBranch() ? TableAccess.Level.WRITE : TableAccess.Level.ADD;
+    return Stream.of(Privilege.INSERT, Privilege.UPDATE, Privilege.DELETE).allMatch(holds)
+            && rights.mayWriteEveryBranch()
+        ? TableAccess.Level.WRITE
+        : TableAccess.Level.ADD;
   }
 }

@@ -1,4 +1,7 @@
-/** The routes of the specification, a class for each kind of object. They check rights as the equivalent SQL does. */
+/**
+ * The routes of the specification, a class for each kind of object. They check rights as the
+ * equivalent SQL does.
+ */
 @NullMarked
 package dev.tarn.rest.routes;
 

@@ -1,20 +1,22 @@
 package dev.tarn.server.http;
 
-import java.nio.ByteBuffer;
-import java.io.IOException;
-import dev.tarn.rest.IcebergCatalog;
-import java.io.InputStream;
-import java.util.Optional;
-import dev.tarn.rest.call.Request;
-import dev.tarn.rest.call.Response;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tarn.rest.IcebergCatalog;
+import dev.tarn.rest.call.Request;
+import dev.tarn.rest.call.Response;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 
-/** {@code /iceberg}: hands requests to the Iceberg REST catalog, with their paths as they were sent. */
+/**
+ * {@code /iceberg}: hands requests to the Iceberg REST catalog, with their paths as they were sent.
+ */
 final class IcebergRoute implements Handler {
   static final String ROOT = "/iceberg/";
 
@@ -69,7 +71,8 @@ final class IcebergRoute implements Handler {
     if (!response.body().isEmpty()) {
       out.setContentLength(response.body().stream().mapToInt(ByteBuffer::remaining).sum());
       for (ByteBuffer part : response.body()) {
-        out.getOutputStream().write(part.array(), part.arrayOffset() + part.position(), part.remaining());
+        out.getOutputStream()
+            .write(part.array(), part.arrayOffset() + part.position(), part.remaining());
       }
     }
   }

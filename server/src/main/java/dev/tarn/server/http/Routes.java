@@ -1,15 +1,14 @@
 package dev.tarn.server.http;
 
-import dev.tarn.rest.IcebergCatalog;
-import java.util.List;
-
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.rest.IcebergCatalog;
 import dev.tarn.server.ServerOptions;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,22 +23,28 @@ final class Routes {
     config.routes.get("/health", new HealthRoute(lake));
     config.routes.head("/health", new HealthRoute(lake));
     iceberg(config, new IcebergCatalog(lake, options.allowClientGc()));
-config.routes.exception(Exception.class, Routes::report);
+    config.routes.exception(Exception.class, Routes::report);
   }
 
   private static void iceberg(JavalinConfig config, IcebergCatalog catalog) {
-  // A name in a path may hold any character, and nested namespaces are joined by a control
-  // character. No path is ever mapped to a file.
-  config.jetty.modifyHttpConfiguration(
-      http -> http.setUriCompliance(UriCompliance.UNSAFE));
-  IcebergRoute route = new IcebergRoute(catalog);
-  for (HandlerType method : List.of(HandlerType.GET, HandlerType.HEAD, HandlerType.POST, HandlerType.DELETE, HandlerType.PUT, HandlerType.PATCH)) {
-    config.routes.addHttpHandler(method, IcebergRoute.ROOT + "*", route);
+    // A name in a path may hold any character, and nested namespaces are joined by a control
+    // character. No path is ever mapped to a file.
+    config.jetty.modifyHttpConfiguration(http -> http.setUriCompliance(UriCompliance.UNSAFE));
+    IcebergRoute route = new IcebergRoute(catalog);
+    for (HandlerType method :
+        List.of(
+            HandlerType.GET,
+            HandlerType.HEAD,
+            HandlerType.POST,
+            HandlerType.DELETE,
+            HandlerType.PUT,
+            HandlerType.PATCH)) {
+      config.routes.addHttpHandler(method, IcebergRoute.ROOT + "*", route);
+    }
+    config.events.serverStopped(catalog::close);
   }
-  config.events.serverStopped(catalog::close);
-}
 
-private static void report(Exception failure, Context context) {
+  private static void report(Exception failure, Context context) {
     TarnException error = TarnException.of(failure);
     if (error.code() == ErrorCode.INTERNAL) {
       LOG.error("{} failed", context.path(), failure);

@@ -1,27 +1,27 @@
 package dev.tarn.server.iceberg;
 
+import static dev.tarn.server.iceberg.RestLake.*;
+import static org.assertj.core.api.Assertions.*;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.server.iceberg.RestLake.Reply;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.iceberg.DataFile;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.iceberg.SchemaParser;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Namespace;
-import dev.tarn.server.iceberg.RestLake.Reply;
 /** What is wrong gets the specification's status and error model, and changes nothing. */
 class BadRequestsTest {
   @RegisterExtension static final RestLake LAKE = new RestLake(false);
@@ -35,7 +35,10 @@ class BadRequestsTest {
 
   @BeforeAll
   static void createTable() {
-    LAKE.sql("CREATE TABLE t (id bigint)", "INSERT INTO t VALUES (1)", "CREATE VIEW v AS SELECT 1 AS one");
+    LAKE.sql(
+        "CREATE TABLE t (id bigint)",
+        "INSERT INTO t VALUES (1)",
+        "CREATE VIEW v AS SELECT 1 AS one");
   }
 
   @BeforeEach
@@ -62,10 +65,32 @@ class BadRequestsTest {
 
   @Test
   void noRouteTakesABodyThatIsNotItsMessage() {
-    List<String> bodies = List.of("", "{", "null", "[]", "7", "\"x\"", "{} {}", "[".repeat(5000), "{\"name\": [], \"namespace\": 7, \"updates\": 7, \"source\": 7, \"table-changes\": 7, \"snapshot-id\": \"x\"}");
+    List<String> bodies =
+        List.of(
+            "",
+            "{",
+            "null",
+            "[]",
+            "7",
+            "\"x\"",
+            "{} {}",
+            "[".repeat(5000),
+            "{\"name\": [], \"namespace\": 7, \"updates\": 7, \"source\": 7, \"table-changes\": 7, \"snapshot-id\": \"x\"}");
     for (JsonNode endpoint : LAKE.get("v1/config").json().path("endpoints")) {
-      String path = endpoint.asText().replace("POST /", "").replace("{prefix}", "main").replace("{namespace}", "public").replace("{table}", "t").replace("{view}", "v");
-      for (String body : endpoint.asText().startsWith("POST") && !path.endsWith("unregister") && !path.endsWith("sign") ? bodies : List.<String>of()) {
+      String path =
+          endpoint
+              .asText()
+              .replace("POST /", "")
+              .replace("{prefix}", "main")
+              .replace("{namespace}", "public")
+              .replace("{table}", "t")
+              .replace("{view}", "v");
+      for (String body :
+          endpoint.asText().startsWith("POST")
+                  && !path.endsWith("unregister")
+                  && !path.endsWith("sign")
+              ? bodies
+              : List.<String>of()) {
         Reply reply = LAKE.post(path, body);
         assertThat(reply.status()).as("%s with %.40s: %s", path, body, reply.body()).isEqualTo(400);
         assertThat(reply.json().at("/error/message").asText()).isNotBlank();
@@ -96,16 +121,28 @@ class BadRequestsTest {
           {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "parent-snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifest-list": "/x"}} | 409 | parent
           """)
   void aWrongUpdateIsRefusedWithItsCause(String update, int status, String cause) {
-    Reply reply = LAKE.post(T, updates("{\"action\": \"set-properties\", \"updates\": {\"a\": \"b\"}}, " + update.replace("ABOVE", LAKE.folder().toString()))).is(status);
+    Reply reply =
+        LAKE.post(
+                T,
+                updates(
+                    "{\"action\": \"set-properties\", \"updates\": {\"a\": \"b\"}}, "
+                        + update.replace("ABOVE", LAKE.folder().toString())))
+            .is(status);
     assertThat(reply.json().at("/error/message").asText()).contains(cause);
   }
 
   @Test
   void requirementsAreKnownAndHold() {
-    LAKE.post(T, "{\"requirements\": [{\"type\": \"assert-luck\"}], \"updates\": []}").fails(400, "BadRequestException", "assert-luck");
-    LAKE.post(T, "{\"requirements\": [{\"type\": \"assert-current-schema-id\", \"current-schema-id\": 4}], \"updates\": []}").fails(409, "CommitFailedException", "current schema changed");
-    LAKE.post(T, "{\"requirements\": [{\"type\": \"assert-create\"}], \"updates\": []}").fails(409, "CommitFailedException", "already exists");
-    LAKE.post(TABLES + "/u", "{\"requirements\": [{\"type\": \"assert-create\"}], \"updates\": []}").is(400);
+    LAKE.post(T, "{\"requirements\": [{\"type\": \"assert-luck\"}], \"updates\": []}")
+        .fails(400, "BadRequestException", "assert-luck");
+    LAKE.post(
+            T,
+            "{\"requirements\": [{\"type\": \"assert-current-schema-id\", \"current-schema-id\": 4}], \"updates\": []}")
+        .fails(409, "CommitFailedException", "current schema changed");
+    LAKE.post(T, "{\"requirements\": [{\"type\": \"assert-create\"}], \"updates\": []}")
+        .fails(409, "CommitFailedException", "already exists");
+    LAKE.post(TABLES + "/u", "{\"requirements\": [{\"type\": \"assert-create\"}], \"updates\": []}")
+        .is(400);
   }
 
   @Test
@@ -116,7 +153,8 @@ class BadRequestsTest {
     Path list = LocalFiles.path(JSON.readTree(request).findValue("manifest-list").asText());
 
     table.io().deleteFile(file.location());
-    LAKE.post(T, request).fails(400, "BadRequestException", LocalFiles.path(file.location()).toString());
+    LAKE.post(T, request)
+        .fails(400, "BadRequestException", LocalFiles.path(file.location()).toString());
     Files.writeString(list, "not Avro");
     LAKE.post(T, request).fails(400, "BadRequestException", "not an Iceberg manifest");
     Files.delete(list);
@@ -128,13 +166,20 @@ class BadRequestsTest {
     Table table = LAKE.table("t");
     String request = Engine.appendRequest(table, Engine.write(table, 2));
 
-    LAKE.post(T, request.replaceFirst("\"timestamp-ms\":\\d+", "\"timestamp-ms\":99999999999999")).is(400);
+    LAKE.post(T, request.replaceFirst("\"timestamp-ms\":\\d+", "\"timestamp-ms\":99999999999999"))
+        .is(400);
     LAKE.post(T, request.replaceFirst("\"schema-id\":\\d+", "\"schema-id\":77")).is(400);
   }
 
   @Test
   void anOversizedBodyIsRefused() {
-    LAKE.post(T, updates("{\"action\": \"set-properties\", \"updates\": {\"a\": \"" + "x".repeat(16 << 20) + "\"}}")).fails(413, "RequestTooLargeException", "larger than");
+    LAKE.post(
+            T,
+            updates(
+                "{\"action\": \"set-properties\", \"updates\": {\"a\": \""
+                    + "x".repeat(16 << 20)
+                    + "\"}}"))
+        .fails(413, "RequestTooLargeException", "larger than");
   }
 
   @Test
@@ -147,24 +192,31 @@ class BadRequestsTest {
       LAKE.post(NAMESPACES, "{\"namespace\": [" + levels + "]}").is(400);
     }
     LAKE.post(NAMESPACES, "{\"namespace\": [\"n\"], \"properties\": {\"a\": null}}").is(400);
-    LAKE.post(NAMESPACES + "/public/properties", "{\"removals\": [\"a\"], \"updates\": {\"a\": \"b\"}}").fails(422, "UnprocessableEntityException", "a");
+    LAKE.post(
+            NAMESPACES + "/public/properties",
+            "{\"removals\": [\"a\"], \"updates\": {\"a\": \"b\"}}")
+        .fails(422, "UnprocessableEntityException", "a");
   }
 
   @Test
   void aWrongUrlIsRefused() {
-    LAKE.get("v1/config?warehouse=pond").fails(404, "NoSuchWarehouseException", "lake/ and a branch");
+    LAKE.get("v1/config?warehouse=pond")
+        .fails(404, "NoSuchWarehouseException", "lake/ and a branch");
     LAKE.get("v1/config?warehouse=lake/none").fails(404, "NoSuchWarehouseException", "none");
     LAKE.get("v1/none/namespaces").fails(404, "NoSuchWarehouseException", "none");
     LAKE.get("v2/config").fails(404, "NotFoundException", "no such route");
     LAKE.send("admin", "PUT", T, "{}").fails(405, "MethodNotAllowedException", "GET");
-    LAKE.get(NAMESPACES + "/public/functions").fails(406, "UnsupportedOperationException", "functions");
+    LAKE.get(NAMESPACES + "/public/functions")
+        .fails(406, "UnsupportedOperationException", "functions");
     LAKE.get(TABLES + "/%FF").fails(400, "BadRequestException", "UTF-8");
     LAKE.get(TABLES + "/v").fails(404, "NoSuchTableException", "public.v");
     LAKE.get(T + "?snapshots=some").fails(400, "BadRequestException", "snapshots");
     LAKE.get(TABLES + "?pageToken=x&pageSize=5").fails(400, "BadRequestException", "pageToken");
     LAKE.get(TABLES + "?pageToken=&pageSize=0").fails(400, "BadRequestException", "pageSize");
-    LAKE.send("admin", "DELETE", T + "?purgeRequested=yes", "").fails(400, "BadRequestException", "purgeRequested");
-    LAKE.send("admin", "DELETE", T, "", "Idempotency-Key", "7").fails(400, "BadRequestException", "UUID");
+    LAKE.send("admin", "DELETE", T + "?purgeRequested=yes", "")
+        .fails(400, "BadRequestException", "purgeRequested");
+    LAKE.send("admin", "DELETE", T, "", "Idempotency-Key", "7")
+        .fails(400, "BadRequestException", "UUID");
   }
 
   @Test
@@ -172,8 +224,13 @@ class BadRequestsTest {
     Path secret = Files.writeString(LAKE.folder().resolve("00000-secret.metadata.json"), "hunter2");
     for (String route : List.of("register", "register-view")) {
       String request = "{\"name\": \"r\", \"metadata-location\": \"" + secret + "\"}";
-      assertThat(LAKE.post(NAMESPACES + "/public/" + route, request).fails(400, "BadRequestException", "not the metadata file").body()).doesNotContain("hunter2");
-      LAKE.post(NAMESPACES + "/public/" + route, request.replace("secret.", "absent.")).fails(400, "BadRequestException", "absent");
+      assertThat(
+              LAKE.post(NAMESPACES + "/public/" + route, request)
+                  .fails(400, "BadRequestException", "not the metadata file")
+                  .body())
+          .doesNotContain("hunter2");
+      LAKE.post(NAMESPACES + "/public/" + route, request.replace("secret.", "absent."))
+          .fails(400, "BadRequestException", "absent");
     }
   }
 }

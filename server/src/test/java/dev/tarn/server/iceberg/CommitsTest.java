@@ -1,28 +1,28 @@
 package dev.tarn.server.iceberg;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import org.apache.iceberg.DataFile;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.apache.iceberg.SchemaParser;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.tarn.server.iceberg.RestLake.*;
 import static org.assertj.core.api.Assertions.*;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Namespace;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tarn.server.iceberg.RestLake.Reply;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** Repeats, races and transactions. */
 class CommitsTest {
   @RegisterExtension static final RestLake LAKE = new RestLake(false);
@@ -41,13 +41,19 @@ class CommitsTest {
   private static String setting(String table, String name, String requirements) {
     return """
         {"identifier": {"namespace": ["public"], "name": "%s"}, "requirements": [%s],
-         "updates": [{"action": "set-properties", "updates": {"%s": "x"}}]}""".formatted(table, requirements, name);
+         "updates": [{"action": "set-properties", "updates": {"%s": "x"}}]}"""
+        .formatted(table, requirements, name);
   }
 
   private static <T> List<T> atOnce(int count, IntFunction<T> work) {
     ExecutorService threads = Executors.newFixedThreadPool(count);
     try {
-      return IntStream.range(0, count).mapToObj(i -> CompletableFuture.supplyAsync(() -> work.apply(i), threads)).toList().stream().map(CompletableFuture::join).toList();
+      return IntStream.range(0, count)
+          .mapToObj(i -> CompletableFuture.supplyAsync(() -> work.apply(i), threads))
+          .toList()
+          .stream()
+          .map(CompletableFuture::join)
+          .toList();
     } finally {
       threads.shutdownNow();
     }
@@ -61,9 +67,21 @@ class CommitsTest {
     Reply first = LAKE.post(TABLES + "/keyed", request, KEY, key).is(200);
     LAKE.sql("INSERT INTO keyed VALUES (2)", "ALTER TABLE keyed RENAME TO rekeyed");
 
-    assertThat(LAKE.sendTo(LAKE.anotherNode().httpPort(), "admin", "POST", TABLES + "/keyed", request, KEY, key).is(200).body()).isEqualTo(first.body());
+    assertThat(
+            LAKE.sendTo(
+                    LAKE.anotherNode().httpPort(),
+                    "admin",
+                    "POST",
+                    TABLES + "/keyed",
+                    request,
+                    KEY,
+                    key)
+                .is(200)
+                .body())
+        .isEqualTo(first.body());
     assertThat(LAKE.sql("SELECT id FROM rekeyed ORDER BY 1")).containsExactly("1", "2");
-    LAKE.post(TABLES + "/rekeyed", setting("rekeyed", "a", ""), KEY, key).fails(422, "UnprocessableEntityException", "another request");
+    LAKE.post(TABLES + "/rekeyed", setting("rekeyed", "a", ""), KEY, key)
+        .fails(422, "UnprocessableEntityException", "another request");
   }
 
   @Test
@@ -83,18 +101,21 @@ class CommitsTest {
     LAKE.send("admin", "DELETE", TABLES + "/later", "", KEY, key).is(404);
     create("later");
 
-    LAKE.send("admin", "DELETE", TABLES + "/later", "", KEY, key).fails(404, "NoSuchTableException", "public.later");
+    LAKE.send("admin", "DELETE", TABLES + "/later", "", KEY, key)
+        .fails(404, "NoSuchTableException", "public.later");
     LAKE.get(TABLES + "/later").is(200);
   }
 
   @Test
   void twinsUnderOneKeyMakeOneCommitAndAllSucceed() {
     String key = UUID.randomUUID().toString();
-    String request = "{\"name\": \"twins\", \"schema\": " + SchemaParser.toJson(Engine.SCHEMA) + "}";
+    String request =
+        "{\"name\": \"twins\", \"schema\": " + SchemaParser.toJson(Engine.SCHEMA) + "}";
 
     List<String> bodies = atOnce(12, i -> LAKE.post(TABLES, request, KEY, key).is(200).body());
     assertThat(Set.copyOf(bodies)).hasSize(1);
-    assertThat(LAKE.sql("SELECT count(*) FROM sys.commits WHERE message LIKE '%twins'")).containsExactly("1");
+    assertThat(LAKE.sql("SELECT count(*) FROM sys.commits WHERE message LIKE '%twins'"))
+        .containsExactly("1");
   }
 
   @Test
@@ -129,8 +150,18 @@ class CommitsTest {
     create("crowded");
     int other = LAKE.anotherNode().httpPort();
 
-    atOnce(60, i -> LAKE.sendTo(i % 2 == 0 ? other : LAKE.port(), "admin", "POST", TABLES + "/crowded", setting("crowded", "p" + i, "")).is(200));
-    assertThat(LAKE.table("crowded").properties()).containsKeys(IntStream.range(0, 60).mapToObj(i -> "p" + i).toArray(String[]::new));
+    atOnce(
+        60,
+        i ->
+            LAKE.sendTo(
+                    i % 2 == 0 ? other : LAKE.port(),
+                    "admin",
+                    "POST",
+                    TABLES + "/crowded",
+                    setting("crowded", "p" + i, ""))
+                .is(200));
+    assertThat(LAKE.table("crowded").properties())
+        .containsKeys(IntStream.range(0, 60).mapToObj(i -> "p" + i).toArray(String[]::new));
   }
 
   @Test
@@ -138,7 +169,8 @@ class CommitsTest {
     Table table = create("rivals");
     List<String> requests = IntStream.range(0, 6).mapToObj(i -> append(table, i)).toList();
 
-    assertThat(atOnce(6, i -> LAKE.post(TABLES + "/rivals", requests.get(i)).status())).containsExactlyInAnyOrder(200, 409, 409, 409, 409, 409);
+    assertThat(atOnce(6, i -> LAKE.post(TABLES + "/rivals", requests.get(i)).status()))
+        .containsExactlyInAnyOrder(200, 409, 409, 409, 409, 409);
     assertThat(LAKE.sql("SELECT count(*) FROM rivals")).containsExactly("1");
   }
 
@@ -150,11 +182,14 @@ class CommitsTest {
     Engine.append(to, 0);
     String before = LAKE.lastCommit();
 
-    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + stale + "]}").fails(409, "CommitFailedException", "Requirement failed");
+    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + stale + "]}")
+        .fails(409, "CommitFailedException", "Requirement failed");
     assertThat(LAKE.lastCommit()).isEqualTo(before);
-    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + append(to, 2) + "]}").is(204);
+    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + append(to, 2) + "]}")
+        .is(204);
     assertThat(Long.parseLong(LAKE.lastCommit())).isEqualTo(Long.parseLong(before) + 1);
-    assertThat(LAKE.sql("SELECT id FROM debit UNION ALL SELECT id FROM credit ORDER BY 1")).containsExactly("0", "1", "2");
+    assertThat(LAKE.sql("SELECT id FROM debit UNION ALL SELECT id FROM credit ORDER BY 1"))
+        .containsExactly("0", "1", "2");
   }
 
   @Test
@@ -162,12 +197,16 @@ class CommitsTest {
     List<Table> tables = List.of(create("skew0"), create("skew1"));
     List<String> requests =
         IntStream.range(0, 2)
-            .mapToObj(i -> """
+            .mapToObj(
+                i ->
+                    """
                 {"table-changes": [%s, {"identifier": {"namespace": ["public"], "name": "skew%d"}, "updates": [],
-                  "requirements": [{"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": null}]}]}""".formatted(append(tables.get(i), i), 1 - i))
+                  "requirements": [{"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": null}]}]}"""
+                        .formatted(append(tables.get(i), i), 1 - i))
             .toList();
 
-    assertThat(atOnce(2, i -> LAKE.post(TRANSACTION, requests.get(i)).status())).containsExactlyInAnyOrder(204, 409);
+    assertThat(atOnce(2, i -> LAKE.post(TRANSACTION, requests.get(i)).status()))
+        .containsExactlyInAnyOrder(204, 409);
   }
 
   @Test
@@ -178,7 +217,9 @@ class CommitsTest {
     table.manageSnapshots().rollbackTo(table.currentSnapshot().parentId()).commit();
 
     List<String> counts = new ArrayList<>();
-    try (java.sql.Connection connection = LAKE.connect(); java.sql.Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery("SHOW HISTORY FOR counted")) {
+    try (java.sql.Connection connection = LAKE.connect();
+        java.sql.Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SHOW HISTORY FOR counted")) {
       while (rows.next()) {
         counts.add("+" + rows.getLong("rows_added") + " -" + rows.getLong("rows_removed"));
       }

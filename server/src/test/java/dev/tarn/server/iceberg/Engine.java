@@ -1,44 +1,51 @@
 package dev.tarn.server.iceberg;
 
-import org.apache.iceberg.util.JsonUtil;
-
-import org.apache.iceberg.io.CloseableIterable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.deletes.EqualityDeleteWriter;
-import org.apache.iceberg.data.GenericRecord;
-import java.io.IOException;
-import org.apache.iceberg.data.IcebergGenerics;
-import java.util.List;
-import org.apache.iceberg.deletes.PositionDelete;
-import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
-import java.util.stream.StreamSupport;
-import org.apache.iceberg.types.Types;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
-import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.JsonUtil;
 
-/** Another engine, made of Iceberg's own reader and writer, for tables whose first column is a bigint. */
+/**
+ * Another engine, made of Iceberg's own reader and writer, for tables whose first column is a
+ * bigint.
+ */
 final class Engine {
-  static final Schema SCHEMA = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+  static final Schema SCHEMA =
+      new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
 
   private Engine() {}
 
   static DataFile write(Table table, long... ids) {
-    return writeAt(table, table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"), ids);
+    return writeAt(
+        table, table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"), ids);
   }
 
   static DataFile writeAt(Table table, String location, long... ids) {
     try {
-      DataWriter<Record> writer = Parquet.writeData(table.io().newOutputFile(location)).forTable(table).createWriterFunc(GenericParquetWriter::create).build();
+      DataWriter<Record> writer =
+          Parquet.writeData(table.io().newOutputFile(location))
+              .forTable(table)
+              .createWriterFunc(GenericParquetWriter::create)
+              .build();
       try (writer) {
         for (long id : ids) {
           Record row = GenericRecord.create(table.schema());
@@ -61,7 +68,13 @@ final class Engine {
   static DeleteFile positionDeletes(Table table, DataFile file, long position) {
     try {
       PositionDeleteWriter<Record> writer =
-          Parquet.writeDeletes(table.io().newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"))).withSpec(table.spec()).buildPositionWriter();
+          Parquet.writeDeletes(
+                  table
+                      .io()
+                      .newOutputFile(
+                          table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
+              .withSpec(table.spec())
+              .buildPositionWriter();
       try (writer) {
         writer.write(PositionDelete.<Record>create().set(file.location(), position));
       }
@@ -75,8 +88,16 @@ final class Engine {
     try {
       Schema key = new Schema(table.schema().columns().get(0));
       EqualityDeleteWriter<Record> writer =
-          Parquet.writeDeletes(table.io().newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
-              .withSpec(table.spec()).rowSchema(key).equalityFieldIds(key.columns().get(0).fieldId()).createWriterFunc(GenericParquetWriter::create).buildEqualityWriter();
+          Parquet.writeDeletes(
+                  table
+                      .io()
+                      .newOutputFile(
+                          table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
+              .withSpec(table.spec())
+              .rowSchema(key)
+              .equalityFieldIds(key.columns().get(0).fieldId())
+              .createWriterFunc(GenericParquetWriter::create)
+              .buildEqualityWriter();
       try (writer) {
         writer.write(GenericRecord.create(key).copy(key.columns().get(0).name(), id));
       }
@@ -92,7 +113,10 @@ final class Engine {
 
   static List<Long> ids(IcebergGenerics.ScanBuilder scan) {
     try (CloseableIterable<Record> rows = scan.build()) {
-      return StreamSupport.stream(rows.spliterator(), false).map(row -> row.get(0, Long.class)).sorted().toList();
+      return StreamSupport.stream(rows.spliterator(), false)
+          .map(row -> row.get(0, Long.class))
+          .sorted()
+          .toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
@@ -106,6 +130,11 @@ final class Engine {
          "requirements": [{"type": "assert-ref-snapshot-id", "ref": "main", "snapshot-id": %s}],
          "updates": [{"action": "add-snapshot", "snapshot": %s},
            {"action": "set-snapshot-ref", "ref-name": "main", "type": "branch", "snapshot-id": %d}]}
-        """.formatted(table.name().substring(table.name().lastIndexOf('.') + 1), snapshot.parentId(), JsonUtil.parse(SnapshotParser.toJson(snapshot), json -> json), snapshot.snapshotId());
+        """
+        .formatted(
+            table.name().substring(table.name().lastIndexOf('.') + 1),
+            snapshot.parentId(),
+            JsonUtil.parse(SnapshotParser.toJson(snapshot), json -> json),
+            snapshot.snapshotId());
   }
 }

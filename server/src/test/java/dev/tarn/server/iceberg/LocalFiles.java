@@ -1,15 +1,15 @@
 package dev.tarn.server.iceberg;
 
-import org.apache.iceberg.io.FileIO;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.apache.iceberg.io.InputFile;
-import java.util.Map;
-import org.apache.iceberg.io.OutputFile;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
-import java.io.UncheckedIOException;
 
 /** A client's own way to local files, since Iceberg's default is Hadoop's. */
 public final class LocalFiles implements FileIO {
@@ -24,16 +24,24 @@ public final class LocalFiles implements FileIO {
     InputFile file = org.apache.iceberg.Files.localInput(path(location).toFile());
     return new InputFile() {
       @Override
-      public long getLength() { return file.getLength(); }
+      public long getLength() {
+        return file.getLength();
+      }
 
       @Override
-      public SeekableInputStream newStream() { return file.newStream(); }
+      public SeekableInputStream newStream() {
+        return file.newStream();
+      }
 
       @Override
-      public String location() { return location; }
+      public String location() {
+        return location;
+      }
 
       @Override
-      public boolean exists() { return file.exists(); }
+      public boolean exists() {
+        return file.exists();
+      }
     };
   }
 
@@ -42,16 +50,24 @@ public final class LocalFiles implements FileIO {
     OutputFile file = org.apache.iceberg.Files.localOutput(path(location).toFile());
     return new OutputFile() {
       @Override
-      public PositionOutputStream create() { return file.create(); }
+      public PositionOutputStream create() {
+        return file.create();
+      }
 
       @Override
-      public PositionOutputStream createOrOverwrite() { return file.createOrOverwrite(); }
+      public PositionOutputStream createOrOverwrite() {
+        return file.createOrOverwrite();
+      }
 
       @Override
-      public String location() { return location; }
+      public String location() {
+        return location;
+      }
 
       @Override
-      public InputFile toInputFile() { return newInputFile(location); }
+      public InputFile toInputFile() {
+        return newInputFile(location);
+      }
     };
   }
 

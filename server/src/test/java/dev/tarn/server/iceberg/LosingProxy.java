@@ -1,20 +1,20 @@
 package dev.tarn.server.iceberg;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import static dev.tarn.server.iceberg.RestLake.*;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.*;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.tarn.server.iceberg.RestLake.Reply;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.atomic.AtomicInteger;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Namespace;
-import dev.tarn.server.iceberg.RestLake.Reply;
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-
-/** A gateway that passes the first commit on, loses its reply, and tells the client to try again. */
+/**
+ * A gateway that passes the first commit on, loses its reply, and tells the client to try again.
+ */
 final class LosingProxy implements AutoCloseable {
   private final RestLake lake;
   private final HttpServer server;

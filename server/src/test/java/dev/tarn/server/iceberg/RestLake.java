@@ -1,41 +1,40 @@
 package dev.tarn.server.iceberg;
 
-import org.junit.jupiter.api.extension.AfterAllCallback;
-import java.util.ArrayList;
-import org.junit.jupiter.api.extension.BeforeAllCallback;
-import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.LakeOptions;
+import dev.tarn.server.Server;
+import dev.tarn.server.ServerOptions;
+import dev.tarn.server.TestServer;
+import dev.tarn.table.storage.Storage;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.iceberg.util.JsonUtil;
-import dev.tarn.engine.LakeOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import org.apache.iceberg.rest.RESTCatalog;
-import java.sql.SQLException;
-import dev.tarn.server.Server;
-import dev.tarn.server.ServerOptions;
-import dev.tarn.table.storage.Storage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.iceberg.catalog.TableIdentifier;
-import dev.tarn.server.TestServer;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.tarn.engine.Lake;
-import java.sql.Connection;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.data.Record;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.util.JsonUtil;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A new lake behind a server, with SQL, Iceberg's own client and plain HTTP to reach it. */
 final class RestLake implements BeforeAllCallback, AfterAllCallback {
@@ -43,7 +42,8 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   static final Namespace PUBLIC = Namespace.of("public");
   static final String TABLES = "v1/main/namespaces/public/tables";
 
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final List<AutoCloseable> opened = new ArrayList<>();
   private final Map<String, String> tokens = new ConcurrentHashMap<>();
   private final boolean allowClientGc;
@@ -92,7 +92,8 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   Server anotherNode() {
     Lake own = Lake.open(LakeOptions.in(folder.resolve("lake")));
     opened.add(own);
-    Server node = Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
+    Server node =
+        Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
     opened.add(node);
     return node;
   }
@@ -156,8 +157,20 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   /** Each setting is {@code name=value}. */
   RESTCatalog clientOf(String user, String... settings) {
-    Map<String, String> properties = new HashMap<>(Map.of("uri", uriOf(port()), "token", token(user), "io-impl", LocalFiles.class.getName(), "rest-metrics-reporting-enabled", "false"));
-    Stream.of(settings).map(setting -> setting.split("=", 2)).forEach(pair -> properties.put(pair[0], pair[1]));
+    Map<String, String> properties =
+        new HashMap<>(
+            Map.of(
+                "uri",
+                uriOf(port()),
+                "token",
+                token(user),
+                "io-impl",
+                LocalFiles.class.getName(),
+                "rest-metrics-reporting-enabled",
+                "false"));
+    Stream.of(settings)
+        .map(setting -> setting.split("=", 2))
+        .forEach(pair -> properties.put(pair[0], pair[1]));
     properties.values().removeIf(String::isEmpty);
     RESTCatalog catalog = new RESTCatalog();
     opened.add(catalog);
@@ -174,7 +187,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   }
 
   String token(String user) {
-    return tokens.computeIfAbsent(user, unused -> lake.logins().issue(user).secret());
+    return tokens.computeIfAbsent(user, unused -> sql("CREATE TOKEN FOR " + user).get(0));
   }
 
   Reply get(String path, String... headers) {
@@ -185,13 +198,17 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
     return send(Lake.SUPERUSER, "POST", path, body, headers);
   }
 
-  /** @param user empty for a request without a token */
+  /**
+   * @param user empty for a request without a token
+   */
   Reply send(String user, String method, String path, String body, String... headers) {
     return sendTo(port(), user, method, path, body, headers);
   }
 
   Reply sendTo(int port, String user, String method, String path, String body, String... headers) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(uriOf(port) + "/" + path)).method(method, HttpRequest.BodyPublishers.ofString(body));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(uriOf(port) + "/" + path))
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
     if (!user.isEmpty()) {
       request.header("Authorization", "Bearer " + token(user));
     }
@@ -199,7 +216,8 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
       request.header(headers[i], headers[i + 1]);
     }
     try {
-      HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      HttpResponse<String> response =
+          http.send(request.build(), HttpResponse.BodyHandlers.ofString());
       return new Reply(response.statusCode(), response.body(), response.headers());
     } catch (IOException | InterruptedException failure) {
       throw new IllegalStateException(failure);

@@ -1,31 +1,30 @@
 package dev.tarn.server.iceberg;
 
-import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.data.IcebergGenerics;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.iceberg.rest.RESTCatalog;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.sql.SQLException;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.util.SnapshotUtil;
-import org.apache.iceberg.TableMetadataParser;
-import org.junit.jupiter.api.Test;
-import dev.tarn.server.TestServer;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.UpdateSchema;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.tarn.server.iceberg.RestLake.*;
+import static org.assertj.core.api.Assertions.*;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.server.TestServer;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Namespace;
-import dev.tarn.server.iceberg.RestLake.Reply;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** SQL and another engine on the same tables, on branches and in the past. */
 class SharedTablesTest {
   @RegisterExtension static final RestLake LAKE = new RestLake(false);
@@ -34,7 +33,9 @@ class SharedTablesTest {
   @ValueSource(ints = {2, 3})
   void eachSeesWhatTheOtherCommitted(int version) {
     String name = "turns" + version;
-    LAKE.sql("CREATE TABLE " + name + " (id bigint) WITH (format_version = " + version + ")", "INSERT INTO " + name + " VALUES (1), (2)");
+    LAKE.sql(
+        "CREATE TABLE " + name + " (id bigint) WITH (format_version = " + version + ")",
+        "INSERT INTO " + name + " VALUES (1), (2)");
     Table table = LAKE.table(name);
     Engine.append(table, 3, 4);
     String afterAppend = LAKE.lastCommit();
@@ -46,33 +47,50 @@ class SharedTablesTest {
     table.updateSchema().addColumn("note", Types.StringType.get()).commit();
     LAKE.sql("UPDATE " + name + " SET note = 'x' WHERE id = 2");
 
-    assertThat(LAKE.sql("SELECT id || coalesce(note, '') FROM " + name + " ORDER BY 1")).containsExactly("2x", "4");
-    assertThat(LAKE.sql("SELECT id FROM " + name + " AT (VERSION => " + afterAppend + ") ORDER BY 1")).containsExactly("1", "2", "3", "4");
-    assertThat(LAKE.sql("SELECT message FROM sys.commits WHERE commit_id = " + afterAppend)).containsExactly("Iceberg REST: APPEND public." + name);
+    assertThat(LAKE.sql("SELECT id || coalesce(note, '') FROM " + name + " ORDER BY 1"))
+        .containsExactly("2x", "4");
+    assertThat(
+            LAKE.sql("SELECT id FROM " + name + " AT (VERSION => " + afterAppend + ") ORDER BY 1"))
+        .containsExactly("1", "2", "3", "4");
+    assertThat(LAKE.sql("SELECT message FROM sys.commits WHERE commit_id = " + afterAppend))
+        .containsExactly("Iceberg REST: APPEND public." + name);
     assertThat(LAKE.problems()).isEmpty();
   }
 
   @Test
   void aBranchHasItsRealAncestry() {
-    LAKE.sql("CREATE TABLE forked (id bigint)", "INSERT INTO forked VALUES (1)", "INSERT INTO forked VALUES (2)", "CREATE BRANCH 'etl/x y'", "INSERT INTO forked VALUES (30)");
+    LAKE.sql(
+        "CREATE TABLE forked (id bigint)",
+        "INSERT INTO forked VALUES (1)",
+        "INSERT INTO forked VALUES (2)",
+        "CREATE BRANCH 'etl/x y'",
+        "INSERT INTO forked VALUES (30)");
     Table branch = LAKE.client("warehouse=lake/etl/x y").loadTable(named("forked"));
     Engine.append(branch, 3);
 
     List<Long> ancestry = SnapshotUtil.currentAncestorIds(branch);
     assertThat(ancestry).hasSize(3);
     assertThat(Engine.ids(branch)).containsExactly(1L, 2L, 3L);
-    assertThat(Engine.ids(IcebergGenerics.read(branch).useSnapshot(ancestry.get(2)))).containsExactly(1L);
-    assertThat(Engine.ids(IcebergGenerics.read(branch).appendsAfter(ancestry.get(2)))).containsExactly(2L, 3L);
+    assertThat(Engine.ids(IcebergGenerics.read(branch).useSnapshot(ancestry.get(2))))
+        .containsExactly(1L);
+    assertThat(Engine.ids(IcebergGenerics.read(branch).appendsAfter(ancestry.get(2))))
+        .containsExactly(2L, 3L);
     assertThat(Engine.ids(LAKE.table("forked"))).containsExactly(1L, 2L, 30L);
   }
 
   @Test
   void aTagIsReadOnly() {
-    LAKE.sql("CREATE TABLE tagged (id bigint)", "INSERT INTO tagged VALUES (1)", "CREATE TAG tables", "INSERT INTO tagged VALUES (2)");
+    LAKE.sql(
+        "CREATE TABLE tagged (id bigint)",
+        "INSERT INTO tagged VALUES (1)",
+        "CREATE TAG tables",
+        "INSERT INTO tagged VALUES (2)");
     Table table = LAKE.client("warehouse=lake/tables").loadTable(named("tagged"));
 
     assertThat(Engine.ids(table)).containsExactly(1L);
-    assertThatThrownBy(() -> Engine.append(table, 3)).isInstanceOf(ForbiddenException.class).hasMessageContaining("read-only");
+    assertThatThrownBy(() -> Engine.append(table, 3))
+        .isInstanceOf(ForbiddenException.class)
+        .hasMessageContaining("read-only");
   }
 
   @Test
@@ -84,9 +102,12 @@ class SharedTablesTest {
     onBranch.updateSchema().addColumn("a", Types.LongType.get()).commit();
 
     assertThatThrownBy(late::commit).isInstanceOf(CommitFailedException.class);
-    LAKE.post(TABLES + "/ids", """
+    LAKE.post(
+            TABLES + "/ids",
+            """
         {"requirements": [], "updates": [{"action": "add-schema", "schema": {"type": "struct", "fields": [
-          {"id": 2, "name": "b", "required": false, "type": "string"}]}}]}""").fails(409, "CommitFailedException", "another branch");
+          {"id": 2, "name": "b", "required": false, "type": "string"}]}}]}""")
+        .fails(409, "CommitFailedException", "another branch");
     onMain.refresh();
     onMain.updateSchema().addColumn("b", Types.StringType.get()).commit();
     assertThat(onBranch.schema().findField("a").fieldId()).isEqualTo(2);
@@ -102,7 +123,10 @@ class SharedTablesTest {
 
     LAKE.post(TABLES + "/rowids", request).fails(409, "CommitFailedException", "first-row-id");
     JsonNode served = LAKE.get(TABLES + "/rowids").json();
-    assertThat(TableMetadataParser.read(new LocalFiles(), served.path("metadata-location").asText()).nextRowId()).isEqualTo(2);
+    assertThat(
+            TableMetadataParser.read(new LocalFiles(), served.path("metadata-location").asText())
+                .nextRowId())
+        .isEqualTo(2);
     Engine.append(onMain, 3);
     assertThat(onMain.currentSnapshot().firstRowId()).isEqualTo(2);
   }
@@ -112,15 +136,28 @@ class SharedTablesTest {
     Table table = LAKE.client().createTable(named("kept"), Engine.SCHEMA);
 
     assertThat(table.properties()).containsEntry("gc.enabled", "false");
-    assertThatThrownBy(() -> table.updateProperties().set("gc.enabled", "true").commit()).isInstanceOf(ForbiddenException.class).hasMessageContaining("--allow-client-gc");
-    assertThatThrownBy(() -> table.updateProperties().remove("gc.enabled").commit()).isInstanceOf(ForbiddenException.class);
-    assertThatThrownBy(() -> table.updateProperties().set("tarn.default.1", "1").commit()).isInstanceOf(ForbiddenException.class);
-    assertThatThrownBy(() -> LAKE.client().buildTable(named("unkept"), Engine.SCHEMA).withProperty("gc.enabled", "true").create()).isInstanceOf(ForbiddenException.class);
+    assertThatThrownBy(() -> table.updateProperties().set("gc.enabled", "true").commit())
+        .isInstanceOf(ForbiddenException.class)
+        .hasMessageContaining("--allow-client-gc");
+    assertThatThrownBy(() -> table.updateProperties().remove("gc.enabled").commit())
+        .isInstanceOf(ForbiddenException.class);
+    assertThatThrownBy(() -> table.updateProperties().set("tarn.default.1", "1").commit())
+        .isInstanceOf(ForbiddenException.class);
+    assertThatThrownBy(
+            () ->
+                LAKE.client()
+                    .buildTable(named("unkept"), Engine.SCHEMA)
+                    .withProperty("gc.enabled", "true")
+                    .create())
+        .isInstanceOf(ForbiddenException.class);
   }
 
   @Test
   void aPurgeOnOneBranchLeavesTheFilesOfAnother() {
-    LAKE.sql("CREATE TABLE purged (id bigint)", "INSERT INTO purged VALUES (1)", "CREATE BRANCH purging");
+    LAKE.sql(
+        "CREATE TABLE purged (id bigint)",
+        "INSERT INTO purged VALUES (1)",
+        "CREATE BRANCH purging");
     RESTCatalog branch = LAKE.client("warehouse=lake/purging");
 
     assertThat(branch.dropTable(named("purged"), true)).isTrue();
@@ -138,7 +175,10 @@ class SharedTablesTest {
       assertThat(Engine.ids(LAKE.table("raced"))).containsExactly(2L, 10L);
 
       TestServer.run(connection, "BEGIN; INSERT INTO raced VALUES (3)");
-      LAKE.client().buildTable(named("raced"), Engine.SCHEMA).replaceTransaction().commitTransaction();
+      LAKE.client()
+          .buildTable(named("raced"), Engine.SCHEMA)
+          .replaceTransaction()
+          .commitTransaction();
       TestServer.assertFails("40001", () -> TestServer.run(connection, "COMMIT"));
     }
     assertThat(LAKE.sql("SELECT count(*) FROM raced")).containsExactly("0");
@@ -147,19 +187,34 @@ class SharedTablesTest {
   @Test
   void aReplacementForgetsWhatSqlDeclared() {
     LAKE.sql("CREATE TABLE declared (id smallint DEFAULT 7)", "INSERT INTO declared VALUES (1)");
-    LAKE.client().buildTable(named("declared"), new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get()))).replaceTransaction().commitTransaction();
+    LAKE.client()
+        .buildTable(
+            named("declared"),
+            new Schema(Types.NestedField.optional(1, "id", Types.IntegerType.get())))
+        .replaceTransaction()
+        .commitTransaction();
 
-    assertThat(LAKE.sql("INSERT INTO declared VALUES (100000), (DEFAULT)", "SELECT id FROM declared ORDER BY 1")).containsExactly("100000", null);
+    assertThat(
+            LAKE.sql(
+                "INSERT INTO declared VALUES (100000), (DEFAULT)",
+                "SELECT id FROM declared ORDER BY 1"))
+        .containsExactly("100000", null);
   }
 
   @Test
   void whatAViewReadsCannotGo() {
-    LAKE.sql("CREATE TABLE viewed (id bigint, a text, b text)", "CREATE VIEW viewer AS SELECT a FROM viewed");
+    LAKE.sql(
+        "CREATE TABLE viewed (id bigint, a text, b text)",
+        "CREATE VIEW viewer AS SELECT a FROM viewed");
     Table table = LAKE.table("viewed");
 
     table.updateSchema().deleteColumn("b").renameColumn("a", "c").commit();
-    assertThatThrownBy(() -> table.updateSchema().deleteColumn("c").commit()).isInstanceOf(BadRequestException.class).hasMessageContaining("a view uses");
-    assertThatThrownBy(() -> LAKE.client().dropTable(named("viewed"))).isInstanceOf(BadRequestException.class).hasMessageContaining("view viewer");
+    assertThatThrownBy(() -> table.updateSchema().deleteColumn("c").commit())
+        .isInstanceOf(BadRequestException.class)
+        .hasMessageContaining("a view uses");
+    assertThatThrownBy(() -> LAKE.client().dropTable(named("viewed")))
+        .isInstanceOf(BadRequestException.class)
+        .hasMessageContaining("view viewer");
     LAKE.client().loadView(named("viewer")).updateProperties().set("team", "x").commit();
     assertThatThrownBy(() -> LAKE.sql("DROP TABLE viewed")).hasMessageStartingWith("2BP01");
     assertThat(LAKE.sql("SELECT count(a) FROM viewer")).containsExactly("0");
@@ -168,19 +223,31 @@ class SharedTablesTest {
   @Test
   void anotherEnginesViewIsServedAsWritten() {
     String query = "SELECT explode(array(1L)) AS `id` -- Spark's";
-    LAKE.client().buildView(named("sparks")).withSchema(Engine.SCHEMA).withDefaultNamespace(PUBLIC).withQuery("spark", query).create();
+    LAKE.client()
+        .buildView(named("sparks"))
+        .withSchema(Engine.SCHEMA)
+        .withDefaultNamespace(PUBLIC)
+        .withQuery("spark", query)
+        .create();
     LAKE.sql("COMMENT ON VIEW sparks IS 'theirs'", "ALTER VIEW sparks RENAME TO sparks2");
 
     org.apache.iceberg.view.View view = LAKE.client().loadView(named("sparks2"));
     assertThat(view.sqlFor("spark").sql()).isEqualTo(query);
     assertThat(view.properties()).containsEntry("comment", "theirs");
-    assertThatThrownBy(() -> LAKE.sql("SELECT * FROM sparks2")).hasMessageStartingWith("0A000").hasMessageContaining("spark");
+    assertThatThrownBy(() -> LAKE.sql("SELECT * FROM sparks2"))
+        .hasMessageStartingWith("0A000")
+        .hasMessageContaining("spark");
   }
 
   @Test
   void aTableIsHandedOverAndTakenBackWithoutCopies() {
     LAKE.sql("CREATE TABLE moved (id bigint)", "INSERT INTO moved VALUES (1), (2)");
-    String location = LAKE.post(TABLES + "/moved/unregister", "").is(200).json().path("metadata-location").asText();
+    String location =
+        LAKE.post(TABLES + "/moved/unregister", "")
+            .is(200)
+            .json()
+            .path("metadata-location")
+            .asText();
     assertThatThrownBy(() -> LAKE.sql("SELECT * FROM moved")).hasMessageStartingWith("42P01");
 
     LAKE.client().registerTable(named("back"), location);
@@ -192,10 +259,14 @@ class SharedTablesTest {
 
   @Test
   void aTableOfFormatVersionOneTakesInsertsAndSaysWhatADeleteNeeds() {
-    LAKE.client().buildTable(named("old"), Engine.SCHEMA).withProperty("format-version", "1").create();
+    LAKE.client()
+        .buildTable(named("old"), Engine.SCHEMA)
+        .withProperty("format-version", "1")
+        .create();
     LAKE.sql("INSERT INTO old VALUES (1), (2)");
 
-    assertThatThrownBy(() -> LAKE.sql("DELETE FROM old WHERE id = 1")).hasMessageContaining("format version 1");
+    assertThatThrownBy(() -> LAKE.sql("DELETE FROM old WHERE id = 1"))
+        .hasMessageContaining("format version 1");
     LAKE.sql("ALTER TABLE old SET (format_version = 2)", "DELETE FROM old WHERE id = 1");
     assertThat(Engine.ids(LAKE.table("old"))).containsExactly(2L);
   }
@@ -210,7 +281,8 @@ class SharedTablesTest {
             Types.NestedField.optional(4, "s", Types.StructType.of()));
     LAKE.client().buildTable(named("odd"), odd).withProperty("format-version", "3").create();
 
-    assertThat(LAKE.sql("SELECT count(*) FROM information_schema.columns WHERE table_name = 'odd'")).containsExactly("4");
+    assertThat(LAKE.sql("SELECT count(*) FROM information_schema.columns WHERE table_name = 'odd'"))
+        .containsExactly("4");
     assertThat(LAKE.sql("SELECT table_name FROM sys.tables")).contains("odd");
     assertThatThrownBy(() -> LAKE.sql("SELECT * FROM odd")).hasMessageNotContaining("XX000");
   }

@@ -1,38 +1,39 @@
 package dev.tarn.table.external;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.BiConsumer;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
-import java.util.Deque;
-import dev.tarn.common.ErrorCode;
-import org.apache.iceberg.FileContent;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import java.util.Map;
-import dev.tarn.table.schema.MetadataEdits;
-import java.util.Optional;
-import org.apache.iceberg.PartitionSpec;
-import java.util.Set;
-import org.apache.iceberg.Snapshot;
-import java.util.function.Supplier;
-import org.apache.iceberg.TableMetadata;
-import dev.tarn.common.TarnException;
-import java.io.UncheckedIOException;
-import org.apache.iceberg.exceptions.ValidationException;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.table.schema.MetadataEdits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.CloseableIterable;
+
 /**
- * Takes in the snapshots of one commit to one table. It reads only the manifests in which a snapshot
- * differs from its parent, so its cost follows the change.
+ * Takes in the snapshots of one commit to one table. It reads only the manifests in which a
+ * snapshot differs from its parent, so its cost follows the change.
  */
 final class Admission {
   private final Submission submission;
@@ -44,15 +45,26 @@ final class Admission {
   private final Map<Long, List<ManifestFile>> admitted = new HashMap<>();
 
   /** What a manifest's entry in a list says of how its files are read. */
-  private record ListedAs(String path, ManifestContent content, int spec, long sequence, boolean live) {
+  private record ListedAs(
+      String path, ManifestContent content, int spec, long sequence, boolean live) {
     static ListedAs of(ManifestFile manifest) {
-      return new ListedAs(manifest.path(), manifest.content(), manifest.partitionSpecId(), manifest.sequenceNumber(), manifest.hasAddedFiles() || manifest.hasExistingFiles());
+      return new ListedAs(
+          manifest.path(),
+          manifest.content(),
+          manifest.partitionSpecId(),
+          manifest.sequenceNumber(),
+          manifest.hasAddedFiles() || manifest.hasExistingFiles());
     }
   }
 
   private record Difference(List<ContentFile<?>> arrived, List<ContentFile<?>> gone) {}
 
-  Admission(Submission submission, ManifestLists lists, Confinement confinement, TableMetadata base, TableMetadata next) {
+  Admission(
+      Submission submission,
+      ManifestLists lists,
+      Confinement confinement,
+      TableMetadata base,
+      TableMetadata next) {
     this.submission = submission;
     this.files = submission.files();
     this.lists = lists;
@@ -65,9 +77,13 @@ final class Admission {
   RowChanges admit(Optional<Snapshot> parent, Snapshot snapshot) {
     List<ManifestFile> before = parent.map(this::trusted).orElse(List.of());
     accept("manifest list", ManifestLists.locationOf(snapshot));
-    List<ManifestFile> after = parsing(snapshot.manifestListLocation(), () -> lists.read(snapshot, files));
+    List<ManifestFile> after =
+        parsing(snapshot.manifestListLocation(), () -> lists.read(snapshot, files));
     Set<String> known = before.stream().map(ManifestFile::path).collect(toSet());
-    after.stream().map(ManifestFile::path).filter(path -> !known.contains(path)).forEach(path -> accept("manifest", path));
+    after.stream()
+        .map(ManifestFile::path)
+        .filter(path -> !known.contains(path))
+        .forEach(path -> accept("manifest", path));
     Difference difference = difference(parent, before, after);
     Set<String> kept = difference.gone().stream().map(ContentFile::location).collect(toSet());
     for (ContentFile<?> file : difference.arrived()) {
@@ -104,14 +120,24 @@ final class Admission {
   }
 
   private static RowChanges changes(Difference difference, List<ManifestFile> after) {
-    boolean emptied = after.stream().map(ListedAs::of).noneMatch(manifest -> manifest.live() && manifest.content() == ManifestContent.DATA);
+    boolean emptied =
+        after.stream()
+            .map(ListedAs::of)
+            .noneMatch(manifest -> manifest.live() && manifest.content() == ManifestContent.DATA);
     return RowChanges.of(difference.arrived(), difference.gone(), emptied);
   }
 
-  private Difference difference(Optional<Snapshot> parent, List<ManifestFile> before, List<ManifestFile> after) {
-    TableMetadata earlier = parent.filter(snapshot -> base.snapshot(snapshot.snapshotId()) != null).isPresent() ? base : next;
+  private Difference difference(
+      Optional<Snapshot> parent, List<ManifestFile> before, List<ManifestFile> after) {
+    TableMetadata earlier =
+        parent.filter(snapshot -> base.snapshot(snapshot.snapshotId()) != null).isPresent()
+            ? base
+            : next;
     Map<List<Object>, Deque<ContentFile<?>>> gone = new HashMap<>();
-    forEachFile(earlier, without(before, after), (identity, file) -> gone.computeIfAbsent(identity, unused -> new ArrayDeque<>()).add(file));
+    forEachFile(
+        earlier,
+        without(before, after),
+        (identity, file) -> gone.computeIfAbsent(identity, unused -> new ArrayDeque<>()).add(file));
     List<ContentFile<?>> arrived = new ArrayList<>();
     forEachFile(
         next,
@@ -126,7 +152,8 @@ final class Admission {
   }
 
   /** A manifest that is listed twice counts twice, as its rows would. */
-  private static List<ManifestFile> without(List<ManifestFile> manifests, List<ManifestFile> others) {
+  private static List<ManifestFile> without(
+      List<ManifestFile> manifests, List<ManifestFile> others) {
     Map<ListedAs, Integer> unmatched = new HashMap<>();
     others.forEach(other -> unmatched.merge(ListedAs.of(other), 1, Integer::sum));
     List<ManifestFile> rest = new ArrayList<>();
@@ -138,25 +165,34 @@ final class Admission {
     return rest;
   }
 
-  private void forEachFile(TableMetadata metadata, List<ManifestFile> manifests, BiConsumer<List<Object>, ContentFile<?>> action) {
+  private void forEachFile(
+      TableMetadata metadata,
+      List<ManifestFile> manifests,
+      BiConsumer<List<Object>, ContentFile<?>> action) {
     for (ManifestFile manifest : manifests) {
       Map<Integer, PartitionSpec> specs = MetadataEdits.withPartitionSources(metadata).specsById();
       PartitionSpec spec = specs.get(manifest.partitionSpecId());
       if (spec == null) {
-        throw new ValidationException("%s uses partition spec %s, which the table lacks", manifest.path(), manifest.partitionSpecId());
+        throw new ValidationException(
+            "%s uses partition spec %s, which the table lacks",
+            manifest.path(), manifest.partitionSpecId());
       }
       List<ContentFile<?>> live = parsing(manifest.path(), () -> read(manifest, specs));
       // Engines skip a manifest that its list calls empty, and Tarn's scans do not.
       if (!live.isEmpty() && !ListedAs.of(manifest).live()) {
-        throw new ValidationException("%s has files, but its manifest list counts none", manifest.path());
+        throw new ValidationException(
+            "%s has files, but its manifest list counts none", manifest.path());
       }
-      live.forEach(file -> action.accept(identity(file, spec), (ContentFile<?>) file.copyWithoutStats()));
+      live.forEach(
+          file -> action.accept(identity(file, spec), (ContentFile<?>) file.copyWithoutStats()));
     }
   }
 
   private List<ContentFile<?>> read(ManifestFile manifest, Map<Integer, PartitionSpec> specs) {
     try (CloseableIterable<? extends ContentFile<?>> reader =
-        manifest.content() == ManifestContent.DATA ? ManifestFiles.read(manifest, files, specs) : ManifestFiles.readDeleteManifest(manifest, files, specs)) {
+        manifest.content() == ManifestContent.DATA
+            ? ManifestFiles.read(manifest, files, specs)
+            : ManifestFiles.readDeleteManifest(manifest, files, specs)) {
       List<ContentFile<?>> live = new ArrayList<>();
       reader.forEach(live::add);
       return live;
@@ -177,7 +213,10 @@ final class Admission {
         requireNonNullElse(file.lowerBounds(), Map.of()),
         requireNonNullElse(file.upperBounds(), Map.of()),
         requireNonNullElse(file.nullValueCounts(), Map.of()),
-        file instanceof DeleteFile delete ? Arrays.asList(delete.contentOffset(), delete.referencedDataFile(), delete.equalityFieldIds()) : List.of());
+        file instanceof DeleteFile delete
+            ? Arrays.asList(
+                delete.contentOffset(), delete.referencedDataFile(), delete.equalityFieldIds())
+            : List.of());
   }
 
   private static <T> T parsing(String location, Supplier<T> parser) {
@@ -186,7 +225,9 @@ final class Admission {
     } catch (TarnException known) {
       throw known;
     } catch (RuntimeException failure) {
-      throw new TarnException(ErrorCode.BAD_FILE_FORMAT, "%s is not an Iceberg manifest or manifest list", location).causedBy(failure);
+      throw new TarnException(
+              ErrorCode.BAD_FILE_FORMAT, "%s is not an Iceberg manifest or manifest list", location)
+          .causedBy(failure);
     }
   }
 }

@@ -1,22 +1,22 @@
 package dev.tarn.table.external;
 
 import dev.tarn.common.ErrorCode;
-import org.apache.iceberg.io.FileIO;
-import java.util.HashMap;
+import dev.tarn.common.TarnException;
+import dev.tarn.table.Warehouse;
 import java.io.IOException;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
-import org.apache.iceberg.io.InputFile;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.iceberg.io.OutputFile;
-import java.nio.file.Path;
-import java.nio.channels.FileChannel;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
-import dev.tarn.common.TarnException;
-import dev.tarn.table.Warehouse;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 
 /**
  * Reads metadata files for one request: the catalog's copy if there is one, else what is in storage
@@ -40,7 +40,9 @@ final class ForeignFiles implements FileIO {
     return copy(location).isPresent();
   }
 
-  /** The files that were read from storage. A commit stores these very bytes, which were checked. */
+  /**
+   * The files that were read from storage. A commit stores these very bytes, which were checked.
+   */
   Map<String, byte[]> withoutCopy() {
     return withoutCopy;
   }
@@ -57,7 +59,8 @@ final class ForeignFiles implements FileIO {
     try (InputStream stream = warehouse.storage().newInputFile(location).newStream()) {
       byte[] content = stream.readNBytes(MAX_BYTES + 1);
       if (content.length > MAX_BYTES) {
-        throw new TarnException(ErrorCode.LIMIT_EXCEEDED, "%s is larger than %d MiB", location, MAX_BYTES >> 20);
+        throw new TarnException(
+            ErrorCode.LIMIT_EXCEEDED, "%s is larger than %d MiB", location, MAX_BYTES >> 20);
       }
       return content;
     } catch (IOException failure) {
@@ -69,8 +72,10 @@ final class ForeignFiles implements FileIO {
   void arrived(String folder, String location) {
     String file = warehouse.storage().canonical(location);
     if (file.startsWith(LOCAL)) {
-      Path above = Path.of(warehouse.storage().canonical(folder).substring(LOCAL.length())).getParent();
-      for (Path path = Path.of(file.substring(LOCAL.length())); path != null && unsynced.add(path) && !path.equals(above); ) {
+      Path above =
+          Path.of(warehouse.storage().canonical(folder).substring(LOCAL.length())).getParent();
+      for (Path path = Path.of(file.substring(LOCAL.length()));
+          path != null && unsynced.add(path) && !path.equals(above); ) {
         path = path.getParent();
       }
     }

@@ -1,9 +1,9 @@
 package dev.tarn.table.external;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadataParser;
-import dev.tarn.common.TarnException;
 
 /** Metadata files that are registered as they lie. */
 final class ForeignMetadata {
@@ -18,7 +18,12 @@ final class ForeignMetadata {
     try {
       return parser.get();
     } catch (RuntimeException failure) {
-      throw new TarnException(ErrorCode.BAD_FILE_FORMAT, "%s is not the metadata file of an Iceberg %s", location, kind).causedBy(failure);
+      throw new TarnException(
+              ErrorCode.BAD_FILE_FORMAT,
+              "%s is not the metadata file of an Iceberg %s",
+              location,
+              kind)
+          .causedBy(failure);
     }
   }
 }

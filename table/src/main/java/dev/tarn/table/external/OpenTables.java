@@ -1,28 +1,28 @@
 package dev.tarn.table.external;
 
 import dev.tarn.catalog.Change;
-import dev.tarn.table.schema.DefinitionRules;
 import dev.tarn.catalog.Entry;
-import org.apache.iceberg.io.InputFile;
+import dev.tarn.catalog.Marks;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.table.ViewColumns;
+import dev.tarn.table.Warehouse;
+import dev.tarn.table.schema.DefinitionRules;
+import dev.tarn.table.schema.MetadataEdits;
 import java.util.List;
 import java.util.Map;
-import dev.tarn.catalog.Marks;
-import dev.tarn.table.schema.MetadataEdits;
-import org.apache.iceberg.MetadataUpdate;
-import dev.tarn.catalog.Namespace;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.Snapshot;
+import java.util.UUID;
 import java.util.function.Supplier;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import java.util.UUID;
 import org.apache.iceberg.UpdateRequirement;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.exceptions.ValidationException;
-import dev.tarn.table.ViewColumns;
-import dev.tarn.table.Warehouse;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** Tables as other engines load and commit them. */
 public final class OpenTables {
@@ -47,7 +47,8 @@ public final class OpenTables {
   }
 
   /** Checks a new table's metadata, and returns it as it would be stored. */
-  public TableMetadata define(Supplier<TableMetadata> definition, String folder, boolean superuser) {
+  public TableMetadata define(
+      Supplier<TableMetadata> definition, String folder, boolean superuser) {
     TableMetadata metadata = Updates.fromClient(definition);
     metadata = amended(metadata, PropertyRules.own(metadata.properties()), Map.of());
     Confinement confinement = new Confinement(warehouse.storage(), folder, superuser);
@@ -63,24 +64,31 @@ public final class OpenTables {
         updates.stream()
             .filter(MetadataUpdate.UpgradeFormatVersion.class::isInstance)
             .findFirst()
-            .map(update -> Updates.fromClient(() -> TableMetadata.buildFromEmpty(((MetadataUpdate.UpgradeFormatVersion) update).formatVersion())))
+            .map(
+                update ->
+                    Updates.fromClient(
+                        () ->
+                            TableMetadata.buildFromEmpty(
+                                ((MetadataUpdate.UpgradeFormatVersion) update).formatVersion())))
             .orElseGet(TableMetadata::buildFromEmpty);
     return Updates.apply(empty.assignUUID().setLocation(folder), updates);
   }
 
   /** Submits a table that {@link #define} has checked. */
-  public ServedTable create(Submission submission, Entry entry, TableMetadata metadata, boolean superuser) {
+  public ServedTable create(
+      Submission submission, Entry entry, TableMetadata metadata, boolean superuser) {
     Admission admission = admission(submission, metadata, metadata, superuser);
     RowChanges rows = RowChanges.NONE;
     for (Snapshot snapshot : metadata.snapshots()) {
       Updates.checkReadable(metadata, snapshot);
-admission.admit(parentOf(snapshot, metadata), snapshot);
+      admission.admit(parentOf(snapshot, metadata), snapshot);
     }
     admitStatistics(admission, metadata);
     if (metadata.currentSnapshot() != null) {
       rows = admission.between(Optional.empty(), current(metadata));
     }
-    return submit(submission, Optional.empty(), entry, written(submission, metadata), Marks.NONE, rows);
+    return submit(
+        submission, Optional.empty(), entry, written(submission, metadata), Marks.NONE, rows);
   }
 
   /**
@@ -88,18 +96,29 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
    *
    * @param replaced the table of this name, which keeps its id only if the file is a version of it
    */
-  public ServedTable register(Submission submission, Entry fresh, Optional<Entry> replaced, String location) {
+  public ServedTable register(
+      Submission submission, Entry fresh, Optional<Entry> replaced, String location) {
     InputFile file = submission.files().newInputFile(location);
-    TableMetadata metadata = ForeignMetadata.parse(location, "table", () -> TableMetadataParser.read(file));
-    new Confinement(warehouse.storage(), metadata.location(), true).checkFolder(metadata.location());
+    TableMetadata metadata =
+        ForeignMetadata.parse(location, "table", () -> TableMetadataParser.read(file));
+    new Confinement(warehouse.storage(), metadata.location(), true)
+        .checkFolder(metadata.location());
     Updates.checkSupported(metadata);
-    RowChanges rows = admission(submission, metadata, metadata, true).between(Optional.empty(), current(metadata));
-    Optional<Entry> same = replaced.filter(entry -> Objects.equals(served.committed(entry).metadata().uuid(), metadata.uuid()));
+    RowChanges rows =
+        admission(submission, metadata, metadata, true)
+            .between(Optional.empty(), current(metadata));
+    Optional<Entry> same =
+        replaced.filter(
+            entry -> Objects.equals(served.committed(entry).metadata().uuid(), metadata.uuid()));
     if (same.isEmpty()) {
       replaced.ifPresent(entry -> submission.add(Change.of(replaced, entry.withDropped(true))));
     }
     Marks marks = same.map(entry -> warehouse.catalog().marks(entry.id())).orElse(Marks.NONE);
-    TableMetadata next = amended(MetadataEdits.raise(metadata, marks), Set.of(), properties.forced(metadata.properties()));
+    TableMetadata next =
+        amended(
+            MetadataEdits.raise(metadata, marks),
+            Set.of(),
+            properties.forced(metadata.properties()));
     ServedTable table =
         next.equals(metadata) && !ForeignMetadata.isCompressed(location)
             ? new ServedTable(metadata, submission.files().read(location))
@@ -108,14 +127,21 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
   }
 
   /** Submits an engine's updates, unless they change nothing or have been applied already. */
-  public ServedTable update(Submission submission, Namespace head, Entry entry, UpdateTableRequest request, Writer writer) {
+  public ServedTable update(
+      Submission submission,
+      Namespace head,
+      Entry entry,
+      UpdateTableRequest request,
+      Writer writer) {
     Marks marks = warehouse.catalog().marks(entry.id());
     TableMetadata base = MetadataEdits.raise(served.committed(entry).metadata(), marks);
     List<Snapshot> added = Updates.addedSnapshots(request.updates());
     if (!added.isEmpty() && added.stream().allMatch(snapshot -> holds(base, snapshot))) {
       return load(entry);
     }
-    request.requirements().forEach(requirement -> Updates.fromClient(() -> validated(requirement, base)));
+    request
+        .requirements()
+        .forEach(requirement -> Updates.fromClient(() -> validated(requirement, base)));
     TableMetadata next = Updates.apply(TableMetadata.buildFrom(base), request.updates());
     if (next.changes().isEmpty()) {
       return load(entry);
@@ -127,15 +153,32 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
       writer.requireAnyWrite(entry);
     }
     Updates.checkSnapshots(base, next, added);
-    RowChanges rows = admit(admission(submission, base, next, writer.isSuperuser()), entry, base, next, added, writer);
-    return submit(submission, Optional.of(entry), entry, written(submission, amended(next, Set.of(), properties.forced(next.properties()))), marks, rows);
+    RowChanges rows =
+        admit(
+            admission(submission, base, next, writer.isSuperuser()),
+            entry,
+            base,
+            next,
+            added,
+            writer);
+    return submit(
+        submission,
+        Optional.of(entry),
+        entry,
+        written(submission, amended(next, Set.of(), properties.forced(next.properties()))),
+        marks,
+        rows);
   }
 
   /** Whether some commit has taken in a snapshot of these updates, so that its files are in use. */
   public boolean hasTakenIn(List<MetadataUpdate> updates) {
     return Updates.addedSnapshots(updates).stream()
         .map(Snapshot::manifestListLocation)
-        .anyMatch(list -> list != null && list.indexOf('\0') < 0 && warehouse.catalog().document(list).isPresent());
+        .anyMatch(
+            list ->
+                list != null
+                    && list.indexOf('\0') < 0
+                    && warehouse.catalog().document(list).isPresent());
   }
 
   private static TableMetadata validated(UpdateRequirement requirement, TableMetadata base) {
@@ -145,14 +188,22 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
 
   private static boolean holds(TableMetadata metadata, Snapshot snapshot) {
     Snapshot known = metadata.snapshot(snapshot.snapshotId());
-    return known != null && Objects.equals(known.manifestListLocation(), snapshot.manifestListLocation());
+    return known != null
+        && Objects.equals(known.manifestListLocation(), snapshot.manifestListLocation());
   }
 
-  private TableMetadata redefined(Namespace head, Entry entry, TableMetadata base, TableMetadata next, boolean replaced, Writer writer) {
+  private TableMetadata redefined(
+      Namespace head,
+      Entry entry,
+      TableMetadata base,
+      TableMetadata next,
+      boolean replaced,
+      Writer writer) {
     if (!Objects.equals(base.uuid(), next.uuid()) && base.uuid() != null) {
       throw new ValidationException("The UUID of a table cannot change");
     }
-    Confinement confinement = new Confinement(warehouse.storage(), base.location(), writer.isSuperuser());
+    Confinement confinement =
+        new Confinement(warehouse.storage(), base.location(), writer.isSuperuser());
     if (!next.location().equals(base.location())) {
       confinement.checkFolder(next.location());
     }
@@ -168,7 +219,13 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
     return tidied;
   }
 
-  private static RowChanges admit(Admission admission, Entry entry, TableMetadata base, TableMetadata next, List<Snapshot> added, Writer writer) {
+  private static RowChanges admit(
+      Admission admission,
+      Entry entry,
+      TableMetadata base,
+      TableMetadata next,
+      List<Snapshot> added,
+      Writer writer) {
     RowChanges last = RowChanges.NONE;
     for (Snapshot snapshot : added) {
       last = admission.admit(parentOf(snapshot, next).or(() -> parentOf(snapshot, base)), snapshot);
@@ -178,7 +235,10 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
     if (current(base).equals(current(next))) {
       return RowChanges.NONE;
     }
-    boolean oneStep = added.size() == 1 && current(next).equals(Optional.of(added.get(0))) && parentOf(added.get(0), base).equals(current(base));
+    boolean oneStep =
+        added.size() == 1
+            && current(next).equals(Optional.of(added.get(0)))
+            && parentOf(added.get(0), base).equals(current(base));
     return oneStep ? last : admission.between(current(base), current(next));
   }
 
@@ -192,8 +252,14 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
     }
   }
 
-  private Admission admission(Submission submission, TableMetadata base, TableMetadata next, boolean superuser) {
-    return new Admission(submission, lists, new Confinement(warehouse.storage(), base.location(), superuser), base, next);
+  private Admission admission(
+      Submission submission, TableMetadata base, TableMetadata next, boolean superuser) {
+    return new Admission(
+        submission,
+        lists,
+        new Confinement(warehouse.storage(), base.location(), superuser),
+        base,
+        next);
   }
 
   private static Optional<Snapshot> current(TableMetadata metadata) {
@@ -204,18 +270,35 @@ admission.admit(parentOf(snapshot, metadata), snapshot);
     return Optional.ofNullable(snapshot.parentId()).map(metadata::snapshot);
   }
 
-  private static TableMetadata amended(TableMetadata metadata, Set<String> removed, Map<String, String> set) {
-    return removed.isEmpty() && set.isEmpty() ? metadata : TableMetadata.buildFrom(metadata).removeProperties(removed).setProperties(set).build();
+  private static TableMetadata amended(
+      TableMetadata metadata, Set<String> removed, Map<String, String> set) {
+    return removed.isEmpty() && set.isEmpty()
+        ? metadata
+        : TableMetadata.buildFrom(metadata).removeProperties(removed).setProperties(set).build();
   }
 
   private static ServedTable written(Submission submission, TableMetadata metadata) {
-    ServedTable table = ServedTable.of(metadata, MetadataEdits.fileFor(metadata, UUID.randomUUID()));
+    ServedTable table =
+        ServedTable.of(metadata, MetadataEdits.fileFor(metadata, UUID.randomUUID()));
     submission.write(table.location(), table.json());
     return table;
   }
 
-  private ServedTable submit(Submission submission, Optional<Entry> before, Entry entry, ServedTable table, Marks marks, RowChanges rows) {
-    submission.add(new Change(before, entry.withVersion(table.location()), Set.of(), new Marks.Allotment(marks, marks.max(MetadataEdits.marksOf(table.metadata()))), rows.added(), rows.removed()));
+  private ServedTable submit(
+      Submission submission,
+      Optional<Entry> before,
+      Entry entry,
+      ServedTable table,
+      Marks marks,
+      RowChanges rows) {
+    submission.add(
+        new Change(
+            before,
+            entry.withVersion(table.location()),
+            Set.of(),
+            new Marks.Allotment(marks, marks.max(MetadataEdits.marksOf(table.metadata()))),
+            rows.added(),
+            rows.removed()));
     submission.whenApplied(() -> served.replace(before, table));
     return table;
   }

@@ -1,8 +1,8 @@
 package dev.tarn.table.external;
 
+import java.util.List;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
-import java.util.List;
 
 /**
  * What a snapshot does to its parent's rows, going by its manifests and not by its summary. A file
@@ -11,12 +11,16 @@ import java.util.List;
  * @param uncounted whether it adds equality deletes, which remove an unknown number of rows
  * @param emptied whether it leaves no data file
  */
-public record RowChanges(long added, long removed, boolean adds, boolean removes, boolean uncounted, boolean emptied) {
+public record RowChanges(
+    long added, long removed, boolean adds, boolean removes, boolean uncounted, boolean emptied) {
   static final RowChanges NONE = new RowChanges(0, 0, false, false, false, false);
 
   static RowChanges of(List<ContentFile<?>> arrived, List<ContentFile<?>> gone, boolean emptied) {
     long rowsGone = records(gone, FileContent.DATA);
-    long removed = rowsGone + records(arrived, FileContent.POSITION_DELETES) - records(gone, FileContent.POSITION_DELETES);
+    long removed =
+        rowsGone
+            + records(arrived, FileContent.POSITION_DELETES)
+            - records(gone, FileContent.POSITION_DELETES);
     boolean uncounted = has(arrived, FileContent.EQUALITY_DELETES);
     // A delete file that goes without its data file, and without a successor, brings rows back.
     boolean revives = removed < 0 || (has(gone, FileContent.EQUALITY_DELETES) && !emptied);
@@ -30,7 +34,10 @@ public record RowChanges(long added, long removed, boolean adds, boolean removes
   }
 
   private static long records(List<ContentFile<?>> files, FileContent content) {
-    return files.stream().filter(file -> file.content() == content).mapToLong(ContentFile::recordCount).sum();
+    return files.stream()
+        .filter(file -> file.content() == content)
+        .mapToLong(ContentFile::recordCount)
+        .sum();
   }
 
   private static boolean has(List<ContentFile<?>> files, FileContent content) {

@@ -1,28 +1,29 @@
 package dev.tarn.table.external;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.common.TarnException;
 import dev.tarn.table.CallingThread;
-import org.apache.iceberg.io.CloseableIterable;
-import java.util.Comparator;
+import dev.tarn.table.Warehouse;
 import dev.tarn.table.storage.DraftOperations;
-import java.time.Duration;
-import org.apache.iceberg.FileScanTask;
 import java.io.IOException;
-import org.apache.iceberg.IncrementalAppendScan;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import org.apache.iceberg.rest.requests.PlanTableScanRequest;
-import org.apache.iceberg.rest.requests.PlanTableScanRequestParser;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.IncrementalAppendScan;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import dev.tarn.common.TarnException;
 import org.apache.iceberg.exceptions.ValidationException;
-import dev.tarn.table.Warehouse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.rest.requests.PlanTableScanRequest;
+import org.apache.iceberg.rest.requests.PlanTableScanRequestParser;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Plans scans for engines. The same version and request give the same tasks in the same order. */
 public final class ScanPlanner {
@@ -37,7 +38,9 @@ public final class ScanPlanner {
           .<Plan, List<FileScanTask>>weigher((plan, tasks) -> 100 + tasks.size())
           .build();
 
-  /** @param version the location of a committed metadata file */
+  /**
+   * @param version the location of a committed metadata file
+   */
   public record Plan(String version, String requestJson, boolean superuser) {}
 
   public ScanPlanner(Warehouse warehouse) {
@@ -56,16 +59,28 @@ public final class ScanPlanner {
   private List<FileScanTask> plan(Plan plan) {
     PlanTableScanRequest request = PlanTableScanRequestParser.fromJson(plan.requestJson());
     // Parsed anew, since snapshots keep what they read, and this may read what has no copy.
-    TableMetadata metadata = TableMetadataParser.fromJson(plan.version(), new String(warehouse.documents().read(plan.version()), UTF_8));
+    TableMetadata metadata =
+        TableMetadataParser.fromJson(
+            plan.version(), new String(warehouse.documents().read(plan.version()), UTF_8));
     ForeignFiles files = new ForeignFiles(warehouse);
-    Confinement confinement = new Confinement(warehouse.storage(), metadata.location(), plan.superuser());
+    Confinement confinement =
+        new Confinement(warehouse.storage(), metadata.location(), plan.superuser());
     org.apache.iceberg.Table table = new DraftOperations(metadata, files).table();
     if (request.startSnapshotId() != null) {
-      IncrementalAppendScan scan = table.newIncrementalAppendScan().fromSnapshotExclusive(request.startSnapshotId()).toSnapshot(request.endSnapshotId());
-      SnapshotUtil.ancestorsBetween(request.endSnapshotId(), request.startSnapshotId(), metadata::snapshot).forEach(snapshot -> confine(snapshot, files, confinement));
+      IncrementalAppendScan scan =
+          table
+              .newIncrementalAppendScan()
+              .fromSnapshotExclusive(request.startSnapshotId())
+              .toSnapshot(request.endSnapshotId());
+      SnapshotUtil.ancestorsBetween(
+              request.endSnapshotId(), request.startSnapshotId(), metadata::snapshot)
+          .forEach(snapshot -> confine(snapshot, files, confinement));
       return tasksOf(scan, request);
     }
-    Snapshot snapshot = request.snapshotId() == null ? metadata.currentSnapshot() : metadata.snapshot(request.snapshotId());
+    Snapshot snapshot =
+        request.snapshotId() == null
+            ? metadata.currentSnapshot()
+            : metadata.snapshot(request.snapshotId());
     if (snapshot == null && request.snapshotId() != null) {
       throw new ValidationException("Cannot find snapshot with ID %s", request.snapshotId());
     } else if (snapshot == null) {
@@ -76,18 +91,25 @@ public final class ScanPlanner {
       return tasksOf(table.newScan().useSnapshot(snapshot.snapshotId()), request);
     }
     // The library reads a snapshot under today's schema only as the head of a branch.
-    TableMetadata head = TableMetadata.buildFrom(metadata).setRef(SnapshotRef.MAIN_BRANCH, SnapshotRef.branchBuilder(snapshot.snapshotId()).build()).build();
+    TableMetadata head =
+        TableMetadata.buildFrom(metadata)
+            .setRef(
+                SnapshotRef.MAIN_BRANCH, SnapshotRef.branchBuilder(snapshot.snapshotId()).build())
+            .build();
     return tasksOf(new DraftOperations(head, files).table().newScan(), request);
   }
 
   // The past of a registered table has no copies, so a writer may have changed it since.
   private static void confine(Snapshot snapshot, ForeignFiles files, Confinement confinement) {
     if (!files.hasCopy(ManifestLists.locationOf(snapshot))) {
-      snapshot.allManifests(files).forEach(manifest -> confinement.check("manifest", manifest.path()));
+      snapshot
+          .allManifests(files)
+          .forEach(manifest -> confinement.check("manifest", manifest.path()));
     }
   }
 
-  private static <S extends org.apache.iceberg.Scan<S, FileScanTask, ?>> List<FileScanTask> tasksOf(S whole, PlanTableScanRequest request) {
+  private static <S extends org.apache.iceberg.Scan<S, FileScanTask, ?>> List<FileScanTask> tasksOf(
+      S whole, PlanTableScanRequest request) {
     S scan = whole.caseSensitive(request.caseSensitive()).planWith(CallingThread.EXECUTOR);
     scan = request.select() == null ? scan : scan.select(request.select());
     scan = request.filter() == null ? scan : scan.filter(request.filter());

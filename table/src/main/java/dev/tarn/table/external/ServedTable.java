@@ -1,9 +1,10 @@
 package dev.tarn.table.external;
 
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** A version of a table as engines get it, with its JSON ready to send. */
 public final class ServedTable {
@@ -40,7 +41,13 @@ public final class ServedTable {
   public byte[] refsJson() {
     byte[] known = refsJson;
     if (known == null) {
-      known = TableMetadataParser.toJson(TableMetadata.buildFrom(metadata).withMetadataLocation(location()).suppressHistoricalSnapshots().build()).getBytes(UTF_8);
+      known =
+          TableMetadataParser.toJson(
+                  TableMetadata.buildFrom(metadata)
+                      .withMetadataLocation(location())
+                      .suppressHistoricalSnapshots()
+                      .build())
+              .getBytes(UTF_8);
       refsJson = known;
     }
     return known;

@@ -1,18 +1,19 @@
 package dev.tarn.table.external;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Marks;
+import dev.tarn.table.Warehouse;
+import dev.tarn.table.schema.MetadataEdits;
 import java.util.List;
 import java.util.Map;
-import dev.tarn.catalog.Marks;
-import dev.tarn.table.schema.MetadataEdits;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
-import java.util.UUID;
-import dev.tarn.table.Warehouse;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Committed versions of tables, under the marks of all branches and the operator's rule on gc. */
 final class ServedTables {
@@ -22,7 +23,11 @@ final class ServedTables {
   private final Warehouse warehouse;
   private final PropertyRules properties;
   private final Cache<String, ServedTable> versions =
-      Caffeine.newBuilder().executor(Runnable::run).maximumWeight(CACHED_JSON_BYTES).<String, ServedTable>weigher((location, table) -> table.json().length).build();
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(CACHED_JSON_BYTES)
+          .<String, ServedTable>weigher((location, table) -> table.json().length)
+          .build();
 
   ServedTables(Warehouse warehouse, PropertyRules properties) {
     this.warehouse = warehouse;
@@ -30,12 +35,17 @@ final class ServedTables {
   }
 
   ServedTable committed(Entry entry) {
-    return cached(entry.version(), () -> new ServedTable(warehouse.metadata(entry.version()), warehouse.documents().read(entry.version())));
+    return cached(
+        entry.version(),
+        () ->
+            new ServedTable(
+                warehouse.metadata(entry.version()), warehouse.documents().read(entry.version())));
   }
 
   /**
    * A client that refreshes a table ignores metadata whose location it knows, and some read that
-   * file. So metadata that differs from the committed file gets a file of its own, without a commit.
+   * file. So metadata that differs from the committed file gets a file of its own, without a
+   * commit.
    */
   ServedTable serve(Entry entry) {
     ServedTable committed = committed(entry);
@@ -45,11 +55,25 @@ final class ServedTables {
     if (forced.isEmpty() && marks.equals(MetadataEdits.marksOf(metadata))) {
       return committed;
     }
-    String location = MetadataEdits.fileFor(metadata, UUID.nameUUIDFromBytes(List.of(entry.version(), marks.lastColumnId(), marks.lastPartitionId(), marks.nextRowId(), forced).toString().getBytes(UTF_8)));
+    String location =
+        MetadataEdits.fileFor(
+            metadata,
+            UUID.nameUUIDFromBytes(
+                List.of(
+                        entry.version(),
+                        marks.lastColumnId(),
+                        marks.lastPartitionId(),
+                        marks.nextRowId(),
+                        forced)
+                    .toString()
+                    .getBytes(UTF_8)));
     return cached(
         location,
         () -> {
-          ServedTable served = ServedTable.of(MetadataEdits.withProperties(MetadataEdits.raise(metadata, marks), forced), location);
+          ServedTable served =
+              ServedTable.of(
+                  MetadataEdits.withProperties(MetadataEdits.raise(metadata, marks), forced),
+                  location);
           warehouse.storage().writeOnce(location, served.json());
           return served;
         });

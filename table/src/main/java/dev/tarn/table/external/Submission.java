@@ -1,20 +1,19 @@
 package dev.tarn.table.external;
 
-import java.util.Optional;
-
-import java.util.ArrayList;
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Change;
 import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.CommitRequest;
 import dev.tarn.catalog.Entry;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.OperationId;
 import dev.tarn.table.Warehouse;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** One attempt at a commit on another engine's behalf. Nothing is stored until {@link #publish}. */
 public final class Submission {
@@ -39,13 +38,13 @@ public final class Submission {
   }
 
   /** Has the commit rejected if another changes this object first. */
-public void relyOn(Entry entry) {
-  if (!changedObjects().contains(entry.id())) {
-    add(Change.of(Optional.of(entry), entry));
+  public void relyOn(Entry entry) {
+    if (!changedObjects().contains(entry.id())) {
+      add(Change.of(Optional.of(entry), entry));
+    }
   }
-}
 
-public boolean isEmpty() {
+  public boolean isEmpty() {
     return changes.isEmpty();
   }
 
@@ -79,7 +78,18 @@ public boolean isEmpty() {
       files.sync();
       warehouse.storage().writeAll(written);
       mayHaveLanded = true;
-      CommitOutcome outcome = warehouse.catalog().commit(new CommitRequest(OperationId.random(), branch, author, message, changes, documents, attachments));
+      CommitOutcome outcome =
+          warehouse
+              .catalog()
+              .commit(
+                  new CommitRequest(
+                      OperationId.random(),
+                      branch,
+                      author,
+                      message,
+                      changes,
+                      documents,
+                      attachments));
       mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
       if (outcome instanceof CommitOutcome.Applied) {
         whenApplied.forEach(Runnable::run);

@@ -1,4 +1,7 @@
-/** Tables and views as other engines load, plan and commit them. What an engine wrote is checked and copied before a commit names it. */
+/**
+ * Tables and views as other engines load, plan and commit them. What an engine wrote is checked and
+ * copied before a commit names it.
+ */
 @NullMarked
 package dev.tarn.table.external;
 

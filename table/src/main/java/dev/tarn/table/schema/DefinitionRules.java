@@ -1,22 +1,21 @@
 package dev.tarn.table.schema;
 
-import java.util.HashSet;
-import java.util.Objects;
-import java.util.Set;
-import org.apache.iceberg.types.Types;
-
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Types;
 
 /** What no table's definition may hold. */
 public final class DefinitionRules {
@@ -73,36 +72,41 @@ public final class DefinitionRules {
     }
   }
 
-  /** The definition of a table that another engine made. Throws if Tarn could not list its columns. */
-public static Definition admitted(TableMetadata metadata) {
-  checkSize(metadata.schema());
-  for (String name : metadata.schema().idToName().values()) {
-    if (name.toLowerCase(Locale.ROOT).startsWith("__tarn")) {
-      throw new TarnException(ErrorCode.RESERVED_NAME, "the column name \"%s\" is reserved", name);
+  /**
+   * The definition of a table that another engine made. Throws if Tarn could not list its columns.
+   */
+  public static Definition admitted(TableMetadata metadata) {
+    checkSize(metadata.schema());
+    for (String name : metadata.schema().idToName().values()) {
+      if (name.toLowerCase(Locale.ROOT).startsWith("__tarn")) {
+        throw new TarnException(
+            ErrorCode.RESERVED_NAME, "the column name \"%s\" is reserved", name);
+      }
     }
+    return Definition.of(metadata);
   }
-  return Definition.of(metadata);
-}
 
-/** Tarn's properties of columns that another engine has dropped, retyped or given another default. */
-public static Set<String> outdated(TableMetadata before, TableMetadata after, boolean replaced) {
-  Set<String> outdated = new HashSet<>();
-  for (int id : before.schema().idToName().keySet()) {
-    Types.NestedField old = before.schema().findField(id);
-    Types.NestedField now = after.schema().findField(id);
-    boolean retyped = replaced || now == null || now.type().typeId() != old.type().typeId();
-    if (retyped) {
-      outdated.add(IcebergTypes.DECLARED + id);
+  /**
+   * Tarn's properties of columns that another engine has dropped, retyped or given another default.
+   */
+  public static Set<String> outdated(TableMetadata before, TableMetadata after, boolean replaced) {
+    Set<String> outdated = new HashSet<>();
+    for (int id : before.schema().idToName().keySet()) {
+      Types.NestedField old = before.schema().findField(id);
+      Types.NestedField now = after.schema().findField(id);
+      boolean retyped = replaced || now == null || now.type().typeId() != old.type().typeId();
+      if (retyped) {
+        outdated.add(IcebergTypes.DECLARED + id);
+      }
+      if (replaced || now == null || !Objects.equals(old.writeDefault(), now.writeDefault())) {
+        outdated.add(Definition.DEFAULT + id);
+      }
     }
-    if (replaced || now == null || !Objects.equals(old.writeDefault(), now.writeDefault())) {
-      outdated.add(Definition.DEFAULT + id);
-    }
+    outdated.retainAll(after.properties().keySet());
+    return outdated;
   }
-  outdated.retainAll(after.properties().keySet());
-  return outdated;
-}
 
-/** Passes on the library's own refusals, which name their cause well. */
+  /** Passes on the library's own refusals, which name their cause well. */
   static TableMetadata checked(Supplier<TableMetadata> change) {
     try {
       return change.get();

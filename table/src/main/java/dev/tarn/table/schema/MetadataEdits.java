@@ -1,8 +1,5 @@
 package dev.tarn.table.schema;
 
-import java.util.Locale;
-import java.util.UUID;
-
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -18,8 +15,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
@@ -57,7 +56,7 @@ public final class MetadataEdits {
   /** Makes the next ids that the library allots lie above those of every branch. */
   public static TableMetadata raise(TableMetadata metadata, Marks marks) {
     Marks raised = raised(metadata, marks);
-if (raised.equals(marksOf(metadata))) {
+    if (raised.equals(marksOf(metadata))) {
       return metadata;
     }
     ObjectNode json =
@@ -70,23 +69,33 @@ if (raised.equals(marksOf(metadata))) {
   }
 
   /** The marks that {@link #raise} would give the metadata. */
-public static Marks raised(TableMetadata metadata, Marks marks) {
-  return marksOf(metadata).max(metadata.formatVersion() < 3 ? new Marks(marks.lastColumnId(), marks.lastPartitionId(), 0) : marks);
-}
+  public static Marks raised(TableMetadata metadata, Marks marks) {
+    return marksOf(metadata)
+        .max(
+            metadata.formatVersion() < 3
+                ? new Marks(marks.lastColumnId(), marks.lastPartitionId(), 0)
+                : marks);
+  }
 
-/** The same version, with its time and its log, under some more properties. */
-public static TableMetadata withProperties(TableMetadata metadata, Map<String, String> properties) {
-  ObjectNode json = json(metadata);
-  properties.forEach(json.withObjectProperty("properties")::put);
-  return parse(metadata, json);
-}
+  /** The same version, with its time and its log, under some more properties. */
+  public static TableMetadata withProperties(
+      TableMetadata metadata, Map<String, String> properties) {
+    ObjectNode json = json(metadata);
+    properties.forEach(json.withObjectProperty("properties")::put);
+    return parse(metadata, json);
+  }
 
-/** Where a file for this metadata goes. */
-public static String fileFor(TableMetadata metadata, UUID name) {
-  return String.format(Locale.ROOT, "%s/metadata/%05d-%s.metadata.json", metadata.location(), metadata.lastSequenceNumber(), name);
-}
+  /** Where a file for this metadata goes. */
+  public static String fileFor(TableMetadata metadata, UUID name) {
+    return String.format(
+        Locale.ROOT,
+        "%s/metadata/%05d-%s.metadata.json",
+        metadata.location(),
+        metadata.lastSequenceNumber(),
+        name);
+  }
 
-public static boolean sameDefinition(TableMetadata a, TableMetadata b) {
+  public static boolean sameDefinition(TableMetadata a, TableMetadata b) {
     return a.formatVersion() == b.formatVersion()
         && a.schema().sameSchema(b.schema())
         && a.specs().equals(b.specs())

@@ -33,10 +33,23 @@ public final class TableOptions {
       new Option("snapshots_kept", "tarn.snapshots-kept", "100", TableOptions::positive);
   private static final List<Option> OPTIONS = List.of(COMPRESSION, FILE_BYTES, SNAPSHOTS);
 
-// PyIceberg takes a table's properties for settings of its client, so with these an owner could have
-// other users' tokens sent elsewhere, or their code loaded.
-private static final List<String> CLIENT_SETTINGS = List.of("uri", "token", "credential", "oauth2-server-uri", "io-impl", "py-io-impl", "write.py-location-provider.impl", TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
-private static final List<String> CLIENT_SETTING_PREFIXES = List.of("header.", "auth.", "rest.", "s3.", "client.", "gcs.", "adls.", "hdfs.", "hf.", "signer.");
+  // PyIceberg takes a table's properties for settings of its client, so with these an owner could
+  // have
+  // other users' tokens sent elsewhere, or their code loaded.
+  private static final List<String> CLIENT_SETTINGS =
+      List.of(
+          "uri",
+          "token",
+          "credential",
+          "oauth2-server-uri",
+          "io-impl",
+          "py-io-impl",
+          "write.py-location-provider.impl",
+          TableProperties.WRITE_LOCATION_PROVIDER_IMPL);
+  private static final List<String> CLIENT_SETTING_PREFIXES =
+      List.of(
+          "header.", "auth.", "rest.", "s3.", "client.", "gcs.", "adls.", "hdfs.", "hf.",
+          "signer.");
 
   private record Option(
       String name, String property, String fallback, BinaryOperator<String> check) {
@@ -62,7 +75,8 @@ private static final List<String> CLIENT_SETTING_PREFIXES = List.of("header.", "
 
   /** Whether an engine would take this property of a table for a setting of its own. */
   public static boolean configuresClients(String name) {
-    return CLIENT_SETTINGS.contains(name) || CLIENT_SETTING_PREFIXES.stream().anyMatch(name::startsWith);
+    return CLIENT_SETTINGS.contains(name)
+        || CLIENT_SETTING_PREFIXES.stream().anyMatch(name::startsWith);
   }
 
   static Map<String, String> initialProperties() {
@@ -123,7 +137,8 @@ private static final List<String> CLIENT_SETTING_PREFIXES = List.of("header.", "
 
   // Tarn's own commits run through the Iceberg library, which must not be steered by a user's text.
   private static boolean isFree(String name) {
-    return name.contains(".") && !configuresClients(name)
+    return name.contains(".")
+        && !configuresClients(name)
         && Stream.of(
                 RESERVED_PREFIX,
                 "gc.",
