@@ -16,6 +16,8 @@ final class ColumnUses {
   private final List<Candidate> candidates = new ArrayList<>();
   private final Set<String> implied = new HashSet<>();
 
+  private boolean leftToDuck;
+
   private record Candidate(TableReference table, String column, String sql) {}
 
   /** {@code fields} are the table's columns as the translation would name them. */
@@ -32,6 +34,15 @@ final class ColumnUses {
   /** Notes a column that counts though the translation may not name it, as in USING. */
   void implied(Term column) {
     implied.add(column.sql());
+  }
+
+  /** Notes a name or a star whose meaning only DuckDB will find, among any of the columns. */
+  void leaveToDuck() {
+    leftToDuck = true;
+  }
+
+  boolean isLeftToDuck() {
+    return leftToDuck;
   }
 
   /** Translates something that uses every column of the tables within it, as PIVOT does. */

@@ -161,6 +161,9 @@ final class Expressions {
   private Term name(Expression.Name name) {
     List<String> parts = name.parts();
     Optional<Term> column = Names.resolve(parts, scope);
+    if (!scope.outward().allMatch(Scope::isComplete)) {
+      context.uses().leaveToDuck();
+    }
     if (parts.size() == 1
         && KEYWORD_FUNCTIONS.contains(parts.get(0))
         && column.filter(found -> !found.type().equals(Term.OPAQUE)).isEmpty()) {

@@ -97,6 +97,7 @@ final class Stars {
   }
 
   String sql(Star star) {
+    expressions.context().uses().leaveToDuck();
     if (star.selector().isPresent()) {
       return "COLUMNS("
           + new Expressions(expressions.context(), scope).translate(star.selector().get()).sql()

@@ -1,5 +1,7 @@
 package dev.tarn.dialect;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
@@ -46,7 +48,17 @@ public final class Translation {
         .toList();
   }
 
-  /** The columns of a reference that the query uses. It may name more, but never fewer. */
+  /**
+   * The columns of a reference whose values can reach the query, for a check of privileges. Where
+   * the query leaves a name or a star to DuckDB, that is all of them.
+   */
+  public Set<String> exposedColumns(TableReference reference) {
+    return uses.isLeftToDuck()
+        ? reference.binding().columns().stream().map(Column::name).collect(toSet())
+        : usedColumns(reference);
+  }
+
+  /** The columns of a reference that the query names, or uses as if it did. */
   public Set<String> usedColumns(TableReference reference) {
     return uses.of(reference, sql);
   }

@@ -18,6 +18,7 @@ import dev.tarn.table.WarehouseCheck;
 import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** An open lake. Several processes may have the same one open. */
 public final class Lake implements AutoCloseable {
@@ -94,6 +95,11 @@ public final class Lake implements AutoCloseable {
 
   public Logins logins() {
     return logins;
+  }
+
+  /** The words with which each kind of statement begins, such as {@code drop table}. */
+  public Set<String> statementBeginnings() {
+    return commands.beginnings();
   }
 
   /** Throws unless the metadata database answers. */

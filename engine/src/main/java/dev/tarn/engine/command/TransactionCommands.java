@@ -1,6 +1,7 @@
 package dev.tarn.engine.command;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
@@ -109,6 +110,7 @@ public final class TransactionCommands {
           String readOnly = session.settings().get("transaction_read_only");
           boolean commits = commit && session.status() != TransactionStatus.FAILED;
           if (commits) {
+            requireStillAdmitted(context);
             session.commit(context.cancellation());
           } else {
             session.rollback();
@@ -120,6 +122,18 @@ public final class TransactionCommands {
           }
           return commits ? "COMMIT" : "ROLLBACK";
         });
+  }
+
+  /** A user who has been dropped or shut out meanwhile commits nothing. */
+  private static void requireStillAdmitted(Context context) {
+    try {
+      if (context.session().hasChanges()) {
+        context.login();
+      }
+    } catch (TarnException refused) {
+      context.session().rollback();
+      throw refused;
+    }
   }
 
   public static Command savepoint(TokenCursor cursor) {

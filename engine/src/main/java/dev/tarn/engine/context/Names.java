@@ -51,7 +51,24 @@ public final class Names {
 
   private Stream<String> declaredPath() {
     return context.settings().searchPath().stream()
-        .map(schema -> schema.equals("$user") ? context.user() : schema);
+        .flatMap(schema -> schema.equals("$user") ? ownSchema().stream() : Stream.of(schema));
+  }
+
+  /**
+   * The schema of the user's name, unless a stranger owns it. A schema's owner can grant on its
+   * tables, and so could read what the user has created there unawares.
+   */
+  private Optional<String> ownSchema() {
+    Rights rights = context.rights();
+    return namespace
+        .find(ObjectId.ROOT, rights.user())
+        .filter(
+            schema -> {
+              Rights owner = rights.asOwnerOf(schema);
+              return owner.isSuperuser()
+                  || rights.rules().groupsOf(rights.role().id()).contains(owner.role().id());
+            })
+        .map(Entry::name);
   }
 
   /** The schemas in which a name is looked for, in order. */

@@ -44,9 +44,9 @@ public final class Gate {
     }
   }
 
-  /** The columns of a statement's target that the queries bound so far name, or may name. */
+  /** The columns of a statement's target that the queries bound so far can read. */
   public Set<String> columnsUsedOf(TableRead target) {
-    return resolver.columnsUsed(List.of(target.name()));
+    return resolver.columnsOf(List.of(target.name()), Translation::exposedColumns);
   }
 
   Resolver resolver() {

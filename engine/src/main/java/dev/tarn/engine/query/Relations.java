@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -36,6 +37,10 @@ import java.util.stream.IntStream;
 final class Relations implements AutoCloseable {
   private final Context context;
   private final DuckSession session;
+
+  // Random, since DuckDB also takes a string for a table's name, and a string can hold anything.
+  private final String prefix =
+      "__tarn_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()) + "_";
   private final List<Planner.Relation> shapes = new ArrayList<>();
   private final Map<String, Relation> byName = new HashMap<>();
   private final List<TableRead> tables = new ArrayList<>();
@@ -58,7 +63,7 @@ final class Relations implements AutoCloseable {
     this.session = session;
   }
 
-  /** A relation that a command made for its own SQL. No user's SQL can spell its name. */
+  /** A relation that a command made for its own SQL. No user's SQL can guess its name. */
   Optional<Relation> named(String name) {
     return Optional.ofNullable(byName.get(name));
   }
@@ -236,7 +241,7 @@ final class Relations implements AutoCloseable {
   }
 
   private Relation add(List<Column> columns, List<Column> stored, Optional<String> sql) {
-    String name = "__tarn_" + shapes.size();
+    String name = prefix + shapes.size();
     Relation relation = new Relation(name, List.copyOf(columns), List.of(name));
     shapes.add(new Planner.Relation(relation.name(), stored, sql));
     byName.put(relation.name(), relation);

@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,8 +43,10 @@ final class Resolver {
   private final Gate gate;
   private final Map<List<Object>, Relations.Relation> shared = new HashMap<>();
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
-  private final List<Function<List<String>, Stream<String>>> uses = new ArrayList<>();
+  private final List<Translated> translated = new ArrayList<>();
   private final Set<String> used = new HashSet<>();
+
+  private record Translated(QueryTree tree, Translation translation) {}
 
   Resolver(Context context, Relations relations, Gate gate) {
     this.context = context;
@@ -60,21 +62,30 @@ final class Resolver {
             bindings.put(
                 name,
                 new View.Binding(
-                    binding.object(), binding.schema(), binding.columns(), columnsUsed(name))));
+                    binding.object(),
+                    binding.schema(),
+                    binding.columns(),
+                    columnsOf(name, Translation::usedColumns))));
     return bindings;
   }
 
-  Set<String> columnsUsed(List<String> name) {
-    return uses.stream().flatMap(use -> use.apply(name)).collect(toSet());
+  /**
+   * The columns that {@code chosen} gives for any mention of a name in the statement's own queries.
+   */
+  Set<String> columnsOf(
+      List<String> name, BiFunction<Translation, TableReference, Set<String>> chosen) {
+    return translated.stream()
+        .flatMap(
+            query ->
+                query.tree().tableReferences().stream()
+                    .filter(reference -> reference.name().equals(name) && reference.at().isEmpty())
+                    .flatMap(reference -> chosen.apply(query.translation(), reference).stream()))
+        .collect(toSet());
   }
 
   /** Notes which columns a query of the statement itself uses, in case that it becomes a view. */
   void translated(QueryTree tree, Translation translation) {
-    uses.add(
-        name ->
-            tree.tableReferences().stream()
-                .filter(reference -> reference.name().equals(name) && reference.at().isEmpty())
-                .flatMap(reference -> translation.usedColumns(reference).stream()));
+    translated.add(new Translated(tree, translation));
   }
 
   /** Each query has relations of its own, since each prunes them for itself. */

@@ -29,7 +29,10 @@ class TarnSubject implements Script.Subject, AutoCloseable {
   public Script.Outcome run(String connection, String sql) {
     try {
       TestSession.Answer answer =
-          sessions.computeIfAbsent(connection, unused -> new TestSession(lake, Script.Subject.userOf(connection))).run(sql);
+          sessions
+              .computeIfAbsent(
+                  connection, unused -> new TestSession(lake, Script.Subject.userOf(connection)))
+              .run(sql);
       return new Script.Outcome(answer.rows(), answer.tag(), "", "");
     } catch (TarnException failure) {
       Throwable cause = failure.getCause();
