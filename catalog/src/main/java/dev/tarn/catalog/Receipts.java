@@ -20,9 +20,7 @@ public final class Receipts {
   private final Sql sql;
   private final Clock clock;
 
-  /**
-   * @param request a digest of what was asked, which a repeat must match
-   */
+  /** A request's id, and a digest of what was asked, which a repeat must match. */
   public record Key(String id, String request) {}
 
   /** How a request ended: with this reply, and in a commit if it made one. */

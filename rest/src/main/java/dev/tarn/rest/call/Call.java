@@ -28,9 +28,7 @@ public final class Call {
   private final Map<String, String> query;
   private @Nullable String body;
 
-  /**
-   * @param parameters the path's, by name, still encoded
-   */
+  /** The parameters are the path's, by name, and still encoded. */
   public Call(Catalog catalog, Request request, Rights rights, Map<String, String> parameters) {
     this.catalog = catalog;
     this.request = request;

@@ -48,9 +48,7 @@ public record Page(Optional<String> after, int size) {
     throw new BadRequestException("pageToken is not one that this catalog gave out");
   }
 
-  /**
-   * @param names in order, from after {@link #after}
-   */
+  /** The page, of names that come in order from after {@link #after}. */
   public Response reply(String field, Stream<String> names, Function<String, JsonNode> item) {
     List<String> found = names.limit(size + 1L).toList();
     ObjectNode json = Json.object();

@@ -114,11 +114,12 @@ class BadRequestsTest {
           {"action": "set-properties", "updates": {"commit.retry.num-retries": "many"}} | 400 | commit.retry.num-retries
           {"action": "set-properties", "updates": {"commit.manifest.min-count-to-merge": "many"}} | 400 | commit.manifest.min-count-to-merge
           {"action": "set-properties", "updates": {"encryption.key-id": "k"}} | 406 | encryption
+          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifest-list": "/x"}} | 400 | skips sequence
           {"action": "set-location", "location": "ABOVE"} | 400 | whole warehouse
           {"action": "set-location", "location": "ftp://host/x"} | 406 | ftp://
           {"action": "add-schema", "schema": {"type": "struct", "fields": [{"id": 2, "name": "__tarn_row", "required": false, "type": "int"}]}}, {"action": "set-current-schema", "schema-id": -1} | 400 | reserved
-          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifests": []}} | 406 | no manifest list
-          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "parent-snapshot-id": 5, "sequence-number": 9, "timestamp-ms": 1, "manifest-list": "/x"}} | 409 | parent
+          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "sequence-number": 2, "timestamp-ms": 1, "manifests": []}} | 406 | no manifest list
+          {"action": "add-snapshot", "snapshot": {"snapshot-id": 5, "parent-snapshot-id": 5, "sequence-number": 2, "timestamp-ms": 1, "manifest-list": "/x"}} | 409 | parent
           """)
   void aWrongUpdateIsRefusedWithItsCause(String update, int status, String cause) {
     Reply reply =

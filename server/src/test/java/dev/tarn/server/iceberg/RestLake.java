@@ -10,6 +10,9 @@ import dev.tarn.server.Server;
 import dev.tarn.server.ServerOptions;
 import dev.tarn.server.TestServer;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.StorageOptions;
+import dev.tarn.testing.Minio;
+import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -47,6 +50,10 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   private final List<AutoCloseable> opened = new ArrayList<>();
   private final Map<String, String> tokens = new ConcurrentHashMap<>();
   private final boolean allowClientGc;
+  private final Stores stores;
+  private Postgres postgres;
+  private Minio minio;
+  private LakeOptions options;
   private Path folder;
   private Lake lake;
   private Server server;
@@ -73,14 +80,39 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
     }
   }
 
+  /** Where the metadata and the files are. */
+  enum Stores {
+    LOCAL,
+    POSTGRES,
+    POSTGRES_AND_MINIO
+  }
+
   RestLake(boolean allowClientGc) {
+    this(allowClientGc, Stores.LOCAL);
+  }
+
+  RestLake(boolean allowClientGc, Stores stores) {
     this.allowClientGc = allowClientGc;
+    this.stores = stores;
   }
 
   @Override
   public void beforeAll(ExtensionContext context) throws Exception {
     folder = Files.createTempDirectory("tarn-rest").toRealPath();
-    lake = Lake.open(LakeOptions.in(folder.resolve("lake")));
+    options = LakeOptions.in(folder.resolve("lake"));
+    if (stores != Stores.LOCAL) {
+      postgres = Postgres.start();
+      opened.add(postgres);
+      options = options.withMetadata(postgres.newDatabase());
+    }
+    if (stores == Stores.POSTGRES_AND_MINIO) {
+      minio = Minio.start();
+      opened.add(minio);
+      options =
+          options.withWarehouse(
+              "s3://" + minio.newBucket() + "/lake", StorageOptions.of(minio.properties()));
+    }
+    lake = Lake.open(options);
     opened.add(lake);
     lake.setPassword(Lake.SUPERUSER, TestServer.PASSWORD);
     server = anotherNode();
@@ -90,7 +122,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   /** A server that shares only the metadata and the warehouse with the others. */
   Server anotherNode() {
-    Lake own = Lake.open(LakeOptions.in(folder.resolve("lake")));
+    Lake own = Lake.open(options);
     opened.add(own);
     Server node =
         Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
@@ -105,6 +137,14 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
       resource.close();
     }
     Storage.discardFolder(folder);
+  }
+
+  Postgres postgres() {
+    return postgres;
+  }
+
+  Minio minio() {
+    return minio;
   }
 
   Path folder() {
@@ -168,6 +208,9 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
                 LocalFiles.class.getName(),
                 "rest-metrics-reporting-enabled",
                 "false"));
+    if (minio != null) {
+      properties.put("io-impl", "org.apache.iceberg.aws.s3.S3FileIO");
+    }
     Stream.of(settings)
         .map(setting -> setting.split("=", 2))
         .forEach(pair -> properties.put(pair[0], pair[1]));

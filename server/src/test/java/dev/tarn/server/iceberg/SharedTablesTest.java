@@ -139,6 +139,13 @@ class SharedTablesTest {
     assertThatThrownBy(() -> table.updateProperties().set("gc.enabled", "true").commit())
         .isInstanceOf(ForbiddenException.class)
         .hasMessageContaining("--allow-client-gc");
+    assertThatThrownBy(
+            () ->
+                table
+                    .updateProperties()
+                    .set("write.metadata.delete-after-commit.enabled", "true")
+                    .commit())
+        .isInstanceOf(ForbiddenException.class);
     assertThatThrownBy(() -> table.updateProperties().remove("gc.enabled").commit())
         .isInstanceOf(ForbiddenException.class);
     assertThatThrownBy(() -> table.updateProperties().set("tarn.default.1", "1").commit())

@@ -63,6 +63,13 @@ record PropertyRules(boolean allowClientGc) {
         throw denied(name)
             .withHint(
                 "An engine sees one branch, and cannot know which files another needs. The operator can lift this with serve --allow-client-gc.");
+      } else if (name.equals(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED)
+          && !allowClientGc
+          && value != null
+          && !value.equalsIgnoreCase("false")) {
+        throw denied(name)
+            .withHint(
+                "Past commits need their metadata files. The operator can lift this with serve --allow-client-gc.");
       } else if (value == null) {
         continue;
       }

@@ -38,9 +38,7 @@ public final class ScanPlanner {
           .<Plan, List<FileScanTask>>weigher((plan, tasks) -> 100 + tasks.size())
           .build();
 
-  /**
-   * @param version the location of a committed metadata file
-   */
+  /** A request to scan a version, which is the location of a committed metadata file. */
   public record Plan(String version, String requestJson, boolean superuser) {}
 
   public ScanPlanner(Warehouse warehouse) {

@@ -163,6 +163,11 @@ final class Updates {
         throw new CommitFailedException(
             "The parent %s of snapshot %s is not in the table", parent, snapshot.snapshotId());
       }
+      if (snapshot.sequenceNumber() > base.lastSequenceNumber() + added.size()) {
+        throw new ValidationException(
+            "Snapshot %s skips sequence numbers; the last is %s",
+            snapshot.snapshotId(), base.lastSequenceNumber());
+      }
       checkReadable(next, snapshot);
 
       earlier.add(snapshot.snapshotId());

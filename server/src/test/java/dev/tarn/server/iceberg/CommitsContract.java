@@ -21,17 +21,23 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Repeats, races and transactions. */
-class CommitsTest {
-  @RegisterExtension static final RestLake LAKE = new RestLake(false);
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class CommitsContract {
+  @RegisterExtension final RestLake lake;
 
   private static final String KEY = "Idempotency-Key";
   private static final String TRANSACTION = "v1/main/transactions/commit";
 
-  private static Table create(String name) {
-    return LAKE.client().createTable(named(name), Engine.SCHEMA);
+  CommitsContract(RestLake lake) {
+    this.lake = lake;
+  }
+
+  private Table create(String name) {
+    return lake.client().createTable(named(name), Engine.SCHEMA);
   }
 
   private static String append(Table table, long id) {
@@ -64,12 +70,12 @@ class CommitsTest {
     Table table = create("keyed");
     String request = append(table, 1);
     String key = UUID.randomUUID().toString();
-    Reply first = LAKE.post(TABLES + "/keyed", request, KEY, key).is(200);
-    LAKE.sql("INSERT INTO keyed VALUES (2)", "ALTER TABLE keyed RENAME TO rekeyed");
+    Reply first = lake.post(TABLES + "/keyed", request, KEY, key).is(200);
+    lake.sql("INSERT INTO keyed VALUES (2)", "ALTER TABLE keyed RENAME TO rekeyed");
 
     assertThat(
-            LAKE.sendTo(
-                    LAKE.anotherNode().httpPort(),
+            lake.sendTo(
+                    lake.anotherNode().httpPort(),
                     "admin",
                     "POST",
                     TABLES + "/keyed",
@@ -79,8 +85,8 @@ class CommitsTest {
                 .is(200)
                 .body())
         .isEqualTo(first.body());
-    assertThat(LAKE.sql("SELECT id FROM rekeyed ORDER BY 1")).containsExactly("1", "2");
-    LAKE.post(TABLES + "/rekeyed", setting("rekeyed", "a", ""), KEY, key)
+    assertThat(lake.sql("SELECT id FROM rekeyed ORDER BY 1")).containsExactly("1", "2");
+    lake.post(TABLES + "/rekeyed", setting("rekeyed", "a", ""), KEY, key)
         .fails(422, "UnprocessableEntityException", "another request");
   }
 
@@ -88,22 +94,22 @@ class CommitsTest {
   void aRepeatedDropLeavesTheNextTableOfThatName() {
     create("twice");
     String key = UUID.randomUUID().toString();
-    LAKE.send("admin", "DELETE", TABLES + "/twice", "", KEY, key).is(204);
+    lake.send("admin", "DELETE", TABLES + "/twice", "", KEY, key).is(204);
     create("twice");
 
-    LAKE.send("admin", "DELETE", TABLES + "/twice", "", KEY, key).is(204);
-    LAKE.get(TABLES + "/twice").is(200);
+    lake.send("admin", "DELETE", TABLES + "/twice", "", KEY, key).is(204);
+    lake.get(TABLES + "/twice").is(200);
   }
 
   @Test
   void aRefusalIsFinalToo() {
     String key = UUID.randomUUID().toString();
-    LAKE.send("admin", "DELETE", TABLES + "/later", "", KEY, key).is(404);
+    lake.send("admin", "DELETE", TABLES + "/later", "", KEY, key).is(404);
     create("later");
 
-    LAKE.send("admin", "DELETE", TABLES + "/later", "", KEY, key)
+    lake.send("admin", "DELETE", TABLES + "/later", "", KEY, key)
         .fails(404, "NoSuchTableException", "public.later");
-    LAKE.get(TABLES + "/later").is(200);
+    lake.get(TABLES + "/later").is(200);
   }
 
   @Test
@@ -112,9 +118,9 @@ class CommitsTest {
     String request =
         "{\"name\": \"twins\", \"schema\": " + SchemaParser.toJson(Engine.SCHEMA) + "}";
 
-    List<String> bodies = atOnce(12, i -> LAKE.post(TABLES, request, KEY, key).is(200).body());
+    List<String> bodies = atOnce(12, i -> lake.post(TABLES, request, KEY, key).is(200).body());
     assertThat(Set.copyOf(bodies)).hasSize(1);
-    assertThat(LAKE.sql("SELECT count(*) FROM sys.commits WHERE message LIKE '%twins'"))
+    assertThat(lake.sql("SELECT count(*) FROM sys.commits WHERE message LIKE '%twins'"))
         .containsExactly("1");
   }
 
@@ -122,45 +128,45 @@ class CommitsTest {
   void aRepeatWithoutAKeyIsNeverRefused() {
     Table table = create("unkeyed");
     String request = append(table, 1);
-    atOnce(4, i -> LAKE.post(TABLES + "/unkeyed", request).is(200));
-    LAKE.sql("INSERT INTO unkeyed VALUES (2)");
-    LAKE.post(TABLES + "/unkeyed", request).is(200);
-    assertThat(LAKE.sql("SELECT id FROM unkeyed ORDER BY 1")).containsExactly("1", "2");
+    atOnce(4, i -> lake.post(TABLES + "/unkeyed", request).is(200));
+    lake.sql("INSERT INTO unkeyed VALUES (2)");
+    lake.post(TABLES + "/unkeyed", request).is(200);
+    assertThat(lake.sql("SELECT id FROM unkeyed ORDER BY 1")).containsExactly("1", "2");
 
-    LAKE.sql("ALTER TABLE unkeyed SET (snapshots_kept = 1)", "INSERT INTO unkeyed VALUES (3)");
-    LAKE.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
-    LAKE.sql("DROP TABLE unkeyed");
-    LAKE.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
+    lake.sql("ALTER TABLE unkeyed SET (snapshots_kept = 1)", "INSERT INTO unkeyed VALUES (3)");
+    lake.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
+    lake.sql("DROP TABLE unkeyed");
+    lake.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
   }
 
   @Test
   void aStockClientWhoseReplyIsLostKeepsItsFiles() throws IOException {
     create("lost");
-    try (LosingProxy proxy = new LosingProxy(LAKE)) {
-      Table table = LAKE.client("uri=" + uriOf(proxy.port())).loadTable(named("lost"));
+    try (LosingProxy proxy = new LosingProxy(lake)) {
+      Table table = lake.client("uri=" + uriOf(proxy.port())).loadTable(named("lost"));
       Engine.append(table, 1);
       assertThat(proxy.lost()).isEqualTo(1);
     }
-    assertThat(Engine.ids(LAKE.table("lost"))).containsExactly(1L);
-    assertThat(LAKE.problems()).isEmpty();
+    assertThat(Engine.ids(lake.table("lost"))).containsExactly(1L);
+    assertThat(lake.problems()).isEmpty();
   }
 
   @Test
   void sixtyWritersAllSucceed() {
     create("crowded");
-    int other = LAKE.anotherNode().httpPort();
+    int other = lake.anotherNode().httpPort();
 
     atOnce(
         60,
         i ->
-            LAKE.sendTo(
-                    i % 2 == 0 ? other : LAKE.port(),
+            lake.sendTo(
+                    i % 2 == 0 ? other : lake.port(),
                     "admin",
                     "POST",
                     TABLES + "/crowded",
                     setting("crowded", "p" + i, ""))
                 .is(200));
-    assertThat(LAKE.table("crowded").properties())
+    assertThat(lake.table("crowded").properties())
         .containsKeys(IntStream.range(0, 60).mapToObj(i -> "p" + i).toArray(String[]::new));
   }
 
@@ -169,9 +175,9 @@ class CommitsTest {
     Table table = create("rivals");
     List<String> requests = IntStream.range(0, 6).mapToObj(i -> append(table, i)).toList();
 
-    assertThat(atOnce(6, i -> LAKE.post(TABLES + "/rivals", requests.get(i)).status()))
+    assertThat(atOnce(6, i -> lake.post(TABLES + "/rivals", requests.get(i)).status()))
         .containsExactlyInAnyOrder(200, 409, 409, 409, 409, 409);
-    assertThat(LAKE.sql("SELECT count(*) FROM rivals")).containsExactly("1");
+    assertThat(lake.sql("SELECT count(*) FROM rivals")).containsExactly("1");
   }
 
   @Test
@@ -180,15 +186,15 @@ class CommitsTest {
     Table to = create("credit");
     String stale = append(to, 9);
     Engine.append(to, 0);
-    String before = LAKE.lastCommit();
+    String before = lake.lastCommit();
 
-    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + stale + "]}")
+    lake.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + stale + "]}")
         .fails(409, "CommitFailedException", "Requirement failed");
-    assertThat(LAKE.lastCommit()).isEqualTo(before);
-    LAKE.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + append(to, 2) + "]}")
+    assertThat(lake.lastCommit()).isEqualTo(before);
+    lake.post(TRANSACTION, "{\"table-changes\": [" + append(from, 1) + "," + append(to, 2) + "]}")
         .is(204);
-    assertThat(Long.parseLong(LAKE.lastCommit())).isEqualTo(Long.parseLong(before) + 1);
-    assertThat(LAKE.sql("SELECT id FROM debit UNION ALL SELECT id FROM credit ORDER BY 1"))
+    assertThat(Long.parseLong(lake.lastCommit())).isEqualTo(Long.parseLong(before) + 1);
+    assertThat(lake.sql("SELECT id FROM debit UNION ALL SELECT id FROM credit ORDER BY 1"))
         .containsExactly("0", "1", "2");
   }
 
@@ -205,7 +211,7 @@ class CommitsTest {
                         .formatted(append(tables.get(i), i), 1 - i))
             .toList();
 
-    assertThat(atOnce(2, i -> LAKE.post(TRANSACTION, requests.get(i)).status()))
+    assertThat(atOnce(2, i -> lake.post(TRANSACTION, requests.get(i)).status()))
         .containsExactlyInAnyOrder(204, 409);
   }
 
@@ -217,7 +223,7 @@ class CommitsTest {
     table.manageSnapshots().rollbackTo(table.currentSnapshot().parentId()).commit();
 
     List<String> counts = new ArrayList<>();
-    try (java.sql.Connection connection = LAKE.connect();
+    try (java.sql.Connection connection = lake.connect();
         java.sql.Statement statement = connection.createStatement();
         ResultSet rows = statement.executeQuery("SHOW HISTORY FOR counted")) {
       while (rows.next()) {
