@@ -36,6 +36,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <iceberg.version>1.12.0</iceberg.version>
+    <aws.version>2.54.17</aws.version>
     <arrow.version>20.0.0</arrow.version>
     <!-- JUnit tags left out of a run. scripts/test clears this for its long sweeps. -->
     <excludedGroups>long</excludedGroups>
@@ -153,11 +154,6 @@
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
-      </dependency>
-      <dependency>
-        <groupId>com.zaxxer</groupId>
-        <artifactId>HikariCP</artifactId>
-        <version>7.1.0</version>
       </dependency>
       <dependency>
         <groupId>com.github.ben-manes.caffeine</groupId>
