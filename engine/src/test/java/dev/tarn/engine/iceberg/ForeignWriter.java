@@ -45,13 +45,14 @@ import org.jspecify.annotations.Nullable;
 final class ForeignWriter implements TableOperations {
   private final IcebergFixture fixture;
   private final String name;
-  private final FileIO io = new LocalFiles();
+  private final FileIO io;
   private final Table table;
   private TableMetadata current;
 
   ForeignWriter(IcebergFixture fixture, String name) {
     this.fixture = fixture;
     this.name = name;
+    io = fixture.io();
     current = TableMetadataParser.read(io, fixture.entry(name).version());
     table = new BaseTable(this, name, report -> {});
   }
@@ -175,7 +176,7 @@ final class ForeignWriter implements TableOperations {
     }
   }
 
-  private OutputFile newFile(String suffix) {
+  OutputFile newFile(String suffix) {
     return io.newOutputFile(current.location() + "/data/" + UUID.randomUUID() + suffix);
   }
 

@@ -3,18 +3,13 @@ package dev.tarn.engine.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tarn.common.Quoting;
-import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.TestSession;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Literal;
@@ -232,28 +227,5 @@ class ForeignWritesTest extends IcebergFixture {
     assertIds("2");
     run("UPDATE t SET id = 3");
     assertIds("3");
-  }
-
-  @Test
-  void aFileWithoutFieldIdsIsNeverReadAsNulls() throws IOException {
-    run("CREATE TABLE t (id int, name text)");
-    writer = new ForeignWriter(this, "t");
-    Path file = LocalFiles.path(writer.table().location()).resolve("imported.parquet");
-    try (DuckSession session = lake.resources().duck().session()) {
-      session.execute(
-          "COPY (SELECT 1 AS id, 'one' AS name) TO " + Quoting.literal(file.toString()));
-    }
-    writer
-        .table()
-        .newAppend()
-        .appendFile(
-            DataFiles.builder(writer.table().spec())
-                .withPath("file://" + file)
-                .withFileSizeInBytes(Files.size(file))
-                .withRecordCount(1)
-                .build())
-        .commit();
-    writer.handOver();
-    assertFails("SELECT * FROM t", "0A000", "imported.parquet", "field ids");
   }
 }

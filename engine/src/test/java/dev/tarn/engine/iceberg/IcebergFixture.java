@@ -26,6 +26,7 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -47,8 +48,17 @@ abstract class IcebergFixture {
     lake.close();
   }
 
+  LakeOptions optionsFor(Path directory) {
+    return LakeOptions.in(directory);
+  }
+
+  /** How the other engine reaches the tables' files. */
+  FileIO io() {
+    return new LocalFiles();
+  }
+
   final void open(Path directory) {
-    lake = Lake.open(LakeOptions.in(directory));
+    lake = Lake.open(optionsFor(directory));
     sql = new TestSession(lake);
   }
 
@@ -105,7 +115,7 @@ abstract class IcebergFixture {
 
   final BaseTable iceberg(String name) {
     return new BaseTable(
-        new StaticTableOperations(entry(name).version(), new LocalFiles()), name, report -> {});
+        new StaticTableOperations(entry(name).version(), io()), name, report -> {});
   }
 
   /** Iceberg's reader gives Tarn's rows, and finds each file as its manifest describes it. */

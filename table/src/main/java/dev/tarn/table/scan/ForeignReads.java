@@ -1,5 +1,7 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.duck.DuckErrors;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
@@ -159,13 +161,11 @@ final class ForeignReads {
       Type type = field.type();
       List<NestedField> parts = Fields.children(type);
       if (stored.kind() != kindOf(type)) {
-        throw new TarnException(
-            ErrorCode.DAMAGED_DATA,
-            "%s holds field \"%s\" as a %s, but the table as a %s",
-            Storage.nameOf(example),
-            field.name(),
-            stored.kind().name().toLowerCase(Locale.ROOT),
-            kindOf(type).name().toLowerCase(Locale.ROOT));
+        String message =
+            "%s holds field \"%s\" as a %s, but the table as a %s"
+                .formatted(Storage.nameOf(example), field.name(), stored.kind().noun(), kindOf(type).noun());
+        // The optimizer drops this unless the query uses the column.
+        return cast(DuckErrors.raise(ErrorCode.DATATYPE_MISMATCH, Quoting.literal(message)), field);
       }
       String item = "__tarn_i" + field.fieldId();
       return cast(

@@ -1,5 +1,7 @@
 package dev.tarn.table.scan;
 
+import java.util.Locale;
+
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -17,7 +19,11 @@ record StoredField(SchemaElement element, Kind kind, List<StoredField> children)
     VALUE,
     STRUCT,
     LIST,
-    MAP
+    MAP;
+
+    String noun() {
+ return name().toLowerCase(Locale.ROOT);
+ }
   }
 
   /** Takes one field and all below it from a footer's flattened schema. */
