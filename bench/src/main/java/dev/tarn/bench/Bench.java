@@ -29,6 +29,7 @@ public final class Bench implements Callable<Integer> {
   private static final List<Benchmark> ALL =
       List.of(
           new TpchBenchmark(),
+          new BucketBenchmark(),
           new LoadBenchmark(),
           new MergeBenchmark(),
           new LookupBenchmark(),

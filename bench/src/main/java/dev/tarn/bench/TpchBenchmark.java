@@ -11,7 +11,7 @@ import java.util.List;
 
 /** Analytic queries through the whole stack, against the engine alone on the same files. */
 final class TpchBenchmark implements Benchmark {
-  private static final Race RACE = new Race(2, 3);
+  static final Race RACE = new Race(2, 3);
 
   @Override
   public String name() {
@@ -22,25 +22,15 @@ final class TpchBenchmark implements Benchmark {
   public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     try (TarnServer server = TarnServer.start(workbench.tarn("lake"));
         Database duck = Database.bareDuck()) {
+      load(workbench, server.database());
       for (TpchTable<?> table : TpchTable.getTables()) {
         String name = table.getTableName();
-        Path file = TpchData.parquet(workbench, table);
-        server.database().execute("CREATE TABLE " + name + " (" + TpchData.columns(table) + ")");
-        server
-            .database()
-            .execute(
-                "COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
         duck.execute("CREATE VIEW " + name + " AS FROM " + server.scanOf(name, ""));
       }
-      Race.Medians total = new Race.Medians(Duration.ZERO, Duration.ZERO);
-      for (int number = 1; number <= TpchData.QUERIES; number++) {
-        total = total.plus(race(number, server.database(), duck));
-      }
+      Race.Medians total = race(server.database(), duck);
       return List.of(
           Finding.of(
-              "TPC-H SF"
-                  + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString()
-                  + ", 22 queries over the wire",
+              title(workbench) + ", 22 queries over the wire",
               total,
               "DuckDB on the same files",
               1.25,
@@ -50,12 +40,34 @@ final class TpchBenchmark implements Benchmark {
     }
   }
 
-  private static Race.Medians race(int number, Database tarn, Database duck)
+  static String title(Workbench workbench) {
+    return "TPC-H SF" + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString();
+  }
+
+  static void load(Workbench workbench, Database tarn) throws IOException, SQLException {
+    for (TpchTable<?> table : TpchTable.getTables()) {
+      String name = table.getTableName();
+      Path file = TpchData.parquet(workbench, table);
+      tarn.execute("CREATE TABLE " + name + " (" + TpchData.columns(table) + ")");
+      tarn.execute("COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
+    }
+  }
+
+  /** The sums of the queries' medians. */
+  static Race.Medians race(Database tarn, Database peer) throws IOException, SQLException {
+    Race.Medians total = new Race.Medians(Duration.ZERO, Duration.ZERO);
+    for (int number = 1; number <= TpchData.QUERIES; number++) {
+      total = total.plus(race(number, tarn, peer));
+    }
+    return total;
+  }
+
+  private static Race.Medians race(int number, Database tarn, Database peer)
       throws IOException, SQLException {
     List<String> statements = TpchData.statements(number);
     for (String preparation : statements.subList(0, statements.size() - 1)) {
       tarn.execute(preparation);
-      duck.execute(preparation);
+      peer.execute(preparation);
     }
     String query = statements.get(statements.size() - 1);
     List<Answer> ours = new ArrayList<>();
@@ -63,7 +75,7 @@ final class TpchBenchmark implements Benchmark {
     Race.Medians medians =
         RACE.run(
             () -> Race.time(() -> ours.add(tarn.query(query))),
-            () -> Race.time(() -> theirs.add(duck.query(query))));
+            () -> Race.time(() -> theirs.add(peer.query(query))));
     ours.forEach(answer -> answer.requireSameAs(theirs.get(0), "query " + number));
     System.err.println(
         "  query "

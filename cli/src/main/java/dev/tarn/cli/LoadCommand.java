@@ -45,7 +45,7 @@ final class LoadCommand implements Runnable {
       arity = "1..*",
       paramLabel = "FILE",
       description =
-          "CSV, TSV, JSON, JSON Lines, Parquet, Avro or Excel, also gzip or zstd; a pattern; or - for standard input.")
+          "CSV, TSV, JSON, JSON Lines, Parquet, Avro or Excel, also gzip or zstd; a pattern; an s3://, gs:// or abfss:// URL; or - for standard input.")
   List<String> files = new ArrayList<>();
 
   @Option(

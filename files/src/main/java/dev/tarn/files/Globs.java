@@ -6,18 +6,23 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** Finds the files that a path with {@code *}, {@code **}, {@code ?} or brackets stands for. */
 public final class Globs {
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+  private static final Predicate<String> ANY_DEPTH = name -> !isHidden(name, "**");
 
   private Globs() {}
 
@@ -52,15 +57,57 @@ public final class Globs {
     return files;
   }
 
+  /** A pattern up to its first wildcard, with which all its matches start. */
+  public static String fixedStart(String pattern) {
+    return WILDCARD.split(pattern, -1)[0];
+  }
+
+  /** Those of an object store's keys that a pattern stands for, by the rules of {@link #expand}. */
+  public static List<String> select(String pattern, List<String> keys) {
+    if (keys.contains(pattern)) {
+      return List.of(pattern);
+    }
+    List<Predicate<String>> segments =
+        Arrays.stream(pattern.split("/", -1)).map(Globs::matcherOf).toList();
+    return keys.stream()
+        .filter(key -> !key.endsWith("/") && matches(segments, List.of(key.split("/", -1))))
+        .sorted()
+        .toList();
+  }
+
+  private static Predicate<String> matcherOf(String segment) {
+    if (segment.equals("**")) {
+      return ANY_DEPTH;
+    }
+    try {
+      PathMatcher glob = FileSystems.getDefault().getPathMatcher("glob:" + segment);
+      return name ->
+          name.equals(segment)
+              || (!isHidden(name, segment) && name.indexOf(0) < 0 && glob.matches(Path.of(name)));
+    } catch (PatternSyntaxException notAPattern) {
+      return segment::equals;
+    }
+  }
+
+  private static boolean matches(List<Predicate<String>> segments, List<String> names) {
+    if (segments.isEmpty() || names.isEmpty()) {
+      return segments.isEmpty() && names.isEmpty();
+    }
+    List<Predicate<String>> later = segments.subList(1, segments.size());
+    List<String> below = names.subList(1, names.size());
+    boolean fits = segments.get(0).test(names.get(0));
+    return (fits && matches(later, below))
+        || (segments.get(0).equals(ANY_DEPTH)
+            && (matches(later, names) || (fits && matches(segments, below))));
+  }
+
+  /** As in a shell, a wildcard does not match the dot that hides a file. */
+  private static boolean isHidden(String name, String segment) {
+    return name.startsWith(".") && !segment.startsWith(".");
+  }
+
   /** A local path, with a clear error for text that is none. */
   public static Path pathOf(String text) {
-    if (text.matches("(?s)[A-Za-z][A-Za-z0-9+]+://.*")) {
-      // The rest of a URL may hold a password.
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "%s:// is not supported here; name a local file",
-          text.substring(0, text.indexOf(':')));
-    }
     if (text.isEmpty()) {
       throw new TarnException(ErrorCode.INVALID_NAME, "the file's name is empty");
     }
@@ -87,8 +134,7 @@ public final class Globs {
     }
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, segment)) {
       for (Path entry : entries) {
-        // As in a shell, a wildcard does not match the dot that hides a file.
-        if (String.valueOf(entry.getFileName()).startsWith(".") && !segment.startsWith(".")) {
+        if (isHidden(String.valueOf(entry.getFileName()), segment)) {
           continue;
         }
         if (anyDepth && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {

@@ -8,11 +8,10 @@ public sealed interface Source {
   /** What messages call it. Its extension tells the format. */
   String name();
 
-  /** A file, or a named pipe. */
-  record OfPath(Path path) implements Source {
-    @Override
-    public String name() {
-      return path.toString();
+  /** A file, a named pipe, or the local copy of an object. */
+  record OfPath(String name, Path path) implements Source {
+    public OfPath(Path path) {
+      this(path.toString(), path);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tarn.engine.copy;
 
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
@@ -19,12 +20,16 @@ import dev.tarn.files.Scratch;
 import dev.tarn.files.Source;
 import dev.tarn.files.load.Load;
 import dev.tarn.files.load.Load.OnBadRow;
+import dev.tarn.table.storage.ObjectUrl;
+import dev.tarn.table.storage.Parallel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /**
  * {@code COPY … FROM}.
@@ -53,12 +58,14 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
 
   @Override
   public Result execute(Context context) {
-    ServerPaths guard = new ServerPaths(context.lake().directory(), context.rights());
-    List<Path> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
+    ServerPaths guard = new ServerPaths(context);
+    List<ServerFile> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
     OptionValues values = options.copy();
     Optional<PostgresFormat> exact = postgresFormat(values, files);
     boolean create = values.flag("create_table").orElse(false);
-    OnBadRow onBadRow = onBadRow(values, guard, files);
+    OnError onError = values.choice("on_error", OnError.class).orElse(OnError.STOP);
+    Optional<ServerFile> aside = values.text("bad_rows").map(guard::toWrite);
+    aside.ifPresent(file -> requireOther(file, files));
     LoadOptions reading = LoadOptions.from(values);
     // Rows are never frozen or thawed here, so PostgreSQL's hint has nothing to do.
     boolean unused = values.flag("freeze").isPresent();
@@ -69,20 +76,39 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
         Scratch scratch = new Scratch(context.lake().scratch())) {
       session.setTimeZone(context.settings().timeZone());
       TableTarget target = new TableTarget(pipeline, table, columns, create);
-      List<Source> sources = sources(context, files, target, exact);
-      Load load = new Load(session, scratch, new Observer(context), target, reading, onBadRow);
+      List<Source> sources =
+          paths.isEmpty()
+              ? List.of(input(context, target, exact))
+              : fetch(files, scratch, context.cancellation());
+      ToLongFunction<OnBadRow> loading =
+          onBadRow -> {
+            Load load =
+                new Load(session, scratch, new Observer(context), target, reading, onBadRow);
+            return exact.isPresent()
+                ? load.asPostgres(sources, exact.get())
+                : load.forgiving(sources);
+          };
       return Result.changed(
           "COPY",
-          exact.isPresent() ? load.asPostgres(sources, exact.get()) : load.forgiving(sources));
+          aside.isEmpty()
+              ? loading.applyAsLong(
+                  onError == OnError.STOP ? new OnBadRow.Fail() : new OnBadRow.Skip())
+              : aside
+                  .get()
+                  .write(
+                      scratch,
+                      context.cancellation(),
+                      local ->
+                          loading.applyAsLong(new OnBadRow.SetAside(aside.get().name(), local))));
     }
   }
 
   /** Present where the statement is one of PostgreSQL's, which then keeps its exact meaning. */
-  private static Optional<PostgresFormat> postgresFormat(OptionValues values, List<Path> files) {
+  private static Optional<PostgresFormat> postgresFormat(
+      OptionValues values, List<ServerFile> files) {
     Set<String> names = values.names();
     Optional<String> format = values.copy().word("format");
-    boolean known =
-        files.stream().anyMatch(file -> FileFormat.ofFileName(file.toString()).isPresent());
+    boolean known = files.stream().anyMatch(file -> FileFormat.ofFileName(file.name()).isPresent());
     boolean csvOnly = names.stream().anyMatch(name -> name.startsWith("force_"));
     boolean exact = format.map(PostgresFormat::isForm).orElse(!known || csvOnly);
     if (!exact || !Collections.disjoint(names, FORGIVING)) {
@@ -93,30 +119,38 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
             values, known ? PostgresFormat.Form.CSV : PostgresFormat.Form.TEXT, true));
   }
 
-  private static OnBadRow onBadRow(OptionValues values, ServerPaths guard, List<Path> files) {
-    OnError onError = values.choice("on_error", OnError.class).orElse(OnError.STOP);
-    Optional<Path> aside = values.text("bad_rows").map(guard::toWrite);
-    if (aside.isEmpty()) {
-      return onError == OnError.STOP ? new OnBadRow.Fail() : new OnBadRow.Skip();
-    }
-    if (files.stream().anyMatch(file -> ServerPaths.isSame(file, aside.get()))) {
+  private static void requireOther(ServerFile aside, List<ServerFile> files) {
+    if (files.stream().anyMatch(aside::isSame)) {
       throw new TarnException(
           ErrorCode.INVALID_PARAMETER_VALUE,
           "the bad rows would replace \"%s\", which is being loaded",
-          aside.get());
+          aside.name());
     }
-    return new OnBadRow.SetAside(aside.get());
   }
 
-  private List<Source> sources(
-      Context context, List<Path> files, TableTarget target, Optional<PostgresFormat> exact) {
-    if (!paths.isEmpty()) {
-      return files.stream().<Source>map(Source.OfPath::new).toList();
+  /** A load reads each file several times, so objects are copied first. */
+  private static List<Source> fetch(
+      List<ServerFile> files, Scratch scratch, Cancellation cancellation) {
+    List<Source> sources = new ArrayList<>();
+    List<Runnable> downloads = new ArrayList<>();
+    for (ServerFile file : files) {
+      if (file instanceof ServerFile.Remote object) {
+        Path copy = scratch.newFile();
+        downloads.add(() -> object.download(copy, cancellation));
+        sources.add(new Source.OfPath(object.name(), copy));
+      } else {
+        sources.add(new Source.OfPath(((ServerFile.Local) file).path()));
+      }
     }
+    Parallel.forEach(downloads, cancellation, Runnable::run);
+    return sources;
+  }
+
+  private static Source input(Context context, TableTarget target, Optional<PostgresFormat> exact) {
     boolean binary =
         exact.filter(format -> format.form() == PostgresFormat.Form.BINARY).isPresent();
     int width = target.slots().map(List::size).orElse(0);
-    return List.of(new Source.OfStream("stdin", context.client().copyIn(width, binary)));
+    return new Source.OfStream("stdin", context.client().copyIn(width, binary));
   }
 
   /** Standard input and pipes can be read only once. */
@@ -124,6 +158,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
   public boolean isRepeatable() {
     return !paths.isEmpty()
         && paths.stream()
+            .filter(path -> ObjectUrl.parse(path).isEmpty())
             .map(Globs::pathOf)
             .noneMatch(path -> Files.exists(path) && !Files.isRegularFile(path));
   }

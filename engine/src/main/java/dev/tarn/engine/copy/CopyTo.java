@@ -16,7 +16,6 @@ import dev.tarn.files.Scratch;
 import dev.tarn.files.write.Export;
 import dev.tarn.files.write.ExportFormat;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -29,8 +28,7 @@ import java.util.stream.IntStream;
 record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) implements Command {
   @Override
   public Result execute(Context context) {
-    Optional<Path> file =
-        path.map(new ServerPaths(context.lake().directory(), context.rights())::toWrite);
+    Optional<ServerFile> file = path.map(new ServerPaths(context)::toWrite);
     OptionValues values = options.copy();
     ExportFormat format = ExportFormat.from(values, path.flatMap(FileFormat::ofFileName));
     values.finish("COPY TO");
@@ -41,7 +39,11 @@ record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) i
       return Result.changed(
           "COPY",
           file.isPresent()
-              ? export.toFile(file.get(), format)
+              ? file.get()
+                  .write(
+                      scratch,
+                      context.cancellation(),
+                      local -> export.toFile(local, file.get().name(), format))
               : toClient(context, export, query, format));
     }
   }

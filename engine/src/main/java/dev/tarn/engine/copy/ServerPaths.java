@@ -5,30 +5,99 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Resources;
 import dev.tarn.files.Globs;
+import dev.tarn.table.storage.ObjectUrl;
+import dev.tarn.table.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Opens the server's files to superusers only, and keeps even them out of the lake's own folder,
- * which holds its metadata, its key and its tables.
+ * Opens the server's files and its object stores to superusers only, and keeps even them away from
+ * the lake's metadata, its key, its tables and their cache.
  */
-record ServerPaths(Path lakeFolder, Rights rights) {
-  /** The files that a path or pattern names. */
-  List<Path> toRead(String pattern) {
-    requireSuperuser();
-    List<Path> files = Globs.expand(pattern);
-    files.forEach(this::requireOutside);
-    return files;
+record ServerPaths(Resources lake, Rights rights) {
+  ServerPaths(Context context) {
+    this(context.lake(), context.rights());
   }
 
-  Path toWrite(String text) {
+  /** The files that a path, a URL or a pattern names. */
+  List<ServerFile> toRead(String pattern) {
     requireSuperuser();
-    Path path = Globs.pathOf(text);
-    requireOutside(path);
-    return path;
+    Optional<ObjectUrl> url = urlOf(pattern);
+    return url.isPresent()
+        ? expand(url.get()).stream().map(this::remote).toList()
+        : Globs.expand(pattern).stream().map(this::local).toList();
+  }
+
+  ServerFile toWrite(String text) {
+    requireSuperuser();
+    return urlOf(text).map(this::remote).orElseGet(() -> local(Globs.pathOf(text)));
+  }
+
+  private static Optional<ObjectUrl> urlOf(String text) {
+    if (text.startsWith("file://")) {
+      throw new TarnException(
+          ErrorCode.NOT_SUPPORTED, "file:// is not supported here; give the file's path");
+    }
+    Optional<ObjectUrl> url = ObjectUrl.parse(text);
+    if (url.isPresent() && (url.get().key().isEmpty() || text.endsWith("/"))) {
+      throw new TarnException(ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is a folder", text)
+          .withHint("Name a file in it, or to load them all, a pattern that ends in /*.");
+    }
+    return url;
+  }
+
+  private List<ObjectUrl> expand(ObjectUrl pattern) {
+    String start = Globs.fixedStart(pattern.key());
+    if (start.equals(pattern.key())) {
+      return List.of(pattern);
+    }
+    String prefix = pattern.withKey(start).toString();
+    List<String> keys =
+        storage().storeOf(prefix).list(prefix).stream()
+            .map(found -> ObjectUrl.parse(found).orElseThrow().key())
+            .toList();
+    List<ObjectUrl> matches =
+        Globs.select(pattern.key(), keys).stream().map(pattern::withKey).toList();
+    if (matches.isEmpty()) {
+      // A URL's query may be a signature.
+      throw new TarnException(
+          ErrorCode.MISSING_FILE,
+          "no object matches \"%s\"",
+          pattern.toString().replaceFirst("(?s)\\?.*=.*", "?…"));
+    }
+    return matches;
+  }
+
+  private ServerFile remote(ObjectUrl url) {
+    String location = url.toString();
+    if (!url.isPlain()) {
+      throw new TarnException(
+          ErrorCode.INVALID_NAME,
+          "the name of an object in %s holds ?, #, \\, a doubled slash or a folder of dots",
+          url.withKey(""));
+    } else if (storage().contains(storage().rootLocation(), location)) {
+      throw inside(location, "warehouse");
+    }
+    return new ServerFile.Remote(storage().storeOf(location), location);
+  }
+
+  private ServerFile local(Path path) {
+    requireOutside(path, lake.directory(), "folder");
+    requireOutside(path, lake.cache(), "cache");
+    if (ObjectUrl.parse(storage().rootLocation()).isEmpty()) {
+      requireOutside(path, Path.of(Storage.nameOf(storage().rootLocation())), "warehouse");
+    }
+    return new ServerFile.Local(path);
+  }
+
+  private Storage storage() {
+    return lake.warehouse().storage();
   }
 
   private void requireSuperuser() {
@@ -39,27 +108,25 @@ record ServerPaths(Path lakeFolder, Rights rights) {
     }
   }
 
-  static boolean isSame(Path one, Path other) {
-    try {
-      return Files.exists(one) && Files.exists(other) && Files.isSameFile(one, other);
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not reach \"" + one + "\"");
-    }
-  }
-
   // Folders are compared by identity, so that neither links nor dots nor case hide the lake.
-  private void requireOutside(Path path) {
+  private static void requireOutside(Path path, Path folder, String noun) {
     try {
-      for (Path place = existingPart(path); place != null; place = place.getParent()) {
-        if (Files.isSameFile(place, lakeFolder)) {
-          throw new TarnException(
-                  ErrorCode.INSUFFICIENT_PRIVILEGE, "\"%s\" lies inside the lake's folder", path)
-              .withHint("Keep files to load and exported files somewhere else.");
+      for (Path place = existingPart(path);
+          place != null && Files.exists(folder);
+          place = place.getParent()) {
+        if (Files.isSameFile(place, folder)) {
+          throw inside(path.toString(), noun);
         }
       }
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not reach \"" + path + "\"");
     }
+  }
+
+  private static TarnException inside(String name, String noun) {
+    return new TarnException(
+            ErrorCode.INSUFFICIENT_PRIVILEGE, "\"%s\" lies inside the lake's %s", name, noun)
+        .withHint("Keep files to load and exported files somewhere else.");
   }
 
   private static Path existingPart(Path path) throws IOException {

@@ -205,7 +205,8 @@ class CopyFilesTest {
     run("CREATE TABLE t (s text); CREATE VIEW v AS SELECT * FROM t");
     assertFails("COPY t FROM PROGRAM 'ls'", ErrorCode.NOT_SUPPORTED, "PROGRAM");
     assertFails("COPY t FROM STDIN WHERE s = ''", ErrorCode.NOT_SUPPORTED, "WHERE");
-    assertFails("COPY t FROM 's3://bucket/a.csv'", ErrorCode.NOT_SUPPORTED, "s3://");
+    assertFails(
+        "COPY t FROM 'ftp://me:secret@host/a.csv'", ErrorCode.NOT_SUPPORTED, "ftp:// is not");
     assertFails("COPY t FROM '~/gone.csv'", ErrorCode.MISSING_FILE, "gone.csv");
     assertFails("COPY t FROM '~'", ErrorCode.WRONG_OBJECT_TYPE, "is a folder");
     assertFails("COPY v FROM STDIN", ErrorCode.WRONG_OBJECT_TYPE, "\"v\"");

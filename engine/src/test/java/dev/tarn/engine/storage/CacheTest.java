@@ -237,7 +237,8 @@ class CacheTest {
     try (RandomAccessFile file = new RandomAccessFile(copy, "rw")) {
       file.write(new byte[(int) copy.length()]);
     }
-    assertThatThrownBy(() -> sql.run("SELECT max(a) FROM t")).isInstanceOf(TarnException.class);
+    assertThatThrownBy(() -> sql.run("SELECT count(DISTINCT a) FROM t"))
+        .isInstanceOf(TarnException.class);
     assertReadsRightly(sql, "t", "a");
   }
 }

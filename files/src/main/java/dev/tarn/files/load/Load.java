@@ -45,7 +45,11 @@ public final class Load {
     record Skip() implements OnBadRow {}
 
     /** It goes on, and writes the row to a file. */
-    record SetAside(Path file) implements OnBadRow {}
+    record SetAside(String name, Path file) implements OnBadRow {
+      public SetAside(Path file) {
+        this(file.toString(), file);
+      }
+    }
   }
 
   /**
@@ -170,7 +174,7 @@ public final class Load {
     aside.ifPresent(bad::writeTo);
     long rows = write(plan, bad.goodRows());
     String fate =
-        onBadRow instanceof OnBadRow.SetAside to ? "set aside in \"" + to.file() + "\"" : "skipped";
+        onBadRow instanceof OnBadRow.SetAside to ? "set aside in \"" + to.name() + "\"" : "skipped";
     long count = bad.count();
     context.observer().notice(count + (count == 1 ? " bad row was " : " bad rows were ") + fate);
     return rows;

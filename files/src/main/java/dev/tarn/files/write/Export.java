@@ -67,8 +67,8 @@ public final class Export {
   }
 
   /** Writes a whole file or none, compressed if its name says so. Returns the number of rows. */
-  public long toFile(Path path, ExportFormat format) {
-    Optional<Compression> compression = Compression.ofFileName(path.toString());
+  public long toFile(Path path, String name, ExportFormat format) {
+    Optional<Compression> compression = Compression.ofFileName(name);
     try (PendingFile file = PendingFile.at(path)) {
       long count;
       try (OutputStream plain = Files.newOutputStream(file.draft());

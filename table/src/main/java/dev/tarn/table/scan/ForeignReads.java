@@ -1,12 +1,11 @@
 package dev.tarn.table.scan;
 
-import dev.tarn.duck.DuckErrors;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckErrors;
 import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.storage.Fetched;
@@ -14,7 +13,6 @@ import dev.tarn.table.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.ContentFile;
@@ -163,7 +161,11 @@ final class ForeignReads {
       if (stored.kind() != kindOf(type)) {
         String message =
             "%s holds field \"%s\" as a %s, but the table as a %s"
-                .formatted(Storage.nameOf(example), field.name(), stored.kind().noun(), kindOf(type).noun());
+                .formatted(
+                    Storage.nameOf(example),
+                    field.name(),
+                    stored.kind().noun(),
+                    kindOf(type).noun());
         // The optimizer drops this unless the query uses the column.
         return cast(DuckErrors.raise(ErrorCode.DATATYPE_MISMATCH, Quoting.literal(message)), field);
       }

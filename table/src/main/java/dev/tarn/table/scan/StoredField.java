@@ -1,10 +1,9 @@
 package dev.tarn.table.scan;
 
-import java.util.Locale;
-
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
@@ -22,8 +21,8 @@ record StoredField(SchemaElement element, Kind kind, List<StoredField> children)
     MAP;
 
     String noun() {
- return name().toLowerCase(Locale.ROOT);
- }
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   /** Takes one field and all below it from a footer's flattened schema. */
