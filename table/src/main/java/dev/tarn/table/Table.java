@@ -4,8 +4,6 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.duck.plan.Demand;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.ChangeSet.Reach;
@@ -199,19 +197,6 @@ public final class Table {
     return with(
         MetadataEdits.revive(earlier.metadata, metadata),
         ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, Marks.Allotment.NONE));
-  }
-
-  /** This table as another Iceberg writer left it in a metadata file. */
-  public Table adopting(String metadataLocation) {
-    TableMetadata adopted = warehouse.metadata(metadataLocation);
-    if (!adopted.uuid().equals(metadata.uuid())) {
-      throw new TarnException(
-          ErrorCode.INVALID_PARAMETER_VALUE,
-          "%s is not a version of table \"%s\"",
-          metadataLocation,
-          entry.name());
-    }
-    return replacedBy(adopted, MetadataEdits.marksOf(metadata));
   }
 
   /** The files of this version. Deletes that are not committed yet have no file. */

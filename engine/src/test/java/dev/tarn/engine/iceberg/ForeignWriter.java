@@ -1,10 +1,13 @@
 package dev.tarn.engine.iceberg;
 
-import dev.tarn.common.Cancellation;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.catalog.CommitOutcome;
+import dev.tarn.catalog.Entry;
 import dev.tarn.engine.Lake;
-import dev.tarn.table.TemporaryObjects;
-import dev.tarn.table.Transaction;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.Submission;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -169,11 +172,13 @@ final class ForeignWriter implements TableOperations {
     String location = metadataFileLocation(UUID.randomUUID() + ".metadata.json");
     TableMetadataParser.write(current, io.newOutputFile(location));
     Warehouse warehouse = fixture.lake.resources().warehouse();
-    try (TemporaryObjects none = new TemporaryObjects(warehouse)) {
-      Transaction transaction = new Transaction(warehouse, fixture.head(), none);
-      transaction.update(transaction.table(fixture.entry(name)).adopting(location));
-      transaction.commit(Lake.SUPERUSER, "another engine", new Cancellation());
-    }
+    Submission submission = new Submission(warehouse);
+    Entry entry = fixture.entry(name);
+    new OpenTables(warehouse, true).register(submission, entry, Optional.of(entry), location);
+    assertThat(
+            submission.publish(
+                fixture.head().branch().orElseThrow(), Lake.SUPERUSER, "another engine"))
+        .isInstanceOf(CommitOutcome.Applied.class);
   }
 
   OutputFile newFile(String suffix) {
