@@ -32,16 +32,15 @@ final class BucketBenchmark implements Benchmark {
       environment.put("AWS_ENDPOINT_URL", relay.endpoint());
       environment.put("TARN_WAREHOUSE", "s3://" + minio.newBucket() + "/lake");
       TarnProgram program = workbench.tarn("remote").with(environment);
-      try (TarnServer loader = TarnServer.start(program)) {
-        TpchBenchmark.load(workbench, loader.database());
-      }
+      String loading = TpchBenchmark.loading(workbench);
+      program.run("sql", "-c", loading);
+      workbench.tarn("local").run("sql", "-c", loading);
       Workbench.remove(program.lake().resolve("cache"));
       try (TarnServer remote = TarnServer.start(program);
           TarnServer local = TarnServer.start(workbench.tarn("local"))) {
         relay.takeCount();
         Answer cold = remote.database().query(TpchData.statements(Q6).get(0));
         Finding bytes = bytes(workbench, relay.takeCount(), columnBytes(workbench, minio, remote));
-        TpchBenchmark.load(workbench, local.database());
         cold.requireSameAs(local.database().query(TpchData.statements(Q6).get(0)), "query 6");
         return List.of(
             Finding.of(

@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Analytic queries through the whole stack, against the engine alone on the same files. */
 final class TpchBenchmark implements Benchmark {
@@ -22,7 +23,7 @@ final class TpchBenchmark implements Benchmark {
   public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     try (TarnServer server = TarnServer.start(workbench.tarn("lake"));
         Database duck = Database.bareDuck()) {
-      load(workbench, server.database());
+      server.database().execute(loading(workbench));
       for (TpchTable<?> table : TpchTable.getTables()) {
         String name = table.getTableName();
         duck.execute("CREATE VIEW " + name + " AS FROM " + server.scanOf(name, ""));
@@ -44,13 +45,16 @@ final class TpchBenchmark implements Benchmark {
     return "TPC-H SF" + BigDecimal.valueOf(workbench.scale()).stripTrailingZeros().toPlainString();
   }
 
-  static void load(Workbench workbench, Database tarn) throws IOException, SQLException {
+  /** The statements that make the tables and fill them. */
+  static String loading(Workbench workbench) throws IOException, SQLException {
+    StringJoiner script = new StringJoiner(";");
     for (TpchTable<?> table : TpchTable.getTables()) {
       String name = table.getTableName();
       Path file = TpchData.parquet(workbench, table);
-      tarn.execute("CREATE TABLE " + name + " (" + TpchData.columns(table) + ")");
-      tarn.execute("COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
+      script.add("CREATE TABLE " + name + " (" + TpchData.columns(table) + ")");
+      script.add("COPY " + name + " FROM " + Workbench.literal(file) + " WITH (format parquet)");
     }
+    return script.toString();
   }
 
   /** The sums of the queries' medians. */
