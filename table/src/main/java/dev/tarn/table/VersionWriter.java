@@ -15,6 +15,8 @@ import dev.tarn.table.schema.TableOptions;
 import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.DraftOperations;
 import dev.tarn.table.write.DeleteWriter;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -154,8 +156,11 @@ final class VersionWriter {
   private static TableMetadata trim(TableMetadata metadata) {
     Set<Long> named =
         metadata.refs().values().stream().map(SnapshotRef::snapshotId).collect(toSet());
+    // In format version 1 all sequence numbers are 0, and the list's order decides.
+    List<Snapshot> newestFirst = new ArrayList<>(metadata.snapshots());
+    Collections.reverse(newestFirst);
     List<Long> expired =
-        metadata.snapshots().stream()
+        newestFirst.stream()
             .sorted(Comparator.comparingLong(Snapshot::sequenceNumber).reversed())
             .skip(TableOptions.snapshotsKept(metadata))
             .map(Snapshot::snapshotId)

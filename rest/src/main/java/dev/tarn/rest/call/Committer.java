@@ -57,13 +57,22 @@ public final class Committer {
       // A twin of this request may be under way. Whichever stores its ending first decides for
       // both.
       return refusal.status() >= 500
-          ? refusal
+          ? landedMeanwhile(call, mutation, key.get(), failure).orElse(refusal)
           : replay(
               call,
               mutation,
               key.get(),
               receipts.answer(key.get(), refusal.status(), refusal.text()));
     }
+  }
+
+  /** A twin that got in first has put the request's files to use, and has left its receipt. */
+  private Optional<Response> landedMeanwhile(
+      Call call, Mutation mutation, Receipts.Key key, RuntimeException failure) {
+    return TarnException.of(failure).code() == ErrorCode.OUTCOME_UNKNOWN
+            && failure.getCause() != null
+        ? receipts.find(key.id()).map(receipt -> replay(call, mutation, key, receipt))
+        : Optional.empty();
   }
 
   private static Optional<Receipts.Key> keyOf(Call call) {
@@ -106,7 +115,27 @@ public final class Committer {
     }
   }
 
+  /**
+   * A repeat without a key may come after its snapshot was expired, its table renamed or dropped,
+   * or a right revoked. A refusal would have the client delete files that the first commit put to
+   * use.
+   */
   private Response commit(Call call, Mutation mutation, Optional<Receipts.Key> key) {
+    try {
+      return untilDecided(call, mutation, key);
+    } catch (RuntimeException failure) {
+      if (Failures.isRefusal(failure) && mutation.filesInUse().getAsBoolean()) {
+        throw new TarnException(
+                ErrorCode.OUTCOME_UNKNOWN,
+                "an earlier commit has put these files to use, so keep them; this one was refused: %s",
+                failure.getMessage())
+            .causedBy(failure);
+      }
+      throw failure;
+    }
+  }
+
+  private Response untilDecided(Call call, Mutation mutation, Optional<Receipts.Key> key) {
     Attempt attempt = attempt(call, mutation, key);
     for (int count = 1; attempt.reply().isEmpty(); count++) {
       if (count == MAX_ATTEMPTS) {

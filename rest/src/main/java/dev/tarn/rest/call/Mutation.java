@@ -2,6 +2,7 @@ package dev.tarn.rest.call;
 
 import dev.tarn.table.external.Submission;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** A request that changes the lake. It is planned anew whenever a commit gets in first. */
@@ -20,17 +21,26 @@ public interface Mutation {
     return Optional.empty();
   }
 
-  static Mutation replayedBy(Function<Lookup, Response> replay, Mutation mutation) {
-    return new Mutation() {
-      @Override
-      public Plan plan(Lookup lake, Submission submission) {
-        return mutation.plan(lake, submission);
-      }
+  /** Whether some commit has put to use the files that the request names. */
+  default BooleanSupplier filesInUse() {
+    return () -> false;
+  }
 
-      @Override
-      public Optional<Function<Lookup, Response>> replay() {
-        return Optional.of(replay);
-      }
-    };
+  static Mutation replayedBy(Function<Lookup, Response> replay, Mutation mutation) {
+    return new Amended(mutation, Optional.of(replay), mutation.filesInUse());
+  }
+
+  static Mutation naming(BooleanSupplier filesInUse, Mutation mutation) {
+    return new Amended(mutation, mutation.replay(), filesInUse);
+  }
+
+  /** A mutation with more than its plan. */
+  record Amended(
+      Mutation planner, Optional<Function<Lookup, Response>> replay, BooleanSupplier filesInUse)
+      implements Mutation {
+    @Override
+    public Plan plan(Lookup lake, Submission submission) {
+      return planner.plan(lake, submission);
+    }
   }
 }

@@ -26,7 +26,7 @@ record Folders(Storage storage) {
     return requested;
   }
 
-  private boolean isAtTop(String location) {
+  boolean isAtTop(String location) {
     String root = storage.rootLocation();
     return storage.contains(root, location)
         && storage.canonical(location).indexOf('/', root.length() + 1) < 0;

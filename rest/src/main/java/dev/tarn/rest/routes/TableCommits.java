@@ -4,10 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.rest.call.Call;
-import dev.tarn.rest.call.Failures;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
 import dev.tarn.rest.call.Response;
@@ -17,7 +14,7 @@ import dev.tarn.table.external.Submission;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.UpdateRequirement;
@@ -37,10 +34,12 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
     }
     return Mutation.replayedBy(
         lake -> reply(tables.load(lake.readable(Entry.Kind.TABLE, name))),
-        (head, submission) ->
-            new Mutation.Plan(
-                Messages.of(action(request), name),
-                reply(guarded(List.of(request), () -> apply(head, submission, name, request)))));
+        Mutation.naming(
+            filesOf(List.of(request)),
+            (head, submission) ->
+                new Mutation.Plan(
+                    Messages.of(action(request), name),
+                    reply(apply(head, submission, name, request)))));
   }
 
   public Mutation transaction(Call call) {
@@ -49,27 +48,25 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
         < requests.size()) {
       throw new BadRequestException("A transaction can name each table only once");
     }
-    return (head, submission) -> {
-      guarded(
-          requests,
-          () ->
-              requests.stream()
-                  .map(request -> apply(head, submission, request.identifier(), request))
-                  .toList());
-      // A table that the request only asserts must stay as it is until the commit.
-      if (!submission.isEmpty()) {
-        requests.forEach(
-            request ->
-                head.find(Entry.Kind.TABLE, request.identifier()).ifPresent(submission::relyOn));
-      }
-      return new Mutation.Plan(
-          Messages.of(
-              "TRANSACTION",
-              requests.stream()
-                  .map(request -> action(request) + " " + request.identifier())
-                  .collect(joining("; "))),
-          Response.NO_CONTENT);
-    };
+    return Mutation.naming(
+        filesOf(requests),
+        (head, submission) -> {
+          requests.forEach(request -> apply(head, submission, request.identifier(), request));
+          // A table that the request only asserts must stay as it is until the commit.
+          if (!submission.isEmpty()) {
+            requests.forEach(
+                request ->
+                    head.find(Entry.Kind.TABLE, request.identifier())
+                        .ifPresent(submission::relyOn));
+          }
+          return new Mutation.Plan(
+              Messages.of(
+                  "TRANSACTION",
+                  requests.stream()
+                      .map(request -> action(request) + " " + request.identifier())
+                      .collect(joining("; "))),
+              Response.NO_CONTENT);
+        });
   }
 
   private ServedTable apply(
@@ -85,24 +82,8 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
     throw Lookup.missing(Entry.Kind.TABLE, name);
   }
 
-  /**
-   * A repeat without a key may come after its snapshot was expired, or its table renamed or
-   * dropped. A refusal would have the client delete files that the first commit put to use.
-   */
-  private <T> T guarded(List<UpdateTableRequest> requests, Supplier<T> plan) {
-    try {
-      return plan.get();
-    } catch (RuntimeException failure) {
-      if (Failures.isRefusal(failure)
-          && requests.stream().anyMatch(request -> tables.hasTakenIn(request.updates()))) {
-        throw new TarnException(
-                ErrorCode.OUTCOME_UNKNOWN,
-                "an earlier commit has put these files to use, so keep them; this one was refused: %s",
-                failure.getMessage())
-            .causedBy(failure);
-      }
-      throw failure;
-    }
+  private BooleanSupplier filesOf(List<UpdateTableRequest> requests) {
+    return () -> requests.stream().anyMatch(request -> tables.hasTakenIn(request.updates()));
   }
 
   private static boolean creates(UpdateTableRequest request) {

@@ -12,6 +12,7 @@ import dev.tarn.table.external.OpenViews;
 import dev.tarn.table.external.Submission;
 import dev.tarn.table.storage.Storage;
 import java.util.function.BiFunction;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.requests.RegisterViewRequest;
@@ -56,7 +57,16 @@ public record ViewRoutes(OpenViews views, Storage storage) {
   }
 
   public Mutation replace(Call call) {
-    UpdateTableRequest request = call.body(UpdateTableRequest.class);
+    UpdateTableRequest sent = call.body(UpdateTableRequest.class);
+    UpdateTableRequest request =
+        new UpdateTableRequest(
+            sent.requirements(),
+            sent.updates().stream()
+                .filter(
+                    update ->
+                        !(update instanceof MetadataUpdate.SetLocation move
+                            && new Folders(storage).isAtTop(move.location())))
+                .toList());
     TableIdentifier name = call.identifier();
     return changing(
         "ALTER VIEW",

@@ -3,6 +3,7 @@ package dev.tarn.server.iceberg;
 import static dev.tarn.server.iceberg.RestLake.*;
 import static org.assertj.core.api.Assertions.*;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.server.iceberg.RestLake.Reply;
@@ -170,6 +171,22 @@ class BadRequestsTest {
     LAKE.post(T, request.replaceFirst("\"timestamp-ms\":\\d+", "\"timestamp-ms\":99999999999999"))
         .is(400);
     LAKE.post(T, request.replaceFirst("\"schema-id\":\\d+", "\"schema-id\":77")).is(400);
+  }
+
+  @Test
+  void aFileCannotComeFromTheFuture() {
+    Table table = LAKE.table("t");
+    DataFile file = table.currentSnapshot().addedDataFiles(table.io()).iterator().next();
+
+    assertThatThrownBy(
+            () ->
+                table
+                    .newRewrite()
+                    .dataSequenceNumber(1000)
+                    .deleteFile(file)
+                    .addFile(Engine.write(table, 1))
+                    .commit())
+        .hasMessageContaining("sequence number");
   }
 
   @Test

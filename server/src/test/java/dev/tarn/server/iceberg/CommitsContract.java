@@ -135,6 +135,8 @@ abstract class CommitsContract {
 
     lake.sql("ALTER TABLE unkeyed SET (snapshots_kept = 1)", "INSERT INTO unkeyed VALUES (3)");
     lake.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
+    lake.send(lake.user("revoked"), "POST", "v1/dropped/namespaces/public/tables/unkeyed", request)
+        .is(500);
     lake.sql("DROP TABLE unkeyed");
     lake.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
   }

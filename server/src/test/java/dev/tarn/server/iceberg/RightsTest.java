@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -244,6 +245,7 @@ class RightsTest {
             TABLES + "/own",
             Engine.appendRequest(secret, theirs)
                 .replace("\"secret\"", "\"own\"")
+                .replace("\"sequence-number\":2", "\"sequence-number\":1")
                 .replaceAll("\"parent-snapshot-id\":\\d+,|\\{\"type\": \"assert[^}]+}", ""))
         .fails(403, "ForbiddenException", "manifest list");
     assertThat(
@@ -253,6 +255,44 @@ class RightsTest {
                 .create()
                 .location())
         .isNotEqualTo(secret.location());
+  }
+
+  @Test
+  void aSnapshotCannotBeItsOwnParent() {
+    Table table = LAKE.client().createTable(named("looped"), Engine.SCHEMA);
+    Engine.append(table, 1);
+    long id = table.currentSnapshot().snapshotId();
+    String updates =
+        """
+      {"updates": [{"action": "remove-snapshots", "snapshot-ids": [%d]}, {"action": "add-snapshot", "snapshot":
+        {"snapshot-id": %<d, "parent-snapshot-id": %<d, "sequence-number": 2, "timestamp-ms": 1, "manifest-list": "/x"}}]}""";
+
+    LAKE.post(TABLES + "/looped", updates.formatted(id))
+        .fails(400, "ValidationException", "already exists");
+  }
+
+  @Test
+  void anInserterCannotHideRowsBehindFalseStatistics() {
+    Table table = tableFor("hidden", ", INSERT");
+    DataFile file = Engine.append(table, 1);
+    Metrics allNull =
+        new Metrics(
+            1L,
+            file.columnSizes(),
+            Map.of(1, 0L),
+            file.nullValueCounts(),
+            file.nanValueCounts(),
+            file.lowerBounds(),
+            file.upperBounds());
+
+    forbidden(
+        () ->
+            table
+                .newRewrite()
+                .dataSequenceNumber(1)
+                .deleteFile(file)
+                .addFile(DataFiles.builder(table.spec()).copy(file).withMetrics(allNull).build())
+                .commit());
   }
 
   @Test

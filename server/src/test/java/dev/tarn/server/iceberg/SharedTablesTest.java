@@ -9,7 +9,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.server.TestServer;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.UpdateSchema;
@@ -276,6 +278,41 @@ class SharedTablesTest {
         .hasMessageContaining("format version 1");
     LAKE.sql("ALTER TABLE old SET (format_version = 2)", "DELETE FROM old WHERE id = 1");
     assertThat(Engine.ids(LAKE.table("old"))).containsExactly(2L);
+  }
+
+  @Test
+  void aTableOfFormatVersionOneKeepsItsNewestSnapshots() {
+    LAKE.client()
+        .buildTable(named("trimmed"), Engine.SCHEMA)
+        .withProperty("format-version", "1")
+        .withProperty("write.parquet.compression-codec", "brotli")
+        .create();
+    LAKE.sql("ALTER TABLE trimmed SET (snapshots_kept = 2)");
+    IntStream.range(0, 4).forEach(id -> LAKE.sql("INSERT INTO trimmed VALUES (" + id + ")"));
+
+    Table table = LAKE.table("trimmed");
+    assertThat(table.snapshots())
+        .extracting(Snapshot::snapshotId)
+        .containsExactly(table.currentSnapshot().parentId(), table.currentSnapshot().snapshotId());
+  }
+
+  @Test
+  void aSpecOrSchemaThatASnapshotUsesStays() {
+    LAKE.sql(
+        "CREATE TABLE evolved (id bigint)",
+        "INSERT INTO evolved VALUES (1)",
+        "ALTER TABLE evolved SET PARTITIONED BY (id)",
+        "ALTER TABLE evolved ADD COLUMN b int");
+    int schema = LAKE.table("evolved").currentSnapshot().schemaId();
+
+    LAKE.post(
+            TABLES + "/evolved",
+            "{\"updates\": [{\"action\": \"remove-partition-specs\", \"spec-ids\": [0]}]}")
+        .fails(409, "CommitFailedException", "still uses");
+    LAKE.post(
+            TABLES + "/evolved",
+            "{\"updates\": [{\"action\": \"remove-schemas\", \"schema-ids\": [" + schema + "]}]}")
+        .fails(409, "CommitFailedException", "still needs");
   }
 
   @Test

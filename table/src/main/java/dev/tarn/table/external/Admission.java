@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.MetadataEdits;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -19,6 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -28,14 +31,19 @@ import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.ManifestFileUtil;
+import org.apache.iceberg.util.Pair;
 
 /**
  * Takes in the snapshots of one commit to one table. It reads only the manifests in which a
  * snapshot differs from its parent, so its cost follows the change.
  */
 final class Admission {
+  private static final int LAST_ENTRY_FIELD = 4;
+
   private final Submission submission;
   private final ForeignFiles files;
   private final ManifestLists lists;
@@ -46,13 +54,32 @@ final class Admission {
 
   /** What a manifest's entry in a list says of how its files are read. */
   private record ListedAs(
-      String path, ManifestContent content, int spec, long sequence, boolean live) {
+      String path,
+      long length,
+      ManifestContent content,
+      int spec,
+      long sequence,
+      long minSequence,
+      List<List<Object>> partitions,
+      boolean live) {
     static ListedAs of(ManifestFile manifest) {
       return new ListedAs(
           manifest.path(),
+          manifest.length(),
           manifest.content(),
           manifest.partitionSpecId(),
           manifest.sequenceNumber(),
+          manifest.minSequenceNumber(),
+          requireNonNullElse(manifest.partitions(), List.<ManifestFile.PartitionFieldSummary>of())
+              .stream()
+              .map(
+                  field ->
+                      Arrays.<Object>asList(
+                          field.containsNull(),
+                          field.containsNaN(),
+                          field.lowerBound(),
+                          field.upperBound()))
+              .toList(),
           manifest.hasAddedFiles() || manifest.hasExistingFiles());
     }
   }
@@ -87,15 +114,48 @@ final class Admission {
     Difference difference = difference(parent, before, after);
     Set<String> kept = difference.gone().stream().map(ContentFile::location).collect(toSet());
     for (ContentFile<?> file : difference.arrived()) {
-      if (file.recordCount() < 0 || file.fileSizeInBytes() < 0) {
-        throw new ValidationException("%s has a negative size or record count", file.location());
-      } else if (!kept.contains(file.location())) {
+      checkNumbers(file, snapshot);
+      if (!kept.contains(file.location())) {
         accept(file.content() == FileContent.DATA ? "data file" : "delete file", file.location());
       }
     }
     admitted.put(snapshot.snapshotId(), after);
     submission.whenApplied(() -> lists.replace(parent, snapshot, after));
     return changes(difference, after);
+  }
+
+  /** No later delete would reach a file from the future, and later rows would take its row ids. */
+  private static void checkNumbers(ContentFile<?> file, Snapshot snapshot) {
+    if (file.recordCount() < 0 || file.fileSizeInBytes() < 0) {
+      throw new ValidationException("%s has a negative size or record count", file.location());
+    } else if (file.dataSequenceNumber() == null
+        || file.dataSequenceNumber() < 0
+        || file.dataSequenceNumber() > snapshot.sequenceNumber()) {
+      throw new ValidationException(
+          "%s has a sequence number that its snapshot has not reached", file.location());
+    } else if (file.content() == FileContent.DATA
+        && file.firstRowId() != null
+        && snapshot.firstRowId() != null
+        && file.firstRowId() > snapshot.firstRowId() + snapshot.addedRows() - file.recordCount()) {
+      throw new ValidationException(
+          "%s has row ids that its snapshot has not claimed", file.location());
+    }
+  }
+
+  /** A client judges which specs are unused by a version that may be out of date. */
+  void checkRemovedSpecs() {
+    if (!next.specsById().keySet().containsAll(base.specsById().keySet())) {
+      for (Snapshot snapshot : next.snapshots()) {
+        if (base.snapshot(snapshot.snapshotId()) != null
+            && !trusted(snapshot).stream()
+                .map(ManifestFile::partitionSpecId)
+                .allMatch(next.specsById()::containsKey)) {
+          throw new CommitFailedException(
+              "Snapshot %s still uses a partition spec that would be removed",
+              snapshot.snapshotId());
+        }
+      }
+    }
   }
 
   /** Compares two snapshots, neither of which need be the other's parent. */
@@ -107,7 +167,7 @@ final class Admission {
   void accept(String what, String location) {
     confinement.check(what, location);
     if (confinement.holds(location)) {
-      files.arrived(confinement.folder(), location);
+      submission.arrived(confinement.folder(), location);
     }
   }
 
@@ -184,11 +244,14 @@ final class Admission {
             "%s has files, but its manifest list counts none", manifest.path());
       }
       live.forEach(
-          file -> action.accept(identity(file, spec), (ContentFile<?>) file.copyWithoutStats()));
+          file ->
+              action.accept(
+                  identity(file, manifest, spec), (ContentFile<?>) file.copyWithoutStats()));
     }
   }
 
   private List<ContentFile<?>> read(ManifestFile manifest, Map<Integer, PartitionSpec> specs) {
+    checkForm(manifest, files.read(manifest.path()));
     try (CloseableIterable<? extends ContentFile<?>> reader =
         manifest.content() == ManifestContent.DATA
             ? ManifestFiles.read(manifest, files, specs)
@@ -201,10 +264,42 @@ final class Admission {
     }
   }
 
+  /** A manifest list that has a copy counts as checked, so no manifest may double as one. */
+  private static void checkForm(ManifestFile manifest, byte[] content) {
+    try (DataFileStream<Object> avro =
+        new DataFileStream<>(new ByteArrayInputStream(content), new GenericDatumReader<>())) {
+      boolean onlyEntries =
+          avro.getSchema().getFields().stream()
+              .allMatch(
+                  field ->
+                      field.getObjectProp("field-id") instanceof Integer id
+                          && id <= LAST_ENTRY_FIELD);
+      if (!onlyEntries || manifest.length() != content.length) {
+        throw new TarnException(
+            ErrorCode.BAD_FILE_FORMAT,
+            "%s is not the manifest that its list describes",
+            manifest.path());
+      }
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
   /** All that decides which of a file's rows a scan gives. To change any is to replace the file. */
-  private static List<Object> identity(ContentFile<?> file, PartitionSpec spec) {
+  private static List<Object> identity(
+      ContentFile<?> file, ManifestFile manifest, PartitionSpec spec) {
     return List.of(
         file.location(),
+        spec.isUnpartitioned()
+            || ManifestFileUtil.canContainAny(
+                manifest,
+                List.of(Pair.of(spec.specId(), file.partition())),
+                Map.of(spec.specId(), spec)),
+        requireNonNullElse(file.dataSequenceNumber(), 0L) >= manifest.minSequenceNumber(),
+        file.format(),
+        requireNonNullElse(file.splitOffsets(), List.of()),
+        requireNonNullElse(file.valueCounts(), Map.of()),
+        requireNonNullElse(file.nanValueCounts(), Map.of()),
         file.content(),
         file.fileSizeInBytes(),
         file.recordCount(),
@@ -215,7 +310,10 @@ final class Admission {
         requireNonNullElse(file.nullValueCounts(), Map.of()),
         file instanceof DeleteFile delete
             ? Arrays.asList(
-                delete.contentOffset(), delete.referencedDataFile(), delete.equalityFieldIds())
+                delete.contentOffset(),
+                delete.contentSizeInBytes(),
+                delete.referencedDataFile(),
+                delete.equalityFieldIds())
             : List.of());
   }
 

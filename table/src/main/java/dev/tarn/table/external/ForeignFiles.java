@@ -5,14 +5,9 @@ import dev.tarn.common.TarnException;
 import dev.tarn.table.Warehouse;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -24,13 +19,13 @@ import org.apache.iceberg.io.OutputFile;
  */
 final class ForeignFiles implements FileIO {
   private static final long serialVersionUID = 1L;
-  private static final int MAX_BYTES = 128 << 20;
-  private static final String LOCAL = "file://";
+  private static final int MAX_BYTES = 256 << 20;
 
   private final transient Warehouse warehouse;
   private final transient Map<String, Optional<byte[]>> copies = new HashMap<>();
   private final transient Map<String, byte[]> withoutCopy = new HashMap<>();
-  private final transient Set<Path> unsynced = new LinkedHashSet<>();
+
+  private transient int fetchedBytes;
 
   ForeignFiles(Warehouse warehouse) {
     this.warehouse = warehouse;
@@ -57,37 +52,18 @@ final class ForeignFiles implements FileIO {
 
   private byte[] fetch(String location) {
     try (InputStream stream = warehouse.storage().newInputFile(location).newStream()) {
-      byte[] content = stream.readNBytes(MAX_BYTES + 1);
-      if (content.length > MAX_BYTES) {
+      byte[] content = stream.readNBytes(MAX_BYTES - fetchedBytes + 1);
+      fetchedBytes += content.length;
+      if (fetchedBytes > MAX_BYTES) {
         throw new TarnException(
-            ErrorCode.LIMIT_EXCEEDED, "%s is larger than %d MiB", location, MAX_BYTES >> 20);
+            ErrorCode.LIMIT_EXCEEDED,
+            "with %s, the request's new metadata files are larger than %d MiB",
+            location,
+            MAX_BYTES >> 20);
       }
       return content;
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not read " + location);
-    }
-  }
-
-  /** Notes a new file in a table's folder. An engine that writes to a local disk does not sync. */
-  void arrived(String folder, String location) {
-    String file = warehouse.storage().canonical(location);
-    if (file.startsWith(LOCAL)) {
-      Path above =
-          Path.of(warehouse.storage().canonical(folder).substring(LOCAL.length())).getParent();
-      for (Path path = Path.of(file.substring(LOCAL.length()));
-          path != null && unsynced.add(path) && !path.equals(above); ) {
-        path = path.getParent();
-      }
-    }
-  }
-
-  void sync() {
-    for (Path path : unsynced) {
-      try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-        channel.force(true);
-      } catch (IOException failure) {
-        throw TarnException.ofIo(failure, "could not commit a file");
-      }
     }
   }
 

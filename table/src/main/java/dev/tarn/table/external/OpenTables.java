@@ -209,6 +209,7 @@ public final class OpenTables {
     }
     properties.check(base.properties(), next.properties(), confinement);
     Updates.checkIds(base, next);
+    Updates.checkRemovedSchemas(base, next);
     TableMetadata tidied =
         amended(
             next,
@@ -226,6 +227,7 @@ public final class OpenTables {
       TableMetadata next,
       List<Snapshot> added,
       Writer writer) {
+    admission.checkRemovedSpecs();
     RowChanges last = RowChanges.NONE;
     for (Snapshot snapshot : added) {
       last = admission.admit(parentOf(snapshot, next).or(() -> parentOf(snapshot, base)), snapshot);

@@ -23,10 +23,12 @@ public final class Submission {
   private final List<Attachment> attachments = new ArrayList<>();
   private final List<Runnable> whenApplied = new ArrayList<>();
   private final ForeignFiles files;
+  private final LocalSync local;
 
   public Submission(Warehouse warehouse) {
     this.warehouse = warehouse;
     this.files = new ForeignFiles(warehouse);
+    this.local = new LocalSync(warehouse.storage());
   }
 
   public void add(Change change) {
@@ -61,6 +63,10 @@ public final class Submission {
     return files;
   }
 
+  void arrived(String tableFolder, String location) {
+    local.add(tableFolder, location);
+  }
+
   void write(String location, byte[] content) {
     written.put(location, content);
   }
@@ -75,8 +81,7 @@ public final class Submission {
     documents.putAll(written);
     boolean mayHaveLanded = false;
     try {
-      files.sync();
-      warehouse.storage().writeAll(written);
+      local.syncAndWrite(written);
       mayHaveLanded = true;
       CommitOutcome outcome =
           warehouse

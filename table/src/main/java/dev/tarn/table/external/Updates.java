@@ -30,6 +30,9 @@ final class Updates {
   // commit.
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(1);
 
+  // Row ids are allotted across all branches, and never given back.
+  private static final long MAX_ADDED_ROWS = 1L << 44;
+
   private Updates() {}
 
   /** Runs the library on what a client sent. Whatever it throws is then the client's mistake. */
@@ -159,7 +162,9 @@ final class Updates {
     Set<Long> earlier = new HashSet<>();
     for (Snapshot snapshot : added) {
       Long parent = snapshot.parentId();
-      if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
+      if (base.snapshot(snapshot.snapshotId()) != null || earlier.contains(snapshot.snapshotId())) {
+        throw new ValidationException("Snapshot already exists for id: %s", snapshot.snapshotId());
+      } else if (parent != null && base.snapshot(parent) == null && !earlier.contains(parent)) {
         throw new CommitFailedException(
             "The parent %s of snapshot %s is not in the table", parent, snapshot.snapshotId());
       }
@@ -174,11 +179,34 @@ final class Updates {
     }
   }
 
+  /** Manifests are read by the types of their partition fields, also of columns that are gone. */
+  static void checkRemovedSchemas(TableMetadata base, TableMetadata next) {
+    if (!next.schemasById().keySet().containsAll(base.schemasById().keySet())) {
+      Set<Integer> lost = columnIds(base);
+      lost.removeAll(columnIds(next));
+      if (next.snapshots().stream()
+              .map(Snapshot::schemaId)
+              .anyMatch(id -> id != null && !next.schemasById().containsKey(id))
+          || next.specs().stream()
+              .flatMap(spec -> spec.fields().stream())
+              .map(PartitionField::sourceId)
+              .anyMatch(lost::contains)) {
+        throw new CommitFailedException(
+            "A snapshot or a partition spec still needs a schema that would be removed");
+      }
+    }
+  }
+
   static void checkReadable(TableMetadata metadata, Snapshot snapshot) {
     if (snapshot.schemaId() != null && !metadata.schemasById().containsKey(snapshot.schemaId())) {
       throw new ValidationException(
           "Snapshot %s has schema %s, which the table lacks",
           snapshot.snapshotId(), snapshot.schemaId());
+    } else if (metadata.formatVersion() >= 3
+        && snapshot.addedRows() != null
+        && snapshot.addedRows() > MAX_ADDED_ROWS) {
+      throw new ValidationException(
+          "Snapshot %s claims more row ids than a commit can take", snapshot.snapshotId());
     } else if (snapshot.timestampMillis() > System.currentTimeMillis() + CLOCK_SKEW.toMillis()) {
       throw new ValidationException(
           "Snapshot %s has a time in the future; check the client's clock", snapshot.snapshotId());

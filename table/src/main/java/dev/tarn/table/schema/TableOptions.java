@@ -54,7 +54,13 @@ public final class TableOptions {
   private record Option(
       String name, String property, String fallback, BinaryOperator<String> check) {
     String in(TableMetadata metadata) {
-      return check.apply(name, metadata.property(property, fallback));
+      try {
+        return check.apply(name, metadata.property(property, fallback));
+      } catch (TarnException anotherEnginesValue) {
+        // Such as a codec that Tarn does not write. An option is a preference, and must not block
+        // writes.
+        return fallback;
+      }
     }
   }
 
