@@ -6,16 +6,13 @@ import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.catalog.store.Step;
 import dev.tarn.catalog.store.Store;
 import dev.tarn.catalog.store.StoreException;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The metadata database. Reads and writes ride out its restarts, and its conflicts. */
@@ -75,39 +72,7 @@ public final class Database implements AutoCloseable {
    * The work may run several times, and is applied once.
    */
   public <T> T write(Function<Sql, T> work) {
-    String operation = OperationId.random().value().toString();
-    AtomicReference<T> unconfirmed = new AtomicReference<>();
-    AtomicBoolean sent = new AtomicBoolean();
-    // Whoever holds the lock knows that every earlier try has ended.
-    Predicate<Sql> landed =
-        sql -> sql.number("SELECT count(*) FROM operations WHERE id = ?", operation) > 0;
-    try {
-      return repeat(
-          sql -> {
-            if (!sent.get() || !landed.test(sql)) {
-              unconfirmed.set(work.apply(sql));
-              sql.append("operations", operation, null);
-              sql.flush();
-              sent.set(true);
-            }
-            return unconfirmed.get();
-          });
-    } catch (DoubtfulCommit doubt) {
-      TarnException cause = TarnException.of(doubt);
-      boolean applied;
-      try {
-        applied = repeat(landed::test);
-      } catch (DoubtfulCommit | TarnException stillFailing) {
-        throw new TarnException(
-            ErrorCode.OUTCOME_UNKNOWN,
-            "it is unknown whether the change was made: %s",
-            cause.getMessage());
-      }
-      if (!applied) {
-        throw cause;
-      }
-      return unconfirmed.get();
-    }
+    return new Write<>(work).applyOnce(this);
   }
 
   /**

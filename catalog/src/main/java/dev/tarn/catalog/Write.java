@@ -1,0 +1,56 @@
+package dev.tarn.catalog;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Work that must be applied once, however often its transaction is tried. Each try also inserts one
+ * key, and whoever holds the lake's lock knows that all earlier tries have ended.
+ */
+final class Write<T> {
+  private final String operation = OperationId.random().value().toString();
+  private final Function<Sql, T> work;
+
+  /** The result of the last try that got as far as its COMMIT. */
+  private Optional<T> unconfirmed = Optional.empty();
+
+  Write(Function<Sql, T> work) {
+    this.work = work;
+  }
+
+  T applyOnce(Database database) {
+    try {
+      return database.repeat(sql -> landed(sql).orElseGet(() -> attempt(sql)));
+    } catch (Database.DoubtfulCommit doubt) {
+      TarnException cause = TarnException.of(doubt);
+      return settle(database, cause).orElseThrow(() -> cause);
+    }
+  }
+
+  private T attempt(Transaction sql) {
+    T result = work.apply(sql);
+    sql.append("operations", operation, null);
+    // What can fail does so now, while that leaves no doubt.
+    sql.flush();
+    unconfirmed = Optional.of(result);
+    return result;
+  }
+
+  private Optional<T> landed(Sql sql) {
+    return unconfirmed.filter(
+        unused -> sql.number("SELECT count(*) FROM operations WHERE id = ?", operation) > 0);
+  }
+
+  private Optional<T> settle(Database database, TarnException cause) {
+    try {
+      return database.repeat(this::landed);
+    } catch (Database.DoubtfulCommit | TarnException stillFailing) {
+      throw new TarnException(
+          ErrorCode.OUTCOME_UNKNOWN,
+          "it is unknown whether the change was made: %s",
+          cause.getMessage());
+    }
+  }
+}
