@@ -43,7 +43,7 @@ final class Migrations {
     for (int next = version + 1; next <= FORMAT_VERSION; next++) {
       List<String> statements = statements(next);
       requireFreeNames(database, sql, statements);
-      statements.forEach(statement -> database.store().define(statement).forEach(sql::defer));
+      statements.forEach(statement -> sql.defer(database.store().adapt(statement)));
     }
     if (version == 0) {
       found(sql, now, founder);

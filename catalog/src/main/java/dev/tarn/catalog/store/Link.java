@@ -54,8 +54,11 @@ public final class Link {
 
   // pgJDBC keeps what it has prepared by itself.
   private void runTogether(List<Step> steps) throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement(steps.stream().map(Step::sql).collect(joining("\n;")))) {
+    String sql =
+        steps.size() == 1
+            ? steps.get(0).sql()
+            : steps.stream().map(Step::sql).collect(joining("\n;"));
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
       execute(statement, steps);
     }
   }

@@ -43,6 +43,10 @@ public final class PostgresStore implements Store {
       SET max_parallel_workers_per_gather = 0; SET plan_cache_mode = force_generic_plan
       """;
 
+  // Documents are compressed under the lock, and the default method is many times slower.
+  private static final String COMPRESSION =
+      "SELECT set_config(name, 'lz4', false) FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals);";
+
   // Stronger settings stay. Setting even those pins them against a reload of the configuration.
   private static final String DURABILITY =
       """
@@ -91,6 +95,7 @@ public final class PostgresStore implements Store {
       statement.execute(
           "SET statement_timeout = 0; SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %d; "
                   .formatted(stall.toMillis() / 2, stall.toMillis())
+              + COMPRESSION
               + PLANS);
       ResultSet row = statement.executeQuery(DURABILITY);
       row.next();
@@ -125,8 +130,8 @@ public final class PostgresStore implements Store {
   }
 
   @Override
-  public List<String> define(String statement) {
-    return List.of(TEXT.matcher(statement).replaceAll("TEXT COLLATE \"C\""));
+  public String adapt(String definition) {
+    return TEXT.matcher(definition).replaceAll("TEXT COLLATE \"C\"");
   }
 
   @Override

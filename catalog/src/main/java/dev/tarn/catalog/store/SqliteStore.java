@@ -40,8 +40,8 @@ public record SqliteStore(Path file) implements Store {
   }
 
   @Override
-  public List<String> define(String statement) {
-    return List.of(statement);
+  public String adapt(String definition) {
+    return definition;
   }
 
   @Override

@@ -20,14 +20,15 @@ public final class Step {
 
   private static final int MAX_PARAMETERS = 1000;
 
-  private final StringBuilder head;
+  private final String head;
   private final String tail;
   private final Rows rows;
   private final List<@Nullable Object> parameters = new ArrayList<>();
+  private int rowCount = 1;
   private int changed;
 
   private Step(String head, String tail, Rows rows, @Nullable Object[] values) {
-    this.head = new StringBuilder(head);
+    this.head = head;
     this.tail = tail;
     this.rows = rows;
     add(values);
@@ -44,7 +45,10 @@ public final class Step {
   /** An insert of one row, to which {@link #addRow} adds more. */
   public static Step insert(String table, String onConflict, @Nullable Object... values) {
     return new Step(
-        "INSERT INTO " + table + " VALUES " + marks(values), " " + onConflict, row -> {}, values);
+        "INSERT INTO " + table + " VALUES " + marks(values.length),
+        " " + onConflict,
+        row -> {},
+        values);
   }
 
   /** Returns false if the statement is long enough already. */
@@ -53,23 +57,32 @@ public final class Step {
       return false;
     }
     add(values);
-    head.append(", ").append(marks(values));
+    rowCount++;
     return true;
   }
 
-  private static String marks(@Nullable Object[] values) {
-    return "(?" + ", ?".repeat(values.length - 1) + ")";
+  private static String marks(int count) {
+    return "(?" + ", ?".repeat(count - 1) + ")";
   }
 
   private void add(@Nullable Object[] values) {
     for (Object value : values) {
-      if (value instanceof String text && !text.codePoints().allMatch(Step::isStorable)) {
+      if (value instanceof String text && !isStorable(text)) {
         throw new TarnException(
             ErrorCode.INVALID_ENCODING,
             "the catalog cannot hold text with a zero byte or half of a surrogate pair");
       }
     }
     parameters.addAll(Arrays.asList(values));
+  }
+
+  private static boolean isStorable(String text) {
+    for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+      if (!isStorable(text.codePointAt(i))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** PostgreSQL refuses a zero, and both drivers would turn a lone surrogate into "?". */
@@ -84,7 +97,10 @@ public final class Step {
   }
 
   public String sql() {
-    return head + tail;
+    // The caller's own string has its hash already, by which prepared statements are found.
+    return tail.isEmpty()
+        ? head
+        : head + (", " + marks(parameters.size() / rowCount)).repeat(rowCount - 1) + tail;
   }
 
   List<@Nullable Object> parameters() {

@@ -18,8 +18,8 @@ public interface Store {
   /** Whether statements joined by semicolons run in one round trip. */
   boolean pipelines();
 
-  /** The statements that carry out one statement of a migration. */
-  List<String> define(String statement);
+  /** A statement of a migration, as this store must run it. */
+  String adapt(String definition);
 
   /** A query for the names of the tables and indexes that exist. */
   String relations();
