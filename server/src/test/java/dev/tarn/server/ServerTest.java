@@ -16,9 +16,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -88,8 +91,7 @@ class ServerTest {
       for (RawClient client : List.of(idle, busy, copying)) {
         assertThat(client.untilReady()).endsWith("E FATAL 57P01", "closed");
       }
-      assertThat(Thread.getAllStackTraces().values().stream().flatMap(Stream::of))
-          .noneMatch(frame -> frame.getClassName().endsWith(".Reply"));
+      assertThat(someThreadIsIn("Reply")).isFalse();
       assertThat(run(afterwards, "SELECT count(*) FROM t")).containsExactly("0");
       TestServer.assertFails("08001", () -> TestServer.connectTo(server.pgPort()));
     }
@@ -117,6 +119,45 @@ class ServerTest {
     } finally {
       threads.shutdownNow();
     }
+  }
+
+  @Test
+  @Timeout(120)
+  void closingLetsARequestUnderWayFinish() throws Exception {
+    Server server = Server.start(SERVER.lake(), ServerOptions.on(HOST, 0, 0));
+    int port = server.httpPort();
+    HttpRequest login =
+        HttpRequest.newBuilder(
+                URI.create("http://" + HOST + ":" + port + "/iceberg/v1/oauth/tokens"))
+            .header("Content-Type", "application/x-www-form-urlencoded")
+            .POST(
+                HttpRequest.BodyPublishers.ofString(
+                    "grant_type=client_credentials&client_id=admin&client_secret=correct+horse"))
+            .build();
+    CompletableFuture<HttpResponse<String>> reply;
+    CompletableFuture<Void> closed;
+    try (Connection lock =
+        DriverManager.getConnection(
+            "jdbc:sqlite:" + SERVER.lake().resources().directory().resolve("metadata.db"))) {
+      run(lock, "BEGIN IMMEDIATE");
+      reply = HttpClient.newHttpClient().sendAsync(login, HttpResponse.BodyHandlers.ofString());
+      while (!someThreadIsIn("Write")) {
+        Thread.sleep(10);
+      }
+      closed = CompletableFuture.runAsync(server::close, task -> new Thread(task).start());
+      while (!someThreadIsIn("HttpListener")) {
+        Thread.sleep(10);
+      }
+    }
+
+    assertThat(reply.get().body()).contains("access_token");
+    closed.get();
+  }
+
+  private static boolean someThreadIsIn(String className) {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Stream::of)
+        .anyMatch(frame -> frame.getClassName().endsWith("." + className));
   }
 
   private static int insertUntilRefused(Connection connection, CountDownLatch underWay) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
 import java.util.Optional;
 import org.eclipse.jetty.server.ConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -17,6 +18,14 @@ import org.eclipse.jetty.server.ServerConnector;
 
 /** Serves the HTTP routes. */
 public final class HttpListener implements AutoCloseable {
+
+  private static final int BACKLOG = 1024;
+
+  /** How long requests under way, such as commits, may hold up the shutdown. */
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  /** How long a silent connection may. */
+  private static final Duration FAREWELL = Duration.ofMillis(250);
 
   private final Javalin javalin;
 
@@ -30,13 +39,14 @@ public final class HttpListener implements AutoCloseable {
     // Bound here, because Javalin would log a port in use as its own failure.
     ServerSocketChannel channel = ServerSocketChannel.open();
     try {
-      channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address);
+      channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address, BACKLOG);
       return new HttpListener(
           Javalin.start(
               config -> {
                 config.startup.showJavalinBanner = false;
                 config.startup.showOldJavalinVersionWarning = false;
                 config.startup.startupWatcherEnabled = false;
+                config.jetty.modifyServer(jetty -> jetty.setStopTimeout(PATIENCE.toMillis()));
                 config.jetty.addConnector(
                     (jetty, http) ->
                         adopt(channel, new ServerConnector(jetty, protocols(http, tls))));
@@ -55,6 +65,7 @@ public final class HttpListener implements AutoCloseable {
 
   private static ServerConnector adopt(ServerSocketChannel channel, ServerConnector connector) {
     try {
+      connector.setShutdownIdleTimeout(FAREWELL.toMillis());
       connector.open(channel);
       return connector;
     } catch (IOException failure) {
