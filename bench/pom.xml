@@ -12,10 +12,6 @@
   <artifactId>tarn-bench</artifactId>
   <description>Benchmarks beside peers. Not shipped.</description>
 
-  <properties>
-    <aws.version>2.54.17</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
@@ -107,6 +103,17 @@
       <groupId>org.eclipse.jetty.ee10</groupId>
       <artifactId>jetty-ee10-servlet</artifactId>
       <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>3.4.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>3.4.3</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -35,8 +35,9 @@ public final class Bench implements Callable<Integer> {
           new LookupBenchmark(),
           new StartBenchmark(),
           new MemoryBenchmark(),
-          new RestBenchmark(Stores.Kind.LOCAL),
-          new RestBenchmark(Stores.Kind.REMOTE),
+          RestBenchmark.LOCAL,
+          RestBenchmark.PLAIN,
+          RestBenchmark.S3,
           new ScaleBenchmark(Stores.Kind.LOCAL),
           new ScaleBenchmark(Stores.Kind.REMOTE));
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTCatalogServlet;
@@ -21,7 +22,8 @@ record ReferenceCatalog(Process process, String uri) implements AutoCloseable {
   /** As many as Tarn has for reading. Its default of 2 would hold 8 writers back. */
   private static final String CONNECTIONS = "8";
 
-  static ReferenceCatalog start(Map<String, String> properties) throws IOException {
+  static ReferenceCatalog start(Map<String, String> stores, Map<String, String> tuning)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -30,7 +32,9 @@ record ReferenceCatalog(Process process, String uri) implements AutoCloseable {
                 "-cp",
                 System.getProperty("java.class.path"),
                 ReferenceCatalog.class.getName()));
-    properties.forEach((name, value) -> command.add(name + "=" + value));
+    List.of(stores, tuning)
+        .forEach(
+            properties -> properties.forEach((name, value) -> command.add(name + "=" + value)));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     Process process = builder.start();
@@ -46,6 +50,7 @@ record ReferenceCatalog(Process process, String uri) implements AutoCloseable {
         .map(argument -> argument.split("=", 2))
         .forEach(pair -> properties.put(pair[0], pair[1]));
     JdbcCatalog catalog = new JdbcCatalog();
+    catalog.setConf(new Configuration());
     catalog.initialize("reference", properties);
     ServletContextHandler handler = new ServletContextHandler();
     handler.addServlet(

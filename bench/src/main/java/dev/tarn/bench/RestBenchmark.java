@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -12,36 +13,64 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.iceberg.io.FileIO;
 
-/** Commits and loads over Iceberg REST, beside the reference catalog on the same stores. */
-record RestBenchmark(Stores.Kind kind) implements Benchmark {
+/**
+ * Commits and loads over Iceberg REST, beside the reference catalog on the same stores.
+ *
+ * @param tuning the properties in which the peer departs from its defaults
+ * @param note what a reader must know of that peer
+ */
+record RestBenchmark(
+    String name,
+    Stores.Kind kind,
+    int warmUps,
+    String peer,
+    Map<String, String> tuning,
+    String note)
+    implements Benchmark {
+  static final RestBenchmark LOCAL =
+      new RestBenchmark(
+          "rest",
+          Stores.Kind.LOCAL,
+          15,
+          "reference catalog",
+          Map.of(),
+          "The peer writes through Hadoop, its default, which syncs nothing but starts a chmod for each file.");
+  static final RestBenchmark PLAIN =
+      new RestBenchmark(
+          "rest-plain",
+          Stores.Kind.LOCAL,
+          20,
+          "reference catalog without Hadoop",
+          Map.of("io-impl", PlainFiles.class.getName()),
+          "The peer writes plain files and syncs none.");
+  static final RestBenchmark S3 =
+      new RestBenchmark(
+          "rest-s3",
+          Stores.Kind.REMOTE,
+          7,
+          "reference catalog",
+          Map.of(),
+          "The peer uses Iceberg's S3FileIO.");
   private static final int WRITERS = 8;
   private static final int APPENDS = 25;
-  private static final String PEER = "reference catalog";
-
-  @Override
-  public String name() {
-    return kind == Stores.Kind.LOCAL ? "rest" : "rest-s3";
-  }
 
   @Override
   public List<Finding> run(Workbench workbench)
       throws IOException, SQLException, InterruptedException {
-    Race commits =
-        new Race(
-            (int) workbench.scaled(kind == Stores.Kind.LOCAL ? 20 : 5), (int) workbench.scaled(5));
-    Race loads = new Race((int) workbench.scaled(4000), (int) workbench.scaled(1001));
+    Race commits = new Race((int) workbench.scaled(warmUps), (int) workbench.scaled(5));
+    Race loads = new Race((int) workbench.scaled(600L * warmUps), (int) workbench.scaled(1001));
     try (Stores stores = kind.open(workbench);
         FileIO files = stores.files();
         TarnServer server = TarnServer.start(stores.tarn("lake"));
-        ReferenceCatalog reference = ReferenceCatalog.start(stores.reference())) {
+        ReferenceCatalog reference = ReferenceCatalog.start(stores.reference(), tuning)) {
       Writers tarn = new Writers(server.rest(), files);
-      Writers peer = new Writers(reference.rest(), files);
+      Writers other = new Writers(reference.rest(), files);
       return List.of(
-          rate(commits.run(tarn::commit, peer::commit), commits),
+          rate(commits.run(tarn::commit, other::commit), commits),
           Finding.of(
               "`loadTable`, on " + kind.description,
-              loads.run(tarn::load, peer::load),
-              PEER,
+              loads.run(tarn::load, other::load),
+              peer,
               0.5,
               "A load is of one of those tables, in full and without an ETag; "
                   + loads.method()
@@ -51,17 +80,17 @@ record RestBenchmark(Stores.Kind kind) implements Benchmark {
 
   private Finding rate(Race.Medians medians, Race race) {
     double tarn = WRITERS * APPENDS * 1e9 / medians.tarn().toNanos();
-    double peer = WRITERS * APPENDS * 1e9 / medians.peer().toNanos();
+    double other = WRITERS * APPENDS * 1e9 / medians.peer().toNanos();
     return new Finding(
         "Commit requests of " + WRITERS + " writers, on " + kind.description,
         Finding.format("%.0f/s", tarn),
-        Finding.format("%.0f/s (%s)", peer, PEER),
-        Finding.format("%.2f×", tarn / peer),
+        Finding.format("%.0f/s (%s)", other, peer),
+        Finding.format("%.2f×", tarn / other),
         "≥ 2×",
-        tarn >= 2 * peer,
+        tarn >= 2 * other,
         Finding.format(
-            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked.",
-            APPENDS, race.method()));
+            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked. Tarn checks a token and the new manifests, and the peer neither. %s",
+            APPENDS, race.method(), note));
   }
 
   /** The writers of one catalog, and the tables of their last run. */

@@ -49,11 +49,11 @@ interface Stores extends AutoCloseable {
     public Map<String, String> reference() {
       return Map.of(
           "uri",
-              "jdbc:sqlite:"
-                  + workbench.scratch().resolve("reference.db")
-                  + "?journal_mode=WAL&synchronous=FULL&busy_timeout=60000",
-          "warehouse", workbench.scratch().resolve("reference").toString(),
-          "io-impl", PlainFiles.class.getName());
+          "jdbc:sqlite:"
+              + workbench.scratch().resolve("reference.db")
+              + "?journal_mode=WAL&synchronous=FULL&busy_timeout=60000",
+          "warehouse",
+          workbench.scratch().resolve("reference").toString());
     }
 
     @Override
