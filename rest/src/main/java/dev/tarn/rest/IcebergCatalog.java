@@ -33,7 +33,8 @@ public final class IcebergCatalog implements AutoCloseable {
       }
       return router.dispatch(
           request,
-          parameters -> new Call(lake.resources().catalog(), request, caller(request), parameters));
+          parameters ->
+              new Call(lake.resources().catalog(), request, () -> caller(request), parameters));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
       return Failures.of(failure);
     }

@@ -10,6 +10,7 @@ import dev.tarn.engine.access.Rights;
 import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
@@ -23,16 +24,21 @@ public final class Call {
 
   private final Catalog catalog;
   private final Request request;
-  private final Rights rights;
+  private final Supplier<Rights> login;
   private final Map<String, String> parameters;
   private final Map<String, String> query;
   private @Nullable String body;
+  private Rights rights;
+  private boolean rightsAreFresh = true;
 
   /** The parameters are the path's, by name, and still encoded. */
-  public Call(Catalog catalog, Request request, Rights rights, Map<String, String> parameters) {
+  public Call(
+      Catalog catalog, Request request, Supplier<Rights> login, Map<String, String> parameters) {
     this.catalog = catalog;
     this.request = request;
-    this.rights = rights;
+    this.login = login;
+
+    this.rights = login.get();
     this.parameters = parameters;
     this.query = Bodies.form(request.query());
   }
@@ -92,6 +98,7 @@ public final class Call {
   public String body() {
     if (body == null) {
       body = Bodies.read(request, MAX_BODY_BYTES);
+      rightsAreFresh = false;
     }
     return body;
   }
@@ -113,6 +120,11 @@ public final class Call {
   }
 
   public Lookup open(String refName) {
+    // A client decides how long its body takes, and must not outlast a REVOKE that way.
+    if (!rightsAreFresh) {
+      rights = login.get();
+    }
+    rightsAreFresh = false;
     Ref ref =
         Optional.of(refName)
             .filter(name -> name.indexOf('\0') < 0)

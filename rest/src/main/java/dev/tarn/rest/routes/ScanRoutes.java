@@ -39,8 +39,8 @@ public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
   private static final Pattern PLAN_TASK = Pattern.compile("(.+):([0-9]{1,6})");
 
   public Response plan(Call call) {
-    Entry table = call.head().readable(Entry.Kind.TABLE, call.identifier());
     call.body(PlanTableScanRequest.class);
+    Entry table = call.head().readable(Entry.Kind.TABLE, call.identifier());
     ObjectNode kept = Json.object().put("version", table.version()).put("request", call.body());
     // A repeat under one idempotency key finds the first plan.
     String id =

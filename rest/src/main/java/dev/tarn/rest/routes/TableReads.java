@@ -95,7 +95,8 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   }
 
   public Response sign(Call call) {
-    StorageAccess.Signature signature = storage.sign(accessByName(call), call.body());
+    String request = call.body();
+    StorageAccess.Signature signature = storage.sign(accessByName(call), request);
     return Response.of(200, signature.json())
         .with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
   }

@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.server.TestServer;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.util.Base64;
 import java.util.HashMap;
@@ -328,6 +332,28 @@ class RightsTest {
         LocalFiles.path(table.currentSnapshot().allManifests(table.io()).get(0).path()), "changed");
 
     assertThat(LAKE.sql("SELECT id FROM pinned")).containsExactly("1");
+  }
+
+  @Test
+  void aSlowBodyDoesNotOutlastARevoke() throws Exception {
+    Table table = tableFor("slow", ", INSERT");
+    byte[] body = Engine.appendRequest(table, Engine.write(table, 1)).getBytes(UTF_8);
+    String head =
+        "POST /iceberg/%s/slow HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n";
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), LAKE.port())) {
+      BufferedReader replies =
+          new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+      socket
+          .getOutputStream()
+          .write(head.formatted(TABLES, LAKE.token("slow_user"), body.length).getBytes(UTF_8));
+      // The server asks for the body only once it knows the caller.
+      assertThat(replies.readLine()).contains("100");
+      replies.readLine();
+      LAKE.sql("REVOKE INSERT ON slow FROM slow_user");
+      socket.getOutputStream().write(body);
+
+      assertThat(replies.readLine()).contains("403");
+    }
   }
 
   @Test
