@@ -43,8 +43,10 @@ final class S3Grants implements AutoCloseable {
         given -> {
           // PyIceberg looks for them only here, and so does Java for a batch of deletes.
           config.putAll(given.config());
-          config.put("client.refresh-credentials-endpoint", access.route() + "/credentials");
-          config.put("credentials.uri", access.route() + "/credentials");
+          if (access.canRefresh()) {
+            config.put("client.refresh-credentials-endpoint", access.route() + "/credentials");
+            config.put("credentials.uri", access.route() + "/credentials");
+          }
         });
     if (credential.isEmpty() || access.level() == Level.ADD) {
       config.putAll(signingSettings(access));

@@ -2,6 +2,7 @@ package dev.tarn.rest.storage;
 
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * What one caller may do with one table's files.
@@ -12,6 +13,7 @@ import java.util.Set;
  * @param mayList whether every branch and tag is open to the user. All of them keep their files in
  *     the one folder, under names that only a listing gives away.
  * @param delegation the values of the request's X-Iceberg-Access-Delegation
+ * @param client the request's X-Client-Version, or empty
  */
 public record TableAccess(
     String user,
@@ -19,7 +21,21 @@ public record TableAccess(
     Level level,
     String route,
     boolean mayList,
-    Set<String> delegation) {
+    Set<String> delegation,
+    String client) {
+  private static final Pattern JAVA_BEFORE_1_9 = Pattern.compile("Apache Iceberg 1\\.[0-8]\\.");
+
+  /** For a client that does not say what it is. */
+  public TableAccess(
+      String user,
+      List<String> folders,
+      Level level,
+      String route,
+      boolean mayList,
+      Set<String> delegation) {
+    this(user, folders, level, route, mayList, delegation, "");
+  }
+
   /** How far the caller is trusted with the files. */
   public enum Level {
     READ,
@@ -27,6 +43,11 @@ public record TableAccess(
     ADD,
     /** May write the table on every branch. */
     WRITE
+  }
+
+  /** Those versions call the route before their first read, and without their login. */
+  boolean canRefresh() {
+    return !JAVA_BEFORE_1_9.matcher(client).lookingAt();
   }
 
   boolean asksOnlyForSigning() {

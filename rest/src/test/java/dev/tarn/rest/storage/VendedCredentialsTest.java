@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -94,6 +95,26 @@ class VendedCredentialsTest extends TwoTables {
     elapsed = Sessions.REUSE;
 
     assertThat(reader.vended().accessKeyId()).isNotEqualTo(first);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Apache Iceberg 1.8.1 (commit 9ce0fcf),false",
+    "Apache Iceberg 1.12.0,true",
+    "'',true"
+  })
+  void aClientIsToldWhereToRefreshUnlessThatWouldBreakIt(String client, boolean told) {
+    TableAccess plain = engine(Level.READ).access();
+    Map<String, String> config =
+        grants
+            .grant(
+                new TableAccess(
+                    "ana", plain.folders(), Level.READ, plain.route(), true, Set.of(), client))
+            .config();
+
+    assertThat(config).containsKey("s3.session-token");
+    assertThat(config.get("client.refresh-credentials-endpoint"))
+        .isEqualTo(told ? plain.route() + "/credentials" : null);
   }
 
   @Test
