@@ -30,6 +30,8 @@
     <module>server</module>
     <module>cli</module>
     <module>bench</module>
+    <module>interop/spark</module>
+    <module>interop</module>
   </modules>
 
   <properties>
