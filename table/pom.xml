@@ -12,10 +12,6 @@
   <artifactId>tarn-table</artifactId>
   <description>Iceberg tables: transactions, scans, writes and rebase.</description>
 
-  <properties>
-    <aws.version>2.54.17</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>

@@ -12,10 +12,6 @@
   <artifactId>tarn-testing</artifactId>
   <description>Outside programs that tests start and stop. Not shipped.</description>
 
-  <properties>
-    <aws.version>2.54.17</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.postgresql</groupId>

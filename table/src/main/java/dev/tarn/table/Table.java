@@ -1,5 +1,7 @@
 package dev.tarn.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
 import dev.tarn.common.Cancellation;
@@ -235,9 +237,9 @@ public final class Table {
                         : OptionalLong.of(snapshot.parentId()),
                     snapshot.sequenceNumber(),
                     Instant.ofEpochMilli(snapshot.timestampMillis()),
-                    snapshot.operation(),
+                    requireNonNullElse(snapshot.operation(), ""),
                     snapshot.manifestListLocation(),
-                    Map.copyOf(snapshot.summary())))
+                    Map.copyOf(requireNonNullElse(snapshot.summary(), Map.of()))))
         .toList();
   }
 

@@ -77,6 +77,8 @@ public final class RuntimeImage {
     List<String> options = new ArrayList<>(further);
     options.add("-Dfile.encoding=UTF-8");
     options.add("-Dorg.sqlite.lib.path=" + lib);
+    // By default the JDK keeps only five connections to an object store for further requests.
+    options.add("-Dhttp.maxConnections=64");
     // The JVM's own warnings would otherwise land among the results on standard output.
     options.addAll(List.of("-Xlog:disable", "-Xlog:all=warning,cds*=off:stderr"));
     if (Runtime.version().feature() >= 23) {

@@ -25,6 +25,7 @@ import org.apache.arrow.vector.VarCharVector;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -33,14 +34,22 @@ import org.roaringbitmap.RoaringBitmap;
 public final class DeletedRows {
   private final Storage storage;
   private final Duck duck;
-  private final Cache<String, Map<String, RoaringBitmap>> cache =
+  private final Cache<Key, Map<String, RoaringBitmap>> cache =
       Caffeine.newBuilder()
           .executor(Runnable::run)
           .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
-          .<String, Map<String, RoaringBitmap>>weigher(
+          .<Key, Map<String, RoaringBitmap>>weigher(
               (key, bitmaps) ->
                   bitmaps.values().stream().mapToInt(bitmap -> 500 + bitmap.getSizeInBytes()).sum())
           .build();
+
+  /** All that a manifest says of a delete file and that decides what is read from it. */
+  private record Key(
+      String location,
+      long fileBytes,
+      @Nullable Long offset,
+      @Nullable Long length,
+      @Nullable String dataFile) {}
 
   public DeletedRows(Storage storage, Duck duck) {
     this.storage = storage;
@@ -61,7 +70,7 @@ public final class DeletedRows {
 
   /** Reads, side by side, the delete files of these data files that are not in memory yet. */
   public void load(List<LiveFile> files, Cancellation cancellation) {
-    Map<String, DeleteFile> unread = new HashMap<>();
+    Map<Key, DeleteFile> unread = new HashMap<>();
     for (LiveFile file : files) {
       for (DeleteFile delete : file.positionDeletes()) {
         if (cache.getIfPresent(key(delete)) == null) {
@@ -80,8 +89,13 @@ public final class DeletedRows {
     cache.put(key(delete), Map.of(dataLocation, positions));
   }
 
-  private static String key(DeleteFile delete) {
-    return delete.location() + "@" + delete.contentOffset();
+  private static Key key(DeleteFile delete) {
+    return new Key(
+        delete.location(),
+        delete.fileSizeInBytes(),
+        delete.contentOffset(),
+        delete.contentSizeInBytes(),
+        delete.referencedDataFile());
   }
 
   /** Reads a delete file afresh: its positions, by data file. */

@@ -7,6 +7,7 @@ import dev.tarn.table.storage.Documents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -53,9 +54,13 @@ public final class Manifests {
               (key, files) -> weight(files.stream().map(LiveFile::data).toList()))
           .build();
 
-  /** Partition values are read as the types of today, and row ids are inherited from the list. */
+  /**
+   * Partition values are read as the types of today.
+   *
+   * @param inherited what a manifest's entries take from the list that names it
+   */
   private record Key(
-      String location, List<Types.StructType> partitionTypes, @Nullable Long firstRowId) {}
+      String location, List<Types.StructType> partitionTypes, List<@Nullable Long> inherited) {}
 
   public Manifests(Documents documents) {
     this.documents = documents;
@@ -81,7 +86,7 @@ public final class Manifests {
         new Key(
             snapshot.manifestListLocation(),
             metadata.specs().stream().map(PartitionSpec::partitionType).toList(),
-            null);
+            List.of());
     return snapshots.get(
         key,
         unused -> match(metadata, dataFiles(metadata, snapshot), deleteFiles(metadata, snapshot)));
@@ -115,7 +120,11 @@ public final class Manifests {
           new Key(
               manifest.path(),
               List.of(complete.spec(manifest.partitionSpecId()).partitionType()),
-              manifest.firstRowId());
+              Arrays.asList(
+                  manifest.firstRowId(),
+                  manifest.sequenceNumber(),
+                  manifest.snapshotId(),
+                  (long) manifest.partitionSpecId()));
       manifests
           .get(
               key,

@@ -1,5 +1,6 @@
 package dev.tarn.table.storage;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
 import java.io.DataInputStream;
@@ -9,7 +10,10 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,20 +42,22 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
  * copies every file that it writes to disk first.
  */
 final class S3Store implements Store {
+  static final String CONTENT_TYPE = "application/octet-stream";
+  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+  static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(7);
   private static final long PART_BYTES = 16L << 20;
   private static final int MAX_PARTS = 10_000;
   private static final int ATTEMPTS = 4;
   private static final int CONNECTIONS = 256;
-  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
-  private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(7);
   private static final int PRECONDITION_FAILED = 412;
   private static final int CONFLICT = 409;
   private static final int RANGE_NOT_SATISFIABLE = 416;
-  private static final String CONTENT_TYPE = "application/octet-stream";
+  private static final String ENCRYPTION_HEADER = "x-amz-server-side-encryption";
   private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
 
   private final S3Access access;
   private final S3Client client;
+  private final S3Shortcut shortcut;
 
   S3Store(S3Access access) {
     this.access = access;
@@ -83,6 +89,7 @@ final class S3Store implements Store {
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
     access.endpoint().ifPresent(builder::endpointOverride);
     client = builder.build();
+    shortcut = new S3Shortcut(access, client.utilities());
   }
 
   S3Access access() {
@@ -94,31 +101,42 @@ final class S3Store implements Store {
     return call(
         "read",
         location,
-        url -> {
-          try {
-            return client.getObject(
-                get(url).range("bytes=" + offset + "-" + (offset + length - 1)).build(),
-                retrying((reply, content) -> sliceOf(reply, content, offset, length)));
-          } catch (AwsServiceException failure) {
-            if (failure.statusCode() != RANGE_NOT_SATISFIABLE) {
-              throw failure;
-            }
-            return new Slice(
-                new byte[0],
-                client
-                    .headObject(head -> head.bucket(url.bucket()).key(url.key()))
-                    .contentLength());
-          }
-        });
+        url -> shortcut.get(url, offset, length).orElseGet(() -> read(url, offset, length)));
   }
 
-  private static Slice sliceOf(
-      GetObjectResponse reply, InputStream content, long offset, int length) throws IOException {
-    String range = reply.contentRange();
-    long size =
-        range == null
-            ? reply.contentLength()
-            : Long.parseLong(range.substring(range.indexOf('/') + 1));
+  private Slice read(ObjectUrl url, long offset, int length) {
+    try {
+      return client.getObject(
+          get(url).range(range(offset, length)).build(),
+          retrying(
+              (reply, content) ->
+                  sliceOf(reply.contentRange(), reply.contentLength(), content, offset, length)));
+    } catch (AwsServiceException failure) {
+      if (failure.statusCode() != RANGE_NOT_SATISFIABLE) {
+        throw failure;
+      }
+      return new Slice(
+          new byte[0],
+          client.headObject(head -> head.bucket(url.bucket()).key(url.key())).contentLength());
+    }
+  }
+
+  static String range(long offset, int length) {
+    return "bytes=" + offset + "-" + (offset + length - 1);
+  }
+
+  /** {@code range} and {@code replyBytes} are the reply's Content-Range and Content-Length. */
+  static Slice sliceOf(
+      @Nullable String range,
+      @Nullable Long replyBytes,
+      InputStream content,
+      long offset,
+      int length)
+      throws IOException {
+    Long size = range == null ? replyBytes : Long.valueOf(range.substring(range.indexOf('/') + 1));
+    if (size == null) {
+      throw new IOException("The reply does not tell the object's size.");
+    }
     if (range == null) {
       // HTTP lets a server answer a range with the whole.
       content.skipNBytes(Math.min(offset, size));
@@ -159,10 +177,16 @@ final class S3Store implements Store {
 
   @Override
   public void write(String location, byte[] content) {
-    call(
-        "write",
-        location,
-        url -> client.putObject(put(url).build(), RequestBody.fromBytes(content)));
+    Map<String, String> headers = new HashMap<>();
+    Optional.ofNullable(encryption())
+        .ifPresent(kind -> headers.put(ENCRYPTION_HEADER, kind.toString()));
+    access.kmsKey().ifPresent(key -> headers.put(ENCRYPTION_HEADER + "-aws-kms-key-id", key));
+    if (!shortcut.put(ObjectUrl.parse(location).orElseThrow(), content, headers)) {
+      call(
+          "write",
+          location,
+          url -> client.putObject(put(url).build(), RequestBody.fromBytes(content)));
+    }
   }
 
   @Override
@@ -306,6 +330,7 @@ final class S3Store implements Store {
                 .toList());
   }
 
+  @CanIgnoreReturnValue
   private <T> T call(String verb, String location, Function<ObjectUrl, T> request) {
     ObjectUrl url = ObjectUrl.parse(location).orElseThrow();
     try {

@@ -74,6 +74,17 @@ class S3StoreTest extends StoreContract {
   }
 
   @Test
+  void theShortcutNeedsNoHelpFromTheSdk() {
+    S3Shortcut shortcut =
+        new S3Shortcut(S3Access.of(properties(), Map.of()), Minio.shared().client().utilities());
+    ObjectUrl url = new ObjectUrl("s3", bucket, "it's  a+b=c/[é] &%20~*");
+    assertThat(shortcut.put(url, random(9), Map.of("x-amz-server-side-encryption", "AES256")))
+        .isTrue();
+    assertThat(Minio.shared().keys(bucket)).containsExactly(url.key());
+    assertThat(shortcut.get(url, 0, 100).orElseThrow().bytes()).isEqualTo(random(9));
+  }
+
+  @Test
   void aCancelledUploadLeavesNoParts() throws IOException {
     Path file = Files.write(folder.resolve("f"), random(17 << 20));
     Cancellation cancelled = new Cancellation();
@@ -130,7 +141,7 @@ class S3StoreTest extends StoreContract {
       assertThat(store.read(root + "/a", 2, 5).bytes())
           .isEqualTo(Arrays.copyOfRange(random(10), 2, 7));
       assertFails(() -> store.read(root + "/a", 0, 1), ErrorCode.STORAGE_UNAVAILABLE, "HTTP 500");
-      assertThat(requests).hasValue(3 + 4);
+      assertThat(requests).hasValue(3 + 5);
     } finally {
       flaky.stop(0);
     }
