@@ -2,6 +2,8 @@ package dev.tarn.table.external;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +54,11 @@ final class ManifestDecoder {
           .build();
 
   /** A file in a manifest, with the numbers that it has or inherits. */
-  record Listed(ContentFile<?> file, @Nullable Long sequence, @Nullable Long firstRowId) {}
+  record Listed(ContentFile<?> file, @Nullable Long sequence, @Nullable Long firstRowId) {
+    Listed withoutStatistics() {
+      return new Listed((ContentFile<?>) file.copyWithoutStats(), sequence, firstRowId);
+    }
+  }
 
   /** A file's schema, and what it is read as. A manifest list has no content and no partition. */
   private record Form(
@@ -70,7 +76,7 @@ final class ManifestDecoder {
 
   private ManifestDecoder() {}
 
-  static List<ManifestFile> list(byte[] content) {
+  static List<ManifestFile> list(String location, byte[] content) {
     try {
       AvroFile file = new AvroFile(content);
       Plan plan =
@@ -91,16 +97,20 @@ final class ManifestDecoder {
             plan.sample().compareAndSet(null, manifest);
             return manifest;
           });
-    } catch (IOException failure) {
-      throw new IllegalArgumentException(failure);
+    } catch (IOException | RuntimeException failure) {
+      throw malformed(location, failure);
     }
   }
 
   /** The files that a manifest does not mark as deleted. */
   static List<Listed> liveFiles(ManifestFile manifest, PartitionSpec spec, byte[] content) {
-    // The library chooses its reader by the name.
-    if (FileFormat.fromFileName(manifest.path()) != FileFormat.AVRO) {
-      throw new IllegalArgumentException("it is not named as an Avro file");
+    // The library chooses its reader by the name, and reads no further than the stated length.
+    if (FileFormat.fromFileName(manifest.path()) != FileFormat.AVRO
+        || manifest.length() != content.length) {
+      throw new TarnException(
+          ErrorCode.BAD_FILE_FORMAT,
+          "%s is not the manifest that its list describes",
+          manifest.path());
     }
     try {
       AvroFile file = new AvroFile(content);
@@ -120,9 +130,15 @@ final class ManifestDecoder {
                 plan.sample().compareAndSet(null, entry);
                 return entry;
               }));
-    } catch (IOException failure) {
-      throw new IllegalArgumentException(failure);
+    } catch (IOException | RuntimeException failure) {
+      throw malformed(manifest.path(), failure);
     }
+  }
+
+  private static TarnException malformed(String location, Exception cause) {
+    return new TarnException(
+            ErrorCode.BAD_FILE_FORMAT, "%s is not an Iceberg manifest or manifest list", location)
+        .causedBy(cause);
   }
 
   private static GenericRecord blankLike(GenericRecord sample) {

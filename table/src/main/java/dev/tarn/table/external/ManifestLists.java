@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 
 /** The parsed manifest lists of recent commits, each of which is the next commit's parent. */
 final class ManifestLists {
@@ -28,10 +27,9 @@ final class ManifestLists {
 
   List<ManifestFile> read(Snapshot snapshot, ForeignFiles files) {
     List<ManifestFile> known = committed.getIfPresent(locationOf(snapshot));
-    // A snapshot keeps the list that it has read, and cached metadata would keep every snapshot's.
     return known != null
         ? known
-        : SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)).allManifests(files);
+        : ManifestDecoder.list(locationOf(snapshot), files.read(locationOf(snapshot)));
   }
 
   void replace(Optional<Snapshot> parent, Snapshot snapshot, List<ManifestFile> list) {

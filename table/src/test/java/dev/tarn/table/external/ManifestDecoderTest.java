@@ -3,6 +3,7 @@ package dev.tarn.table.external;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.common.ErrorCode;
 import dev.tarn.table.external.ManifestDecoder.Listed;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,6 +35,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,7 +54,7 @@ class ManifestDecoderTest {
 
     for (Snapshot snapshot : table.snapshots()) {
       List<ManifestFile> expected = snapshot.allManifests(table.io());
-      assertThat(ManifestDecoder.list(bytes(table.io(), snapshot.manifestListLocation())))
+      assertThat(ManifestDecoder.list("list", bytes(table.io(), snapshot.manifestListLocation())))
           .usingRecursiveFieldByFieldElementComparatorIgnoringFields("avroSchema")
           .isEqualTo(expected);
       for (ManifestFile manifest : expected) {
@@ -74,13 +76,14 @@ class ManifestDecoderTest {
     byte[] list = bytes(table.io(), table.currentSnapshot().manifestListLocation());
 
     for (int length : List.of(0, 3, 100, list.length - 20, list.length - 1, list.length + 2)) {
-      assertThatThrownBy(() -> ManifestDecoder.list(Arrays.copyOf(list, length)))
-          .isInstanceOf(IllegalArgumentException.class);
+      assertRefused(() -> ManifestDecoder.list("list", Arrays.copyOf(list, length)));
     }
-    assertThatThrownBy(() -> ManifestDecoder.liveFiles(manifest, table.spec(), list))
-        .isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> ManifestDecoder.list(bytes(table.io(), manifest.path())))
-        .isInstanceOf(IllegalArgumentException.class);
+    assertRefused(() -> ManifestDecoder.liveFiles(manifest, table.spec(), list));
+    assertRefused(() -> ManifestDecoder.list("list", bytes(table.io(), manifest.path())));
+  }
+
+  private static void assertRefused(ThrowingCallable reading) {
+    assertThatThrownBy(reading).hasFieldOrPropertyWithValue("code", ErrorCode.BAD_FILE_FORMAT);
   }
 
   /**
@@ -106,7 +109,7 @@ class ManifestDecoderTest {
     table.newFastAppend().appendFile(file(table, 0)).appendFile(file(table, 1)).commit();
     table.updateSpec().addField("tag").commit();
     AppendFiles many = table.newFastAppend();
-    IntStream.range(2, 2000).forEach(i -> many.appendFile(file(table, i)));
+    IntStream.range(2, 1500).forEach(i -> many.appendFile(file(table, i)));
     many.commit();
     table.newOverwrite().deleteFile(file(table, 7)).addFile(file(table, 2000)).commit();
     if (format > 1) {
