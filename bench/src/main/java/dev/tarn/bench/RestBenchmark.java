@@ -89,7 +89,7 @@ record RestBenchmark(
         "≥ 2×",
         tarn >= 2 * other,
         Finding.format(
-            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked. Tarn checks a token and the new manifests, and the peer neither. %s",
+            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked. Tarn checks an ordinary user's rights and the new manifests, and the peer neither. %s",
             APPENDS, race.method(), note));
   }
 

@@ -127,7 +127,7 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
     private final List<RestTable> tables = new ArrayList<>();
     private int turn;
 
-    Subject(TarnServer server, FileIO files) throws IOException {
+    Subject(TarnServer server, FileIO files) throws IOException, SQLException {
       this.server = server;
       RestClient client = server.rest();
       while (tables.size() < FEW) {

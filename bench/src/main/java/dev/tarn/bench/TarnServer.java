@@ -12,8 +12,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A running {@code tarn serve}, and one connection to it through pgJDBC. */
-record TarnServer(Process process, Database database, String restUri, String password)
-    implements AutoCloseable {
+record TarnServer(Process process, Database database, String restUri) implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("postgresql://admin@(\\S+) and (\\S+)");
 
   static TarnServer start(TarnProgram tarn) throws IOException, SQLException {
@@ -27,16 +26,19 @@ record TarnServer(Process process, Database database, String restUri, String pas
       return new TarnServer(
           process,
           new Database(DriverManager.getConnection(url, "admin", password)),
-          listening.group(2) + "/iceberg",
-          password);
+          listening.group(2) + "/iceberg");
     } catch (IOException | SQLException failure) {
       process.destroyForcibly();
       throw failure;
     }
   }
 
-  RestClient rest() throws IOException {
-    return RestClient.loggedIn(restUri, "admin", password);
+  /** A client for a new user who is no superuser, so that every check is made. */
+  RestClient rest() throws IOException, SQLException {
+    String password = UUID.randomUUID().toString();
+    database.execute("CREATE USER writer PASSWORD " + Quoting.literal(password));
+    database.execute("GRANT CREATE ON DATABASE lake TO writer");
+    return RestClient.loggedIn(restUri, "writer", password);
   }
 
   /** The Parquet files that hold a table's rows. */
