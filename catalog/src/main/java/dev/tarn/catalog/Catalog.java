@@ -11,7 +11,6 @@ import java.util.function.Consumer;
  * A lake's metadata. It caches nothing that can change, so any number of processes can share it.
  */
 public final class Catalog implements AutoCloseable {
-  private static final int MAX_RESERVED_IDS = 1024;
   private static final int PAGE = 10_000;
 
   private final Database database;
@@ -20,15 +19,13 @@ public final class Catalog implements AutoCloseable {
   private final AccessStore access;
   private final Snapshots snapshots;
   private final CommitWriter writer;
-  private int idsToReserve = 16;
-  private long epochOfIds;
-  private long nextObject;
-  private long lastReservedObject = -1;
+  private final ObjectIds objectIds;
 
   private Catalog(Database database, Clock clock) {
     this.database = database;
     this.sql = database.reader();
     this.clock = clock;
+    this.objectIds = new ObjectIds(database);
     this.snapshots = new Snapshots(database);
     this.access = new AccessStore(database);
     this.writer = new CommitWriter(database, snapshots, clock);
@@ -84,20 +81,8 @@ public final class Catalog implements AutoCloseable {
   }
 
   /** An id that no object has had. */
-  public synchronized ObjectId newObjectId() {
-    if (nextObject > lastReservedObject || epochOfIds != database.epoch()) {
-      epochOfIds = database.epoch();
-      lastReservedObject =
-          database.write(
-              transaction ->
-                  transaction.number(
-                      "UPDATE counter SET last_object = last_object + ? RETURNING last_object",
-                      idsToReserve));
-      nextObject = lastReservedObject - idsToReserve + 1;
-      // A short-lived process wastes few ids, and a busy one seldom writes for more.
-      idsToReserve = Math.min(2 * idsToReserve, MAX_RESERVED_IDS);
-    }
-    return new ObjectId(nextObject++);
+  public ObjectId newObjectId() {
+    return objectIds.next();
   }
 
   public Marks marks(ObjectId table) {

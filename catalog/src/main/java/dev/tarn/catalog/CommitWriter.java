@@ -49,12 +49,18 @@ final class CommitWriter {
 
   CommitOutcome commit(CommitRequest request) {
     Pending pending = new Pending(request);
+    long deadline = System.nanoTime() + database.connections().longestWait().toNanos();
+    boolean interrupted = false;
     lock.lock();
     try {
       waiting.add(pending);
       while (pending.outcome == null) {
-        if (publishing) {
-          groupEnded.awaitUninterruptibly();
+        long left = deadline - System.nanoTime();
+        if (left <= 0 && waiting.remove(pending)) {
+          return aborted(TarnException.of(database.connections().noTurn()));
+        } else if (publishing) {
+          // Once a request is in a group, only that group's end tells its outcome.
+          interrupted |= awaitGroup(left > 0 ? left : Long.MAX_VALUE);
         } else {
           lead();
         }
@@ -62,7 +68,25 @@ final class CommitWriter {
       return pending.outcome;
     } finally {
       lock.unlock();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
+  }
+
+  /** Returns whether the thread was interrupted. Its caller waits in a loop. */
+  @SuppressWarnings("WaitNotInLoop")
+  private boolean awaitGroup(long nanos) {
+    try {
+      groupEnded.awaitNanos(nanos);
+      return false;
+    } catch (InterruptedException interruption) {
+      return true;
+    }
+  }
+
+  private static CommitOutcome aborted(TarnException cause) {
+    return new CommitOutcome.Rejected(List.of(new Conflict.Aborted(cause)));
   }
 
   /** Publishes the next group. Others can join the queue meanwhile. */
@@ -100,8 +124,7 @@ final class CommitWriter {
       } else if (group.get(0).doubtful) {
         settle(group, cause);
       } else {
-        CommitOutcome aborted = new CommitOutcome.Rejected(List.of(new Conflict.Aborted(cause)));
-        group.forEach(pending -> pending.outcome = aborted);
+        group.forEach(pending -> pending.outcome = aborted(cause));
       }
     }
   }

@@ -123,6 +123,10 @@ public final class Database implements AutoCloseable {
     return store.description();
   }
 
+  Connections connections() {
+    return connections;
+  }
+
   Store store() {
     return store;
   }

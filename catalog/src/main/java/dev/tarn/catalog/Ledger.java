@@ -1,6 +1,9 @@
 package dev.tarn.catalog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.tarn.catalog.Lineage.Segment;
 import dev.tarn.catalog.store.Step;
@@ -14,6 +17,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The rows that a group of commits turns on. They are read in the round trip that takes the lock,
@@ -28,6 +32,7 @@ final class Ledger {
   private final Map<ObjectId, Marks> marks = new HashMap<>();
   private final Set<BranchId> moved = new HashSet<>();
   private final Set<ObjectId> raised = new HashSet<>();
+  private final Set<List<String>> claimed = new HashSet<>();
   private long lastCommit;
   private long lastTime;
 
@@ -59,15 +64,52 @@ final class Ledger {
         .flatMap(request -> request.changes().stream())
         .filter(change -> !change.allotment().isEmpty())
         .forEach(change -> ledger.askMarks(change.after().id()));
+    claims(requests.stream())
+        .collect(groupingBy(Attachment.Claim::table, mapping(Attachment.Claim::id, toList())))
+        .forEach(
+            (table, ids) ->
+                ledger.askAmong(
+                    "id",
+                    table,
+                    ids,
+                    row -> ledger.claimed.add(List.of(table, row.getString("id")))));
     sql.flush();
     return ledger;
   }
 
-  private void askOperations(List<String> ids) {
+  private static Stream<Attachment.Claim> claims(Stream<CommitRequest> requests) {
+    return requests
+        .flatMap(request -> request.attachments().stream())
+        .flatMap(attachment -> attachment.claim().stream());
+  }
+
+  private void askAmong(String columns, String table, List<String> ids, Step.Rows rows) {
     sql.ask(
-        "SELECT id, commit_id FROM operations WHERE id IN (?" + ", ?".repeat(ids.size() - 1) + ")",
-        row -> operations.put(row.getString("id"), Sql.optionalLong(row, "commit_id")),
+        "SELECT "
+            + columns
+            + " FROM "
+            + table
+            + " WHERE id IN (?"
+            + ", ?".repeat(ids.size() - 1)
+            + ")",
+        rows,
         ids.toArray());
+  }
+
+  /** The conflicts of a request's claims with rows that exist. */
+  List<Conflict> takenClaims(CommitRequest request) {
+    return claims(Stream.of(request))
+        .filter(claim -> claimed.contains(List.of(claim.table(), claim.id())))
+        .map(claim -> claim.ifTaken().get())
+        .toList();
+  }
+
+  private void askOperations(List<String> ids) {
+    askAmong(
+        "id, commit_id",
+        "operations",
+        ids,
+        row -> operations.put(row.getString("id"), Sql.optionalLong(row, "commit_id")));
   }
 
   private void askHead(BranchId branch, Lineage lineage) {
@@ -161,6 +203,7 @@ final class Ledger {
         storable(request.message()),
         lastTime);
     moved.add(branch);
+    claims(Stream.of(request)).forEach(claim -> claimed.add(List.of(claim.table(), claim.id())));
     // Every name is given up before any is taken, so that two objects can swap theirs.
     request.changes().forEach(change -> release(branch, id, change));
     request.changes().forEach(change -> record(branch, id, change));

@@ -28,6 +28,7 @@ final class Migrations {
 
   static void apply(Database database, Instant now, String founder) {
     if (versionOf(database, database.reader()) == FORMAT_VERSION) {
+      requireWhole(database);
       return;
     }
     try {
@@ -70,13 +71,7 @@ final class Migrations {
   }
 
   private static void requireFreeNames(Database database, Sql sql, List<String> statements) {
-    List<String> taken =
-        CREATED
-            .matcher(String.join("\n", statements))
-            .results()
-            .map(created -> created.group(1))
-            .filter(relations(database, sql)::contains)
-            .toList();
+    List<String> taken = created(statements).filter(relations(database, sql)::contains).toList();
     if (!taken.isEmpty()) {
       throw new TarnException(
               ErrorCode.WRONG_STATE,
@@ -86,6 +81,28 @@ final class Migrations {
           .withHint(
               "Give Tarn a database of its own, or a schema with ?options=-csearch_path%%3DNAME.");
     }
+  }
+
+  private static void requireWhole(Database database) {
+    Set<String> present = relations(database, database.reader());
+    List<String> missing =
+        created(statements(FORMAT_VERSION)).filter(name -> !present.contains(name)).toList();
+    if (!missing.isEmpty()) {
+      throw new TarnException(
+              ErrorCode.DAMAGED_DATA,
+              "the lake in %s lacks tables or indexes that Tarn needs: %s",
+              database.description(),
+              String.join(", ", missing))
+          .withHint(
+              "They were dropped, or a build from before this format was settled made the lake.");
+    }
+  }
+
+  private static Stream<String> created(List<String> statements) {
+    return CREATED
+        .matcher(String.join("\n", statements))
+        .results()
+        .map(created -> created.group(1));
   }
 
   private static Set<String> relations(Database database, Sql sql) {

@@ -49,14 +49,15 @@ public final class Receipts {
   public Attachment ofCommit(Key key, int status, String reply) {
     return new Attachment() {
       @Override
-      public Optional<Conflict> check(Sql transaction) {
-        return transaction.first(
-            "SELECT 1 FROM receipts WHERE id = ?",
-            row ->
-                new Conflict.Aborted(
-                    new TarnException(
-                        ErrorCode.WRONG_STATE, "the request has already been answered")),
-            key.id());
+      public Optional<Claim> claim() {
+        return Optional.of(
+            new Claim(
+                "receipts",
+                key.id(),
+                () ->
+                    new Conflict.Aborted(
+                        new TarnException(
+                            ErrorCode.WRONG_STATE, "the request has already been answered"))));
       }
 
       @Override

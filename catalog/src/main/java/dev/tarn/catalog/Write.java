@@ -2,7 +2,10 @@ package dev.tarn.catalog;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 
 /**
@@ -10,7 +13,13 @@ import java.util.function.Function;
  * key, and whoever holds the lake's lock knows that all earlier tries have ended.
  */
 final class Write<T> {
-  private final String operation = OperationId.random().value().toString();
+  /** Far longer than any write is tried for, also by a node whose clock is off. */
+  private static final Duration KEPT = Duration.ofDays(1);
+
+  private static final int WRITES_PER_SWEEP = 64;
+
+  private final Instant began = Instant.now();
+  private final UUID id = UUID.randomUUID();
   private final Function<Sql, T> work;
 
   /** The result of the last try that got as far as its COMMIT. */
@@ -31,7 +40,10 @@ final class Write<T> {
 
   private T attempt(Transaction sql) {
     T result = work.apply(sql);
-    sql.append("operations", operation, null);
+    sql.append("writes", Sql.micros(began), id.toString());
+    if (id.hashCode() % WRITES_PER_SWEEP == 0) {
+      sql.defer("DELETE FROM writes WHERE began_at < ?", Sql.micros(began.minus(KEPT)));
+    }
     // What can fail does so now, while that leaves no doubt.
     sql.flush();
     unconfirmed = Optional.of(result);
@@ -40,7 +52,12 @@ final class Write<T> {
 
   private Optional<T> landed(Sql sql) {
     return unconfirmed.filter(
-        unused -> sql.number("SELECT count(*) FROM operations WHERE id = ?", operation) > 0);
+        unused ->
+            sql.number(
+                    "SELECT count(*) FROM writes WHERE began_at = ? AND id = ?",
+                    Sql.micros(began),
+                    id.toString())
+                > 0);
   }
 
   private Optional<T> settle(Database database, TarnException cause) {

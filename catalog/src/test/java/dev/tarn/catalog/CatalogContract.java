@@ -193,6 +193,14 @@ abstract class CatalogContract extends CatalogFixture {
   }
 
   @Test
+  void aLakeThatLacksATableIsRefused() {
+    database.reader().update("DROP TABLE marks");
+
+    assertThatThrownBy(() -> Catalog.open(database, Clock.systemUTC()))
+        .hasMessageEndingWith("that Tarn needs: marks");
+  }
+
+  @Test
   void namesCompareByTheirBytes() {
     List<String> names =
         List.of("B", "Z", "_", "a", "a b", "ab", "\u00e9", "\uff21", "\ud83d\ude00");

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.catalog.WatchedStore.Fault;
 import dev.tarn.catalog.store.Store;
+import dev.tarn.common.ErrorCode;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -109,6 +112,41 @@ abstract class ConcurrencyContract extends CatalogFixture {
             applied(5));
     assertThat(store.transactions).hasValue(2);
     assertThat(head("main").children(ObjectId.PUBLIC)).contains(a.withVersion("v2"), b);
+  }
+
+  @Test
+  void aClaimIsGrantedOnceWithinAGroupAndAfterIt() {
+    BranchId main = branch("main");
+    List<Attachment> receipt =
+        List.of(catalog.receipts().ofCommit(new Receipts.Key("key", "digest"), 200, ""));
+
+    List<CommitOutcome> outcomes =
+        together(
+            Fault.NONE,
+            request(main, receipt, create(table("a"))),
+            request(main, receipt, create(table("b"))));
+
+    assertThat(outcomes.get(0)).isEqualTo(applied(3));
+    assertThat(List.of(outcomes.get(1), catalog.commit(request(main, receipt, create(table("c"))))))
+        .allSatisfy(
+            outcome -> assertThat(abortOf(outcome)).hasMessageContaining("already been answered"));
+  }
+
+  @Test
+  void aCommitThatGetsNoTurnGivesUp() {
+    Hold hold = new Hold();
+    CommitRequest held = request(branch("main"), List.of(hold), create(table("held")));
+    CommitRequest late = request(branch("main"), create(table("late")));
+    try (Catalog hasty =
+        Catalog.open(new Database(store.real(), Duration.ofMillis(200)), Clock.systemUTC())) {
+      CompletableFuture<CommitOutcome> ahead = later(() -> hasty.commit(held));
+      hold.reached.join();
+      CommitOutcome outcome = later(() -> hasty.commit(late)).join();
+      hold.released.complete(true);
+
+      assertThat(abortOf(outcome).code()).isEqualTo(ErrorCode.OBJECT_IN_USE);
+      assertThat(ahead.join()).isEqualTo(applied(2));
+    }
   }
 
   @Test

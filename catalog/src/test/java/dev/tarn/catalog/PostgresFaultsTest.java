@@ -11,6 +11,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Clock;
@@ -77,6 +78,28 @@ class PostgresFaultsTest extends CatalogFixture {
 
     assertThat(read.join()).isPresent();
     assertThat(written.join()).isEqualTo(new CommitOutcome.Applied(new CommitId(3)));
+  }
+
+  @Test
+  void nothingIsRememberedOfADatabaseThatWasPutBackUnderAnIdleNode() throws Exception {
+    apply("main", create(table("lost")));
+    assertThat(head("main").find(ObjectId.PUBLIC, "lost")).isPresent();
+    try (Connection connection = DriverManager.getConnection(postgres.jdbcUrlOf(url));
+        Statement statement = connection.createStatement()) {
+      statement.execute(
+          "SET synchronous_commit = on; DROP SCHEMA public CASCADE; CREATE SCHEMA public AUTHORIZATION tarn");
+    }
+    postgres.restart();
+
+    try (Catalog other = node(store.real())) {
+      Entry kept =
+          new Entry(other.newObjectId(), Entry.Kind.TABLE, ObjectId.PUBLIC, "kept", "v1", false);
+      other.commit(request(new BranchId(1), create(kept)));
+      catalog.ping();
+
+      assertThat(head("main").find(ObjectId.PUBLIC, "lost")).isEmpty();
+      assertThat(catalog.newObjectId()).isNotEqualTo(other.newObjectId());
+    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -16,9 +17,6 @@ public final class Connections implements AutoCloseable {
   private static final int READERS = 8;
   private static final long MAX_PAUSE_MILLIS = 200;
 
-  /** How many times the patience for an outage a caller has for locks. */
-  private static final int LOCK_PATIENCE = 4;
-
   private final Store store;
   private final Duration patience;
   private final Outage outage;
@@ -28,6 +26,7 @@ public final class Connections implements AutoCloseable {
   // database.
   private final Pool writer;
 
+  private final AtomicLong losses = new AtomicLong();
   private volatile boolean reached;
 
   /** Work waits for a database that went away for as long as {@code patience}. */
@@ -96,8 +95,7 @@ public final class Connections implements AutoCloseable {
 
   private <T> T attempt(Pool pool, Function<Link, T> work) {
     if (!pool.enter(patience)) {
-      throw new StoreException(
-          store, outage.isOngoing() ? Fault.unreachable("it does not answer") : Fault.busy());
+      throw noTurn();
     }
     try {
       T result = pool.use(work);
@@ -106,6 +104,7 @@ public final class Connections implements AutoCloseable {
       return result;
     } catch (StoreException failure) {
       if (failure.kind() == Fault.Kind.UNREACHABLE) {
+        losses.incrementAndGet();
         // The other connections are as good as dead, and each would cost a try to find out.
         readers.closeIdle();
         writer.closeIdle();
@@ -117,7 +116,18 @@ public final class Connections implements AutoCloseable {
   }
 
   private boolean hasTime(long start) {
-    return System.nanoTime() - start < LOCK_PATIENCE * patience.toNanos();
+    return System.nanoTime() - start < longestWait().toNanos();
+  }
+
+  /** How long a caller waits for its turn. */
+  public Duration longestWait() {
+    return patience.multipliedBy(4);
+  }
+
+  /** Why a caller got no turn. */
+  public StoreException noTurn() {
+    return new StoreException(
+        store, outage.isOngoing() ? Fault.unreachable("it does not answer") : Fault.busy());
   }
 
   private void evictStalledWriter() {
@@ -138,7 +148,7 @@ public final class Connections implements AutoCloseable {
    * Changes whenever the database was lost, and so may have been replaced by a standby or a copy.
    */
   public long epoch() {
-    return outage.count();
+    return losses.get();
   }
 
   @Override

@@ -14,7 +14,7 @@ final class Outage {
 
   private final long patience;
   private volatile boolean ongoing;
-  private volatile long count;
+
   private long began;
   private long lastSeen;
 
@@ -30,7 +30,7 @@ final class Outage {
     if (!ongoing || tried - lastSeen > patience) {
       LOG.warn("Lost the connection: {}", TarnException.of(failure).getMessage());
       began = tried;
-      count++;
+
       ongoing = true;
     }
     lastSeen = System.nanoTime();
@@ -45,10 +45,5 @@ final class Outage {
 
   boolean isOngoing() {
     return ongoing;
-  }
-
-  /** How many outages there have been. */
-  long count() {
-    return count;
   }
 }

@@ -73,6 +73,7 @@ public final class PostgresStore implements Store {
     properties.putIfAbsent("ApplicationName", "tarn");
     properties.putIfAbsent("connectTimeout", "5");
     properties.setProperty("socketTimeout", "20");
+    properties.setProperty("socketFactory", TimedSockets.class.getName());
     properties.setProperty("tcpKeepAlive", "true");
     // A standby may lag behind what another node has acknowledged.
     properties.setProperty("targetServerType", "primary");

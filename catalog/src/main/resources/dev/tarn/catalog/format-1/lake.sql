@@ -29,10 +29,17 @@ CREATE TABLE commits (
 );
 CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 
--- A write that has ended, and the commit that it made. Without one, it can no longer make any.
+-- An attempt to commit that has an outcome: its commit, or NULL once it is known to be aborted.
 CREATE TABLE operations (
   id TEXT PRIMARY KEY,
   commit_id BIGINT
+);
+
+-- The recent transactions that were no commits, so that one whose reply was lost can be found.
+CREATE TABLE writes (
+  began_at BIGINT NOT NULL,
+  id TEXT NOT NULL,
+  PRIMARY KEY (began_at, id)
 );
 
 -- A row outlives DROP BRANCH, since children and tags may still see the branch's commits.
