@@ -77,6 +77,8 @@ final class Scram {
     String messages = String.join(",", first.group("bare"), challenge, last.group("signed"));
     // Asked only now, or many connections could be opened first and all make their guesses later.
     logins.admit(user, wire.peer());
+    // The password may have been changed, or the user dropped, while the client took its time.
+    verifier = ScramVerifier.parse(logins.verifier(user));
     boolean proved = verifier.accepts(messages, Base64.getDecoder().decode(last.group("proof")));
     logins.attempted(user, wire.peer(), proved);
     if (!proved) {

@@ -87,6 +87,19 @@ class LoginTest {
   }
 
   @Test
+  void aLoginThatWasBegunDoesNotOutlastItsPassword() throws Exception {
+    try (Connection admin = SERVER.connect()) {
+      run(admin, "CREATE USER slow PASSWORD '" + TestServer.PASSWORD + "'");
+      try (RawClient client = offered("slow")) {
+        String challenge = client.challenge();
+        run(admin, "ALTER USER slow PASSWORD 'another'");
+
+        assertThat(client.prove(challenge).untilReady()).containsExactly("E FATAL 28P01", "closed");
+      }
+    }
+  }
+
+  @Test
   void aProofForAnotherChallengeIsRefused() throws Exception {
     try (RawClient first = offered("admin");
         RawClient second = offered("admin")) {
