@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.ErrorCode;
@@ -7,7 +9,11 @@ import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -30,11 +36,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads manifest lists and manifests with Iceberg's own readers of rows. The library plans such a
- * reader for each file, which is most of what a small commit costs. Here, files of one schema share
- * it.
+ * reader for each file, which is most of what a small commit costs. Here, files of one schema take
+ * turns with it.
  */
 final class ManifestDecoder {
-  private static final int CACHED_SCHEMA_CHARACTERS = 2 << 20;
+  private static final int CACHED_SCHEMA_CHARACTERS = 1 << 20;
+  private static final int IDLE_READERS = 8;
 
   // An entry's fields, by the specification.
   private static final NestedField STATUS =
@@ -64,14 +71,20 @@ final class ManifestDecoder {
   private record Form(
       String schema, @Nullable ManifestContent content, @Nullable StructType partition) {}
 
-  /**
-   * @param sample a row that was read before. Iceberg's constructors work out a projection, and a
-   *     copy that is read over spares that.
-   */
-  private record Plan(InternalReader<Object> reader, AtomicReference<Object> sample) {}
+  /** The readers for one form. Each keeps buffers, so one file has it at a time. */
+  private record Plan(org.apache.avro.Schema written, Queue<Reader> idle) {}
 
-  private interface Planner {
-    InternalReader<Object> plan(org.apache.avro.Schema written);
+  private static final class Reader {
+    final InternalReader<Object> rows;
+
+    /**
+     * Iceberg's constructors work out a projection. Reading over a copy of this row spares that.
+     */
+    @Nullable Object sample;
+
+    Reader(InternalReader<Object> rows) {
+      this.rows = rows;
+    }
   }
 
   private ManifestDecoder() {}
@@ -79,24 +92,12 @@ final class ManifestDecoder {
   static List<ManifestFile> list(String location, byte[] content) {
     try {
       AvroFile file = new AvroFile(content);
-      Plan plan =
-          plan(
-              new Form(file.schemaText(), null, null),
-              file,
-              written ->
-                  InternalReader.create(ManifestFile.schema())
-                      .setRootType(GenericManifestFile.class)
-                      .setCustomType(
-                          ManifestFile.PARTITION_SUMMARIES_ELEMENT_ID,
-                          GenericPartitionFieldSummary.class));
-      return file.read(
-          row -> {
-            Object blank =
-                plan.sample().get() instanceof ManifestFile sample ? sample.copy() : null;
-            ManifestFile manifest = (ManifestFile) plan.reader().read(blank, row);
-            plan.sample().compareAndSet(null, manifest);
-            return manifest;
-          });
+      return read(
+          file,
+          new Form(file.schemaText(), null, null),
+          written -> listReader(),
+          ManifestFile.class,
+          ManifestFile::copy);
     } catch (IOException | RuntimeException failure) {
       throw malformed(location, failure);
     }
@@ -115,21 +116,15 @@ final class ManifestDecoder {
     try {
       AvroFile file = new AvroFile(content);
       StructType partition = spec.partitionType();
-      Plan plan =
-          plan(
-              new Form(file.schemaText(), manifest.content(), partition),
-              file,
-              written -> entryReader(written, manifest.content(), partition));
+      Form form = new Form(file.schemaText(), manifest.content(), partition);
       return inherit(
           manifest,
-          file.read(
-              row -> {
-                GenericRecord blank =
-                    plan.sample().get() instanceof GenericRecord sample ? blankLike(sample) : null;
-                GenericRecord entry = (GenericRecord) plan.reader().read(blank, row);
-                plan.sample().compareAndSet(null, entry);
-                return entry;
-              }));
+          read(
+              file,
+              form,
+              written -> entryReader(written, manifest.content(), partition),
+              GenericRecord.class,
+              ManifestDecoder::blankLike));
     } catch (IOException | RuntimeException failure) {
       throw malformed(manifest.path(), failure);
     }
@@ -210,14 +205,45 @@ final class ManifestDecoder {
     return live;
   }
 
-  private static Plan plan(Form form, AvroFile file, Planner planner) throws IOException {
-    Plan plan = PLANS.getIfPresent(form);
-    if (plan == null) {
-      org.apache.avro.Schema written = file.parseSchema();
-      plan = new Plan(planner.plan(written), new AtomicReference<>());
-      plan.reader().setSchema(written);
+  private static <T> List<T> read(
+      AvroFile file,
+      Form form,
+      Function<org.apache.avro.Schema, InternalReader<Object>> planner,
+      Class<T> type,
+      UnaryOperator<T> copy)
+      throws IOException {
+    Plan known = PLANS.getIfPresent(form);
+    Plan plan =
+        known != null
+            ? known
+            : new Plan(file.parseSchema(), new ArrayBlockingQueue<>(IDLE_READERS));
+    Reader reader =
+        Objects.requireNonNullElseGet(
+            plan.idle().poll(),
+            () -> {
+              InternalReader<Object> rows = planner.apply(plan.written());
+              rows.setSchema(plan.written());
+              return new Reader(rows);
+            });
+    List<T> rows =
+        file.read(
+            row -> {
+              T blank = reader.sample == null ? null : copy.apply(type.cast(reader.sample));
+              T read = type.cast(reader.rows.read(blank, row));
+              reader.sample = requireNonNullElse(reader.sample, read);
+              return read;
+            });
+    plan.idle().offer(reader);
+    if (known == null) {
       PLANS.put(form, plan);
     }
-    return plan;
+    return rows;
+  }
+
+  private static InternalReader<Object> listReader() {
+    return InternalReader.create(ManifestFile.schema())
+        .setRootType(GenericManifestFile.class)
+        .setCustomType(
+            ManifestFile.PARTITION_SUMMARIES_ELEMENT_ID, GenericPartitionFieldSummary.class);
   }
 }

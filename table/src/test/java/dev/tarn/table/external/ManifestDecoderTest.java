@@ -10,10 +10,15 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -67,6 +72,29 @@ class ManifestDecoderTest {
             .isEqualTo(byTheLibrary(table, manifest));
       }
     }
+  }
+
+  @Test
+  void threadsThatReadFilesOfOneSchemaDoNotMeet() throws IOException {
+    Table table = history(2, "gzip");
+    ManifestFile largest =
+        Collections.max(
+            table.currentSnapshot().dataManifests(table.io()),
+            Comparator.comparing(ManifestFile::length));
+    byte[] content = bytes(table.io(), largest.path());
+    Supplier<List<List<Object>>> reading =
+        () ->
+            ManifestDecoder.liveFiles(largest, table.spec(), content).stream()
+                .map(ManifestDecoderTest::facts)
+                .toList();
+    List<List<Object>> expected = byTheLibrary(table, largest);
+
+    assertThat(
+            Stream.generate(
+                    () -> CompletableFuture.supplyAsync(reading, task -> new Thread(task).start()))
+                .limit(16)
+                .toList())
+        .allMatch(files -> files.join().equals(expected));
   }
 
   @Test
