@@ -99,6 +99,26 @@ class SqlCommandTest {
   }
 
   @Test
+  void asAnotherUserItHasThatUsersRights() {
+    tarn.csv(
+        "CREATE USER ana; CREATE TABLE open AS SELECT 1 AS n; CREATE TABLE closed (n int); GRANT SELECT ON open TO ana");
+    assertThat(tarn.with("TARN_AS", "ana").csv("SELECT current_user AS who, n FROM open"))
+        .isEqualTo("who,n\nana,1\n");
+    Outcome refused = tarn.run("sql", "--as", "ana", "-c", "SELECT * FROM closed");
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.err()).contains("permission denied for table closed");
+  }
+
+  @Test
+  void anErrorDoesNotEchoAToken() {
+    String token = tarn.csv("CREATE TOKEN").lines().toList().get(1);
+    Outcome mistyped = tarn.run("sql", "-c", "DROP TOKEN '" + token + "' now");
+    assertThat(mistyped.err())
+        .contains("syntax error")
+        .doesNotContain(token.substring(token.length() - 16));
+  }
+
+  @Test
   void anEndlessResultStreamsAndStopsQuietlyWhenItsReaderDoes() {
     tarn.csv("SELECT 1");
     Outcome outcome =

@@ -2,7 +2,6 @@ package dev.tarn.catalog.access;
 
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.ObjectId;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -12,22 +11,26 @@ import java.util.function.Predicate;
  * reference to it.
  */
 public final class RuleEdits {
-  public static final RuleEdits NONE = new RuleEdits(Map.of(), Map.of(), Map.of());
+  public static final RuleEdits NONE =
+      new RuleEdits(new SharedMap<>(), new SharedMap<>(), new SharedMap<>(), new SharedMap<>());
 
   /**
    * A change, with what it was made against. Either side is absent where there is no such thing.
    */
   record Edit<T>(Optional<T> before, Optional<T> after) {}
 
-  private final Map<RoleId, Edit<Role>> roles;
-  private final Map<Securable, Edit<Acl>> acls;
-  private final Map<String, Edit<StoredToken>> tokens;
+  private final SharedMap<RoleId, Edit<Role>> roles;
+  private final SharedMap<String, RoleId> lastNamed;
+  private final SharedMap<Securable, Edit<Acl>> acls;
+  private final SharedMap<String, Edit<StoredToken>> tokens;
 
   private RuleEdits(
-      Map<RoleId, Edit<Role>> roles,
-      Map<Securable, Edit<Acl>> acls,
-      Map<String, Edit<StoredToken>> tokens) {
+      SharedMap<RoleId, Edit<Role>> roles,
+      SharedMap<String, RoleId> lastNamed,
+      SharedMap<Securable, Edit<Acl>> acls,
+      SharedMap<String, Edit<StoredToken>> tokens) {
     this.roles = roles;
+    this.lastNamed = lastNamed;
     this.acls = acls;
     this.tokens = tokens;
   }
@@ -38,13 +41,14 @@ public final class RuleEdits {
 
   /** Leaves out the rules of new objects that will not be committed after all. */
   public RuleEdits forObjectsThat(Predicate<ObjectId> exist) {
-    Map<Securable, Edit<Acl>> kept = new HashMap<>(acls);
-    kept.entrySet()
-        .removeIf(
-            edit ->
-                edit.getValue().before().isEmpty()
-                    && edit.getKey().object().filter(exist.negate()).isPresent());
-    return new RuleEdits(roles, kept, tokens);
+    SharedMap<Securable, Edit<Acl>> kept = acls;
+    for (Map.Entry<Securable, Edit<Acl>> edit : acls.entrySet()) {
+      if (edit.getValue().before().isEmpty()
+          && edit.getKey().object().filter(exist.negate()).isPresent()) {
+        kept = kept.with(edit.getKey(), Optional.empty());
+      }
+    }
+    return new RuleEdits(roles, lastNamed, kept, tokens);
   }
 
   /**
@@ -58,6 +62,11 @@ public final class RuleEdits {
     return roles;
   }
 
+  /** The role that had this name when it was last edited. It may have another by now. */
+  Optional<RoleId> lastNamed(String name) {
+    return Optional.ofNullable(lastNamed.get(name));
+  }
+
   Map<Securable, Edit<Acl>> acls() {
     return acls;
   }
@@ -67,24 +76,25 @@ public final class RuleEdits {
   }
 
   RuleEdits role(RoleId id, Edit<Role> edit) {
-    return new RuleEdits(followedBy(roles, Map.of(id, edit)), acls, tokens);
+    return new RuleEdits(
+        followedBy(roles, id, edit),
+        edit.after().map(role -> lastNamed.with(role.name(), Optional.of(id))).orElse(lastNamed),
+        acls,
+        tokens);
   }
 
-  RuleEdits acls(Map<Securable, Edit<Acl>> edits) {
-    return new RuleEdits(roles, followedBy(acls, edits), tokens);
+  RuleEdits acl(Securable on, Edit<Acl> edit) {
+    return new RuleEdits(roles, lastNamed, followedBy(acls, on, edit), tokens);
   }
 
   RuleEdits token(String id, Edit<StoredToken> edit) {
-    return new RuleEdits(roles, acls, followedBy(tokens, Map.of(id, edit)));
+    return new RuleEdits(roles, lastNamed, acls, followedBy(tokens, id, edit));
   }
 
-  private static <K, T> Map<K, Edit<T>> followedBy(Map<K, Edit<T>> earlier, Map<K, Edit<T>> later) {
-    Map<K, Edit<T>> all = new HashMap<>(earlier);
-    later.forEach(
-        (key, edit) -> {
-          Edit<T> whole = new Edit<>(earlier.getOrDefault(key, edit).before(), edit.after());
-          all.compute(key, (unused, old) -> whole.before().equals(whole.after()) ? null : whole);
-        });
-    return all;
+  private static <K, T> SharedMap<K, Edit<T>> followedBy(
+      SharedMap<K, Edit<T>> earlier, K key, Edit<T> edit) {
+    Edit<T> whole = new Edit<>(earlier.getOrDefault(key, edit).before(), edit.after());
+    return earlier.with(
+        key, Optional.of(whole).filter(change -> !change.before().equals(change.after())));
   }
 }

@@ -1,7 +1,5 @@
 package dev.tarn.catalog.access;
 
-import static java.util.stream.Collectors.toMap;
-
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
@@ -43,9 +41,11 @@ public final class Rules {
   }
 
   public Optional<Role> role(String name) {
-    return overlaid(stored.role(name).stream(), Role::id, edits.roles())
+    return edits
+        .lastNamed(name)
+        .flatMap(this::role)
         .filter(role -> role.name().equals(name))
-        .findAny();
+        .or(() -> stored.role(name).filter(role -> !edits.roles().containsKey(role.id())));
   }
 
   public List<Role> roles() {
@@ -144,14 +144,11 @@ public final class Rules {
   }
 
   public Rules with(Collection<Acl> acls) {
-    return under(
-        edits.acls(
-            acls.stream()
-                .collect(
-                    toMap(
-                        Acl::on,
-                        acl -> new RuleEdits.Edit<>(findAcl(acl.on()), Optional.of(acl)),
-                        (earlier, later) -> later))));
+    RuleEdits all = edits;
+    for (Acl acl : acls) {
+      all = all.acl(acl.on(), new RuleEdits.Edit<>(findAcl(acl.on()), Optional.of(acl)));
+    }
+    return under(all);
   }
 
   public Rules with(StoredToken token) {

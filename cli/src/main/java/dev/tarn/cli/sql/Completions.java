@@ -24,11 +24,11 @@ final class Completions implements Completer {
       """
       add alter analyze and as asc begin between bigint boolean branch by case cast column comment
       commit conflict copy create date default delete desc describe distinct drop else end except
-      exists explain from full group having history inner insert integer intersect interval into
+      exists explain from full grant group having history inner insert integer intersect interval into
       join jsonb key left like limit matched merge not null numeric offset on or order over
-      partition partitioned primary qualify release rename replace restore returning right rollback
+      partition partitioned primary qualify release rename replace restore returning revoke right role rollback
       savepoint schema select set show sorted table tables tag temporary text then timestamp
-      timestamptz truncate undrop union update use using values version view when where window with
+      timestamptz token truncate undrop union update use using values version view when where window with
       """;
   private static final String NAMES =
       "SELECT table_schema, table_name, column_name FROM information_schema.columns";

@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Turns a password or a token into a user. {@code peer} is the client's address. */
 public final class Logins {
   /** How long a token lasts that was given for a password or for another token. */
-  public static final Duration SHORT_LIFE = Duration.ofHours(1);
+  private static final Duration SHORT_LIFE = Duration.ofHours(1);
 
   private final Catalog catalog;
   private final Clock clock;
@@ -73,12 +73,10 @@ public final class Logins {
     }
   }
 
-  /** Throws INVALID_PASSWORD or TOO_MANY_LOGINS unless this is the user's password. */
-  public void byPassword(String user, String password, String peer) {
-    prove(user, password, peer);
-  }
-
-  /** A short-lived token for the right password. A change of the password ends it. */
+  /**
+   * A short-lived token, which a change of the password ends. Throws INVALID_PASSWORD or
+   * TOO_MANY_LOGINS unless this is the user's password.
+   */
   public Token issueFor(String user, String password, String peer) {
     return issue(prove(user, password, peer));
   }
@@ -93,12 +91,10 @@ public final class Logins {
             () -> new TarnException(ErrorCode.INVALID_PASSWORD, "password authentication failed"));
   }
 
-  /** The user whose token this is. Throws INVALID_AUTHORIZATION or TOO_MANY_LOGINS. */
-  public String byToken(String token, String peer) {
-    return rightsByToken(token, peer).user();
-  }
-
-  /** As {@link #byToken}, with what the user may do now. A valid token never has to wait. */
+  /**
+   * What the token's user may do now. Throws INVALID_AUTHORIZATION or TOO_MANY_LOGINS, but a valid
+   * token never has to wait.
+   */
   public Rights rightsByToken(String token, String peer) {
     return bearer(token, peer).rights();
   }
@@ -119,11 +115,6 @@ public final class Logins {
                     .filter(user -> user.mayLogInAt(now))
                     .map(user -> new Bearer(stored, Rights.admit(catalog, rules, user))))
         .orElseThrow(Logins::invalidToken);
-  }
-
-  /** A short-lived token for a user who has just given their password. */
-  public Token issue(String user) {
-    return issue(Rights.admit(catalog, user).role());
   }
 
   private Token issue(Role user) {

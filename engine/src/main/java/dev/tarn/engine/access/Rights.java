@@ -261,12 +261,6 @@ public final class Rights {
     }
   }
 
-  public void requireKnown(Entry object) {
-    if (!mayKnow(object)) {
-      throw denied(object.kind().noun(), object.name());
-    }
-  }
-
   public void requireOwner(Entry object) {
     if (!owns(object)) {
       throw notOwner(object.kind().noun(), object.name());

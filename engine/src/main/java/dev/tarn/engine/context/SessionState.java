@@ -1,5 +1,7 @@
 package dev.tarn.engine.context;
 
+import dev.tarn.catalog.Attachment;
+import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
 import dev.tarn.catalog.access.Role;
@@ -220,30 +222,21 @@ public final class SessionState implements AutoCloseable {
 
   /** Changed rules go with the commit. Without one, they are a transaction of their own. */
   private void publish(Cancellation cancellation) {
-    Optional<Transaction> begun = begunTransaction();
-    RuleEdits edits =
-        ruleEdits.isEmpty()
-            ? ruleEdits
-            : begun
-                .map(Transaction::namespace)
-                .map(objects -> ruleEdits.forObjectsThat(id -> objects.live(id).isPresent()))
-                .orElse(ruleEdits);
-    boolean attached = !edits.isEmpty() && begun.filter(Transaction::hasChanges).isPresent();
-    if (!edits.isEmpty() && !attached) {
-      try {
+    List<Attachment> attachments = new ArrayList<>();
+    try {
+      Lazy<Namespace> objects = new Lazy<>(() -> transaction().namespace());
+      RuleEdits edits = ruleEdits.forObjectsThat(id -> objects.get().live(id).isPresent());
+      if (!edits.isEmpty() && begunTransaction().filter(Transaction::hasChanges).isPresent()) {
+        attachments.add(edits.asAttachment());
+      } else if (!edits.isEmpty()) {
         lake.catalog().access().apply(edits);
-      } catch (RuntimeException failure) {
-        begun.ifPresent(Transaction::rollback);
-        throw failure;
       }
+    } catch (RuntimeException failure) {
+      begunTransaction().ifPresent(Transaction::rollback);
+      throw failure;
     }
-    begun.ifPresent(
-        work ->
-            work.commit(
-                userName,
-                message.toString(),
-                attached ? List.of(edits.asAttachment()) : List.of(),
-                cancellation));
+    begunTransaction()
+        .ifPresent(work -> work.commit(userName, message.toString(), attachments, cancellation));
   }
 
   /** Whether a commit would change anything in the lake. */

@@ -43,14 +43,15 @@ record Delegation(Rules rules) {
     return best;
   }
 
-  Acl grant(Acl acl, Grantor grantor, RoleId grantee, boolean withOption) {
-    if (withOption && grantee.equals(RoleId.PUBLIC)) {
+  Acl grant(Acl acl, Grantor grantor, Set<RoleId> grantees, boolean withOption) {
+    if (withOption && grantees.contains(RoleId.PUBLIC)) {
       throw new TarnException(
           ErrorCode.INVALID_GRANT, "grant options can only be granted to roles");
     } else if (withOption && !grantor.role().equals(acl.owner())) {
       // A loop of grant options would keep itself alive after the owner has revoked the first.
       Acl without =
-          revoke(acl, grant -> grant.grantee().equals(grantee) && grant.grantable(), false, true);
+          revoke(
+              acl, grant -> grantees.contains(grant.grantee()) && grant.grantable(), false, true);
       if (!grantor.privileges().stream()
           .allMatch(privilege -> mayGrant(without, grantor.role(), privilege))) {
         throw new TarnException(
@@ -60,8 +61,13 @@ record Delegation(Rules rules) {
     return acl.withGrants(
         Stream.concat(
             acl.grants(),
-            grantor.privileges().stream()
-                .map(privilege -> new Grant(grantee, privilege, grantor.role(), withOption))));
+            grantees.stream()
+                .flatMap(
+                    grantee ->
+                        grantor.privileges().stream()
+                            .map(
+                                privilege ->
+                                    new Grant(grantee, privilege, grantor.role(), withOption)))));
   }
 
   /** Takes grants away, or only their grant option, with the grants that rested on them. */
@@ -74,7 +80,12 @@ record Delegation(Rules rules) {
                         !chosen.test(grant)
                             ? Stream.of(grant)
                             : onlyOption ? Stream.of(grant.withGrantable(false)) : Stream.empty()));
-    for (Grant lost : acl.grants().filter(chosen).filter(Grant::grantable).toList()) {
+    Set<RoleId> grantors = acl.grants().map(Grant::grantor).collect(toSet());
+    for (Grant lost :
+        acl.grants()
+            .filter(chosen)
+            .filter(grant -> grant.grantable() && grantors.contains(grant.grantee()))
+            .toList()) {
       Predicate<Grant> dependent =
           grant -> grant.grantor().equals(lost.grantee()) && grant.privilege() == lost.privilege();
       if (!mayGrant(rest, lost.grantee(), lost.privilege()) && rest.grants().anyMatch(dependent)) {

@@ -1,6 +1,7 @@
 package dev.tarn.engine.grants;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.access.Acl;
 import dev.tarn.catalog.access.Privilege;
@@ -106,7 +107,7 @@ public final class GrantOrRevoke implements Command {
     }
     // A dropped table can still be read in the past, so its grants must stay revocable.
     List<Protected> found = targets.find(context, !grants);
-    List<RoleId> roles = grantees.stream().map(name -> name.grantee(context)).toList();
+    Set<RoleId> roles = grantees.stream().map(name -> name.grantee(context)).collect(toSet());
     Set<Privilege> wanted = wanted();
     context.change(
         context
@@ -131,8 +132,7 @@ public final class GrantOrRevoke implements Command {
     return wanted;
   }
 
-  private Acl changed(
-      Context context, Protected target, Set<Privilege> wanted, List<RoleId> roles) {
+  private Acl changed(Context context, Protected target, Set<Privilege> wanted, Set<RoleId> roles) {
     Delegation delegation = new Delegation(context.rules());
     Acl acl = context.rules().acl(target.on());
     Delegation.Grantor grantor = delegation.grantor(context.rights(), acl, wanted);
@@ -150,19 +150,15 @@ public final class GrantOrRevoke implements Command {
                       grants ? "were granted" : "could be revoked",
                       target.name())));
     }
-    for (RoleId role : roles) {
-      acl =
-          grants
-              ? delegation.grant(acl, grantor, role, grantOption)
-              : delegation.revoke(
-                  acl,
-                  grant ->
-                      grant.grantee().equals(role)
-                          && grant.grantor().equals(grantor.role())
-                          && grantor.privileges().contains(grant.privilege()),
-                  grantOption,
-                  cascade);
-    }
-    return acl;
+    return grants
+        ? delegation.grant(acl, grantor, roles, grantOption)
+        : delegation.revoke(
+            acl,
+            grant ->
+                roles.contains(grant.grantee())
+                    && grant.grantor().equals(grantor.role())
+                    && grantor.privileges().contains(grant.privilege()),
+            grantOption,
+            cascade);
   }
 }

@@ -138,7 +138,12 @@ final class ForeignViews {
     Optional<Entry> found =
         namespace
             .find(ObjectId.ROOT, schema)
-            .flatMap(parent -> namespace.find(parent.id(), name.get(name.size() - 1)));
+            .flatMap(parent -> namespace.find(parent.id(), name.get(name.size() - 1)))
+            // Or whoever may make a view could ask it which tables and columns exist.
+            .filter(
+                object ->
+                    context.rights().mayKnow(object)
+                        || context.rights().asOwnerOf(entry).mayKnow(object));
     found.ifPresent(
         object ->
             bindings.put(name, new View.Binding(object.id(), schema, numbered(object), Set.of())));

@@ -74,11 +74,11 @@ class LoginsTest {
   }
 
   private Optional<ErrorCode> logIn(String user, String password, String peer) {
-    return failureOf(() -> logins.byPassword(user, password, peer));
+    return failureOf(() -> logins.issueFor(user, password, peer));
   }
 
   private boolean works(String token) {
-    return failureOf(() -> logins.byToken(token, HOME)).isEmpty();
+    return failureOf(() -> logins.rightsByToken(token, HOME)).isEmpty();
   }
 
   /** How many of one guess a second are answered. */
@@ -179,11 +179,12 @@ class LoginsTest {
   void unknownTokensAreSlowedAndAValidOneNever() {
     String token = admin.value("CREATE TOKEN FOR ana");
     for (int i = 0; i < 20; i++) {
-      assertThat(failureOf(() -> logins.byToken("guess", HOME)))
+      assertThat(failureOf(() -> logins.rightsByToken("guess", HOME)))
           .contains(ErrorCode.INVALID_AUTHORIZATION);
     }
-    assertThat(failureOf(() -> logins.byToken("guess", HOME))).contains(ErrorCode.TOO_MANY_LOGINS);
-    assertThat(logins.byToken(token, HOME)).isEqualTo("ana");
+    assertThat(failureOf(() -> logins.rightsByToken("guess", HOME)))
+        .contains(ErrorCode.TOO_MANY_LOGINS);
+    assertThat(logins.rightsByToken(token, HOME).user()).isEqualTo("ana");
   }
 
   @Test
@@ -241,7 +242,7 @@ class LoginsTest {
     String token =
         admin.value(
             "CREATE TABLE t (n int); CREATE USER bob PASSWORD 'battery staple'; CREATE TOKEN FOR bob");
-    assertThat(logins.byToken(token, HOME)).isEqualTo("bob");
+    assertThat(logins.rightsByToken(token, HOME).user()).isEqualTo("bob");
     try (Stream<Path> files = Files.walk(folder)) {
       for (Path file :
           files

@@ -1,0 +1,64 @@
+package dev.tarn.catalog.access;
+
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable map whose changed copies share most of it, so that a transaction can make ten
+ * thousand users without copying all the earlier ones for each.
+ */
+final class SharedMap<K, V> extends AbstractMap<K, V> {
+  private static final int PARTS = 127;
+
+  private final List<Map<K, V>> parts;
+
+  SharedMap() {
+    this(Collections.nCopies(PARTS, Map.of()));
+  }
+
+  private SharedMap(List<Map<K, V>> parts) {
+    this.parts = parts;
+  }
+
+  /** A copy in which the key has this value, or none. */
+  SharedMap<K, V> with(K key, Optional<V> value) {
+    Map<K, V> part = new HashMap<>(parts.get(partOf(key)));
+    part.compute(key, (unused, old) -> value.orElse(null));
+    List<Map<K, V>> changed = new ArrayList<>(parts);
+    changed.set(partOf(key), part);
+    return new SharedMap<>(changed);
+  }
+
+  private static int partOf(Object key) {
+    return Math.floorMod(key.hashCode(), PARTS);
+  }
+
+  @Override
+  public @Nullable V get(Object key) {
+    return parts.get(partOf(key)).get(key);
+  }
+
+  @Override
+  public boolean containsKey(Object key) {
+    return get(key) != null;
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return parts.stream().allMatch(Map::isEmpty);
+  }
+
+  @Override
+  public Set<Map.Entry<K, V>> entrySet() {
+    Map<K, V> all = new HashMap<>();
+    parts.forEach(all::putAll);
+    return Collections.unmodifiableMap(all).entrySet();
+  }
+}
