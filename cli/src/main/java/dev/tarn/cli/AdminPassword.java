@@ -15,13 +15,12 @@ final class AdminPassword {
 
   /** Gives the superuser a password if they have none. Returns it if it had to be made up. */
   static Optional<String> ensure(Lake lake) {
-    if (lake.passwordVerifier(Lake.SUPERUSER).isPresent()) {
-      return Optional.empty();
-    }
+
     String chosen = System.getenv().getOrDefault(VARIABLE, "");
     String password = chosen.isEmpty() ? generate() : chosen;
-    lake.setPassword(Lake.SUPERUSER, password);
-    return chosen.isEmpty() ? Optional.of(password) : Optional.empty();
+    return lake.setFirstPassword(password) && chosen.isEmpty()
+        ? Optional.of(password)
+        : Optional.empty();
   }
 
   private static String generate() {

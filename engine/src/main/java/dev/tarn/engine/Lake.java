@@ -17,7 +17,6 @@ import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
 import java.time.Clock;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** An open lake. Several processes may have the same one open. */
@@ -79,9 +78,9 @@ public final class Lake implements AutoCloseable {
                     ErrorCode.UNDEFINED_DATABASE, "branch or tag \"%s\" does not exist", name));
   }
 
-  /** What proves a user's password without holding it, in PostgreSQL's SCRAM-SHA-256 form. */
-  public Optional<String> passwordVerifier(String user) {
-    return resources.catalog().access().read(user).flatMap(Role::passwordVerifier);
+  /** Gives the superuser a password, and returns true, unless they have one. */
+  public boolean setFirstPassword(String password) {
+    return Passwords.setFirst(resources.catalog().access(), password);
   }
 
   public void setPassword(String user, String password) {

@@ -8,6 +8,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.value.ScramVerifier;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -162,11 +163,7 @@ class SessionTest {
         .doesNotContain("hunter");
     one.run("ALTER USER admin PASSWORD 'hunter2'");
 
-    assertThat(lake.passwordVerifier("admin"))
-        .get()
-        .asString()
-        .startsWith("SCRAM-SHA-256$")
-        .doesNotContain("hunter");
+    assertThat(ScramVerifier.parse(lake.logins().verifier("admin")).isOf("hunter2")).isTrue();
     assertThat(one.rows("SELECT message FROM sys.commits"))
         .noneMatch(message -> message.contains("hunter"));
   }

@@ -130,12 +130,10 @@ public final class Owners {
           grant ->
               Stream.of(grant.grantee(), grant.grantor())
                   .anyMatch(role -> roles.contains(role) && !role.equals(acl.owner()));
-      if (acl.grants().noneMatch(theirs)) {
-        continue;
-      } else if (context.rights().owns(acl.on())) {
+      if (!context.rights().owns(acl.on())) {
+        complete &= acl.grants().noneMatch(theirs);
+      } else if (acl.grants().anyMatch(theirs)) {
         revoked.add(delegation.revoke(acl, theirs, false, true));
-      } else {
-        complete = false;
       }
     }
     if (!complete) {

@@ -2,6 +2,7 @@ package dev.tarn.engine.roles;
 
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -22,6 +23,28 @@ public final class Passwords {
           .withHint("Give the password itself, or its SCRAM-SHA-256 verifier.");
     }
     return ScramVerifier.isOne(password) ? password : ScramVerifier.of(password);
+  }
+
+  /**
+   * Sets the founder's password unless there is one. Of nodes that start at once, one gets true.
+   */
+  public static boolean setFirst(AccessStore store, String password) {
+    while (true) {
+      Rules rules = store.current();
+      Role founder = rules.role(RoleId.FOUNDER).orElseThrow();
+      if (founder.passwordVerifier().isPresent()) {
+        return false;
+      }
+      try {
+        store.apply(
+            rules.with(founder.withPasswordVerifier(Optional.of(verifierOf(password)))).edits());
+        return true;
+      } catch (TarnException failure) {
+        if (failure.code() != ErrorCode.SERIALIZATION_FAILURE) {
+          throw failure;
+        }
+      }
+    }
   }
 
   /** For those who hold the lake's files, and so need no right to it. */

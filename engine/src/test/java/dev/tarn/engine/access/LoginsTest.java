@@ -19,7 +19,9 @@ import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -235,6 +237,23 @@ class LoginsTest {
       now = now.plus(Duration.ofHours(1));
     }
     assertThat(lake.rights("ana").rules().tokens(Optional.empty())).hasSize(1);
+  }
+
+  @Test
+  void ofNodesThatStartAtOnceOneSetsTheFirstPassword() {
+    List<String> winners =
+        IntStream.range(0, 8)
+            .mapToObj(
+                node ->
+                    CompletableFuture.supplyAsync(
+                        () -> Optional.of("first " + node).filter(lake::setFirstPassword),
+                        task -> new Thread(task).start()))
+            .toList()
+            .stream()
+            .flatMap(node -> node.join().stream())
+            .toList();
+    assertThat(winners).hasSize(1);
+    assertThat(logIn(Lake.SUPERUSER, winners.get(0), HOME)).isEmpty();
   }
 
   @Test
