@@ -7,6 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -27,6 +28,7 @@ import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.avro.InternalReader;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Types;
@@ -84,6 +86,15 @@ final class ManifestDecoder {
 
     Reader(InternalReader<Object> rows) {
       this.rows = rows;
+    }
+  }
+
+  static {
+    try {
+      // That class teaches Avro the logical types without which a manifest's maps parse as lists.
+      MethodHandles.lookup().ensureInitialized(Avro.class);
+    } catch (IllegalAccessException impossible) {
+      throw new LinkageError("Avro is a public class", impossible);
     }
   }
 
