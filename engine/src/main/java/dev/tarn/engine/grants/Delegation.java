@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * PostgreSQL's rules for passing privileges on: in whose name a user grants, and what falls when a
  * grant option goes.
  */
-record Delegation(Rules rules) {
+public record Delegation(Rules rules) {
   /** The role in whose name a statement acts, and which of its privileges that role may grant. */
   record Grantor(RoleId role, Set<Privilege> privileges) {}
 
@@ -71,7 +71,7 @@ record Delegation(Rules rules) {
   }
 
   /** Takes grants away, or only their grant option, with the grants that rested on them. */
-  Acl revoke(Acl acl, Predicate<Grant> chosen, boolean onlyOption, boolean cascade) {
+  public Acl revoke(Acl acl, Predicate<Grant> chosen, boolean onlyOption, boolean cascade) {
     Acl rest =
         acl.withGrants(
             acl.grants()

@@ -1,6 +1,7 @@
 package dev.tarn.engine.grants;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
@@ -41,7 +42,9 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
           "large",
           "all");
 
-  /** With {@code dropped}, a table's name may be that of one which only the past still holds. */
+  /**
+   * With {@code dropped}, a name may be that of a table or schema which only the past still holds.
+   */
   @FunctionalInterface
   interface Finder {
     List<Protected> find(Context context, boolean dropped);
@@ -86,7 +89,7 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
         List.of(
             switch (kind) {
               case DATABASE -> database(name);
-              case SCHEMA -> Protected.of(context.names(), SchemaCommands.require(context, name));
+              case SCHEMA -> Protected.of(context.names(), schema(context, name, dropped));
               default -> Protected.of(RefCommands.require(context, kind.noun(), name));
             });
   }
@@ -101,6 +104,13 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
             .orElseThrow(() -> Names.missing(name));
     return Protected.of(
         names, kind == Securable.Kind.VIEW ? Names.ofKind(entry, Entry.Kind.VIEW) : entry);
+  }
+
+  private static Entry schema(Context context, String name, boolean dropped) {
+    return Optional.of(name)
+        .filter(wanted -> dropped && context.names().findSchema(wanted).isEmpty())
+        .flatMap(gone -> context.transaction().lastDropped(ObjectId.ROOT, gone))
+        .orElseGet(() -> SchemaCommands.require(context, name));
   }
 
   private static Protected database(String name) {

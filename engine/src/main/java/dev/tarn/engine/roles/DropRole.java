@@ -18,6 +18,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.grants.Delegation;
 import dev.tarn.table.Transaction;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -64,8 +65,11 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     }
     List<Acl> involved = context.rules().involving(role.id());
     requireNothingPresent(context, role, involved);
+    Delegation delegation = new Delegation(context.rules());
     Rules rules =
-        context.rules().with(involved.stream().map(acl -> bequeathed(acl, role.id())).toList());
+        context
+            .rules()
+            .with(involved.stream().map(acl -> bequeathed(delegation, acl, role.id())).toList());
     for (Role member : rules.membersOf(role.id())) {
       rules = rules.with(member.withMembership(role.id(), Optional.empty()));
     }
@@ -75,9 +79,10 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     context.change(rules.without(role));
   }
 
-  private static Acl bequeathed(Acl acl, RoleId gone) {
+  private static Acl bequeathed(Delegation delegation, Acl acl, RoleId gone) {
     if (!acl.owner().equals(gone)) {
-      return acl.without(grant -> grant.grantee().equals(gone) || grant.grantor().equals(gone));
+      return delegation.revoke(
+          acl, grant -> grant.grantee().equals(gone) || grant.grantor().equals(gone), false, true);
     }
     Acl passed = acl.ownedBy(RoleId.FOUNDER);
     // Were the view ever to return to main, it would lend a superuser's rights to its readers.
