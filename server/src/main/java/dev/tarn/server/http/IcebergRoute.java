@@ -5,24 +5,25 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tarn.rest.IcebergCatalog;
 import dev.tarn.rest.call.Request;
 import dev.tarn.rest.call.Response;
-import io.javalin.http.Context;
-import io.javalin.http.Handler;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.util.Callback;
 
 /**
  * {@code /iceberg}: hands requests to the Iceberg REST catalog, with their paths as they were sent.
+ * It stands in front of the servlet layer, which would be a third of the cost of a table's load.
  */
-final class IcebergRoute implements Handler {
-  static final String ROOT = "/iceberg/";
+final class IcebergRoute extends Handler.Wrapper {
+  private static final String ROOT = "/iceberg/";
 
   private final IcebergCatalog catalog;
 
-  private record Incoming(HttpServletRequest request) implements Request {
+  private record Incoming(org.eclipse.jetty.server.Request request) implements Request {
     @Override
     public String method() {
       return request.getMethod();
@@ -30,28 +31,27 @@ final class IcebergRoute implements Handler {
 
     @Override
     public String path() {
-      String uri = request.getRequestURI();
-      return uri.startsWith(ROOT) ? uri.substring(ROOT.length()) : "";
+      return request.getHttpURI().getPath().substring(ROOT.length());
     }
 
     @Override
     public String query() {
-      return requireNonNullElse(request.getQueryString(), "");
+      return requireNonNullElse(request.getHttpURI().getQuery(), "");
     }
 
     @Override
     public Optional<String> header(String name) {
-      return Optional.ofNullable(request.getHeader(name));
+      return Optional.ofNullable(request.getHeaders().get(name));
     }
 
     @Override
     public String peer() {
-      return request.getRemoteAddr();
+      return org.eclipse.jetty.server.Request.getRemoteAddr(request);
     }
 
     @Override
-    public InputStream body() throws IOException {
-      return request.getInputStream();
+    public InputStream body() {
+      return Content.Source.asInputStream(request);
     }
   }
 
@@ -60,20 +60,34 @@ final class IcebergRoute implements Handler {
   }
 
   @Override
-  public void handle(Context context) throws IOException {
-    Response response = catalog.answer(new Incoming(context.req()));
-    HttpServletResponse out = context.res();
-    out.setStatus(response.status());
-    out.setContentType(response.body().isEmpty() ? null : "application/json");
-    // Replies hold credentials, and depend on who asks.
-    out.setHeader("Cache-Control", "no-store");
-    response.headers().forEach(out::setHeader);
-    if (!response.body().isEmpty()) {
-      out.setContentLength(response.body().stream().mapToInt(ByteBuffer::remaining).sum());
-      for (ByteBuffer part : response.body()) {
-        out.getOutputStream()
-            .write(part.array(), part.arrayOffset() + part.position(), part.remaining());
-      }
+  public boolean handle(
+      org.eclipse.jetty.server.Request request,
+      org.eclipse.jetty.server.Response out,
+      Callback done)
+      throws Exception {
+    if (!requireNonNullElse(request.getHttpURI().getPath(), "").startsWith(ROOT)) {
+      return super.handle(request, out, done);
     }
+    // A client that waits for a slow commit is silent, and must still get its answer.
+    request.addIdleTimeoutListener(timeout -> false);
+    Response response = catalog.answer(new Incoming(request));
+    out.setStatus(response.status());
+    HttpFields.Mutable headers = out.getHeaders();
+    // Replies hold credentials, and depend on who asks.
+    headers.put(HttpHeader.CACHE_CONTROL, "no-store");
+    response.headers().forEach(headers::put);
+    if (!response.body().isEmpty()) {
+      headers.put(HttpHeader.CONTENT_TYPE, "application/json");
+    }
+    // Tells the client not to reuse a connection on which a refused body is still arriving.
+    if (!request.consumeAvailable()) {
+      headers.put(HttpHeader.CONNECTION, "close");
+    }
+    // One write is one packet, or few.
+    ByteBuffer body =
+        ByteBuffer.allocate(response.body().stream().mapToInt(ByteBuffer::remaining).sum());
+    response.body().forEach(part -> body.put(part.duplicate()));
+    out.write(true, body.flip(), done);
+    return true;
   }
 }

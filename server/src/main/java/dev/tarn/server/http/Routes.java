@@ -7,8 +7,6 @@ import dev.tarn.rest.IcebergCatalog;
 import dev.tarn.server.ServerOptions;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
-import io.javalin.http.HandlerType;
-import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,17 +28,7 @@ final class Routes {
     // A name in a path may hold any character, and nested namespaces are joined by a control
     // character. No path is ever mapped to a file.
     config.jetty.modifyHttpConfiguration(http -> http.setUriCompliance(UriCompliance.UNSAFE));
-    IcebergRoute route = new IcebergRoute(catalog);
-    for (HandlerType method :
-        List.of(
-            HandlerType.GET,
-            HandlerType.HEAD,
-            HandlerType.POST,
-            HandlerType.DELETE,
-            HandlerType.PUT,
-            HandlerType.PATCH)) {
-      config.routes.addHttpHandler(method, IcebergRoute.ROOT + "*", route);
-    }
+    config.jetty.modifyServer(jetty -> jetty.getTail().insertHandler(new IcebergRoute(catalog)));
     config.events.serverStopped(catalog::close);
   }
 
