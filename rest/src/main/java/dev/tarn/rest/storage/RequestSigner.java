@@ -3,6 +3,7 @@ package dev.tarn.rest.storage;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.rest.storage.TableAccess.Level;
+import dev.tarn.table.storage.S3Signature;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +43,11 @@ final class RequestSigner {
     if (!SigningRules.onlyReads(request)) {
       checkStore(trials.computeIfAbsent(confined.isPresent(), this::trial), scope.level());
     }
-    return SignatureV4.sign(
-        admitted, confined.orElseGet(this::own), store.s3().region(), clock.instant());
+    return admitted.signed(signature(confined.orElseGet(this::own)));
+  }
+
+  private S3Signature signature(AwsCredentials credentials) {
+    return new S3Signature(credentials, store.s3().region(), clock.instant());
   }
 
   private static void checkStore(Set<StoreTrial.Fault> faults, Level level) {
@@ -86,14 +90,7 @@ final class RequestSigner {
     AwsCredentials credentials = confine ? confined(scope).orElseGet(this::own) : own();
     StoreTrial trial =
         new StoreTrial(
-            store,
-            folder,
-            request ->
-                SignatureV4.sign(
-                    rules.admit(request, scope),
-                    credentials,
-                    store.s3().region(),
-                    clock.instant()));
+            store, folder, request -> rules.admit(request, scope).signed(signature(credentials)));
     try {
       return trial.faults();
     } finally {

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.table.storage.S3Signature;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -91,12 +93,24 @@ record S3Request(
     return new S3Request(method, origin, bucketInPath, bucket, key, query, others);
   }
 
-  String encodedPath() {
+  /** With all its headers signed, and those that carry the signature. Tarn never sees the body. */
+  S3Request signed(S3Signature signature) {
+    Map<String, String> all = new HashMap<>(headers);
+    all.putIfAbsent(
+        S3Signature.CONTENT_HASH,
+        all.containsKey("x-amz-trailer")
+            ? "STREAMING-UNSIGNED-PAYLOAD-TRAILER"
+            : "UNSIGNED-PAYLOAD");
+    return withHeaders(
+        signature.headersFor(method, origin.getAuthority(), encodedPath(), encodedQuery(), all));
+  }
+
+  private String encodedPath() {
     String object = "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(key);
     return bucketInPath ? "/" + bucket + (key.isEmpty() ? "" : object) : object;
   }
 
-  String encodedQuery() {
+  private String encodedQuery() {
     return query.entrySet().stream()
         .map(
             pair ->

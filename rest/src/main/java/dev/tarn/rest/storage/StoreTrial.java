@@ -37,8 +37,6 @@ final class StoreTrial {
   private static final String COPY = "copy";
   private static final String FIRST = "first";
 
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
   private final Store store;
   private final Folder folder;
   private final UnaryOperator<S3Request> signer;
@@ -135,6 +133,12 @@ final class StoreTrial {
             .method(method, HttpRequest.BodyPublishers.ofString(body));
     signed.headers().forEach(request::header);
     unsigned.forEach(request::header);
+    // A connection of its own, since MinIO may close one after a refusal without saying so.
+    HttpClient http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .build();
     try {
       HttpResponse<String> response =
           http.send(request.build(), HttpResponse.BodyHandlers.ofString());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tarn.rest.storage.TableAccess.Level;
 import dev.tarn.table.storage.S3Access;
+import dev.tarn.table.storage.S3Signature;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Instant;
@@ -104,8 +105,8 @@ class AtAwsTest {
     Instant now = Instant.parse("2026-03-04T05:06:07Z");
 
     S3Request ours =
-        SignatureV4.sign(
-            S3Request.parse(store("eu-west-1"), "PUT", uri, headers), KEY, "eu-west-1", now);
+        S3Request.parse(store("eu-west-1"), "PUT", uri, headers)
+            .signed(new S3Signature(KEY, "eu-west-1", now));
 
     SdkHttpRequest theirs =
         AwsV4HttpSigner.create()

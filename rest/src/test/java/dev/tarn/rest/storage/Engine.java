@@ -28,8 +28,6 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** A client of one table, which can also send what no stock client would. */
 record Engine(S3Grants grants, String endpoint, TableAccess access) {
-  private static final HttpClient HTTP =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   static TableAccess access(String folder, Level level) {
     return new TableAccess(
@@ -107,7 +105,11 @@ record Engine(S3Grants grants, String endpoint, TableAccess access) {
       HttpRequest.Builder request =
           HttpRequest.newBuilder(uri).method(method, BodyPublishers.ofString(body));
       headers.forEach(request::header);
-      return HTTP.send(request.build(), BodyHandlers.ofString());
+      // MinIO may close a connection after a refusal, so none is used twice.
+      return HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .build()
+          .send(request.build(), BodyHandlers.ofString());
     }
 
     int status(String body) throws IOException, InterruptedException {
