@@ -122,7 +122,6 @@
       <groupId>com.google.cloud</groupId>
       <artifactId>google-cloud-storage</artifactId>
       <version>2.69.0</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>io.grpc</groupId>
@@ -166,7 +165,6 @@
       <groupId>com.azure</groupId>
       <artifactId>azure-storage-file-datalake</artifactId>
       <version>12.28.0</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>com.azure</groupId>

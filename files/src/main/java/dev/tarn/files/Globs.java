@@ -62,17 +62,11 @@ public final class Globs {
     return WILDCARD.split(pattern, -1)[0];
   }
 
-  /** Those of an object store's keys that a pattern stands for, by the rules of {@link #expand}. */
-  public static List<String> select(String pattern, List<String> keys) {
-    if (keys.contains(pattern)) {
-      return List.of(pattern);
-    }
+  /** Which of an object store's keys a pattern matches, by the rules of {@link #expand}. */
+  public static Predicate<String> keysOf(String pattern) {
     List<Predicate<String>> segments =
         Arrays.stream(pattern.split("/", -1)).map(Globs::matcherOf).toList();
-    return keys.stream()
-        .filter(key -> !key.endsWith("/") && matches(segments, List.of(key.split("/", -1))))
-        .sorted()
-        .toList();
+    return key -> !key.endsWith("/") && matches(segments, List.of(key.split("/", -1)));
   }
 
   private static Predicate<String> matcherOf(String segment) {

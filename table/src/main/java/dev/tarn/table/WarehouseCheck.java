@@ -2,6 +2,7 @@ package dev.tarn.table;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -119,7 +120,7 @@ public final class WarehouseCheck {
             Checksum.verify(warehouse.storage(), location, file.fileSizeInBytes());
             if (file.format() == FileFormat.PUFFIN) {
               checkPuffin(location);
-              warehouse.deletedRows().read((DeleteFile) file);
+              warehouse.deletedRows().read((DeleteFile) file, new Cancellation());
             } else if (file.format() == FileFormat.PARQUET && !Checksum.isIn(location)) {
               checkParquet(file);
             }

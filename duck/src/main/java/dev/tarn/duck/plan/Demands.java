@@ -19,6 +19,7 @@ import dev.tarn.duck.DuckTypes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +28,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Finds what a query can use of each table, from its plan over empty tables. A plan without unused
@@ -49,6 +51,12 @@ public final class Demands implements AutoCloseable {
           .build();
 
   private record Question(String sql, List<Planner.Relation> relations) {
+    boolean mayHaveOffset() {
+      return Stream.concat(
+              Stream.of(sql), relations.stream().flatMap(relation -> relation.sql().stream()))
+          .anyMatch(text -> text.toUpperCase(Locale.ROOT).contains("OFFSET"));
+    }
+
     int weight() {
       return sql.length()
           + relations.stream()
@@ -108,8 +116,7 @@ public final class Demands implements AutoCloseable {
       String plan =
           session.list("EXPLAIN (FORMAT JSON) " + question.sql(), row -> row.getString(2)).get(0);
       Map<String, Demand> demands = new HashMap<>();
-      JSON.readTree(plan)
-          .forEach(root -> collect(root, Long.MAX_VALUE, question.relations(), demands));
+      JSON.readTree(plan).forEach(root -> collect(root, Long.MAX_VALUE, question, demands));
       return Map.copyOf(demands);
     } catch (JsonProcessingException | TarnException unplannable) {
       // If the query itself is at fault, running it will say so.
@@ -141,27 +148,32 @@ public final class Demands implements AutoCloseable {
 
   /** {@code rows} is how many of this operator's rows the one above it takes at most. */
   private static void collect(
-      JsonNode operator, long rows, List<Planner.Relation> relations, Map<String, Demand> demands) {
+      JsonNode operator, long rows, Question question, Map<String, Demand> demands) {
     String name = operator.path("name").asText();
     JsonNode details = operator.path("extra_info");
     String table = details.path("Table").asText().replace("\"", "");
-    for (Planner.Relation relation : relations) {
+    for (Planner.Relation relation : question.relations()) {
       if (table.endsWith("." + relation.name() + STORED)) {
         boolean plain = name.equals("SEQ_SCAN") && !details.has("Filters");
         demands.merge(
             relation.name(),
-            plain ? new Demand(columns(details.path("Projections"), relation), rows) : Demand.ALL,
+            plain
+                ? new Demand(columns(details.path("Projections"), relation), rows, true)
+                : Demand.ALL,
             Demand::plus);
       }
     }
     long below =
-        LIMITS.contains(name) ? limit(details) : name.equals("PROJECTION") ? rows : Long.MAX_VALUE;
-    operator.path("children").forEach(child -> collect(child, below, relations, demands));
+        LIMITS.contains(name)
+            ? limit(details, question)
+            : name.equals("PROJECTION") ? rows : Long.MAX_VALUE;
+    operator.path("children").forEach(child -> collect(child, below, question, demands));
   }
 
-  private static long limit(JsonNode details) {
+  /** A plan shows an offset only if it is a constant. */
+  private static long limit(JsonNode details, Question question) {
     String limit = details.path("Limit").asText();
-    String offset = details.path("Offset").asText("0");
+    String offset = details.path("Offset").asText(question.mayHaveOffset() ? "" : "0");
     return limit.matches("\\d{1,18}") && offset.matches("\\d{1,18}")
         ? Long.parseLong(limit) + Long.parseLong(offset)
         : Long.MAX_VALUE;

@@ -58,11 +58,14 @@ public final class Planner implements AutoCloseable {
   public Map<String, Filter> filters(
       String sql, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
     Map<String, List<Filter>> scans = new HashMap<>();
-    plan(sql, relations, zone, cancellation).ifPresent(plan -> collect(plan, scans));
+    Optional<JsonNode> plan = plan(sql, relations, zone, cancellation).filter(JsonNode::isArray);
+    plan.ifPresent(found -> collect(found, scans));
+    // Tools ask for a table's columns with WHERE 1 = 0, whose plan has no scan left.
+    Filter unscanned = plan.isPresent() && scans.isEmpty() ? Filter.NONE : Filter.ALL;
     Map<String, Filter> filters = new HashMap<>();
     for (Relation relation : relations) {
       List<Filter> found = scans.get(relation.name());
-      filters.put(relation.name(), found == null ? Filter.ALL : new Filter.Or(found));
+      filters.put(relation.name(), found == null ? unscanned : new Filter.Or(found));
     }
     return filters;
   }

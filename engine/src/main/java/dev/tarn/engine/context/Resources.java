@@ -77,7 +77,7 @@ public final class Resources implements AutoCloseable {
                 .ifPresent(Duck::close));
     // A starting node fills the database and then marks the warehouse, so this looks the other way
     // round.
-    boolean inUse = root.lakeId().isPresent();
+    boolean inUse = root.isInUse();
     isNew = !inUse;
     catalog = openCatalog(options, root, inUse);
     Storage storage = new Storage(catalog, root, scratch, cache);
@@ -101,7 +101,7 @@ public final class Resources implements AutoCloseable {
 
   public static boolean exists(LakeOptions options) {
     try (WarehouseRoot root = rootOf(options)) {
-      if (root.lakeId().isPresent()) {
+      if (root.isInUse()) {
         return true;
       }
     }

@@ -2,6 +2,7 @@ package dev.tarn.engine.copy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
@@ -15,14 +16,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * Opens the server's files and its object stores to superusers only, and keeps even them away from
  * the lake's metadata, its key, its tables and their cache.
  */
-record ServerPaths(Resources lake, Rights rights) {
+record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
   ServerPaths(Context context) {
-    this(context.lake(), context.rights());
+    this(context.lake(), context.rights(), context.cancellation());
   }
 
   /** The files that a path, a URL or a pattern names. */
@@ -58,12 +62,18 @@ record ServerPaths(Resources lake, Rights rights) {
       return List.of(pattern);
     }
     String prefix = pattern.withKey(start).toString();
-    List<String> keys =
-        storage().storeOf(prefix).list(prefix).stream()
-            .map(found -> ObjectUrl.parse(found).orElseThrow().key())
-            .toList();
-    List<ObjectUrl> matches =
-        Globs.select(pattern.key(), keys).stream().map(pattern::withKey).toList();
+    String rest = pattern.key().substring(start.length());
+    Predicate<String> fits = Globs.keysOf(pattern.key());
+    SortedSet<String> matches = new TreeSet<>();
+    storage()
+        .storeOf(prefix)
+        .list(
+            prefix,
+            rest.contains("/") || rest.contains("**"),
+            found -> {
+              cancellation.check();
+              ObjectUrl.parse(found).map(ObjectUrl::key).filter(fits).ifPresent(matches::add);
+            });
     if (matches.isEmpty()) {
       // A URL's query may be a signature.
       throw new TarnException(
@@ -71,7 +81,10 @@ record ServerPaths(Resources lake, Rights rights) {
           "no object matches \"%s\"",
           pattern.toString().replaceFirst("(?s)\\?.*=.*", "?…"));
     }
-    return matches;
+    // A name under which something exists is no pattern.
+    return matches.contains(pattern.key())
+        ? List.of(pattern)
+        : matches.stream().map(pattern::withKey).toList();
   }
 
   private ServerFile remote(ObjectUrl url) {

@@ -168,7 +168,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** The engine's plan for the query, after running it if {@code analyze}. */
   public String explain(Query query, boolean analyze) {
-    relations.openFor(query);
+    relations.openFor(query, analyze);
     return String.join(
         "\n",
         session.list(

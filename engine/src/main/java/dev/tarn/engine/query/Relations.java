@@ -174,6 +174,11 @@ final class Relations implements AutoCloseable {
 
   /** Gives its rows to each relation of the query that still lacks them, pruned for that query. */
   void openFor(Query query) {
+    openFor(query, true);
+  }
+
+  /** A query that never {@code runs} needs no more of a remote table than its footers. */
+  void openFor(Query query, boolean runs) {
     Map<String, Filter> filters = new HashMap<>();
     Function<String, Filter> filterOf =
         name -> {
@@ -193,15 +198,16 @@ final class Relations implements AutoCloseable {
     List<TableRead> named =
         tables.stream().filter(read -> query.relations().contains(read.name())).toList();
     named.forEach(
-        read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query) : Demand.ALL));
+        read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query, runs) : Demand.ALL));
     try {
       openAsAsked(named, filterOf);
     } catch (TarnException failure) {
-      if (failure.code() != ErrorCode.DISK_FULL) {
+      // Cached columns that no query here reads may hold the room that another table needs.
+      List<TableRead> wasteful = named.stream().filter(TableRead::holdsSurplus).toList();
+      if (failure.code() != ErrorCode.DISK_FULL || wasteful.isEmpty()) {
         throw failure;
       }
-      // Cached columns that no query here reads may hold the room that another table needs.
-      named.forEach(TableRead::evict);
+      wasteful.forEach(TableRead::evict);
       openAsAsked(named, filterOf);
     }
     for (String name : query.relations()) {
@@ -223,12 +229,14 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  private Demand demandOn(TableRead read, Query query) {
-    return context
-        .lake()
-        .demands()
-        .of(query.sql(), shapes, context.cancellation())
-        .getOrDefault(read.name(), Demand.ALL);
+  private Demand demandOn(TableRead read, Query query, boolean runs) {
+    Demand demand =
+        context
+            .lake()
+            .demands()
+            .of(query.sql(), shapes, context.cancellation())
+            .getOrDefault(read.name(), Demand.ALL);
+    return runs ? demand : demand.onlyPlanned();
   }
 
   private void open(TableRead read, Supplier<Filter> filter, Demand demand) {

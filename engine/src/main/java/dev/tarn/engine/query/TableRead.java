@@ -57,6 +57,7 @@ public final class TableRead {
   boolean serves(Demand wanted) {
     return isOpen()
         && demand.rows() >= wanted.rows()
+        && (demand.runs() || !wanted.runs())
         && columns.stream()
             .allMatch(column -> demand.includes(column.name()) || !wanted.includes(column.name()));
   }
@@ -82,6 +83,11 @@ public final class TableRead {
   /** What the queries prepared so far need of it, between them. */
   Demand asked() {
     return asked.stream().map(Supplier::get).reduce(Demand.NONE, Demand::plus);
+  }
+
+  /** Whether it keeps more in the cache than its queries need. */
+  boolean holdsSurplus() {
+    return scan != null && table.isRemote() && (scan.holdsSurplus() || !demand.equals(asked()));
   }
 
   void evict() {

@@ -35,6 +35,8 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Files that were not written for their table, as {@code add_files} brings them into one in a
@@ -200,12 +202,26 @@ class AddedFilesTest extends IcebergFixture {
   }
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.EnumSource(names = {"ORC", "AVRO"})
+  @EnumSource(names = {"ORC", "AVRO"})
   void anotherFormatIsRefusedByName(FileFormat format) throws IOException {
     create("(id int)");
     add(written("SELECT 1 AS id", ""), 1, file -> file.withFormat(format));
     writer.handOver();
     assertFails("SELECT * FROM t", "0A000", format.name(), "only Parquet");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {20, 1L << 30, 1L << 50})
+  void aWrongSizeIsNamedAndLeavesNothingInTheCache(long size) throws IOException {
+    create("(id int)");
+    add(written("SELECT 1 AS id", ""), 1, file -> file.withFileSizeInBytes(size));
+    writer.handOver();
+    assertThatThrownBy(() -> sql.run("FROM t"))
+        .hasMessageContainingAll("added.parquet", " " + size);
+    assertThat(lake.resources().cache().toFile().list())
+        .satisfiesAnyOf(
+            names -> assertThat(names).isNull(),
+            names -> assertThat(names).containsExactly("lock"));
   }
 
   @Test
@@ -224,7 +240,7 @@ class AddedFilesTest extends IcebergFixture {
   }
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.ValueSource(booleans = {true, false})
+  @ValueSource(booleans = {true, false})
   void aTableOutsideTheWarehouseIsReadAndWritten(boolean local) {
     create("(id int)");
     String place =

@@ -130,6 +130,9 @@ class BucketLakeTest {
                               put.bucket(bucketOf(moved)).key("lake/" + warehouse.relativize(file)),
                           RequestBody.fromFile(file)));
     }
+    assertThat(run(moved, "SELECT count(*) FROM t")).isEqualTo("2");
+    assertThatThrownBy(() -> Lake.open(LakeOptions.in(folder)))
+        .hasMessageContaining("has moved to " + moved.warehouse().orElseThrow());
     Storage.discardFolder(warehouse);
     assertThat(run(moved, "UPDATE t SET n = 20 WHERE n = 2; SELECT n FROM t ORDER BY n"))
         .isEqualTo("3 20");

@@ -141,9 +141,13 @@ class CacheTest {
   void aGlanceFetchesOnlyTheFilesThatFillIt() {
     start(100 * MEGABYTE);
     assertThat(fetchedBy("SELECT * FROM thrice LIMIT 0")).isZero();
+    assertThat(fetchedBy("SELECT * FROM thrice WHERE 1 = 0")).isZero();
+    assertThat(fetchedBy("EXPLAIN SELECT * FROM thrice JOIN u USING (a) WHERE u.b = 'x'")).isZero();
     assertThat(fetchedBy("SELECT a FROM thrice LIMIT 10")).isEqualTo(1);
     assertThat(sql.rows("SELECT id FROM thrice LIMIT 3 OFFSET 49999"))
         .containsExactly("50000", "1", "2");
+    assertThat(sql.rows("SELECT id FROM thrice LIMIT 1 OFFSET floor(random()) + 100000"))
+        .containsExactly("1");
     assertThat(sql.rows("SELECT id FROM thrice WHERE id = 7 LIMIT 3")).hasSize(3);
     assertThat(sql.rows("SELECT id FROM thrice ORDER BY id LIMIT 3"))
         .containsExactly("1", "1", "1");

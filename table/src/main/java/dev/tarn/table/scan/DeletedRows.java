@@ -60,7 +60,8 @@ public final class DeletedRows {
   public RoaringBitmap of(LiveFile file) {
     RoaringBitmap deleted = new RoaringBitmap();
     for (DeleteFile delete : file.positionDeletes()) {
-      RoaringBitmap more = cache.get(key(delete), unused -> read(delete)).get(file.location());
+      RoaringBitmap more =
+          cache.get(key(delete), unused -> read(delete, new Cancellation())).get(file.location());
       if (more != null) {
         deleted = deleted.isEmpty() ? more : RoaringBitmap.or(deleted, more);
       }
@@ -80,7 +81,9 @@ public final class DeletedRows {
     }
     if (!unread.isEmpty()) {
       Parallel.forEach(
-          unread.values(), cancellation, delete -> cache.put(key(delete), read(delete)));
+          unread.values(),
+          cancellation,
+          delete -> cache.put(key(delete), read(delete, cancellation)));
     }
   }
 
@@ -99,15 +102,14 @@ public final class DeletedRows {
   }
 
   /** Reads a delete file afresh: its positions, by data file. */
-  public Map<String, RoaringBitmap> read(DeleteFile delete) {
+  public Map<String, RoaringBitmap> read(DeleteFile delete, Cancellation cancellation) {
     if (ContentFileUtil.isDV(delete)) {
       return readVector(delete);
     }
     FileReads.requireParquet(delete);
     String location = delete.location();
     try (Fetched fetched =
-        storage.fetch(
-            List.of(Need.whole(location, delete.fileSizeInBytes())), new Cancellation())) {
+        storage.fetch(List.of(Need.whole(location, delete.fileSizeInBytes())), cancellation)) {
       try {
         // A damaged position could bring back a row without any error.
         if (!Checksum.matches(location, delete.fileSizeInBytes(), fetched.path(location))) {

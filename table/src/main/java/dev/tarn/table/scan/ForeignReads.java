@@ -1,6 +1,7 @@
 package dev.tarn.table.scan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -14,6 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.PartitionField;
@@ -41,9 +44,10 @@ final class ForeignReads {
    *
    * @param constants SQL for the fields that the files leave to their partition, by field id
    */
-  record Form(List<StoredField> columns, Map<Integer, String> constants) {
-    boolean hasIds() {
-      return columns.stream().anyMatch(StoredField::hasId);
+  record Form(List<StoredField> columns, boolean hasIds, Map<Integer, String> constants) {
+    static Form of(Layout layout) {
+      return new Form(
+          layout.columns(), layout.columns().stream().anyMatch(StoredField::hasId), Map.of());
     }
   }
 
@@ -52,7 +56,7 @@ final class ForeignReads {
   }
 
   Form formOf(ContentFile<?> file, Layout layout) {
-    Form bare = new Form(layout.columns(), Map.of());
+    Form bare = Form.of(layout);
     if (!bare.hasIds()
         && !metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
       throw new TarnException(
@@ -75,12 +79,16 @@ final class ForeignReads {
             source.fieldId(), value == null ? "NULL" : IcebergValues.constantSql(value, source));
       }
     }
-    return new Form(layout.columns(), constants);
+    return new Form(bare.columns(), bare.hasIds(), constants);
   }
 
-  /** Whether a column of a file in this form holds one of these fields. */
-  boolean holdsAny(Form form, StoredField column, List<NestedField> fields) {
-    return fields.stream().anyMatch(field -> matches(form, column, field));
+  /** Which columns of a file in this form hold these fields. */
+  Predicate<StoredField> holding(Form form, List<NestedField> fields) {
+    Set<Integer> ids = fields.stream().map(NestedField::fieldId).collect(toSet());
+    return column ->
+        column.hasId()
+            ? ids.contains(column.element().getField_id())
+            : fields.stream().anyMatch(field -> matches(form, column, field));
   }
 
   FileReads.Read read(

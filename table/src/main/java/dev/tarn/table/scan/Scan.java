@@ -1,5 +1,6 @@
 package dev.tarn.table.scan;
 
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
@@ -25,11 +26,17 @@ public final class Scan implements AutoCloseable {
   /** The column with a row's id, which an updated row keeps in format version 3. Else NULL. */
   public static final String ROW_ID = "__tarn_row_id";
 
+  /** The most that is fetched to explain a failure. {@code tarn check} reads the rest. */
+  private static final long VERIFIED_BYTES = 256L << 20;
+
+  private static final long LEAST_CHARGE_BYTES = 4L << 20;
+
   private final String sql;
   private final List<LiveFile> files;
   private final int filesSkipped;
   private final Storage storage;
   private final Fetched fetched;
+  private final Cancellation cancellation;
   private final Runnable release;
 
   /** Rows by file location and position. {@code repeated} tells that some row was named twice. */
@@ -45,7 +52,9 @@ public final class Scan implements AutoCloseable {
       int filesSkipped,
       Storage storage,
       Fetched fetched,
+      Cancellation cancellation,
       Runnable release) {
+    this.cancellation = cancellation;
     this.fetched = fetched;
     this.storage = storage;
     this.sql = sql;
@@ -97,17 +106,33 @@ public final class Scan implements AutoCloseable {
     if (suggestsDamage(failure)) {
       evict();
       try {
-        files.stream()
-            .flatMap(
-                file ->
-                    Stream.<ContentFile<?>>concat(
-                        Stream.of(file.data()), file.equalityDeletes().stream()))
-            .forEach(file -> Checksum.verify(storage, file.location(), file.fileSizeInBytes()));
+        verifyFiles();
       } catch (TarnException damage) {
         return damage;
       }
     }
     return failure;
+  }
+
+  private void verifyFiles() {
+    long allowance = VERIFIED_BYTES;
+    for (LiveFile live : files) {
+      for (ContentFile<?> file :
+          Stream.<ContentFile<?>>concat(Stream.of(live.data()), live.equalityDeletes().stream())
+              .toList()) {
+        cancellation.check();
+        boolean local = storage.directPath(file.location()).isPresent();
+        allowance -= local ? 0 : Math.max(file.fileSizeInBytes(), LEAST_CHARGE_BYTES);
+        if (local || allowance >= 0) {
+          Checksum.verify(storage, file.location(), file.fileSizeInBytes());
+        }
+      }
+    }
+  }
+
+  /** Whether its files hold room in the cache for parts that it does not read. */
+  public boolean holdsSurplus() {
+    return fetched.holdsSurplus();
   }
 
   /** Takes its files out of the cache, so that a later scan fetches just what it needs, anew. */

@@ -63,7 +63,7 @@ public final class ScanBuilder {
   /** What a scan of this one file could give without asking its store. */
   public Optional<Demand> cached(LiveFile file) {
     return ScanFiles.cachedColumns(storage, layouts, file.data(), columns)
-        .map(names -> new Demand(Optional.of(names), Long.MAX_VALUE));
+        .map(names -> new Demand(Optional.of(names), Long.MAX_VALUE, true));
   }
 
   /**
@@ -92,7 +92,9 @@ public final class ScanBuilder {
     }
     List<Need> needs = new ArrayList<>();
     groups.forEach(
-        (group, members) -> needs.addAll(reader.needs(group, members, wanted(members, demand))));
+        (group, members) ->
+            needs.addAll(
+                reader.needs(members, demand.runs() ? wanted(members, demand) : List.of())));
     List<LiveFile> ordered = groups.values().stream().flatMap(List::stream).toList();
     Fetched fetched = storage.fetch(needs, cancellation);
     long handle =
@@ -115,6 +117,7 @@ public final class ScanBuilder {
           filesSkipped + candidates.size() - files.size(),
           storage,
           fetched,
+          cancellation,
           () -> functions.close(handle));
     } catch (RuntimeException failure) {
       functions.close(handle);

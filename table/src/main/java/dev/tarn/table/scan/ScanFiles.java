@@ -31,7 +31,6 @@ final class ScanFiles {
 
   private final Storage storage;
   private final Layouts layouts;
-  private final TableMetadata metadata;
   private final ForeignReads foreign;
   private final Map<String, Schema> byName = new HashMap<>();
   private final Map<String, Layout> footers = new HashMap<>();
@@ -59,7 +58,6 @@ final class ScanFiles {
       List<NestedField> fields) {
     this.storage = storage;
     this.layouts = layouts;
-    this.metadata = metadata;
     this.foreign = new ForeignReads(metadata);
     Set<String> used =
         files.stream().map(file -> FileName.parse(file.location()).fingerprint()).collect(toSet());
@@ -104,14 +102,12 @@ final class ScanFiles {
   }
 
   /** What a read of these fields touches, in the files that do not lie where DuckDB reads. */
-  List<Need> needs(Group group, List<LiveFile> files, List<NestedField> fields) {
+  List<Need> needs(List<LiveFile> files, List<NestedField> fields) {
     List<Need> needs = new ArrayList<>();
     for (LiveFile file : files) {
       Layout layout = footers.get(file.location());
       if (layout != null) {
-        ForeignReads.Form form =
-            group.form().orElseGet(() -> new ForeignReads.Form(layout.columns(), Map.of()));
-        needs.add(layout.need(file.data(), column -> foreign.holdsAny(form, column, fields)));
+        needs.add(layout.need(file.data(), foreign.holding(ForeignReads.Form.of(layout), fields)));
       }
     }
     for (DeleteFile delete : files.get(0).equalityDeletes()) {

@@ -73,6 +73,13 @@ final class DiskCache {
       return Optional.ofNullable(held.get(location)).map(slot -> slot.file.path());
     }
 
+    boolean holdsSurplus() {
+      synchronized (DiskCache.this) {
+        return held.values().stream()
+            .anyMatch(slot -> !slot.reserved.equals(blocks.get(slot.file)));
+      }
+    }
+
     void evict() {
       synchronized (DiskCache.this) {
         held.values().forEach(DiskCache.this::drop);
@@ -279,6 +286,8 @@ final class DiskCache {
       pinnedBlocks -= slot.reserved.cardinality();
       if (slot.dropped) {
         delete(slot);
+      } else if (slot.file.present().isEmpty()) {
+        drop(slot);
       }
     }
   }

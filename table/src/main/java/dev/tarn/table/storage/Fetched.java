@@ -44,6 +44,10 @@ public final class Fetched implements AutoCloseable {
     return Quoting.literal(Duck.patternFor(path(location)));
   }
 
+  public boolean holdsSurplus() {
+    return lease.filter(DiskCache.Lease::holdsSurplus).isPresent();
+  }
+
   /** Takes the files out of the cache, so that the next reader fetches them anew. */
   public void evict() {
     lease.ifPresent(DiskCache.Lease::evict);

@@ -1,5 +1,7 @@
 package dev.tarn.table.storage;
 
+import com.azure.core.exception.HttpResponseException;
+import com.google.cloud.BaseServiceException;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
@@ -10,6 +12,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.Reader;
+import java.net.HttpURLConnection;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.net.http.HttpTimeoutException;
@@ -21,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.CatalogUtil;
@@ -36,6 +40,7 @@ final class FileIoStore implements Store {
   private static final Map<String, String> DEFAULTS =
       Map.of("adls.read.block-size-bytes", "524288");
 
+  private static final int TOO_MANY_REQUESTS = 429;
   private static final Pattern SIGNATURE = Pattern.compile("(?i)\\bsig=[^&\\s\"]*");
   private static final List<Class<? extends Throwable>> SILENCES =
       List.of(
@@ -148,18 +153,33 @@ final class FileIoStore implements Store {
 
   /** Azure lists only folders, and gives bare keys. */
   @Override
-  public List<String> list(String prefix) {
+  public void list(String prefix, boolean deep, Consumer<String> found) {
     ObjectUrl url = ObjectUrl.parse(prefix).orElseThrow();
     String folder = url.withKey("") + "/" + url.key().substring(0, url.key().lastIndexOf('/') + 1);
-    return call(
+    call(
         "list",
         prefix,
-        () ->
-            StreamSupport.stream(io.listPrefix(folder).spliterator(), false)
-                .map(FileInfo::location)
-                .map(found -> found.startsWith(folder) ? found : url.withKey(found).toString())
-                .filter(found -> found.startsWith(prefix))
-                .toList());
+        () -> {
+          StreamSupport.stream(io.listPrefix(folder).spliterator(), false)
+              .map(FileInfo::location)
+              .map(name -> name.startsWith(folder) ? name : url.withKey(name).toString())
+              .filter(location -> location.startsWith(prefix))
+              .forEach(found);
+          return url;
+        });
+  }
+
+  /** Whether the store is away or overloaded, and has not refused. */
+  private static boolean isOutage(Throwable failure) {
+    int status = 0;
+    if (failure instanceof BaseServiceException google) {
+      status = google.getCode();
+    } else if (failure instanceof HttpResponseException azure && azure.getResponse() != null) {
+      status = azure.getResponse().getStatusCode();
+    }
+    return status >= HttpURLConnection.HTTP_INTERNAL_ERROR
+        || status == TOO_MANY_REQUESTS
+        || SILENCES.stream().anyMatch(silence -> silence.isInstance(failure));
   }
 
   @CanIgnoreReturnValue
@@ -170,11 +190,10 @@ final class FileIoStore implements Store {
       throw own;
     } catch (IOException | RuntimeException failure) {
       for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-        Throwable found = cause;
-        if (SILENCES.stream().anyMatch(silence -> silence.isInstance(found))) {
+        if (isOutage(cause)) {
           throw new TarnException(
               ErrorCode.STORAGE_UNAVAILABLE,
-              "could not %s %s: the store does not answer",
+              "could not %s %s: the store is not available",
               verb,
               location);
         }

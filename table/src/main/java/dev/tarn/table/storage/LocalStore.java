@@ -19,9 +19,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Files of this machine. */
@@ -186,14 +186,14 @@ final class LocalStore implements Store {
   }
 
   @Override
-  public List<String> list(String prefix) {
+  public void list(String prefix, boolean deep, Consumer<String> found) {
     Path folder = pathOf(prefix.substring(0, prefix.lastIndexOf('/') + 1));
     try (Stream<Path> paths = Files.isDirectory(folder) ? Files.walk(folder) : Stream.empty()) {
-      return paths
+      paths
           .filter(Files::isRegularFile)
           .map(LocalStore::locationOf)
           .filter(location -> location.startsWith(prefix))
-          .toList();
+          .forEach(found);
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not list " + folder);
     }

@@ -26,6 +26,9 @@ final class S3Shortcut {
   private static final boolean PROXIED =
       System.getenv().keySet().stream().anyMatch(name -> name.matches("(?i)https?_proxy"));
 
+  /** What fits a socket's buffer, so that a dead store cannot block the write. */
+  private static final int MOST_BYTES = 64 << 10;
+
   private static final String ANY_KEY = "k";
 
   private final S3Access access;
@@ -63,7 +66,8 @@ final class S3Shortcut {
   boolean put(ObjectUrl url, byte[] content, Map<String, String> encryption) {
     Map<String, String> headers = new HashMap<>(encryption);
     headers.put("content-type", S3Store.CONTENT_TYPE);
-    return send("PUT", url, headers, content, (head, body) -> true).isPresent();
+    return content.length <= MOST_BYTES
+        && send("PUT", url, headers, content, (head, body) -> true).isPresent();
   }
 
   private <T> Optional<T> send(

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,20 +57,25 @@ final class S3Store implements Store {
   private static final Logger LOG = LoggerFactory.getLogger(S3Store.class);
 
   private final S3Access access;
+  private final WatchedUploads http;
   private final S3Client client;
   private final S3Shortcut shortcut;
 
   S3Store(S3Access access) {
     this.access = access;
     boolean aws = access.endpoint().isEmpty();
+    http =
+        new WatchedUploads(
+            Apache5HttpClient.builder()
+                .maxConnections(CONNECTIONS)
+                .connectionTimeout(CONNECT_TIMEOUT)
+                .socketTimeout(SILENCE_TIMEOUT)
+                .expectContinueEnabled(false)
+                .build(),
+            SILENCE_TIMEOUT);
     S3ClientBuilder builder =
         S3Client.builder()
-            .httpClientBuilder(
-                Apache5HttpClient.builder()
-                    .maxConnections(CONNECTIONS)
-                    .connectionTimeout(CONNECT_TIMEOUT)
-                    .socketTimeout(SILENCE_TIMEOUT)
-                    .expectContinueEnabled(false))
+            .httpClient(http)
             .overrideConfiguration(
                 client ->
                     client.retryStrategy(
@@ -317,17 +323,18 @@ final class S3Store implements Store {
   }
 
   @Override
-  public List<String> list(String prefix) {
-    return call(
+  public void list(String prefix, boolean deep, Consumer<String> found) {
+    call(
         "list",
         prefix,
-        url ->
-            client
-                .listObjectsV2Paginator(list -> list.bucket(url.bucket()).prefix(url.key()))
-                .contents()
-                .stream()
-                .map(object -> url.withKey(object.key()).toString())
-                .toList());
+        url -> {
+          client
+              .listObjectsV2Paginator(
+                  list -> list.bucket(url.bucket()).prefix(url.key()).delimiter(deep ? null : "/"))
+              .contents()
+              .forEach(object -> found.accept(url.withKey(object.key()).toString()));
+          return url;
+        });
   }
 
   @CanIgnoreReturnValue
@@ -343,5 +350,6 @@ final class S3Store implements Store {
   @Override
   public void close() {
     client.close();
+    http.close();
   }
 }

@@ -259,7 +259,9 @@ public final class Storage implements FileIO {
           if (isLocal(resolved)) {
             discardFolder(LocalStore.pathOf(resolved));
           } else {
-            discardAll(storeOf(resolved).list(resolved + "/"));
+            List<String> files = new ArrayList<>();
+            storeOf(resolved).list(resolved + "/", true, files::add);
+            discardAll(files);
           }
         });
   }

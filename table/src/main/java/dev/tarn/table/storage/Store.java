@@ -6,7 +6,7 @@ import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * One kind of place for files. A write is durable, and whole or absent, when its call returns. A
@@ -42,8 +42,12 @@ public interface Store {
 
   void delete(String location);
 
-  /** The locations of all files that start with this text. */
-  List<String> list(String prefix);
+  /**
+   * Tells, as it finds them, the locations of the files that start with this text.
+   *
+   * @param deep if false, it may leave out those that have a further slash
+   */
+  void list(String prefix, boolean deep, Consumer<String> found);
 
   default void close() {}
 

@@ -1,7 +1,6 @@
 package dev.tarn.table.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.common.ErrorCode;
@@ -19,6 +18,28 @@ public final class WarehouseRoot implements AutoCloseable {
   private final String location;
   private final StorageOptions options;
   private final Stores stores;
+
+  /** The marker's lines: the lake's id, and once the warehouse has moved, how often. */
+  private record Marker(String lakeId, int moves) {
+    static Marker parse(String text) {
+      String[] words = text.strip().split("\\s+", -1);
+      return new Marker(
+          words[0],
+          words.length > 1 && words[1].matches("\\d{1,9}") ? Integer.parseInt(words[1]) : 0);
+    }
+
+    byte[] bytes() {
+      return (lakeId + "\n" + (moves == 0 ? "" : moves + "\n")).getBytes(UTF_8);
+    }
+  }
+
+  /** Where the catalog saw the warehouse after so many moves. */
+  private record Home(int moves, String location) {
+    static Home parse(String text) {
+      int space = text.indexOf(' ');
+      return new Home(Integer.parseInt(text.substring(0, space)), text.substring(space + 1));
+    }
+  }
 
   /** Takes an absolute path or a URL. It reaches nothing yet. */
   public WarehouseRoot(String place, StorageOptions options) {
@@ -42,11 +63,16 @@ public final class WarehouseRoot implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** The id of the lake to which it belongs, if it is in use. */
-  public Optional<String> lakeId() {
+  /** Whether it belongs to some lake. */
+  public boolean isInUse() {
+    return readMarker().isPresent();
+  }
+
+  private Optional<Marker> readMarker() {
     try {
       return Optional.of(
-          new String(stores.of(location).read(marker(), 0, MARKER_BYTES).bytes(), UTF_8).strip());
+          Marker.parse(
+              new String(stores.of(location).read(marker(), 0, MARKER_BYTES).bytes(), UTF_8)));
     } catch (TarnException failure) {
       if (failure.code() == ErrorCode.MISSING_FILE) {
         return Optional.empty();
@@ -56,45 +82,73 @@ public final class WarehouseRoot implements AutoCloseable {
   }
 
   /**
-   * Makes it this catalog's, and refuses it if it is another's.
+   * Makes it this catalog's, and refuses it if it is another's or was left behind by a move.
    *
    * @return the other locations at which the catalog has seen it, longest first
    */
   List<String> claimFor(Catalog catalog) {
-    // A starting node writes the marker and then the root, so these are read the other way round.
-    List<String> roots = catalog.warehouseRoots();
-    Optional<String> owner = lakeId();
-    if (owner.isEmpty() && roots.isEmpty()) {
-      stores.of(location).writeIfAbsent(marker(), (catalog.lakeId() + "\n").getBytes(UTF_8));
-      owner = lakeId();
+    // A starting node writes the marker and then the home, so these are read the other way round.
+    List<Home> homes = catalog.warehouseRoots().stream().map(Home::parse).toList();
+    Optional<Home> latest =
+        homes.stream().max(Comparator.comparing(Home::moves).thenComparing(Home::location));
+    Marker marker = ownMarker(catalog.lakeId(), latest);
+    Home home = latest.map(last -> after(last, marker)).orElse(new Home(0, location));
+    if (marker.moves() < home.moves()) {
+      stores.of(location).write(marker(), new Marker(marker.lakeId(), home.moves()).bytes());
     }
-    if (owner.isEmpty()) {
+    if (!homes.contains(home)) {
+      catalog.addWarehouseRoot(home.moves() + " " + location);
+    }
+    return homes.stream()
+        .map(Home::location)
+        .filter(former -> !former.equals(location))
+        .sorted(Comparator.comparing(String::length).reversed())
+        .toList();
+  }
+
+  private Marker ownMarker(String lakeId, Optional<Home> latest) {
+    Optional<Marker> marker = readMarker();
+    if (marker.isEmpty() && latest.isEmpty()) {
+      stores.of(location).writeIfAbsent(marker(), new Marker(lakeId, 0).bytes());
+      marker = readMarker();
+    }
+    if (marker.isEmpty()) {
       throw new TarnException(
               ErrorCode.MISSING_FILE,
               "the warehouse %s is missing, or has lost its file \"%s\"",
               this,
               MARKER)
           .withDetail(
-              "The lake's warehouse has been at %s.",
-              roots.stream().map(Storage::nameOf).collect(joining(", ")))
+              "The lake's warehouse was last at %s.",
+              Storage.nameOf(latest.map(Home::location).orElse(location)))
           .withHint(
-              "Name it with --warehouse. That file holds one line, the lake's id: %s",
-              catalog.lakeId());
-    } else if (!owner.get().equals(catalog.lakeId())) {
+              "Name it with --warehouse. That file holds one line, the lake's id: %s", lakeId);
+    } else if (!marker.get().lakeId().equals(lakeId)) {
       throw new TarnException(
           ErrorCode.WRONG_STATE,
           "the warehouse %s belongs to lake %s, but the metadata belongs to lake %s",
           this,
-          owner.get(),
-          catalog.lakeId());
+          marker.get().lakeId(),
+          lakeId);
     }
-    if (!roots.contains(location)) {
-      catalog.addWarehouseRoot(location);
+    return marker.get();
+  }
+
+  /** Files written to a copy that was left behind would be looked for in the new place. */
+  private Home after(Home last, Marker marker) {
+    if (last.location().equals(location)) {
+      return last;
+    } else if (marker.moves() < last.moves()) {
+      throw new TarnException(
+              ErrorCode.WRONG_STATE,
+              "the warehouse %s has moved to %s",
+              this,
+              Storage.nameOf(last.location()))
+          .withHint(
+              "Name that with --warehouse. To move back, first copy all of it here, \"%s\" too.",
+              MARKER);
     }
-    return roots.stream()
-        .filter(former -> !former.equals(location))
-        .sorted(Comparator.comparing(String::length).reversed())
-        .toList();
+    return new Home(last.moves() + 1, location);
   }
 
   private String marker() {

@@ -27,6 +27,7 @@ final class FakeGcs implements AutoCloseable {
   private final HttpServer server;
   private final Map<String, byte[]> objects = new TreeMap<>();
   private final List<Upload> uploads = new ArrayList<>();
+  private volatile int failure;
 
   private record Upload(String name, ByteArrayOutputStream content) {}
 
@@ -46,6 +47,10 @@ final class FakeGcs implements AutoCloseable {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
+  void failWith(int status) {
+    failure = status;
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
     String path = exchange.getRequestURI().getPath();
     Map<String, String> query = new HashMap<>();
@@ -55,7 +60,9 @@ final class FakeGcs implements AutoCloseable {
     while (pairs.find()) {
       query.put(pairs.group(1), URLDecoder.decode(pairs.group(2), UTF_8));
     }
-    if (exchange.getRequestMethod().equals("POST")) {
+    if (failure != 0) {
+      send(exchange, failure, Map.of("error", Map.of("code", failure)));
+    } else if (exchange.getRequestMethod().equals("POST")) {
       uploads.add(new Upload(query.get("name"), new ByteArrayOutputStream()));
       exchange
           .getResponseHeaders()

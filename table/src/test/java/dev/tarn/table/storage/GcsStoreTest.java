@@ -1,8 +1,10 @@
 package dev.tarn.table.storage;
 
+import dev.tarn.common.ErrorCode;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -32,6 +34,16 @@ class GcsStoreTest extends StoreContract {
   @AfterEach
   void stopServer() {
     server.close();
+  }
+
+  @Tag("long")
+  @Test
+  void aBusyStoreIsAnOutageAndARefusalIsNot() {
+    server.failWith(403);
+    assertFails(() -> store.read(root + "/a", 0, 1), ErrorCode.IO_ERROR, "/a");
+    server.failWith(503);
+    assertFails(
+        () -> store.read(root + "/a", 0, 1), ErrorCode.STORAGE_UNAVAILABLE, "not available");
   }
 
   @Test

@@ -22,6 +22,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 class S3StoreTest extends StoreContract {
@@ -55,10 +57,7 @@ class S3StoreTest extends StoreContract {
   }
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.CsvSource({
-    "s3, '', AES256",
-    "kms, " + Minio.KMS_KEY + ", aws:kms"
-  })
+  @CsvSource({"s3, '', AES256", "kms, " + Minio.KMS_KEY + ", aws:kms"})
   void everyKindOfWriteIsEncrypted(String kind, String key, String reported) throws IOException {
     reopenWith(Map.of(S3Access.ENCRYPTION, kind, S3Access.KMS_KEY, key));
     store.write(root + "/small", random(10));
@@ -148,12 +147,13 @@ class S3StoreTest extends StoreContract {
   }
 
   @Tag("long")
-  @Test
-  void aStoreThatSaysNothingIsGivenUp() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 15 << 20})
+  void aStoreThatNeitherAnswersNorReadsIsGivenUp(int bytes) throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       reopenWith(Map.of(S3Access.ENDPOINT, "http://127.0.0.1:" + silent.getLocalPort()));
       assertFails(
-          () -> store.write(root + "/a", random(1)),
+          () -> store.write(root + "/a", random(bytes)),
           ErrorCode.STORAGE_UNAVAILABLE,
           "does not answer");
     }

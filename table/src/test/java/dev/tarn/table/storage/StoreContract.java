@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -113,8 +114,14 @@ abstract class StoreContract {
   final void assertListsByPrefix() {
     List.of("in/a1", "in/a2/b", "in/c", "inner")
         .forEach(name -> store.write(root + "/" + name, random(1)));
-    assertThat(store.list(root + "/in/a"))
-        .containsExactlyInAnyOrder(root + "/in/a1", root + "/in/a2/b");
-    assertThat(store.list(root + "/none/")).isEmpty();
+    assertThat(list("/in/a", true)).containsExactlyInAnyOrder(root + "/in/a1", root + "/in/a2/b");
+    assertThat(list("/in/a", false)).contains(root + "/in/a1");
+    assertThat(list("/none/", true)).isEmpty();
+  }
+
+  private List<String> list(String prefix, boolean deep) {
+    List<String> found = new ArrayList<>();
+    store.list(root + prefix, deep, found::add);
+    return found;
   }
 }
