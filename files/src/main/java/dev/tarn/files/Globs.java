@@ -22,7 +22,9 @@ import java.util.regex.PatternSyntaxException;
 /** Finds the files that a path with {@code *}, {@code **}, {@code ?} or brackets stands for. */
 public final class Globs {
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
-  private static final Predicate<String> ANY_DEPTH = name -> !isHidden(name, "**");
+
+  /** What lies between two slashes of a pattern. */
+  private record Segment(boolean anyDepth, Predicate<String> fits) {}
 
   private Globs() {}
 
@@ -64,15 +66,14 @@ public final class Globs {
 
   /** Which of an object store's keys a pattern matches, by the rules of {@link #expand}. */
   public static Predicate<String> keysOf(String pattern) {
-    List<Predicate<String>> segments =
-        Arrays.stream(pattern.split("/", -1)).map(Globs::matcherOf).toList();
+    List<Segment> segments =
+        Arrays.stream(pattern.split("/", -1))
+            .map(text -> new Segment(text.equals("**"), matcherOf(text)))
+            .toList();
     return key -> !key.endsWith("/") && matches(segments, List.of(key.split("/", -1)));
   }
 
   private static Predicate<String> matcherOf(String segment) {
-    if (segment.equals("**")) {
-      return ANY_DEPTH;
-    }
     try {
       PathMatcher glob = FileSystems.getDefault().getPathMatcher("glob:" + segment);
       return name ->
@@ -83,15 +84,15 @@ public final class Globs {
     }
   }
 
-  private static boolean matches(List<Predicate<String>> segments, List<String> names) {
+  private static boolean matches(List<Segment> segments, List<String> names) {
     if (segments.isEmpty() || names.isEmpty()) {
       return segments.isEmpty() && names.isEmpty();
     }
-    List<Predicate<String>> later = segments.subList(1, segments.size());
+    List<Segment> later = segments.subList(1, segments.size());
     List<String> below = names.subList(1, names.size());
-    boolean fits = segments.get(0).test(names.get(0));
+    boolean fits = segments.get(0).fits().test(names.get(0));
     return (fits && matches(later, below))
-        || (segments.get(0).equals(ANY_DEPTH)
+        || (segments.get(0).anyDepth()
             && (matches(later, names) || (fits && matches(segments, below))));
   }
 
