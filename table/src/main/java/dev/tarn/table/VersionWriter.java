@@ -33,6 +33,9 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -67,6 +70,9 @@ final class VersionWriter {
       TableMetadata next = addSnapshot(table, complete);
       metadata = trim(complete.equals(metadata) ? next : MetadataEdits.redefine(next, metadata));
     }
+    if (!changes.added().isEmpty()) {
+      metadata = declareShredding(metadata);
+    }
     String location = MetadataEdits.fileFor(metadata, UUID.randomUUID());
     documents.put(location, TableMetadataParser.toJson(metadata).getBytes(UTF_8));
     Snapshot current = metadata.currentSnapshot();
@@ -88,6 +94,19 @@ final class VersionWriter {
         new Marks.Allotment(marks, marks.max(MetadataEdits.marksOf(metadata))),
         added,
         removed);
+  }
+
+  /** DuckDB shreds the variants that it writes, and Spark fails on those unless it was told. */
+  private static TableMetadata declareShredding(TableMetadata metadata) {
+    boolean undeclared =
+        metadata.formatVersion() >= 3
+            && !metadata.propertyAsBoolean(TableProperties.PARQUET_SHRED_VARIANTS, false)
+            && TypeUtil.find(metadata.schema(), Type::isVariantType) != null;
+    return undeclared
+        ? TableMetadata.buildFrom(metadata)
+            .setProperties(Map.of(TableProperties.PARQUET_SHRED_VARIANTS, "true"))
+            .build()
+        : metadata;
   }
 
   private TableMetadata addSnapshot(Table table, TableMetadata metadata) {

@@ -75,7 +75,7 @@ public final class ViewFiles {
                     .versionId(earlier.map(ViewMetadata::currentVersionId).orElse(0) + 1)
                     .schemaId(schema.schemaId())
                     .timestampMillis(System.currentTimeMillis())
-                    .defaultNamespace(Namespace.empty())
+                    .defaultNamespace(defaultNamespace(view))
                     .addRepresentations(
                         ImmutableSQLViewRepresentation.builder()
                             .dialect(DIALECT)
@@ -85,6 +85,19 @@ public final class ViewFiles {
                 schema)
             .build();
     return put(metadata, documents);
+  }
+
+  /** Where another engine finds the view's unqualified names. Iceberg has no search path. */
+  private static Namespace defaultNamespace(View view) {
+    List<String> schemas =
+        view.relations().entrySet().stream()
+            .filter(relation -> relation.getKey().size() == 1)
+            .map(relation -> relation.getValue().schema())
+            .distinct()
+            .toList();
+    return schemas.size() == 1
+        ? Namespace.of(SchemaNames.levels(schemas.get(0)).toArray(String[]::new))
+        : Namespace.empty();
   }
 
   /** A comment is all that SQL changes of another engine's view without replacing it. */
