@@ -27,6 +27,12 @@ record Api(String token) {
     return HTTP.send(request(route).build(), BodyHandlers.ofString());
   }
 
+  HttpResponse<String> get(String route, String clientVersion)
+      throws IOException, InterruptedException {
+    return HTTP.send(
+        request(route).header("X-Client-Version", clientVersion).build(), BodyHandlers.ofString());
+  }
+
   HttpResponse<String> post(String route, Object body) throws IOException, InterruptedException {
     return HTTP.send(
         request(route)

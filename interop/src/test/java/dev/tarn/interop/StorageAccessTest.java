@@ -118,6 +118,20 @@ class StorageAccessTest {
   }
 
   @Test
+  void aJavaClientThatCannotRefreshIsNotToldTo() throws Exception {
+    ana.sql().run("CREATE TABLE for_old_clients (id int)");
+    Api api = Api.as(Lakehouse.ANA);
+
+    String reply =
+        api.get(
+                api.publicSchema() + "/tables/for_old_clients",
+                "Apache Iceberg 1.8.1 (commit 9ce0fcf)")
+            .body();
+
+    assertThat(reply).contains("s3.session-token").doesNotContain("refresh-credentials-endpoint");
+  }
+
+  @Test
   void aNameThatWasStagedGivesNoAccessToTheTableThatItBecame() throws Exception {
     Engines.of(Lakehouse.BEN).spark().run("CREATE TABLE public.draft AS SELECT 1 AS id");
     Engine admin = lake.sql(Lakehouse.ADMIN, Lakehouse.MAIN);

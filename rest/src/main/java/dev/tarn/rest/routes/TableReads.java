@@ -145,7 +145,8 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
         new TableRights(lake.rights()).levelOf(lake.ref(), table),
         call.routeOf(name),
         lake.rights().mayUseEveryBranch(),
-        delegation);
+        delegation,
+        call.header("X-Client-Version").orElse(""));
   }
 
   /**
