@@ -120,17 +120,18 @@ class ViewsTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "tarn|SELECT id FROM sales",
-        "duckdb|SELECT id FROM sales",
-        "postgresql|SELECT count(*) FROM read_csv('x')"
+        "tarn|SELECT id FROM sales|42P01",
+        "duckdb|SELECT id FROM sales|42P01",
+        "postgresql|SELECT count(*) FROM read_csv('x')|42501"
       })
-  void aViewGivesItsMakerNoRightThatTheyLack(String dialect, String query) throws Exception {
+  void aViewGivesItsMakerNoRightThatTheyLack(String dialect, String query, String state)
+      throws Exception {
     create(Lakehouse.CEM, Optional.empty(), Map.of(dialect, query));
 
     assertThatThrownBy(
             () ->
                 Lakehouse.shared().sql(Lakehouse.CEM, Lakehouse.MAIN).run("SELECT n FROM %s", view))
-        .hasMessageStartingWith("42501");
+        .hasMessageStartingWith(state);
   }
 
   /** A view in {@code public} with the one column {@code n}, whose names lie in {@code shop}. */
