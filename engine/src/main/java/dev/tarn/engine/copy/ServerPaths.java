@@ -16,7 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
@@ -64,7 +64,7 @@ record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
     String prefix = pattern.withKey(start).toString();
     String rest = pattern.key().substring(start.length());
     Predicate<String> fits = Globs.keysOf(pattern.key());
-    SortedSet<String> matches = new TreeSet<>();
+    Set<String> matches = new TreeSet<>();
     storage()
         .storeOf(prefix)
         .list(
