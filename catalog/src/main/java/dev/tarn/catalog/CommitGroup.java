@@ -43,6 +43,7 @@ final class CommitGroup {
       return new CommitOutcome.Rejected(List.of(new Conflict.BranchGone()));
     }
     List<Conflict> conflicts = CommitCheck.conflicts(ledger, request.branch(), request.changes());
+    Ownership.check(sql, request.author(), request.changes()).ifPresent(conflicts::add);
     conflicts.addAll(ledger.takenClaims(request));
     request.attachments().forEach(attachment -> attachment.check(sql).ifPresent(conflicts::add));
     if (!conflicts.isEmpty()) {

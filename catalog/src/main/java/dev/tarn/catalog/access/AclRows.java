@@ -83,6 +83,18 @@ record AclRows(Sql sql) {
         role.value());
   }
 
+  /** The rules of the branches and tags, dropped or not, that do not have the default grants. */
+  List<Acl> explicitOnRefs() {
+    String range =
+        "SELECT securable FROM securables WHERE securable > '%1$s/' AND securable < '%1$s0' AND explicit = 1";
+    return findAll(
+        sql.list(
+            range.formatted(Securable.Kind.BRANCH)
+                + " UNION ALL "
+                + range.formatted(Securable.Kind.TAG),
+            row -> Securable.ofKey(row.getString(1))));
+  }
+
   /** Writes only the grants that differ. */
   void write(Optional<Acl> before, Acl after) {
     String key = after.on().key();

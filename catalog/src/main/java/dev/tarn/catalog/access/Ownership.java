@@ -2,9 +2,12 @@ package dev.tarn.catalog.access;
 
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Change;
+import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Sql;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +20,21 @@ public final class Ownership {
       "coalesce((SELECT id FROM roles WHERE name = ?), " + RoleId.FOUNDER.value() + ")";
 
   private Ownership() {}
+
+  /** A view that fell to the founder for want of its author would lend a superuser's rights. */
+  public static Optional<Conflict> check(Sql sql, String author, List<Change> changes) {
+    if (author.equals(Role.FOUNDER)
+        || changes.stream().allMatch(change -> change.before().isPresent())
+        || new RoleRows(sql).named(author).isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Conflict.Aborted(
+            new TarnException(
+                ErrorCode.INVALID_AUTHORIZATION,
+                "role \"%s\" has been dropped or renamed",
+                author)));
+  }
 
   /**
    * Makes a commit's author the owner of the objects that it creates, and notes the schema of those
@@ -68,6 +86,8 @@ public final class Ownership {
             Optional.empty());
     Optional<Acl> namesake = rows.find(acl.on());
     rows.write(namesake, open ? acl : acl.without(grant -> grant.grantee().equals(RoleId.PUBLIC)));
-    namesake.ifPresent(unused -> StoredRules.outdate(sql));
+    if (namesake.isPresent() || !open) {
+      StoredRules.outdate(sql);
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Sql;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -24,14 +25,11 @@ record RuleWriter(RuleEdits edits) implements Attachment {
   Optional<TarnException> objection(Sql sql) {
     StoredRules now = new StoredRules(sql);
     Rules after = new Rules(now, edits);
-    now.fetch(
-        edits.acls().entrySet().stream()
-            .filter(edit -> edit.getValue().before().isPresent())
-            .map(Map.Entry::getKey));
     boolean holds =
-        edits.roles().entrySet().stream()
+        isCurrent(edits, now)
+            && edits.roles().entrySet().stream()
                 .allMatch(edit -> roleHolds(edit.getKey(), edit.getValue(), now, after))
-            && edits.acls().values().stream().allMatch(edit -> aclHolds(edit, now, after))
+            && edits.acls().values().stream().allMatch(edit -> aclHolds(edit, after))
             && newTokens()
                 .allMatch(
                     token ->
@@ -39,19 +37,35 @@ record RuleWriter(RuleEdits edits) implements Attachment {
                             .role(token.user())
                             .filter(user -> user.is(Role.Attribute.LOGIN))
                             .isPresent());
-    return holds
-        ? Optional.empty()
-        : Optional.of(
-            new TarnException(
-                    ErrorCode.SERIALIZATION_FAILURE,
-                    "could not serialize access due to a concurrent change of users or privileges")
-                .withHint("Run the transaction again."));
+    return holds ? Optional.empty() : Optional.of(lostRace());
+  }
+
+  static void requireCurrent(RuleEdits edits, StoredRules now) {
+    if (!isCurrent(edits, now)) {
+      throw lostRace();
+    }
+  }
+
+  private static boolean isCurrent(RuleEdits edits, StoredRules now) {
+    List<Acl> acls =
+        edits.acls().values().stream().flatMap(edit -> edit.before().stream()).toList();
+    now.fetch(acls.stream().map(Acl::on));
+    return acls.stream()
+            .allMatch(before -> now.acl(before.on()).filter(before::hasRulesOf).isPresent())
+        && edits.roles().values().stream()
+            .flatMap(edit -> edit.before().stream())
+            .allMatch(before -> now.role(before.id()).equals(Optional.of(before)));
+  }
+
+  private static TarnException lostRace() {
+    return new TarnException(
+            ErrorCode.SERIALIZATION_FAILURE,
+            "could not serialize access due to a concurrent change of users or privileges")
+        .withHint("Run the transaction again.");
   }
 
   private boolean roleHolds(RoleId id, RuleEdits.Edit<Role> edit, StoredRules now, Rules after) {
-    if (!now.role(id).equals(edit.before())) {
-      return false;
-    } else if (edit.after().isEmpty()) {
+    if (edit.after().isEmpty()) {
       return after.involving(id).isEmpty() && after.membersOf(id).isEmpty();
     }
     Role role = edit.after().get();
@@ -61,13 +75,10 @@ record RuleWriter(RuleEdits edits) implements Attachment {
                 group -> after.role(group).isPresent() && !after.groupsOf(group).contains(id));
   }
 
-  private static boolean aclHolds(RuleEdits.Edit<Acl> edit, StoredRules now, Rules after) {
+  private static boolean aclHolds(RuleEdits.Edit<Acl> edit, Rules after) {
     Set<RoleId> known = edit.before().map(Acl::involved).orElse(Set.of());
-    return edit.before()
-            .map(before -> now.acl(before.on()).filter(before::hasRulesOf).isPresent())
-            .orElse(true)
-        && edit.after().orElseThrow().involved().stream()
-            .allMatch(role -> known.contains(role) || after.role(role).isPresent());
+    return edit.after().orElseThrow().involved().stream()
+        .allMatch(role -> known.contains(role) || after.role(role).isPresent());
   }
 
   private Stream<StoredToken> newTokens() {

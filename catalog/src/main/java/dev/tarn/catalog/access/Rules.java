@@ -35,6 +35,25 @@ public final class Rules {
     return new Rules(stored, others);
   }
 
+  /**
+   * Throws if another transaction has changed what the edits were made against. An edit stands for
+   * a whole role or list of grants, so it would hide that change from its own session.
+   *
+   * @param earlier rules under which the edits are known to hold
+   */
+  public void requireEditsCurrent(Optional<Rules> earlier) {
+    if (!edits.isEmpty() && earlier.filter(known -> known.stored.equals(stored)).isEmpty()) {
+      RuleWriter.requireCurrent(edits, stored);
+    }
+  }
+
+  /** The only branches and tags that can be closed to anyone. Some may have been dropped. */
+  public Stream<Securable> refsWithExplicitGrants() {
+    return overlaid(stored.explicitOnRefs().stream(), Acl::on, edits.acls())
+        .map(Acl::on)
+        .filter(on -> on.kind() == Securable.Kind.BRANCH || on.kind() == Securable.Kind.TAG);
+  }
+
   public Optional<Role> role(RoleId id) {
     RuleEdits.Edit<Role> edit = edits.roles().get(id);
     return edit != null ? edit.after() : stored.role(id);
@@ -105,7 +124,7 @@ public final class Rules {
   public List<Acl> involving(RoleId role) {
     AclRows rows = new AclRows(stored.sql());
     return overlaid(rows.findAll(rows.involving(role)).stream(), Acl::on, edits.acls())
-        .filter(acl -> acl.involved().contains(role))
+        .filter(acl -> acl.byGrantee().containsKey(role) || acl.involved().contains(role))
         .toList();
   }
 

@@ -1,11 +1,13 @@
 package dev.tarn.catalog.access;
 
 import dev.tarn.catalog.Sql;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The committed rules of one version, read as they are asked for and then kept. That something is
@@ -19,6 +21,7 @@ final class StoredRules {
 
   private final Version version;
   private final Sql sql;
+  private @Nullable List<Acl> explicitOnRefs;
   private final Map<RoleId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, Role> rolesByName = new ConcurrentHashMap<>();
   private final Map<Securable, Acl> acls = new ConcurrentHashMap<>();
@@ -61,6 +64,13 @@ final class StoredRules {
 
   Optional<StoredToken> token(String hash) {
     return kept(tokens, hash, new TokenRows(sql)::withHash);
+  }
+
+  synchronized List<Acl> explicitOnRefs() {
+    if (explicitOnRefs == null) {
+      explicitOnRefs = new AclRows(sql).explicitOnRefs();
+    }
+    return explicitOnRefs;
   }
 
   void fetch(Stream<Securable> securables) {

@@ -203,6 +203,16 @@ class AccessStoreTest {
   }
 
   @Test
+  void anAuthorWhoIsGoneCreatesNothing() {
+    assertThat(
+            commit(
+                MAIN,
+                "gone",
+                Change.of(Optional.empty(), newEntry(Entry.Kind.VIEW, ObjectId.PUBLIC))))
+        .isInstanceOf(CommitOutcome.Rejected.class);
+  }
+
+  @Test
   void anObjectKeepsTheSchemaThatItHasOnMain() {
     ObjectId other =
         committed(MAIN, "admin", Optional.empty(), newEntry(Entry.Kind.SCHEMA, ObjectId.ROOT)).id();
@@ -229,8 +239,11 @@ class AccessStoreTest {
                 rules()
                     .acl(Securable.of(MAIN))
                     .without(grant -> grant.grantee().equals(RoleId.PUBLIC))));
-    assertThat(seenThere().acl(Securable.of(branch("closed", Ref.MAIN, "ana"))).byGrantee())
-        .containsOnlyKeys(ana.id());
+    assertThat(seenThere().refsWithExplicitGrants()).containsExactly(Securable.of(MAIN));
+    Securable closed = Securable.of(branch("closed", Ref.MAIN, "ana"));
+    assertThat(seenThere().acl(closed).byGrantee()).containsOnlyKeys(ana.id());
+    assertThat(seenThere().refsWithExplicitGrants())
+        .containsExactlyInAnyOrder(Securable.of(MAIN), closed);
   }
 
   @Test

@@ -231,12 +231,22 @@ public final class Rights {
 
   /** Whether no branch is closed to the user's commits. */
   public boolean mayWriteEveryBranch() {
-    return isSuperuser() || refs().allMatch(ref -> ref.isTag() || holds(Privilege.WRITE, ref));
+    return holdsOnEveryRef(
+        on ->
+            on.kind() == Securable.Kind.TAG
+                || (holds(Privilege.USAGE, on) && holds(Privilege.WRITE, on)));
   }
 
   /** Whether no branch or tag is closed to the user's reading. */
   public boolean mayUseEveryBranch() {
-    return isSuperuser() || refs().allMatch(ref -> holds(Privilege.USAGE, ref));
+    return holdsOnEveryRef(on -> holds(Privilege.USAGE, on));
+  }
+
+  /** Each load of a table asks this, so the refs are read only if one of them may be closed. */
+  private boolean holdsOnEveryRef(Predicate<Securable> open) {
+    return isSuperuser()
+        || rules.refsWithExplicitGrants().allMatch(open)
+        || refs().map(Securable::of).allMatch(open);
   }
 
   private Stream<Ref> refs() {

@@ -39,6 +39,7 @@ public final class SessionState implements AutoCloseable {
   private String userName;
   private Map<String, String> facts = Map.of();
   private RuleEdits ruleEdits = RuleEdits.NONE;
+  private Optional<Rules> lastRules = Optional.empty();
   private Ref committedRef;
   private Ref ref;
   private Settings committedSettings;
@@ -69,6 +70,8 @@ public final class SessionState implements AutoCloseable {
   /** Reads the rules as they are now, which costs one small query unless they have changed. */
   public Identity identify() {
     Rules rules = lake.catalog().access().current().under(ruleEdits);
+    rules.requireEditsCurrent(lastRules);
+    lastRules = Optional.of(rules);
     Role role =
         rules
             .role(user)
@@ -265,6 +268,7 @@ public final class SessionState implements AutoCloseable {
     settings = committedSettings;
     savepoints.clear();
     ruleEdits = RuleEdits.NONE;
+    lastRules = Optional.empty();
     message.setLength(0);
     ref = committedRef;
     List<String> undone = List.copyOf(createdRefs);
@@ -284,6 +288,7 @@ public final class SessionState implements AutoCloseable {
     transaction().rollbackTo(savepoint.changes());
     settings = savepoint.settings();
     ruleEdits = savepoint.ruleEdits();
+    lastRules = Optional.empty();
     message.setLength(savepoint.messageLength());
     status = TransactionStatus.OPEN;
   }

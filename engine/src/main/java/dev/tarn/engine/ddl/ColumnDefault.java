@@ -91,7 +91,7 @@ final class ColumnDefault {
     try (Pipeline pipeline = new Pipeline(context)) {
       Query query =
           pipeline.bind(Fragment.of("SELECT").add(Assignment.of(expression, column)).tokens());
-      if (!pipeline.resolvedNames().isEmpty()) {
+      if (pipeline.gate().hasAdmittedARelation()) {
         throw subquery();
       }
       return pipeline.evaluate(query, form).text();

@@ -43,6 +43,7 @@ public final class CreateView implements Command {
     try (Pipeline pipeline = new Pipeline(context)) {
       List<Column> columns =
           Creation.renamed(pipeline.bindAsWritten(query).resultColumns(), columnNames);
+      pipeline.gate().requireFitForView();
       view = new View(Fragment.render(query), columns, pipeline.resolvedNames(), Optional.empty());
     }
     boolean readsTemporary = readsTemporary(context, view);

@@ -71,7 +71,7 @@ public final class Insert implements RowCommand {
             "INSERT",
             onConflict.map(OnConflict::privileges).orElse(Set.of(Privilege.INSERT)));
     TargetRow row = target.row(pipeline.context(), table);
-    new TargetReads(with, row, Optional.empty(), returningList.stream().toList())
+    new TargetReads(with, row, Optional.empty(), List.of(), returningList)
         .check(pipeline.context());
     Source rows = bindSource(pipeline, table);
     Optional<Returning> returning =

@@ -42,12 +42,12 @@ public final class Merge implements RowCommand {
     target = Target.parse(cursor, "using");
     cursor.expect("using");
     // The source may be a join, so the statement's own ON is the last.
-    Fragment joined = new Fragment().add(cursor.until("on"));
+    Fragment joined = new Fragment().add(Clauses.until(cursor, "on"));
     cursor.expect("on");
-    List<Token> condition = cursor.until("when", "on");
+    List<Token> condition = Clauses.until(cursor, "when", "on");
     while (cursor.accept("on")) {
       joined.sql("ON").add(condition);
-      condition = cursor.until("when", "on");
+      condition = Clauses.until(cursor, "when", "on");
     }
     source = joined.tokens();
     joinCondition = condition;

@@ -49,7 +49,9 @@ final class Returning {
   }
 
   static Optional<List<Token>> parse(TokenCursor cursor) {
-    return cursor.accept("returning") ? Optional.of(cursor.until()) : Optional.empty();
+    return cursor.accept("returning")
+        ? Optional.of(Clauses.until(cursor, "from"))
+        : Optional.empty();
   }
 
   /** The select items that the statement's query must add, each after a comma. */

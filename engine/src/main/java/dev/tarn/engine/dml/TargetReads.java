@@ -17,7 +17,11 @@ import java.util.Optional;
  * @param others the FROM or USING list
  */
 record TargetReads(
-    List<Token> with, TargetRow row, Optional<List<Token>> others, List<List<Token>> expressions) {
+    List<Token> with,
+    TargetRow row,
+    Optional<List<Token>> others,
+    List<List<Token>> expressions,
+    Optional<List<Token>> returning) {
   void check(Context context) {
     Entry table = row.table().entry();
     if (!context.rights().holds(Privilege.SELECT, table) && namesAColumn(context)) {
@@ -27,13 +31,14 @@ record TargetReads(
 
   /** The statement's own query names every column, so the author's part is bound apart. */
   private boolean namesAColumn(Context context) {
-    if (expressions.isEmpty() && others.isEmpty()) {
+    if (expressions.isEmpty() && others.isEmpty() && returning.isEmpty()) {
       return false;
     }
     try (Pipeline apart = new Pipeline(context)) {
       TableRead target = apart.target(row.table());
       Fragment query = new Fragment().add(with).sql("SELECT 1");
-      expressions.forEach(expression -> query.sql(",").add(expression));
+      expressions.forEach(expression -> query.sql(",").inParentheses(expression));
+      returning.ifPresent(list -> query.sql(",").add(list));
       query.sql("FROM").add(row.from(target.name()));
       others.ifPresent(list -> query.sql(",").add(list));
       apart.bind(query.tokens());

@@ -38,7 +38,7 @@ public final class UpdateOrDelete implements RowCommand {
     this.set = set;
     this.others =
         cursor.accept(othersKeyword)
-            ? Optional.of(cursor.until("where", "returning"))
+            ? Optional.of(Clauses.until(cursor, "where", "returning"))
             : Optional.empty();
     if (cursor.sees("where", "current", "of")) {
       throw cursor.unsupported("WHERE CURRENT OF");
@@ -108,12 +108,11 @@ public final class UpdateOrDelete implements RowCommand {
             with,
             row,
             others,
-            Stream.of(
-                    set.map(SetClause::expressions).orElse(List.of()).stream(),
-                    condition.stream(),
-                    returningList.stream())
-                .flatMap(some -> some)
-                .toList())
+            Stream.concat(
+                    set.stream().flatMap(clause -> clause.expressions().stream()),
+                    condition.stream())
+                .toList(),
+            returningList)
         .check(pipeline.context());
     if (!needsValues) {
       return new Plan(query, () -> delete(pipeline, read, query), Optional.empty());

@@ -23,6 +23,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** GRANT and REVOKE of privileges. */
 public final class GrantOrRevoke implements Command {
@@ -109,10 +110,16 @@ public final class GrantOrRevoke implements Command {
     List<Protected> found = targets.find(context, !grants);
     Set<RoleId> roles = grantees.stream().map(name -> name.grantee(context)).collect(toSet());
     Set<Privilege> wanted = wanted();
+    Stream<Protected> past =
+        grants ? Stream.empty() : targets.droppedWithGrantsTo(context, roles, found);
     context.change(
         context
             .rules()
-            .with(found.stream().map(target -> changed(context, target, wanted, roles)).toList()));
+            .with(
+                Stream.concat(found.stream(), past)
+                    .distinct()
+                    .map(target -> changed(context, target, wanted, roles))
+                    .toList()));
     return Result.done(tag);
   }
 
@@ -150,15 +157,17 @@ public final class GrantOrRevoke implements Command {
                       grants ? "were granted" : "could be revoked",
                       target.name())));
     }
-    return grants
-        ? delegation.grant(acl, grantor, roles, grantOption)
-        : delegation.revoke(
-            acl,
-            grant ->
-                roles.contains(grant.grantee())
-                    && grant.grantor().equals(grantor.role())
-                    && grantor.privileges().contains(grant.privilege()),
-            grantOption,
-            cascade);
+    Acl changed =
+        grants
+            ? delegation.grant(acl, grantor, roles, grantOption)
+            : delegation.revoke(
+                acl,
+                grant ->
+                    roles.contains(grant.grantee())
+                        && grant.grantor().equals(grantor.role())
+                        && grantor.privileges().contains(grant.privilege()),
+                grantOption,
+                cascade);
+    return grantor.privileges().isEmpty() ? acl : changed;
   }
 }

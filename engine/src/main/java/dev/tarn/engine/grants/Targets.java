@@ -1,8 +1,12 @@
 package dev.tarn.engine.grants;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -18,15 +22,16 @@ import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * What follows ON in GRANT, REVOKE and SHOW GRANTS.
  *
  * @param kind a table stands for views too
+ * @param wholeSchemas those of ALL TABLES IN SCHEMA
  */
-record Targets(Securable.Kind kind, List<Finder> finders) {
+record Targets(Securable.Kind kind, List<Finder> finders, List<String> wholeSchemas) {
   private static final List<String> FOREIGN =
       List.of(
           "sequence",
@@ -52,7 +57,9 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
 
   static Targets parse(TokenCursor cursor) {
     if (cursor.accept("all", "tables", "in", "schema")) {
-      return each(Securable.Kind.TABLE, cursor, () -> tablesIn(cursor.name()));
+      List<String> schemas = cursor.list(cursor::name);
+      return new Targets(
+          Securable.Kind.TABLE, schemas.stream().map(Targets::tablesIn).toList(), schemas);
     }
     // Alone, such a word is the name of a table.
     Token next = cursor.peek(1);
@@ -71,11 +78,7 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
                   return known;
                 })
             .orElse(Securable.Kind.TABLE);
-    return each(kind, cursor, () -> one(kind, cursor));
-  }
-
-  private static Targets each(Securable.Kind kind, TokenCursor cursor, Supplier<Finder> item) {
-    return new Targets(kind, cursor.list(item));
+    return new Targets(kind, cursor.list(() -> one(kind, cursor)), List.of());
   }
 
   /** Reads the name of one securable. */
@@ -132,6 +135,32 @@ record Targets(Securable.Kind kind, List<Finder> finders) {
       Names names = context.names();
       return relations.stream().map(entry -> Protected.of(names, entry)).toList();
     };
+  }
+
+  /**
+   * The user's dropped tables and views that had these names, whose past the roles could go on
+   * reading.
+   */
+  Stream<Protected> droppedWithGrantsTo(Context context, Set<RoleId> roles, List<Protected> found) {
+    if (kind != Securable.Kind.TABLE && kind != Securable.Kind.VIEW) {
+      return Stream.empty();
+    }
+    Names names = context.names();
+    Namespace namespace = context.transaction().namespace();
+    Set<List<Object>> named =
+        found.stream().map(live -> List.<Object>of(live.schema(), live.name())).collect(toSet());
+    return roles.stream()
+        .flatMap(
+            role ->
+                context.rules().involving(role).stream()
+                    .filter(acl -> acl.schema().isPresent() && !acl.owner().equals(role)))
+        .flatMap(acl -> acl.on().object().flatMap(namespace::entry).filter(Entry::dropped).stream())
+        .map(tombstone -> Protected.of(names, tombstone))
+        .filter(gone -> context.rights().owns(gone.on()))
+        .filter(
+            gone ->
+                wholeSchemas.contains(gone.schema().orElseThrow())
+                    || named.contains(List.<Object>of(gone.schema(), gone.name())));
   }
 
   List<Protected> find(Context context, boolean dropped) {

@@ -49,6 +49,16 @@ public final class Gate {
     return resolver.columnsOf(List.of(target.name()), Translation::exposedColumns);
   }
 
+  /** Whether the last query names any relation, even a system one. */
+  public boolean hasAdmittedARelation() {
+    return !resolver.used().isEmpty();
+  }
+
+  /** Throws if the queries bound so far cannot be a view's. */
+  public void requireFitForView() {
+    resolver.requireNoVersionFromRows();
+  }
+
   Resolver resolver() {
     return resolver;
   }

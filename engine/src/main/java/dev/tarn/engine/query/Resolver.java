@@ -45,6 +45,7 @@ final class Resolver {
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Translated> translated = new ArrayList<>();
   private final Set<String> used = new HashSet<>();
+  private boolean versionFromRows;
 
   private record Translated(QueryTree tree, Translation translation) {}
 
@@ -86,6 +87,17 @@ final class Resolver {
   /** Notes which columns a query of the statement itself uses, in case that it becomes a view. */
   void translated(QueryTree tree, Translation translation) {
     translated.add(new Translated(tree, translation));
+  }
+
+  /**
+   * The names in an AT clause are not bound with a view, so its reader could give them a meaning.
+   */
+  void requireNoVersionFromRows() {
+    if (versionFromRows) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "the AT clause of a view cannot read a table")
+          .withHint("Name a branch or a tag there.");
+    }
   }
 
   /** Each query has relations of its own, since each prunes them for itself. */
@@ -130,6 +142,12 @@ final class Resolver {
 
   /** While a statement is only described, its parameters are NULL, and the present has to do. */
   private Optional<CatalogSnapshot> snapshot(TimeTravel clause, Scope scope) {
+    if (!clause.value().tableReferences().isEmpty()) {
+      versionFromRows = true;
+      if (scope.bindings().isPresent()) {
+        requireNoVersionFromRows();
+      }
+    }
     Constant value = gate.evaluate(clause.value());
     return value.text().isEmpty() && context.isDescribing()
         ? Optional.empty()

@@ -2,6 +2,7 @@ package dev.tarn.engine.roles;
 
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
@@ -68,9 +69,10 @@ public final class RoleCommands {
         cursor.accept("rename", "to") ? renaming(RoleName.parse(cursor)) : altering(cursor);
     return context -> {
       context.requireReadWrite("ALTER ROLE");
+      Rules rules = context.rules();
       Role role = change.apply(context, name.require(context));
       requireFounderIntact(role);
-      context.change(context.rules().with(role));
+      context.change(rules.with(role));
       return Result.done("ALTER ROLE");
     };
   }
