@@ -178,7 +178,9 @@ final class Wire {
     try {
       socket.setSoTimeout(timeoutMillis);
       int count =
-          socket.getInputStream().read(target.array(), target.position(), target.remaining());
+          socket
+              .getInputStream()
+              .read(target.array(), target.arrayOffset() + target.position(), target.remaining());
       ended = count < 0;
       target.position(target.position() + Math.max(count, 0));
       return !ended;
