@@ -105,6 +105,23 @@ class TableFeaturesTest {
     assertThat(spark.run("SELECT file_count FROM public.placed.partitions")).containsExactly("2");
   }
 
+  @Test
+  void aVariantCrossesInBothDirections() {
+    spark.run(
+        "CREATE TABLE public.variants (id int, v variant) TBLPROPERTIES ('format-version' = '3')");
+    spark.run("INSERT INTO public.variants SELECT 1, parse_json('{\"a\": 10}')");
+    sql.run("INSERT INTO variants SELECT 2, {a: 20}::variant");
+    spark.run("INSERT INTO public.variants SELECT 3, parse_json('{\"a\": 30}')");
+
+    // Tarn then reads its own file as it does a foreign one.
+    sql.run("ALTER TABLE variants RENAME COLUMN id TO n");
+
+    assertThat(spark.run("SELECT n, variant_get(v, '$.a', 'int') FROM public.variants"))
+        .containsExactlyInAnyOrder("1|10", "2|20", "3|30");
+    assertThat(sql.run("SELECT n, v.a::int FROM variants"))
+        .containsExactlyInAnyOrder("1|10", "2|20", "3|30");
+  }
+
   // A retry makes Spark abandon manifests, which with signing it cannot delete.
   @Test
   void noRowIsLostWhenEnginesAppendAtOnce() throws Exception {

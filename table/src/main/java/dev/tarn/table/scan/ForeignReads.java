@@ -166,7 +166,9 @@ final class ForeignReads {
     String of(String value, StoredField stored, NestedField field) {
       Type type = field.type();
       List<NestedField> parts = Fields.children(type);
-      if (stored.kind() != kindOf(type)) {
+      if (type.isVariantType() && stored.isVariant()) {
+        return value;
+      } else if (stored.kind() != kindOf(type)) {
         String message =
             "%s holds field \"%s\" as a %s, but the table as a %s"
                 .formatted(

@@ -92,6 +92,11 @@ record StoredField(SchemaElement element, Kind kind, List<StoredField> children)
         && element.getLogicalType().getTIMESTAMP().isIsAdjustedToUTC();
   }
 
+  /** Whether DuckDB puts this group together as one value. */
+  boolean isVariant() {
+    return element.isSetLogicalType() && element.getLogicalType().isSetVARIANT();
+  }
+
   /** How many column chunks of a row group it takes. */
   int leaves() {
     return kind == Kind.VALUE ? 1 : children.stream().mapToInt(StoredField::leaves).sum();
