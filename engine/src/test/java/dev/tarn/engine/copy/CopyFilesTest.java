@@ -156,8 +156,12 @@ class CopyFilesTest {
         ErrorCode.INVALID_PARAMETER_VALUE,
         "being loaded");
     assertThat(run("COPY t FROM '~/a.csv' (bad_rows '~/bad.jsonl')")).containsExactly("COPY 1");
-    assertThat(run("COPY bad FROM '~/bad.jsonl' (create_table); SELECT line, \"column\" FROM bad"))
+    assertThat(
+            run(
+                "COPY bad FROM '~/bad.jsonl' (create_table); SELECT line, \"column\" FROM bad ORDER BY line"))
         .containsExactly("3|code", "4|id");
+    assertThat(Files.readString(folder.resolve("bad.jsonl")))
+        .containsSubsequence("\"line\":3", "\"line\":4");
     assertThat(run("COPY t FROM '~/a.csv' (format csv, header, on_error ignore)"))
         .containsExactly("COPY 1");
   }
