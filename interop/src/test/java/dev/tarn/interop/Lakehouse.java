@@ -128,6 +128,10 @@ final class Lakehouse {
 
   Engine python(String user, String warehouse) {
     if (python == null) {
+      // PyIceberg's threads each put a signer on the file system that fsspec shares among them. A
+      // request of one goes unsigned while another does so.
+      Map<String, String> environment = new HashMap<>(withoutKeys());
+      environment.put("FSSPEC_S3_SKIP_INSTANCE_CACHE", "1");
       python =
           Child.start(
               "pyiceberg",
@@ -135,7 +139,7 @@ final class Lakehouse {
                   interpreter(),
                   "-Xfaulthandler",
                   Child.MODULE.resolve("src/test/python/pyiceberg_shell.py").toString()),
-              withoutKeys());
+              environment);
     }
     Map<String, String> catalog = login(user, warehouse);
     // If Tarn failed to name a region, PyArrow would ask AWS for it.
