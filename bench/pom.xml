@@ -19,6 +19,18 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- For DraftOperations alone. Its libraries would change the reference catalog's. -->
+      <groupId>dev.tarn</groupId>
+      <artifactId>tarn-table</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
     </dependency>

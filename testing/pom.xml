@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tarn-testing</artifactId>
-  <description>Outside programs that tests start and stop. Not shipped.</description>
+  <description>Outside programs that tests start and stop, and a client's way to local files. Not shipped.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,12 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Whoever uses LocalFiles has Iceberg already, and no other module should get it. -->
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -41,7 +42,7 @@ record RestBenchmark(
           Stores.Kind.LOCAL,
           20,
           "reference catalog without Hadoop",
-          Map.of("io-impl", PlainFiles.class.getName()),
+          Map.of("io-impl", LocalFiles.class.getName()),
           "The peer writes plain files and syncs none.");
   static final RestBenchmark S3 =
       new RestBenchmark(

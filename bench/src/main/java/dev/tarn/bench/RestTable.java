@@ -3,25 +3,24 @@ package dev.tarn.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.table.storage.DraftOperations;
+import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.UpdateRequirements;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.rest.responses.LoadTableResponseParser;
@@ -72,17 +71,18 @@ final class RestTable {
    * none.
    */
   void prepareAppends(int count) throws IOException {
-    Table table = new BaseTable(new Recorder(), path);
     for (int i = 0; i < count; i++) {
+      DraftOperations draft = new DraftOperations(prepared, files);
       String location = prepared.location() + "/data/" + UUID.randomUUID() + ".parquet";
       byte[] content = "PAR1".getBytes(UTF_8);
       // Tarn syncs a local data file before it commits, so that must exist.
-      if (files instanceof PlainFiles) {
+      if (files instanceof LocalFiles) {
         try (OutputStream out = files.newOutputFile(location).create()) {
           out.write(content);
         }
       }
-      table
+      draft
+          .table()
           .newFastAppend()
           .appendFile(
               DataFiles.builder(PartitionSpec.unpartitioned())
@@ -91,6 +91,11 @@ final class RestTable {
                   .withRecordCount(1)
                   .build())
           .commit();
+      List<MetadataUpdate> updates = draft.current().changes();
+      UpdateTableRequest request =
+          new UpdateTableRequest(UpdateRequirements.forUpdateTable(prepared, updates), updates);
+      requests.add(UpdateTableRequestParser.toJson(request).getBytes(UTF_8));
+      prepared = TableMetadata.buildFrom(draft.current()).discardChanges().build();
     }
   }
 
@@ -114,42 +119,5 @@ final class RestTable {
 
   private static Set<Long> snapshotIds(TableMetadata metadata) {
     return metadata.snapshots().stream().map(Snapshot::snapshotId).collect(toSet());
-  }
-
-  /** Takes a commit as a REST client would, but keeps the request instead of sending it. */
-  private final class Recorder implements TableOperations {
-    @Override
-    public TableMetadata current() {
-      return prepared;
-    }
-
-    @Override
-    public TableMetadata refresh() {
-      return prepared;
-    }
-
-    @Override
-    public void commit(TableMetadata base, TableMetadata next) {
-      UpdateTableRequest request =
-          new UpdateTableRequest(
-              UpdateRequirements.forUpdateTable(base, next.changes()), next.changes());
-      requests.add(UpdateTableRequestParser.toJson(request).getBytes(UTF_8));
-      prepared = TableMetadata.buildFrom(next).discardChanges().build();
-    }
-
-    @Override
-    public FileIO io() {
-      return files;
-    }
-
-    @Override
-    public String metadataFileLocation(String name) {
-      return prepared.location() + "/metadata/" + name;
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      return LocationProviders.locationsFor(prepared.location(), prepared.properties());
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.tarn.bench;
 
+import dev.tarn.testing.LocalFiles;
 import dev.tarn.testing.Minio;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
@@ -58,7 +59,7 @@ interface Stores extends AutoCloseable {
 
     @Override
     public FileIO files() {
-      return new PlainFiles();
+      return new LocalFiles();
     }
 
     @Override

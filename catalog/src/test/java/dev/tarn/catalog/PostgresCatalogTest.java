@@ -5,35 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tarn.catalog.store.PostgresStore;
 import dev.tarn.catalog.store.Store;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 class PostgresCatalogTest {
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   @BeforeAll
   static void start() throws Exception {
-    postgres = Postgres.start();
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement()) {
       statement.execute("ALTER ROLE ALL SET default_transaction_isolation = 'repeatable read'");
       statement.execute("ALTER SYSTEM SET autovacuum = off");
       statement.execute("SELECT pg_reload_conf()");
-    }
-  }
-
-  @AfterAll
-  static void stop() throws IOException {
-    if (postgres != null) {
-      postgres.close();
     }
   }
 

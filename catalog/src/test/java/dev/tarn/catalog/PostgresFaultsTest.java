@@ -9,7 +9,7 @@ import dev.tarn.catalog.store.Store;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,26 +33,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PostgresFaultsTest extends CatalogFixture {
   private static final Duration SHORT = Duration.ofMillis(400);
 
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   private String url;
 
   @BeforeAll
   static void start() throws Exception {
-    postgres = Postgres.start();
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement()) {
       // With these, a crash loses the last ten seconds of whoever does not ask for better.
       statement.execute("ALTER SYSTEM SET synchronous_commit = off");
       statement.execute("ALTER SYSTEM SET wal_writer_delay = '10s'");
       statement.execute("SELECT pg_reload_conf()");
-    }
-  }
-
-  @AfterAll
-  static void stop() throws IOException {
-    if (postgres != null) {
-      postgres.close();
     }
   }
 

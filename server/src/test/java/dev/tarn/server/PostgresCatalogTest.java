@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Programs;
+import dev.tarn.testing.Started;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.Connection;
@@ -48,13 +49,12 @@ class PostgresCatalogTest {
   private static final String OF_OURS =
       " JOIN pg_namespace n ON n.oid = c.relnamespace WHERE n.nspname" + OURS;
 
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
   private static Connection expected;
   private static Connection actual;
 
   @BeforeAll
   static void createObjects() throws Exception {
-    postgres = Postgres.start();
     try (Connection founder = postgres.connect()) {
       TestServer.run(founder, "CREATE ROLE admin SUPERUSER LOGIN");
       TestServer.run(founder, "CREATE DATABASE lake OWNER admin");
@@ -69,11 +69,8 @@ class PostgresCatalogTest {
 
   @AfterAll
   static void stop() throws Exception {
-    if (postgres != null) {
-      actual.close();
-      expected.close();
-      postgres.close();
-    }
+    actual.close();
+    expected.close();
   }
 
   @ParameterizedTest

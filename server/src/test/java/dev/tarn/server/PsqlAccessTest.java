@@ -3,13 +3,12 @@ package dev.tarn.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -33,11 +32,10 @@ class PsqlAccessTest {
       GRANT INSERT ON sales.orders TO "Odd, ""one\"\"";
       """;
 
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   @BeforeAll
   static void createRules() throws Exception {
-    postgres = Postgres.start();
     try (Connection founder = postgres.connect()) {
       TestServer.run(founder, "CREATE USER admin SUPERUSER PASSWORD '" + TestServer.PASSWORD + "'");
       TestServer.run(founder, "CREATE DATABASE lake");
@@ -46,13 +44,6 @@ class PsqlAccessTest {
       try (Connection admin = TestServer.connectTo(port)) {
         TestServer.run(admin, RULES);
       }
-    }
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    if (postgres != null) {
-      postgres.close();
     }
   }
 

@@ -18,7 +18,7 @@ import dev.tarn.catalog.Ref;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -27,9 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(strings = {"sqlite", "postgres"})
 class AccessStoreTest {
   private static final BranchId MAIN = new BranchId(1);
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   private final String store;
   private Catalog here;
@@ -49,18 +47,6 @@ class AccessStoreTest {
 
   AccessStoreTest(String store) {
     this.store = store;
-  }
-
-  @BeforeAll
-  static void startPostgres() throws Exception {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
   }
 
   @BeforeEach

@@ -13,6 +13,7 @@ import dev.tarn.duck.DuckOptions;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Started;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -50,7 +51,7 @@ class CodecTest {
   private static final int COPY_HEADER_BYTES = 19;
 
   @TempDir static Path spill;
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
   private static Connection oracle;
   private static Duck duck;
 
@@ -58,18 +59,14 @@ class CodecTest {
 
   @BeforeAll
   static void start() throws Exception {
-    postgres = Postgres.start();
     oracle = postgres.connect();
     duck = Duck.withFileAccess(DuckOptions.spillingTo(spill));
   }
 
   @AfterAll
   static void stop() throws Exception {
-    if (postgres != null) {
-      duck.close();
-      oracle.close();
-      postgres.close();
-    }
+    duck.close();
+    oracle.close();
   }
 
   /** A line is an expression for both, or DuckDB's and PostgreSQL's with {@code <=>} between. */

@@ -7,6 +7,7 @@ import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.files.PostgresFormat;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Started;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -39,7 +40,7 @@ class PostgresCopyTest {
       """;
 
   @TempDir static Path folder;
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
   private static Connection connection;
   private static CopyManager theirs;
   private static Lake lake;
@@ -47,7 +48,6 @@ class PostgresCopyTest {
 
   @BeforeAll
   static void start() throws Exception {
-    postgres = Postgres.start();
     connection = postgres.connect();
     theirs = connection.unwrap(PGConnection.class).getCopyAPI();
     lake = Lake.open(LakeOptions.in(folder));
@@ -61,12 +61,9 @@ class PostgresCopyTest {
 
   @AfterAll
   static void stop() throws Exception {
-    if (postgres != null) {
-      ours.close();
-      lake.close();
-      connection.close();
-      postgres.close();
-    }
+    ours.close();
+    lake.close();
+    connection.close();
   }
 
   private static void both(String sql) throws SQLException {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.engine.TestSession;
+import dev.tarn.testing.LocalFiles;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

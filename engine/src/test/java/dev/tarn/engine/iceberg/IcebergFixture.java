@@ -12,6 +12,7 @@ import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TestSession;
+import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.storage.Buckets;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,21 +16,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random work has the same outcome on Tarn as on PostgreSQL. {@code -Dseed=n} plays one seed. */
 class PostgresPropertyTest {
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   @TempDir Path folder;
-
-  @BeforeAll
-  static void startPostgres() throws Exception {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
-  }
 
   static LongStream fewSeeds() {
     return seeds(1, 2);

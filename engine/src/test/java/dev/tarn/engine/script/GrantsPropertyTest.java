@@ -4,14 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,19 +35,7 @@ class GrantsPropertyTest {
       SELECT r, p, has_table_privilege(r, 's.t', p), has_table_privilege(r, 's.u', p), has_schema_privilege(r, 's', 'create'), pg_has_role(r, 'ana', 'member'), pg_has_role(r, 'bob', 'usage')
       FROM unnest(ARRAY['ana', 'bob', 'cat', 'dan']) a (r), unnest(ARRAY['select', 'update', 'select with grant option']) b (p) ORDER BY 1, 2""");
 
-  private static Postgres postgres;
-
-  @BeforeAll
-  static void startPostgres() throws Exception {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
-  }
+  @Started private static Postgres postgres;
 
   static LongStream fewSeeds() {
     Long chosen = Long.getLong("seed");

@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.testing.Postgres;
-import java.io.IOException;
+import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -18,22 +16,10 @@ import org.junit.jupiter.params.provider.MethodSource;
  * one, and the users' next statements on the other must see that.
  */
 class TwoNodesScriptTest {
-  private static Postgres postgres;
+  @Started private static Postgres postgres;
 
   static Stream<Script> scripts() throws Exception {
     return ScriptTest.scripts().stream().filter(script -> script.toString().startsWith("access-"));
-  }
-
-  @BeforeAll
-  static void startPostgres() throws Exception {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stopPostgres() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
   }
 
   @ParameterizedTest(allowZeroInvocations = true)

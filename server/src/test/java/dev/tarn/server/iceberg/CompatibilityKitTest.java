@@ -2,6 +2,7 @@ package dev.tarn.server.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

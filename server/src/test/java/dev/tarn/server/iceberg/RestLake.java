@@ -11,6 +11,7 @@ import dev.tarn.server.ServerOptions;
 import dev.tarn.server.TestServer;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.storage.StorageOptions;
+import dev.tarn.testing.LocalFiles;
 import dev.tarn.testing.Minio;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;

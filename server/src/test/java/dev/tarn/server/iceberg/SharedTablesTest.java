@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.server.TestServer;
+import dev.tarn.testing.LocalFiles;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tarn.server.RawClient;
 import dev.tarn.server.TestServer;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Started;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,19 +24,7 @@ class ProtocolTest {
   private static final short NONE = 0;
   private static final short ONE = 1;
 
-  private static Postgres postgres;
-
-  @BeforeAll
-  static void startOracle() throws Exception {
-    postgres = Postgres.start();
-  }
-
-  @AfterAll
-  static void stopOracle() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
-  }
+  @Started private static Postgres postgres;
 
   private static Named<Consumer<RawClient>> talk(String name, Consumer<RawClient> messages) {
     return Named.of(name, messages);

@@ -1,8 +1,9 @@
-package dev.tarn.engine.iceberg;
+package dev.tarn.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.apache.iceberg.Files;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -10,12 +11,12 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** The disk as another engine sees it: nothing of Tarn's stands between. */
-final class LocalFiles implements FileIO {
+/** The disk as another engine sees it, without Tarn and without Hadoop. It syncs nothing. */
+public final class LocalFiles implements FileIO {
   private static final long serialVersionUID = 1L;
 
-  static Path path(String location) {
-    return Path.of(location.substring("file://".length()));
+  public static Path path(String location) {
+    return Path.of(location.replaceFirst("^file:(//)?", ""));
   }
 
   @Override
@@ -30,7 +31,14 @@ final class LocalFiles implements FileIO {
 
   @Override
   public void deleteFile(String location) {
-    assertThat(path(location).toFile().delete()).as(location).isTrue();
+    if (!path(location).toFile().delete()) {
+      throw new UncheckedIOException(new IOException("could not delete " + location));
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
   }
 
   // Iceberg's own local files drop the scheme, and a position delete matches its target by exact
