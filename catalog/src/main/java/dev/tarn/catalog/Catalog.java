@@ -42,6 +42,11 @@ public final class Catalog implements AutoCloseable {
     return new Catalog(database, clock);
   }
 
+  /** What time it is for this lake. */
+  public Clock clock() {
+    return clock;
+  }
+
   public String lakeId() {
     return sql.first("SELECT id FROM lake", row -> row.getString(1)).orElseThrow();
   }

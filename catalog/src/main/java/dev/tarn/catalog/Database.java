@@ -8,6 +8,7 @@ import dev.tarn.catalog.store.Store;
 import dev.tarn.catalog.store.StoreException;
 import dev.tarn.common.TarnException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class Database implements AutoCloseable {
 
   private final Store store;
   private final Connections connections;
+  private final Clock clock;
 
   /** A transaction failed after its COMMIT was sent, so it may or may not have been applied. */
   static final class DoubtfulCommit extends RuntimeException {
@@ -33,18 +35,32 @@ public final class Database implements AutoCloseable {
   }
 
   Database(Store store, Duration patience) {
+    this(store, patience, Clock.systemUTC());
+  }
+
+  private Database(Store store, Duration patience, Clock clock) {
+    this.clock = clock;
     this.store = store;
     this.connections = new Connections(store, patience);
     reader().number("SELECT 1");
   }
 
+  public static Database open(Store store, Clock clock) {
+    return new Database(store, OUTAGE_PATIENCE, clock);
+  }
+
   public static Database sqlite(Path file) {
-    return new Database(new SqliteStore(file), OUTAGE_PATIENCE);
+    return open(new SqliteStore(file), Clock.systemUTC());
   }
 
   /** Connects to the database that a URL in libpq's form names. */
   public static Database postgres(String url) {
-    return new Database(new PostgresStore(url, System.getenv(), WRITER_STALL), OUTAGE_PATIENCE);
+    return open(postgresAt(url), Clock.systemUTC());
+  }
+
+  /** The store that a URL in libpq's form names. It reaches nothing yet. */
+  public static Store postgresAt(String url) {
+    return new PostgresStore(url, System.getenv(), WRITER_STALL);
   }
 
   /** Runs each statement on its own. Rows that matter to a reader never change, so that is safe. */
@@ -72,7 +88,7 @@ public final class Database implements AutoCloseable {
    * The work may run several times, and is applied once.
    */
   public <T> T write(Function<Sql, T> work) {
-    return new Write<>(work).applyOnce(this);
+    return new Write<>(work, clock.instant()).applyOnce(this);
   }
 
   /**

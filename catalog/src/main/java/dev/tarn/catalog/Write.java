@@ -18,14 +18,15 @@ final class Write<T> {
 
   private static final int WRITES_PER_SWEEP = 64;
 
-  private final Instant began = Instant.now();
+  private final Instant began;
   private final UUID id = UUID.randomUUID();
   private final Function<Sql, T> work;
 
   /** The result of the last try that got as far as its COMMIT. */
   private Optional<T> unconfirmed = Optional.empty();
 
-  Write(Function<Sql, T> work) {
+  Write(Function<Sql, T> work, Instant began) {
+    this.began = began;
     this.work = work;
   }
 

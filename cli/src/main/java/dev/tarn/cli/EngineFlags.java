@@ -1,7 +1,6 @@
 package dev.tarn.cli;
 
 import dev.tarn.engine.LakeOptions;
-import dev.tarn.table.storage.StorageOptions;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -27,13 +26,10 @@ final class EngineFlags {
   @Nullable Integer threads;
 
   LakeOptions options(Path directory) {
-    return new LakeOptions(
-        directory.toAbsolutePath().normalize(),
-        Optional.ofNullable(memoryLimit),
-        threads == null ? OptionalInt.empty() : OptionalInt.of(threads),
-        Optional.empty(),
-        Optional.empty(),
-        StorageOptions.DEFAULT);
+    return LakeOptions.in(directory.toAbsolutePath().normalize())
+        .withEngine(
+            Optional.ofNullable(memoryLimit),
+            threads == null ? OptionalInt.empty() : OptionalInt.of(threads));
   }
 
   static final class Size implements ITypeConverter<String> {

@@ -52,14 +52,10 @@ final class LakeFlags {
   }
 
   private LakeOptions options() {
-    LakeOptions local = engine.options(directory);
-    return new LakeOptions(
-        local.directory(),
-        local.memoryLimit(),
-        local.threads(),
-        Optional.ofNullable(metadata),
-        Optional.ofNullable(warehouse),
-        storage.options());
+    return engine
+        .options(directory)
+        .withStores(
+            Optional.ofNullable(metadata), Optional.ofNullable(warehouse), storage.options());
   }
 
   private static String place(LakeOptions options) {

@@ -15,7 +15,6 @@ import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.roles.Passwords;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
-import java.time.Clock;
 import java.util.Map;
 import java.util.Set;
 
@@ -31,7 +30,7 @@ public final class Lake implements AutoCloseable {
 
   private Lake(LakeOptions options) {
     resources = Resources.open(options, system);
-    logins = new Logins(resources.catalog(), Clock.systemUTC());
+    logins = new Logins(resources.catalog(), resources.clock());
   }
 
   /** Whether the folder holds a lake. */

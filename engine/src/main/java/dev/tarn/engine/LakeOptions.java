@@ -9,6 +9,7 @@ import java.util.OptionalInt;
  * Where a lake is, and what its engine may use.
  *
  * @param memoryLimit the engine's, such as {@code 2GB}; the Java heap comes on top
+ * @param tailRows {@code tail_rows} for the tables that do not set it; 0 turns their tails off
  */
 public record LakeOptions(
     Path directory,
@@ -16,7 +17,9 @@ public record LakeOptions(
     OptionalInt threads,
     Optional<String> metadata,
     Optional<String> warehouse,
-    StorageOptions storage) {
+    StorageOptions storage,
+    OptionalInt tailRows,
+    Wiring wiring) {
   public static LakeOptions in(Path directory) {
     return new LakeOptions(
         directory,
@@ -24,18 +27,49 @@ public record LakeOptions(
         OptionalInt.empty(),
         Optional.empty(),
         Optional.empty(),
-        StorageOptions.DEFAULT);
+        StorageOptions.DEFAULT,
+        OptionalInt.empty(),
+        Wiring.DIRECT);
+  }
+
+  /** The same lake with an engine that may use so much of the machine. */
+  public LakeOptions withEngine(Optional<String> memory, OptionalInt threadCount) {
+    return new LakeOptions(
+        directory, memory, threadCount, metadata, warehouse, storage, tailRows, wiring);
   }
 
   /** The same lake with its metadata at a {@code postgresql://} URL. */
   public LakeOptions withMetadata(String url) {
-    return new LakeOptions(directory, memoryLimit, threads, Optional.of(url), warehouse, storage);
+    return withStores(Optional.of(url), warehouse, storage);
   }
 
   /** The same lake with its tables in another folder, or at an object store's URL. */
   public LakeOptions withWarehouse(String location, StorageOptions reached) {
+    return withStores(metadata, Optional.of(location), reached);
+  }
+
+  /** The same lake with its metadata and its tables there, or where absent, in its folder. */
+  public LakeOptions withStores(
+      Optional<String> url, Optional<String> location, StorageOptions reached) {
     return new LakeOptions(
-        directory, memoryLimit, threads, metadata, Optional.of(location), reached);
+        directory, memoryLimit, threads, url, location, reached, tailRows, wiring);
+  }
+
+  public LakeOptions withTailRows(int rows) {
+    return new LakeOptions(
+        directory,
+        memoryLimit,
+        threads,
+        metadata,
+        warehouse,
+        storage,
+        OptionalInt.of(rows),
+        wiring);
+  }
+
+  public LakeOptions withWiring(Wiring other) {
+    return new LakeOptions(
+        directory, memoryLimit, threads, metadata, warehouse, storage, tailRows, other);
   }
 
   /** Leaves out the metadata's URL, which may hold a password. */

@@ -30,7 +30,7 @@ public final class Context {
   private final SystemObjects system;
   private final Client client;
   private final Cancellation cancellation;
-  private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+  private final Instant startedAt;
   private final List<Notice> notices = new ArrayList<>();
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private boolean describing;
@@ -49,6 +49,7 @@ public final class Context {
     this.system = system;
     this.client = client;
     this.cancellation = cancellation;
+    this.startedAt = lake.clock().instant().truncatedTo(ChronoUnit.MICROS);
   }
 
   public Resources lake() {

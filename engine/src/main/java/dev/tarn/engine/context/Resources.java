@@ -2,6 +2,7 @@ package dev.tarn.engine.context;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
+import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Dialect;
@@ -117,7 +118,9 @@ public final class Resources implements AutoCloseable {
     String place = options.warehouse().orElse(options.directory().resolve(WAREHOUSE).toString());
     boolean isPath = ObjectUrl.parse(place).isEmpty() && !place.startsWith("file:");
     return new WarehouseRoot(
-        isPath ? Path.of(place).toAbsolutePath().toString() : place, options.storage());
+        isPath ? Path.of(place).toAbsolutePath().toString() : place,
+        options.storage(),
+        options.wiring().storage());
   }
 
   public static Resources open(LakeOptions options, SystemObjects system) {
@@ -148,13 +151,22 @@ public final class Resources implements AutoCloseable {
       createPrivately(file);
     }
     Database database =
-        options.metadata().map(Database::postgres).orElseGet(() -> Database.sqlite(file));
+        Database.open(
+            options
+                .wiring()
+                .database()
+                .apply(
+                    options
+                        .metadata()
+                        .map(Database::postgresAt)
+                        .orElseGet(() -> new SqliteStore(file))),
+            options.wiring().clock());
     closers.push(database::close);
     if (inUse && !Catalog.existsIn(database)) {
       throw lostMetadata(
           root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
     }
-    return Catalog.open(database, Clock.systemUTC());
+    return Catalog.open(database, options.wiring().clock());
   }
 
   private static TarnException lostMetadata(WarehouseRoot root, String database, String state) {
@@ -210,6 +222,11 @@ public final class Resources implements AutoCloseable {
   /** This process's folder for unfinished files. Both DuckDB instances can use it. */
   public Path scratch() {
     return scratch;
+  }
+
+  /** What time it is for this lake. */
+  public Clock clock() {
+    return catalog.clock();
   }
 
   public Catalog catalog() {

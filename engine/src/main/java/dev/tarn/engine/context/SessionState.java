@@ -108,7 +108,7 @@ public final class SessionState implements AutoCloseable {
   /** When the transaction's first statement began. */
   public Instant transactionStart() {
     if (startedAt == null) {
-      startedAt = Instant.now().truncatedTo(ChronoUnit.MICROS);
+      startedAt = lake.clock().instant().truncatedTo(ChronoUnit.MICROS);
     }
     return startedAt;
   }

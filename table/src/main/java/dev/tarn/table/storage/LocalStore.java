@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -104,10 +105,18 @@ final class LocalStore implements Store {
     moveAll(Map.of(file, pathOf(location)));
   }
 
-  /** Writes files that nothing names yet, and syncs each of their folders once. */
-  static void createAll(Map<Path, byte[]> files) {
-    files.forEach(LocalStore::create);
-    syncFolders(files.keySet());
+  /** Syncs each folder once. */
+  @Override
+  public void createAll(Map<String, byte[]> files) {
+    files.forEach((location, content) -> create(pathOf(location), content));
+    syncFolders(files.keySet().stream().map(LocalStore::pathOf).toList());
+  }
+
+  @Override
+  public void uploadAll(Map<Path, String> locations, Cancellation cancellation) {
+    Map<Path, Path> targets = new HashMap<>();
+    locations.forEach((file, location) -> targets.put(file, pathOf(location)));
+    moveAll(targets);
   }
 
   /** Moves finished files to their targets, and syncs each of their folders once. */

@@ -188,32 +188,32 @@ public final class Storage implements FileIO {
 
   /** Writes files that nothing names yet. */
   public void writeAll(Map<String, byte[]> files) {
-    Map<Path, byte[]> local = new HashMap<>();
+    Map<String, byte[]> local = new HashMap<>();
     List<Map.Entry<String, byte[]>> remote = new ArrayList<>();
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
       String resolved = resolve(file.getKey());
       if (isLocal(resolved)) {
-        local.put(LocalStore.pathOf(resolved), file.getValue());
+        local.put(resolved, file.getValue());
       } else {
         remote.add(file);
       }
     }
-    LocalStore.createAll(local);
+    root.stores().local().createAll(local);
     Parallel.forEach(remote, new Cancellation(), file -> writeOnce(file.getKey(), file.getValue()));
   }
 
   /** Takes finished files away to their locations. What goes to a store also enters the cache. */
   public void place(Map<Path, String> locations, Cancellation cancellation) {
-    Map<Path, Path> local = new HashMap<>();
+    Map<Path, String> local = new HashMap<>();
     List<Map.Entry<Path, String>> remote = new ArrayList<>();
     for (Map.Entry<Path, String> file : locations.entrySet()) {
       if (isLocal(file.getValue())) {
-        local.put(file.getKey(), LocalStore.pathOf(file.getValue()));
+        local.put(file.getKey(), file.getValue());
       } else {
         remote.add(file);
       }
     }
-    LocalStore.moveAll(local);
+    root.stores().local().uploadAll(local, cancellation);
     Parallel.forEach(
         remote,
         cancellation,

@@ -6,6 +6,7 @@ import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -39,6 +40,16 @@ public interface Store {
 
   /** Stores a local file, which the store may take away. */
   void upload(Path file, String location, Cancellation cancellation);
+
+  /** Writes files that nothing names yet, so a failure may leave a part of one behind. */
+  default void createAll(Map<String, byte[]> files) {
+    files.forEach(this::write);
+  }
+
+  /** As {@link #upload}, for many. */
+  default void uploadAll(Map<Path, String> locations, Cancellation cancellation) {
+    locations.forEach((file, location) -> upload(file, location, cancellation));
+  }
 
   void delete(String location);
 

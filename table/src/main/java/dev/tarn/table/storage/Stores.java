@@ -2,27 +2,46 @@ package dev.tarn.table.storage;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 
 /** The store of each scheme. Each starts when it is first needed, as its SDK is slow to load. */
 final class Stores {
   private final Map<String, String> properties;
-  private final Store local = new LocalStore();
-  private final Map<String, Store> remote = new ConcurrentHashMap<>();
+  private final UnaryOperator<Store> wrapper;
+  private final Store local;
+  private final Map<String, Started> remote = new ConcurrentHashMap<>();
+
+  private record Started(Store bare, Store wrapped) {}
 
   Stores(Map<String, String> properties) {
+    this(properties, UnaryOperator.identity());
+  }
+
+  Stores(Map<String, String> properties, UnaryOperator<Store> wrapper) {
+    this.wrapper = wrapper;
+    this.local = wrapper.apply(new LocalStore());
     this.properties = properties;
   }
 
   Store of(String location) {
-    return ObjectUrl.parse(location).map(url -> ofScheme(url.scheme())).orElse(local);
+    return ObjectUrl.parse(location).map(url -> ofScheme(url.scheme()).wrapped()).orElse(local);
+  }
+
+  Store local() {
+    return local;
   }
 
   S3Access s3() {
-    return ((S3Store) ofScheme("s3")).access();
+    return ((S3Store) ofScheme("s3").bare()).access();
   }
 
-  private Store ofScheme(String scheme) {
-    return remote.computeIfAbsent(scheme, this::start);
+  private Started ofScheme(String scheme) {
+    return remote.computeIfAbsent(
+        scheme,
+        unused -> {
+          Store store = start(scheme);
+          return new Started(store, wrapper.apply(store));
+        });
   }
 
   private Store start(String scheme) {
@@ -34,6 +53,6 @@ final class Stores {
   }
 
   void close() {
-    remote.values().forEach(Store::close);
+    remote.values().forEach(started -> started.bare().close());
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Where a lake's warehouse is, and the file there that tells which lake it belongs to. */
 public final class WarehouseRoot implements AutoCloseable {
@@ -43,6 +44,11 @@ public final class WarehouseRoot implements AutoCloseable {
 
   /** Takes an absolute path or a URL. It reaches nothing yet. */
   public WarehouseRoot(String place, StorageOptions options) {
+    this(place, options, UnaryOperator.identity());
+  }
+
+  /** As the other constructor, with every store behind a wrapper. */
+  public WarehouseRoot(String place, StorageOptions options, UnaryOperator<Store> wrapper) {
     Optional<ObjectUrl> url = ObjectUrl.parse(place).map(ObjectUrl::withoutLastSlash);
     if (url.isPresent() && !url.get().isPlain()) {
       throw new TarnException(
@@ -53,7 +59,7 @@ public final class WarehouseRoot implements AutoCloseable {
         url.map(ObjectUrl::toString)
             .orElseGet(() -> LocalStore.locationOf(LocalStore.real(LocalStore.pathOf(place))));
     this.options = options;
-    this.stores = new Stores(options.properties());
+    this.stores = new Stores(options.properties(), wrapper);
   }
 
   /** Absent if the warehouse is in an object store. */
