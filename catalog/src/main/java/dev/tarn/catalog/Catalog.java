@@ -68,6 +68,10 @@ public final class Catalog implements AutoCloseable {
     return access;
   }
 
+  public Tails tails() {
+    return new Tails(database);
+  }
+
   public Receipts receipts() {
     return new Receipts(sql, clock);
   }

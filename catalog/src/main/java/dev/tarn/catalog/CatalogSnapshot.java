@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 /** The lake as of one commit. That never changes, so it remembers what it has looked up. */
 public final class CatalogSnapshot implements Namespace {
   static final String COMMIT_COLUMNS =
-      "c.id, c.branch_id AS commit_branch, c.parent_id AS parent_commit, c.author, c.message, c.committed_at,"
+      "c.id, c.branch_id AS commit_branch, c.parent_id AS parent_commit, c.author, c.message, c.committed_at, c.last_change,"
           + " (SELECT b.name FROM branches b WHERE b.id = c.branch_id) AS branch";
 
   private static final int REMEMBERED_LOOKUPS = 1024;
@@ -38,6 +38,15 @@ public final class CatalogSnapshot implements Namespace {
 
   public CommitId commit() {
     return new CommitId(lineage.own().last());
+  }
+
+  /** The latest commit that led here and is not upkeep. It gives the same answers as this one. */
+  public CommitId lastChange() {
+    return new CommitId(
+        sql.number(
+            "SELECT coalesce((SELECT last_change FROM commits WHERE id = ?), ?)",
+            commit().value(),
+            commit().value()));
   }
 
   /** The branch that made the commit. A branch that has made none stands at one of its parent's. */
@@ -117,6 +126,7 @@ public final class CatalogSnapshot implements Namespace {
                   new Revision(
                       readCommit(row),
                       StoredNamespace.readEntry(row),
+                      Effect.valueOf(row.getString("effect")),
                       row.getLong("rows_added"),
                       row.getLong("rows_removed")),
               segment.branch().value(),
@@ -157,6 +167,7 @@ public final class CatalogSnapshot implements Namespace {
         Sql.optionalLong(row, "parent_commit").stream().mapToObj(CommitId::new).findFirst(),
         row.getString("author"),
         row.getString("message"),
-        Sql.instant(row.getLong("committed_at")));
+        Sql.instant(row.getLong("committed_at")),
+        Sql.optionalLong(row, "last_change").isPresent());
   }
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
  * One atomic change of the lake.
  *
  * @param branch the name that its branch had, even if that has been dropped since
+ * @param upkeep whether it only changed how tables are stored
  */
 public record Commit(
     CommitId id,
@@ -15,4 +16,5 @@ public record Commit(
     Optional<CommitId> parent,
     String author,
     String message,
-    Instant committedAt) {}
+    Instant committedAt,
+    boolean upkeep) {}

@@ -40,7 +40,7 @@ final class CommitCheck {
 
   private List<? extends Conflict> conflictsOf(Change change) {
     Entry entry = change.after();
-    if (!ledger.entry(branch, entry.id()).equals(change.before()) || idsTaken(change)) {
+    if (!change.appliesTo(ledger.entry(branch, entry.id())) || idsTaken(change)) {
       return List.of(new Conflict.Stale(entry));
     } else if (entry.dropped()) {
       return needing(entry).stream()

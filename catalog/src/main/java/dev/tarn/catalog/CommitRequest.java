@@ -15,4 +15,11 @@ public record CommitRequest(
     String message,
     List<Change> changes,
     Map<String, byte[]> documents,
-    List<Attachment> attachments) {}
+    List<Attachment> attachments) {
+
+  /** Whether it changes no answer. */
+  boolean isUpkeep() {
+    return !changes.isEmpty()
+        && changes.stream().allMatch(change -> change.effect() == Effect.MOVED);
+  }
+}

@@ -7,9 +7,22 @@ import java.util.Locale;
  *
  * @param version for a table or view, the location of its metadata file
  * @param dropped whether this is a tombstone, which keeps the last name and version
+ * @param tail for a table, the changes that its metadata file does not have yet
  */
 public record Entry(
-    ObjectId id, Kind kind, ObjectId parent, String name, String version, boolean dropped) {
+    ObjectId id,
+    Kind kind,
+    ObjectId parent,
+    String name,
+    String version,
+    boolean dropped,
+    TailRef tail) {
+
+  public Entry(
+      ObjectId id, Kind kind, ObjectId parent, String name, String version, boolean dropped) {
+    this(id, kind, parent, name, version, dropped, TailRef.NONE);
+  }
+
   /** What an object is. */
   public enum Kind {
     SCHEMA,
@@ -30,14 +43,18 @@ public record Entry(
   }
 
   public Entry named(ObjectId newParent, String newName) {
-    return new Entry(id, kind, newParent, newName, version, dropped);
+    return new Entry(id, kind, newParent, newName, version, dropped, tail);
   }
 
   public Entry withVersion(String newVersion) {
-    return new Entry(id, kind, parent, name, newVersion, dropped);
+    return new Entry(id, kind, parent, name, newVersion, dropped, tail);
   }
 
   public Entry withDropped(boolean nowDropped) {
-    return new Entry(id, kind, parent, name, version, nowDropped);
+    return new Entry(id, kind, parent, name, version, nowDropped, tail);
+  }
+
+  public Entry withTail(TailRef newTail) {
+    return new Entry(id, kind, parent, name, version, dropped, newTail);
   }
 }

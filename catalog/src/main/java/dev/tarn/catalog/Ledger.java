@@ -33,6 +33,7 @@ final class Ledger {
   private final Set<BranchId> moved = new HashSet<>();
   private final Set<ObjectId> raised = new HashSet<>();
   private final Set<List<String>> claimed = new HashSet<>();
+  private final Map<Place, Long> chores = new HashMap<>();
   private long lastCommit;
   private long lastTime;
 
@@ -194,14 +195,23 @@ final class Ledger {
     lastTime = Math.max(Sql.micros(now), lastTime + 1);
     operations.put(key(request.operation()), OptionalLong.of(id));
     sql.append("operations", key(request.operation()), id);
+    long parent = requireNonNull(heads.put(branch, id));
     sql.append(
         "commits",
         id,
         branch.value(),
-        heads.put(branch, id),
+        parent,
         request.author(),
         storable(request.message()),
-        lastTime);
+        lastTime,
+        null);
+    if (request.isUpkeep()) {
+      sql.defer(
+          "UPDATE commits SET last_change = coalesce((SELECT p.last_change FROM commits p WHERE p.id = ?), ?) WHERE id = ?",
+          parent,
+          parent,
+          id);
+    }
     moved.add(branch);
     claims(Stream.of(request)).forEach(claim -> claimed.add(List.of(claim.table(), claim.id())));
     // Every name is given up before any is taken, so that two objects can swap theirs.
@@ -236,8 +246,13 @@ final class Ledger {
   }
 
   private void record(BranchId branch, long commit, Change change) {
-    Entry entry = change.after();
-    appendEntry(sql, branch, commit, change);
+    Optional<Entry> now = entry(branch, change.after().id());
+    Entry entry = change.after().withTail(extendTail(commit, change, now));
+    appendEntry(sql, branch, commit, change, entry);
+    if (entry.kind() == Entry.Kind.TABLE
+        && ownEntry(branch, change).filter(old -> onlyGrows(old, entry)).isEmpty()) {
+      chores.put(ownPlace(branch, change), commit);
+    }
     if (entry.live() && (!change.keepsName() || ownEntry(branch, change).isEmpty())) {
       appendName(sql, branch, commit, entry);
     }
@@ -251,6 +266,22 @@ final class Ledger {
     }
   }
 
+  private TailRef extendTail(long commit, Change change, Optional<Entry> now) {
+    Instant time = Sql.instant(lastTime);
+    TailRef tail = change.tailOver(now, time);
+    if (change.tail().piece().isEmpty()) {
+      return tail;
+    }
+    TailChange.Addition piece = change.tail().piece().get();
+    sql.append("tails", change.after().id().value(), commit, tail.last(), piece.content().array());
+    return tail.with(piece, commit, time);
+  }
+
+  /** Upkeep knows of a tail from its first piece, so the others cost no further write. */
+  private static boolean onlyGrows(Entry old, Entry entry) {
+    return !old.tail().isEmpty() && old.withTail(entry.tail()).equals(entry);
+  }
+
   /** The object's entry, unless the branch only inherits it. */
   private Optional<Entry> ownEntry(BranchId branch, Change change) {
     return requireNonNull(entries.get(ownPlace(branch, change)));
@@ -260,8 +291,7 @@ final class Ledger {
     return new Place(new Segment(branch, Lineage.HEAD), change.after().id());
   }
 
-  static void appendEntry(Sql sql, BranchId branch, long commit, Change change) {
-    Entry entry = change.after();
+  static void appendEntry(Sql sql, BranchId branch, long commit, Change change, Entry entry) {
     sql.append(
         "entries",
         branch.value(),
@@ -273,7 +303,9 @@ final class Ledger {
         entry.version(),
         entry.dropped() ? 1 : 0,
         change.rowsAdded(),
-        change.rowsRemoved());
+        change.rowsRemoved(),
+        change.effect().name(),
+        entry.tail().text());
   }
 
   static void appendName(Sql sql, BranchId branch, long commit, Entry entry) {
@@ -303,6 +335,18 @@ final class Ledger {
           now.lastPartitionId(),
           now.nextRowId());
     }
+    chores.forEach(
+        (place, commit) ->
+            sql.appendOr(
+                """
+            ON CONFLICT (branch_id, object_id) DO UPDATE SET commit_id = excluded.commit_id,
+              due_at = CASE WHEN chores.due_at < excluded.due_at THEN chores.due_at ELSE excluded.due_at END
+            """,
+                "chores",
+                place.segment().branch().value(),
+                place.object().value(),
+                commit,
+                lastTime));
     for (BranchId branch : moved) {
       sql.defer(
           "UPDATE refs SET commit_id = ? WHERE branch_id = ?", heads.get(branch), branch.value());

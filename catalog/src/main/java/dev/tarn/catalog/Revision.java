@@ -1,4 +1,5 @@
 package dev.tarn.catalog;
 
 /** What one commit did to one object. */
-public record Revision(Commit commit, Entry entry, long rowsAdded, long rowsRemoved) {}
+public record Revision(
+    Commit commit, Entry entry, Effect effect, long rowsAdded, long rowsRemoved) {}

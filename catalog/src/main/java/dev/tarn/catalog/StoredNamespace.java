@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
   static final String LATEST_ENTRY =
-      "SELECT object_id, kind, parent_id, name, version, dropped FROM entries"
+      "SELECT object_id, kind, parent_id, name, version, dropped, tail FROM entries"
           + " WHERE branch_id = ? AND object_id = ? AND from_commit <= ? ORDER BY from_commit DESC LIMIT 1";
 
   /** Makes entries of rows of {@code names n}. */
@@ -33,7 +33,10 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
       SELECT object_id, kind, parent_id, name,
         (SELECT version FROM entries e
          WHERE e.branch_id = n.branch_id AND e.object_id = n.object_id AND e.from_commit <= ?
-         ORDER BY e.from_commit DESC LIMIT 1) AS version, 0 AS dropped
+         ORDER BY e.from_commit DESC LIMIT 1) AS version,
+        (SELECT tail FROM entries e
+         WHERE e.branch_id = n.branch_id AND e.object_id = n.object_id AND e.from_commit <= ?
+         ORDER BY e.from_commit DESC LIMIT 1) AS tail, 0 AS dropped
       """;
 
   /** The order of UTF-8 bytes, which both stores keep. Java's own differs past U+D7FF. */
@@ -82,7 +85,7 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
         segment ->
             sql
                 .list(
-                    "SELECT object_id, kind, parent_id, name, version, dropped FROM entries"
+                    "SELECT object_id, kind, parent_id, name, version, dropped, tail FROM entries"
                         + " WHERE parent_id = ? AND branch_id = ? AND name = ? AND dropped = 1 AND from_commit <= ?"
                         + " ORDER BY from_commit DESC",
                     StoredNamespace::readEntry,
@@ -147,7 +150,7 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
   /** The entries for a segment's names, but for objects that a nearer branch has changed. */
   private List<Entry> named(Segment segment, String names, List<Object> values, String page) {
     StringBuilder query = new StringBuilder(NAMED).append(names);
-    List<Object> parameters = new ArrayList<>(List.of(segment.last()));
+    List<Object> parameters = new ArrayList<>(List.of(segment.last(), segment.last()));
     parameters.addAll(values);
     List<Segment> nearer = lineage.segments().subList(0, lineage.segments().indexOf(segment));
     if (!nearer.isEmpty()) {
@@ -193,6 +196,7 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
         new ObjectId(row.getLong("parent_id")),
         row.getString("name"),
         row.getString("version"),
-        row.getInt("dropped") != 0);
+        row.getInt("dropped") != 0,
+        TailRef.parse(row.getString("tail")));
   }
 }

@@ -19,13 +19,15 @@ CREATE TABLE counter (
   last_object BIGINT NOT NULL
 );
 
+-- Only a commit of upkeep has a last_change: the nearest of its ancestors that is not upkeep.
 CREATE TABLE commits (
   id BIGINT PRIMARY KEY,
   branch_id BIGINT NOT NULL,
   parent_id BIGINT,
   author TEXT NOT NULL,
   message TEXT NOT NULL,
-  committed_at BIGINT NOT NULL
+  committed_at BIGINT NOT NULL,
+  last_change BIGINT
 );
 CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 
@@ -71,6 +73,8 @@ CREATE TABLE entries (
   dropped INTEGER NOT NULL,
   rows_added BIGINT NOT NULL,
   rows_removed BIGINT NOT NULL,
+  effect TEXT NOT NULL,
+  tail TEXT NOT NULL,
   PRIMARY KEY (branch_id, object_id, from_commit)
 );
 CREATE INDEX tombstones ON entries (parent_id, branch_id, name, from_commit) WHERE dropped = 1;
@@ -90,6 +94,26 @@ CREATE TABLE names (
 CREATE UNIQUE INDEX names_by_time ON names (branch_id, parent_id, name, from_commit) WHERE from_commit > 0;
 CREATE UNIQUE INDEX standing_names ON names (branch_id, parent_id, kind, name) WHERE until_commit IS NULL;
 CREATE INDEX ended_names ON names (branch_id, parent_id, until_commit) WHERE until_commit IS NOT NULL;
+
+-- What a commit added to a table's tail: rows, removals, or where upkeep moved rows. Rows never change.
+CREATE TABLE tails (
+  object_id BIGINT NOT NULL,
+  commit_id BIGINT NOT NULL,
+  previous BIGINT NOT NULL,
+  content BYTEA NOT NULL,
+  PRIMARY KEY (object_id, commit_id)
+);
+
+-- The tables that upkeep should look at, and the latest commit that gave it a reason.
+CREATE TABLE chores (
+  branch_id BIGINT NOT NULL,
+  object_id BIGINT NOT NULL,
+  commit_id BIGINT NOT NULL,
+  due_at BIGINT NOT NULL,
+  PRIMARY KEY (branch_id, object_id)
+);
+
+CREATE INDEX chores_by_time ON chores (due_at);
 
 -- This version of the object reads the target.
 CREATE TABLE dependencies (

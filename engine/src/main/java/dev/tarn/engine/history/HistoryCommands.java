@@ -2,6 +2,7 @@ package dev.tarn.engine.history;
 
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Commit;
+import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Revision;
@@ -63,6 +64,7 @@ public final class HistoryCommands {
                   .orElseThrow(() -> Names.missing(name));
           context.rights().require(Privilege.SELECT, entry);
           return context.transaction().snapshot().history(entry.id()).stream()
+              .filter(revision -> revision.effect() != Effect.MOVED)
               .map(revision -> row(context.rights(), revision))
               .toList();
         });

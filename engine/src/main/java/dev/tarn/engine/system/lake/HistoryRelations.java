@@ -1,6 +1,7 @@
 package dev.tarn.engine.system.lake;
 
 import static dev.tarn.common.SqlType.Simple.BIGINT;
+import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 import static dev.tarn.engine.system.inventory.SchemaName.SYS;
@@ -39,7 +40,8 @@ public final class HistoryRelations {
             TEXT,
             (lake, commit) ->
                 Optional.of(commit).filter(lake.rights()::mayReadMessageOf).map(Commit::message))
-        .column("committed_at", TIMESTAMPTZ, Commit::committedAt);
+        .column("committed_at", TIMESTAMPTZ, Commit::committedAt)
+        .column("upkeep", BOOLEAN, Commit::upkeep);
   }
 
   /** The commits stream through, a page at a time. */

@@ -26,7 +26,9 @@ public final class SessionFunctions {
   public static List<CatalogFunction> all() {
     return List.of(
         nullary(
-            "current_commit", BIGINT, context -> context.transaction().snapshot().commit().value()),
+            "current_commit",
+            BIGINT,
+            context -> context.transaction().snapshot().lastChange().value()),
         nullary("current_branch", TEXT, context -> context.transaction().ref().name()),
         nullary("current_user", NAME, Context::user),
         nullary("session_user", NAME, context -> context.login().user()),
