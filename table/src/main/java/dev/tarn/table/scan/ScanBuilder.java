@@ -208,7 +208,7 @@ public final class ScanBuilder {
           new EqualityDeletes(metadata, files.get(0).equalityDeletes())
               .conditions(read, reader, fetched);
       if (group.hasDeletedRows()) {
-        conditions.add("__tarn_live(" + handle + ", " + row + ")");
+        conditions.add(ScanFunctions.liveSql(handle, offset));
       }
       return "SELECT "
           + (isWholeFile(outputs) ? "*" : String.join(", ", outputs))
