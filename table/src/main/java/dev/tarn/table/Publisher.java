@@ -134,10 +134,7 @@ final class Publisher {
               .map(
                   view ->
                       ViewFiles.write(
-                          view,
-                          head.map(Entry::version),
-                          warehouse.storage().rootLocation(),
-                          documents))
+                          view, head.map(Entry::version), warehouse.storage(), documents))
               .orElse(entry.version());
       return new Change(
           head,

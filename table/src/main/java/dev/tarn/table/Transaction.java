@@ -132,11 +132,10 @@ public final class Transaction {
   public Table createTable(
       ObjectId schema, String name, List<Column> columns, Map<String, String> options) {
     Entry entry = newEntry(Entry.Kind.TABLE, schema, name);
-    String root =
+    String folder =
         schema.equals(TemporaryObjects.SCHEMA)
-            ? Storage.location(temporary.folder())
-            : warehouse.storage().rootLocation();
-    String folder = root + "/" + UUID.randomUUID();
+            ? Storage.location(temporary.folder()) + "/" + UUID.randomUUID()
+            : warehouse.storage().newFolder();
     newFolders.put(entry.id(), folder);
     TableMetadata metadata = NewDefinition.of(columns, options, folder, Optional.empty());
     Table table =

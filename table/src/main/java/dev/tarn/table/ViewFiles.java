@@ -13,6 +13,7 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.storage.Documents;
+import dev.tarn.table.storage.Storage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -49,7 +50,7 @@ public final class ViewFiles {
 
   /** Adds the file to {@code documents}, and returns its location. */
   static String write(
-      View view, Optional<String> previous, String root, Documents.Batch documents) {
+      View view, Optional<String> previous, Storage storage, Documents.Batch documents) {
     Optional<ViewMetadata> earlier =
         previous.map(location -> ViewMetadataParser.read(documents.newInputFile(location)));
     if (view.foreign().isPresent()) {
@@ -68,7 +69,10 @@ public final class ViewFiles {
     ViewMetadata metadata =
         ViewMetadata.builder()
             .assignUUID(uuid)
-            .setLocation(root + "/" + uuid)
+            .setLocation(
+                earlier
+                    .flatMap(old -> storage.madeFolderOf(storage.canonical(old.location())))
+                    .orElseGet(storage::newFolder))
             .setProperties(properties)
             .setCurrentVersion(
                 ImmutableViewVersion.builder()

@@ -72,7 +72,10 @@ record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
             rest.contains("/") || rest.contains("**"),
             found -> {
               cancellation.check();
-              ObjectUrl.parse(found).map(ObjectUrl::key).filter(fits).ifPresent(matches::add);
+              ObjectUrl.parse(found.location())
+                  .map(ObjectUrl::key)
+                  .filter(fits)
+                  .ifPresent(matches::add);
             });
     if (matches.isEmpty()) {
       // A URL's query may be a signature.

@@ -4,13 +4,12 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.table.storage.Storage;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Where a new table or view goes. */
 record Folders(Storage storage) {
   String fresh() {
-    return storage.rootLocation() + "/" + UUID.randomUUID();
+    return storage.newFolder();
   }
 
   /**

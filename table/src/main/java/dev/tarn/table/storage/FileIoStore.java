@@ -20,9 +20,11 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -153,7 +155,7 @@ final class FileIoStore implements Store {
 
   /** Azure lists only folders, and gives bare keys. */
   @Override
-  public void list(String prefix, boolean deep, Consumer<String> found) {
+  public void list(String prefix, boolean deep, Consumer<Listed> found) {
     ObjectUrl url = ObjectUrl.parse(prefix).orElseThrow();
     String folder = url.withKey("") + "/" + url.key().substring(0, url.key().lastIndexOf('/') + 1);
     call(
@@ -161,12 +163,46 @@ final class FileIoStore implements Store {
         prefix,
         () -> {
           StreamSupport.stream(io.listPrefix(folder).spliterator(), false)
-              .map(FileInfo::location)
-              .map(name -> name.startsWith(folder) ? name : url.withKey(name).toString())
-              .filter(location -> location.startsWith(prefix))
+              .map(
+                  file ->
+                      listed(
+                          file.location().startsWith(folder)
+                              ? file.location()
+                              : url.withKey(file.location()).toString(),
+                          file))
+              .filter(file -> file.location().startsWith(prefix))
               .forEach(found);
           return url;
         });
+  }
+
+  /** Iceberg tells a file's time only in a listing, which for Azure would be the whole folder's. */
+  @Override
+  public Optional<Listed> find(String location) {
+    return call(
+        "read",
+        location,
+        () -> {
+          if (location.startsWith("gs:")) {
+            return StreamSupport.stream(io.listPrefix(location).spliterator(), false)
+                .filter(file -> file.location().equals(location))
+                .findFirst()
+                .map(file -> listed(location, file));
+          }
+          InputFile file = io.newInputFile(location);
+          return file.exists()
+              ? Optional.of(new Listed(location, file.getLength(), Optional.empty()))
+              : Optional.empty();
+        });
+  }
+
+  private static Listed listed(String location, FileInfo file) {
+    return new Listed(
+        location,
+        file.size(),
+        Optional.of(file.createdAtMillis())
+            .filter(millis -> millis > 0)
+            .map(Instant::ofEpochMilli));
   }
 
   /** Whether the store is away or overloaded, and has not refused. */

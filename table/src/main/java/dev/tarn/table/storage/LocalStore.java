@@ -11,19 +11,24 @@ import java.io.InputStream;
 import java.io.Reader;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.FileVisitor;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Files of this machine. */
 final class LocalStore implements Store {
@@ -195,16 +200,58 @@ final class LocalStore implements Store {
   }
 
   @Override
-  public void list(String prefix, boolean deep, Consumer<String> found) {
+  public void list(String prefix, boolean deep, Consumer<Listed> found) {
     Path folder = pathOf(prefix.substring(0, prefix.lastIndexOf('/') + 1));
-    try (Stream<Path> paths = Files.isDirectory(folder) ? Files.walk(folder) : Stream.empty()) {
-      paths
-          .filter(Files::isRegularFile)
-          .map(LocalStore::locationOf)
-          .filter(location -> location.startsWith(prefix))
-          .forEach(found);
+    FileVisitor<Path> visitor =
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            if (locationOf(file).startsWith(prefix)) {
+              (attributes.isSymbolicLink() ? find(locationOf(file)) : listed(file, attributes))
+                  .ifPresent(found);
+            }
+            return FileVisitResult.CONTINUE;
+          }
+
+          // Others remove files meanwhile.
+          @Override
+          public FileVisitResult visitFileFailed(Path file, IOException failure)
+              throws IOException {
+            if (failure instanceof NoSuchFileException) {
+              return FileVisitResult.CONTINUE;
+            }
+            throw failure;
+          }
+        };
+    try {
+      if (Files.isDirectory(folder)) {
+        Files.walkFileTree(folder, visitor);
+      }
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not list " + folder);
     }
+  }
+
+  @Override
+  public Optional<Listed> find(String location) {
+    Path file = pathOf(location);
+    try {
+      return listed(file, Files.readAttributes(file, BasicFileAttributes.class));
+    } catch (IOException failure) {
+      if (!Files.exists(file) && !(failure instanceof AccessDeniedException)) {
+        return Optional.empty();
+      }
+      throw unreadable(location, failure);
+    }
+  }
+
+  private static Optional<Listed> listed(Path file, BasicFileAttributes attributes) {
+    return attributes.isRegularFile()
+        ? Optional.of(
+            new Listed(
+                locationOf(file),
+                attributes.size(),
+                Optional.of(attributes.lastModifiedTime().toInstant())))
+        : Optional.empty();
   }
 }

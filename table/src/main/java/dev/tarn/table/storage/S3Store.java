@@ -35,6 +35,7 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
@@ -51,6 +52,7 @@ final class S3Store implements Store {
   private static final int ATTEMPTS = 4;
   private static final int CONNECTIONS = 256;
   private static final int PRECONDITION_FAILED = 412;
+  private static final int NOT_FOUND = 404;
   private static final int CONFLICT = 409;
   private static final int RANGE_NOT_SATISFIABLE = 416;
   private static final String ENCRYPTION_HEADER = "x-amz-server-side-encryption";
@@ -323,7 +325,7 @@ final class S3Store implements Store {
   }
 
   @Override
-  public void list(String prefix, boolean deep, Consumer<String> found) {
+  public void list(String prefix, boolean deep, Consumer<Listed> found) {
     call(
         "list",
         prefix,
@@ -332,8 +334,35 @@ final class S3Store implements Store {
               .listObjectsV2Paginator(
                   list -> list.bucket(url.bucket()).prefix(url.key()).delimiter(deep ? null : "/"))
               .contents()
-              .forEach(object -> found.accept(url.withKey(object.key()).toString()));
+              .forEach(
+                  object ->
+                      found.accept(
+                          new Listed(
+                              url.withKey(object.key()).toString(),
+                              object.size(),
+                              Optional.ofNullable(object.lastModified()))));
           return url;
+        });
+  }
+
+  @Override
+  public Optional<Listed> find(String location) {
+    return call(
+        "read",
+        location,
+        url -> {
+          try {
+            HeadObjectResponse head =
+                client.headObject(ask -> ask.bucket(url.bucket()).key(url.key()));
+            return Optional.of(
+                new Listed(
+                    location, head.contentLength(), Optional.ofNullable(head.lastModified())));
+          } catch (AwsServiceException failure) {
+            if (failure.statusCode() != NOT_FOUND) {
+              throw failure;
+            }
+            return Optional.empty();
+          }
         });
   }
 

@@ -38,6 +38,7 @@ public final class Storage implements FileIO {
 
   private final transient WarehouseRoot root;
   private final transient List<String> formerRoots;
+  private final transient FolderNames folderNames;
 
   /** The folders in which DuckDB reads files as they lie, each with a last slash. */
   private final transient List<String> direct;
@@ -54,13 +55,15 @@ public final class Storage implements FileIO {
   public Storage(Catalog catalog, WarehouseRoot root, Path scratch, Path cacheFolder) {
     this.root = root;
     formerRoots = root.claimFor(catalog);
+    String lakeId = catalog.lakeId();
+    folderNames = new FolderNames(lakeId);
     direct =
         Stream.concat(root.folder().stream(), Stream.of(scratch))
             .map(folder -> location(folder) + "/")
             .toList();
     cache =
         new DiskCache(
-            new CacheFolder(cacheFolder, scratch.resolve("cache"), catalog.lakeId()),
+            new CacheFolder(cacheFolder, scratch.resolve("cache"), lakeId),
             root.options().cacheBytes());
   }
 
@@ -78,6 +81,33 @@ public final class Storage implements FileIO {
   /** The location below which new tables' folders are made, without a last slash. */
   public String rootLocation() {
     return root.location();
+  }
+
+  /** The location for a new table or view. */
+  public String newFolder() {
+    return rootLocation() + "/" + folderNames.fresh();
+  }
+
+  /** The folder from {@link #newFolder} that is, or holds, a location in canonical form. */
+  public Optional<String> madeFolderOf(String canonical) {
+    String top = rootLocation() + "/";
+    int end = (canonical + "/").indexOf('/', top.length());
+    return canonical.startsWith(top) && folderNames.isOwn(canonical.substring(top.length(), end))
+        ? Optional.of(canonical.substring(0, end))
+        : Optional.empty();
+  }
+
+  /** The file as its store has it now, unless it is missing. */
+  public Optional<Store.Listed> find(String location) {
+    String resolved = resolve(location);
+    return storeOf(resolved).find(resolved);
+  }
+
+  /** Removes a file, or throws. One that is missing counts as removed. */
+  public void remove(String location) {
+    cache.forget(location);
+    String resolved = resolve(location);
+    writing(() -> storeOf(resolved).delete(resolved));
   }
 
   /** How S3 is reached. The first call loads the AWS SDK. */
@@ -260,7 +290,7 @@ public final class Storage implements FileIO {
             discardFolder(LocalStore.pathOf(resolved));
           } else {
             List<String> files = new ArrayList<>();
-            storeOf(resolved).list(resolved + "/", true, files::add);
+            storeOf(resolved).list(resolved + "/", true, file -> files.add(file.location()));
             discardAll(files);
           }
         });

@@ -6,7 +6,9 @@ import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -21,6 +23,13 @@ public interface Store {
    */
   @SuppressWarnings("ArrayRecordComponent")
   record Slice(byte[] bytes, long fileBytes) {}
+
+  /**
+   * A file that is there.
+   *
+   * @param modified by the store's own clock, if it tells
+   */
+  record Listed(String location, long bytes, Optional<Instant> modified) {}
 
   /** Takes in a file from its start. It is called again if the stream breaks. */
   @FunctionalInterface
@@ -54,11 +63,14 @@ public interface Store {
   void delete(String location);
 
   /**
-   * Tells, as it finds them, the locations of the files that start with this text.
+   * Tells, as it finds them, the files that start with this text.
    *
    * @param deep if false, it may leave out those that have a further slash
    */
-  void list(String prefix, boolean deep, Consumer<String> found);
+  void list(String prefix, boolean deep, Consumer<Listed> found);
+
+  /** The file of exactly this name, unless it is missing. */
+  Optional<Listed> find(String location);
 
   default void close() {}
 

@@ -121,7 +121,16 @@ final class FakeGcs implements AutoCloseable {
 
   private Map<String, String> describe(String name) {
     return Map.of(
-        "bucket", BUCKET, "name", name, "generation", "1", "size", "" + objects.get(name).length);
+        "bucket",
+        BUCKET,
+        "name",
+        name,
+        "generation",
+        "1",
+        "size",
+        "" + objects.get(name).length,
+        "timeCreated",
+        "2026-01-01T00:00:00.000Z");
   }
 
   private static void send(HttpExchange exchange, int status, Object body) throws IOException {

@@ -117,11 +117,23 @@ abstract class StoreContract {
     assertThat(list("/in/a", true)).containsExactlyInAnyOrder(root + "/in/a1", root + "/in/a2/b");
     assertThat(list("/in/a", false)).contains(root + "/in/a1");
     assertThat(list("/none/", true)).isEmpty();
+    List<Store.Listed> listed = new ArrayList<>();
+    store.list(root + "/in/c", true, listed::add);
+    listed.add(store.find(root + "/in/c").orElseThrow());
+    assertThat(listed)
+        .hasSize(2)
+        .allSatisfy(
+            file -> {
+              assertThat(file.location()).isEqualTo(root + "/in/c");
+              assertThat(file.bytes()).isEqualTo(1);
+              assertThat(file.modified()).isPresent();
+            });
+    assertThat(store.find(root + "/in/a")).isEmpty();
   }
 
   private List<String> list(String prefix, boolean deep) {
     List<String> found = new ArrayList<>();
-    store.list(root + prefix, deep, found::add);
+    store.list(root + prefix, deep, file -> found.add(file.location()));
     return found;
   }
 }

@@ -1,0 +1,28 @@
+package dev.tarn.table.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+
+/**
+ * Names the folders of one lake's tables. A name is a random UUID whose last digits are a digest of
+ * the others and of the lake's id. So the name alone proves that this lake made the folder, even if
+ * no commit came of it, and other programs' folders may lie beside it.
+ */
+record FolderNames(String lakeId) {
+  private static final int LENGTH = 36;
+  private static final int RANDOM = 26;
+
+  String fresh() {
+    return signed(UUID.randomUUID().toString().substring(0, RANDOM));
+  }
+
+  boolean isOwn(String name) {
+    return name.length() == LENGTH && name.equals(signed(name.substring(0, RANDOM)));
+  }
+
+  private String signed(String start) {
+    return start
+        + UUID.nameUUIDFromBytes((lakeId + start).getBytes(UTF_8)).toString().substring(RANDOM);
+  }
+}
