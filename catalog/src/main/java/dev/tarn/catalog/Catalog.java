@@ -76,6 +76,18 @@ public final class Catalog implements AutoCloseable {
     return new Receipts(sql, clock);
   }
 
+  public Leases leases() {
+    return new Leases(database, clock);
+  }
+
+  public Chores chores() {
+    return new Chores(database, clock);
+  }
+
+  public Runs runs() {
+    return new Runs(database);
+  }
+
   public Stagings stagings() {
     return new Stagings(database, clock);
   }

@@ -250,6 +250,7 @@ final class Ledger {
     Entry entry = change.after().withTail(extendTail(commit, change, now));
     appendEntry(sql, branch, commit, change, entry);
     if (entry.kind() == Entry.Kind.TABLE
+        && entry.live()
         && ownEntry(branch, change).filter(old -> onlyGrows(old, entry)).isEmpty()) {
       chores.put(ownPlace(branch, change), commit);
     }
@@ -337,16 +338,12 @@ final class Ledger {
     }
     chores.forEach(
         (place, commit) ->
-            sql.appendOr(
-                """
-            ON CONFLICT (branch_id, object_id) DO UPDATE SET commit_id = excluded.commit_id,
-              due_at = CASE WHEN chores.due_at < excluded.due_at THEN chores.due_at ELSE excluded.due_at END
-            """,
-                "chores",
-                place.segment().branch().value(),
-                place.object().value(),
-                commit,
-                lastTime));
+            Chores.note(
+                sql,
+                place.segment().branch(),
+                place.object(),
+                new CommitId(commit),
+                Sql.instant(lastTime)));
     for (BranchId branch : moved) {
       sql.defer(
           "UPDATE refs SET commit_id = ? WHERE branch_id = ?", heads.get(branch), branch.value());

@@ -93,6 +93,7 @@ abstract class CostContract extends CatalogFixture {
     operations.put("create", () -> apply("main", create(schema), create(table)));
     operations.put("commit", () -> apply("main", next("main", "busy")));
     operations.put("find", () -> assertThat(head("main").find(ObjectId.PUBLIC, "t7")).isPresent());
+    operations.put("look for chores", () -> catalog.chores().due(Chore.Lane.FLUSH, 10));
     operations.put("find a reused name", () -> head("main").find(ObjectId.PUBLIC, "passing"));
     operations.put(
         "list schemas", () -> head("main").children(ObjectId.ROOT, Entry.Kind.SCHEMA, "p", 5));

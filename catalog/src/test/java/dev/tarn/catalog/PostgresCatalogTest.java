@@ -43,6 +43,14 @@ class PostgresCatalogTest {
   }
 
   @Nested
+  class Upkeep extends UpkeepContract {
+    @Override
+    Store emptyStore() throws SQLException {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Concurrency extends ConcurrencyContract {
     @Override
     Store emptyStore() throws SQLException {

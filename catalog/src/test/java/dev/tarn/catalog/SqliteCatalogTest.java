@@ -33,6 +33,14 @@ class SqliteCatalogTest {
   }
 
   @Nested
+  class Upkeep extends UpkeepContract {
+    @Override
+    Store emptyStore() {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Concurrency extends ConcurrencyContract {
     @Override
     Store emptyStore() {

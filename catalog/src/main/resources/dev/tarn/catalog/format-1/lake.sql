@@ -104,17 +104,6 @@ CREATE TABLE tails (
   PRIMARY KEY (object_id, commit_id)
 );
 
--- The tables that upkeep should look at, and the latest commit that gave it a reason.
-CREATE TABLE chores (
-  branch_id BIGINT NOT NULL,
-  object_id BIGINT NOT NULL,
-  commit_id BIGINT NOT NULL,
-  due_at BIGINT NOT NULL,
-  PRIMARY KEY (branch_id, object_id)
-);
-
-CREATE INDEX chores_by_time ON chores (due_at);
-
 -- This version of the object reads the target.
 CREATE TABLE dependencies (
   target_id BIGINT NOT NULL,
