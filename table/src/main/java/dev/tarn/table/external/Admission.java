@@ -110,9 +110,10 @@ final class Admission {
   }
 
   void accept(String what, String location) {
-    confinement.check(what, location);
     if (confinement.holds(location)) {
       submission.arrived(confinement.folder(), location);
+    } else {
+      confinement.check(what, location);
     }
   }
 

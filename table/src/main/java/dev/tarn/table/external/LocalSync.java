@@ -42,12 +42,12 @@ final class LocalSync {
     if (!file.startsWith(LOCAL)) {
       return;
     }
-    Path top = pathOf(storage.canonical(tableFolder));
+
     Path folder = requireNonNull(pathOf(file).getParent());
     unsynced.add(pathOf(file));
     unsynced.add(folder);
-    while (folder.startsWith(top)
-        && ANCHORED.getIfPresent(folder) == null
+    while (ANCHORED.getIfPresent(folder) == null
+        && folder.startsWith(pathOf(storage.canonical(tableFolder)))
         && anchoring.add(folder)) {
       folder = requireNonNull(folder.getParent());
       unsynced.add(folder);
