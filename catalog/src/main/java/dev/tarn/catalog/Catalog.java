@@ -88,6 +88,10 @@ public final class Catalog implements AutoCloseable {
     return new Runs(database);
   }
 
+  public Visits visits() {
+    return new Visits(database, clock);
+  }
+
   public Stagings stagings() {
     return new Stagings(database, clock);
   }

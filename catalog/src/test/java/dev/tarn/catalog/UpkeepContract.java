@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +47,23 @@ abstract class UpkeepContract extends CatalogFixture {
     assertThat(catalog.leases().renew(first, TERM)).isFalse();
     catalog.leases().release(first);
     assertThat(catalog.leases().isHeld(second)).isTrue();
+  }
+
+  @Test
+  void enginesThatKeepComingHoldCompactionOffButNotForEver() {
+    ObjectId table = catalog.newObjectId();
+    List<Integer> free = new ArrayList<>();
+    for (int minute = 0; minute < 20; minute++) {
+      Visits visits = nodeAfter(Duration.ofMinutes(minute)).visits();
+      if (minute < 15) {
+        visits.note(branch("main"), table);
+      }
+      if (visits.quietUntil(branch("main"), table).isEmpty()) {
+        free.add(minute);
+      }
+    }
+
+    assertThat(free).containsExactly(10, 11, 16, 17, 18, 19);
   }
 
   @Test

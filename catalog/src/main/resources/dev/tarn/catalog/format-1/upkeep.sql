@@ -49,3 +49,14 @@ CREATE TABLE upkeep_runs (
   error TEXT,
   retry_at BIGINT
 );
+
+-- When other engines that may write a table last came to it, and since when they have kept coming.
+CREATE TABLE visits (
+  branch_id BIGINT NOT NULL,
+  object_id BIGINT NOT NULL,
+  first_at BIGINT NOT NULL,
+  last_at BIGINT NOT NULL,
+  PRIMARY KEY (branch_id, object_id)
+);
+
+CREATE INDEX visits_by_time ON visits (last_at);
