@@ -31,7 +31,8 @@ public final class Chores {
 
   /** Asks, in a commit's own transaction, for a look at a table that the commit changed. */
   static void note(Sql sql, BranchId branch, ObjectId table, CommitId commit, Instant time) {
-    ask(sql, Chore.Lane.FLUSH, branch, table, commit, time);
+    // Commits' times always increase, and so may run a little ahead of the clock.
+    ask(sql, Chore.Lane.FLUSH, branch, table, commit, time.minusSeconds(1));
   }
 
   private static void ask(
@@ -71,6 +72,11 @@ public final class Chores {
         .reader()
         .first(
             "SELECT * FROM chores" + ONE, Chores::read, branch.value(), table.value(), lane.name());
+  }
+
+  /** When the lake last had a commit, on any branch. */
+  public Instant lastCommitAt() {
+    return Sql.instant(database.reader().number("SELECT last_time FROM counter"));
   }
 
   /** The commit at which a branch left its parent. The first branch has none. */

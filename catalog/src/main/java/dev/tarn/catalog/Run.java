@@ -41,7 +41,13 @@ public record Run(
   }
 
   /** A table of a branch, with the names that it had then. */
-  public record Subject(BranchId branch, ObjectId table, String schemaName, String tableName) {}
+  public record Subject(
+      BranchId branch, ObjectId table, ObjectId schema, String schemaName, String tableName) {
+    /** As much of an entry as decides who may read the table. */
+    public Entry entry() {
+      return new Entry(table, Entry.Kind.TABLE, schema, tableName, "", false);
+    }
+  }
 
   /** A number of files, and their size. */
   public record Volume(long files, long bytes) {

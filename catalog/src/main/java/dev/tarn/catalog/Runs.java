@@ -38,6 +38,7 @@ public final class Runs {
         run.kind().name(),
         subject.map(each -> each.branch().value()).orElse(null),
         subject.map(each -> each.table().value()).orElse(null),
+        subject.map(each -> each.schema().value()).orElse(null),
         subject.map(Run.Subject::schemaName).orElse(null),
         subject.map(Run.Subject::tableName).orElse(null),
         run.node(),
@@ -88,6 +89,7 @@ public final class Runs {
                 new Run.Subject(
                     new BranchId(row.getLong("branch_id")),
                     new ObjectId(row.getLong("object_id")),
+                    new ObjectId(row.getLong("schema_id")),
                     row.getString("schema_name"),
                     table)),
         row.getString("node"),

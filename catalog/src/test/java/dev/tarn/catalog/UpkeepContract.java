@@ -133,7 +133,8 @@ abstract class UpkeepContract extends CatalogFixture {
     Run run =
         new Run(
             Run.Kind.FLUSH,
-            Optional.of(new Run.Subject(branch("main"), new ObjectId(7), "s", "t")),
+            Optional.of(
+                new Run.Subject(branch("main"), new ObjectId(7), ObjectId.PUBLIC, "s", "t")),
             "node",
             Optional.of("ana"),
             now,

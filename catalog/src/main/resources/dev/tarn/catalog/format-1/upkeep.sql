@@ -33,6 +33,7 @@ CREATE TABLE upkeep_runs (
   kind TEXT NOT NULL,
   branch_id BIGINT,
   object_id BIGINT,
+  schema_id BIGINT,
   schema_name TEXT,
   table_name TEXT,
   node TEXT NOT NULL,

@@ -25,8 +25,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** What the sessions of one open lake share. */
@@ -46,6 +48,7 @@ public final class Resources implements AutoCloseable {
   private final Lazy<Planner> planner;
   private final Lazy<Demands> demands;
   private final Lazy<Duck> fileDuck;
+  private final IntFunction<Duck> spareDuck;
 
   private Resources(
       Path directory, LakeOptions options, SystemObjects system, Deque<Runnable> closers) {
@@ -95,6 +98,17 @@ public final class Resources implements AutoCloseable {
     fileDuck =
         new Lazy<>(
             () -> enabled(Duck.withFileAccess(engine.apply("file-spill")), system, warehouse));
+    spareDuck =
+        threads ->
+            enabled(
+                Duck.confined(
+                    new DuckOptions(
+                        scratch.resolve("spare-spill"),
+                        options.memoryLimit(),
+                        OptionalInt.of(threads)),
+                    readable),
+                system,
+                warehouse);
     closers.push(() -> planner.ifMade().ifPresent(Planner::close));
     closers.push(() -> demands.ifMade().ifPresent(Demands::close));
     closers.push(() -> fileDuck.ifMade().ifPresent(Duck::close));
@@ -252,6 +266,13 @@ public final class Resources implements AutoCloseable {
   /** The instance for loading files, which reaches any. It never runs a user's query. */
   public Duck fileDuck() {
     return fileDuck.get();
+  }
+
+  /**
+   * Starts an instance like {@link #duck}, whose threads no query waits for. The caller closes it.
+   */
+  public Duck spareDuck(int threads) {
+    return spareDuck.apply(threads);
   }
 
   public Planner planner() {

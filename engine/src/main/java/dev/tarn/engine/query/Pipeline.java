@@ -6,6 +6,7 @@ import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
+import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import dev.tarn.table.Table;
@@ -121,6 +122,11 @@ public final class Pipeline implements AutoCloseable {
   public String prepare(Query query, List<String> names) {
     relations.openFor(query);
     return query.sqlNamed(names);
+  }
+
+  /** What a query asks of the rows of one of its tables, as far as that can rule out files. */
+  public Filter filterOn(TableRead read, Query query) {
+    return relations.filters(query).getOrDefault(read.name(), Filter.ALL);
   }
 
   /** Starts the query. The rows now own the pipeline, which closes with them. */

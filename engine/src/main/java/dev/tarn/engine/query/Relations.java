@@ -183,15 +183,7 @@ final class Relations implements AutoCloseable {
     Function<String, Filter> filterOf =
         name -> {
           if (filters.isEmpty()) {
-            filters.putAll(
-                context
-                    .lake()
-                    .planner()
-                    .filters(
-                        query.sql(),
-                        shapes,
-                        context.settings().timeZone(),
-                        context.cancellation()));
+            filters.putAll(filters(query));
           }
           return filters.getOrDefault(name, Filter.ALL);
         };
@@ -216,6 +208,13 @@ final class Relations implements AutoCloseable {
         system.fill(context, session, name, () -> filterOf.apply(name));
       }
     }
+  }
+
+  Map<String, Filter> filters(Query query) {
+    return context
+        .lake()
+        .planner()
+        .filters(query.sql(), shapes, context.settings().timeZone(), context.cancellation());
   }
 
   private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {

@@ -18,6 +18,7 @@ import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.engine.system.inventory.TypeNames;
 import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
+import dev.tarn.engine.system.lake.MaintenanceRelation;
 import dev.tarn.engine.system.lake.SessionFunctions;
 import dev.tarn.engine.system.lake.StorageRelations;
 import dev.tarn.engine.system.postgres.AccessFunctions;
@@ -56,6 +57,7 @@ public final class SystemCatalog implements SystemObjects {
         Stream.of(
                 HistoryRelations.all(),
                 StorageRelations.all(),
+                MaintenanceRelation.all(),
                 AccessRelations.all(),
                 RoleRelations.all(),
                 ClassRelations.all(),

@@ -92,6 +92,13 @@ public final class Pruner {
         .toList();
   }
 
+  /** Whether {@code filter} could rule out any file at all. */
+  public static boolean limits(TableMetadata metadata, List<TableColumn> columns, Filter filter) {
+    Map<String, Integer> ids =
+        columns.stream().collect(Collectors.toMap(TableColumn::name, TableColumn::id));
+    return new Pruner(metadata, ids, Evidence.OWN_BOUNDS).convert(filter).op() != Operation.TRUE;
+  }
+
   private Expression convert(Filter filter) {
     if (filter instanceof Filter.And and) {
       return balanced(and.parts(), Expressions.alwaysTrue(), Expressions::and);
