@@ -3,7 +3,10 @@ package dev.tarn.table.schema;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Periods;
 import dev.tarn.common.TarnException;
+import dev.tarn.table.tail.TailLimits;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +24,15 @@ public final class TableOptions {
   public static final String FORMAT_VERSION = "format_version";
   public static final String RESERVED_PREFIX = "tarn.";
 
+  public static final int DEFAULT_TAIL_ROWS = 1000;
+
+  /** The value of an option that the table leaves to its lake. */
+  private static final String BY_LAKE = "";
+
+  // A tail lies in every reader's heap, and may grow to ten times its limits.
+  private static final long MAX_TAIL_ROWS = 100_000;
+  private static final long MAX_TAIL_BYTES = 16 << 20;
+
   private static final Option COMPRESSION =
       new Option("compression", TableProperties.PARQUET_COMPRESSION, "snappy", TableOptions::codec);
   private static final Option FILE_BYTES =
@@ -31,7 +43,34 @@ public final class TableOptions {
           TableOptions::positive);
   private static final Option SNAPSHOTS =
       new Option("snapshots_kept", "tarn.snapshots-kept", "100", TableOptions::positive);
-  private static final List<Option> OPTIONS = List.of(COMPRESSION, FILE_BYTES, SNAPSHOTS);
+  private static final Option AUTOMATIC =
+      new Option("auto_maintenance", "tarn.auto-maintenance", "true", TableOptions::truth);
+  private static final Option RETENTION =
+      new Option("retention", "tarn.retention", BY_LAKE, TableOptions::period);
+  private static final Option TAIL_ROWS =
+      new Option(
+          "tail_rows",
+          "tarn.tail-rows",
+          BY_LAKE,
+          (name, value) -> within(name, value, 0, MAX_TAIL_ROWS));
+  private static final Option TAIL_BYTES =
+      new Option(
+          "tail_bytes",
+          "tarn.tail-bytes",
+          "" + (1 << 20),
+          (name, value) -> within(name, value, 1, MAX_TAIL_BYTES));
+  private static final Option TAIL_AGE =
+      new Option("tail_age", "tarn.tail-age", "1 minute", TableOptions::period);
+  private static final List<Option> OPTIONS =
+      List.of(
+          COMPRESSION,
+          FILE_BYTES,
+          SNAPSHOTS,
+          AUTOMATIC,
+          RETENTION,
+          TAIL_ROWS,
+          TAIL_BYTES,
+          TAIL_AGE);
 
   // PyIceberg takes a table's properties for settings of its client, so with these an owner could
   // have
@@ -55,7 +94,8 @@ public final class TableOptions {
       String name, String property, String fallback, BinaryOperator<String> check) {
     String in(TableMetadata metadata) {
       try {
-        return check.apply(name, metadata.property(property, fallback));
+        String value = metadata.properties().get(property);
+        return value == null ? fallback : check.apply(name, value);
       } catch (TarnException anotherEnginesValue) {
         // Such as a codec that Tarn does not write. An option is a preference, and must not block
         // writes.
@@ -77,6 +117,28 @@ public final class TableOptions {
   /** How many snapshots other engines see. Tarn's own history goes by commits, and is not cut. */
   public static long snapshotsKept(TableMetadata metadata) {
     return Long.parseLong(SNAPSHOTS.in(metadata));
+  }
+
+  /** Whether upkeep looks after the table unasked. */
+  public static boolean autoMaintenance(TableMetadata metadata) {
+    return Boolean.parseBoolean(AUTOMATIC.in(metadata));
+  }
+
+  /** How long its past is kept, unless the table leaves that to its lake. */
+  public static Optional<Duration> retention(TableMetadata metadata) {
+    return Optional.of(RETENTION.in(metadata))
+        .filter(value -> !value.equals(BY_LAKE))
+        .map(value -> Periods.parse(RETENTION.name(), value));
+  }
+
+  /** {@code lakeRows} is the limit on rows for a table that sets none. */
+  public static TailLimits tailLimits(TableMetadata metadata, long lakeRows) {
+    String rows = TAIL_ROWS.in(metadata);
+    // Format version 1 cannot delete rows, and a tail must not decide whether a statement succeeds.
+    return new TailLimits(
+        metadata.formatVersion() < 2 ? 0 : rows.equals(BY_LAKE) ? lakeRows : Long.parseLong(rows),
+        Long.parseLong(TAIL_BYTES.in(metadata)),
+        Periods.parse(TAIL_AGE.name(), TAIL_AGE.in(metadata)));
   }
 
   /** Whether an engine would take this property of a table for a setting of its own. */
@@ -118,7 +180,9 @@ public final class TableOptions {
   /** Sets an option, or without a value resets it. A name with a dot is an Iceberg property. */
   static void set(Map<String, String> properties, String name, Optional<String> value) {
     Optional<Option> known = find(name);
-    if (known.isPresent()) {
+    if (known.isPresent() && value.isEmpty() && known.get().fallback().equals(BY_LAKE)) {
+      properties.remove(known.get().property());
+    } else if (known.isPresent()) {
       Option option = known.get();
       properties.put(
           option.property(), option.check().apply(name, value.orElse(option.fallback())));
@@ -173,11 +237,45 @@ public final class TableOptions {
     return codec;
   }
 
+  private static String truth(String name, String value) {
+    return switch (value.toLowerCase(Locale.ROOT)) {
+      case "true", "on", "yes", "1" -> "true";
+      case "false", "off", "no", "0" -> "false";
+      default ->
+          throw new TarnException(
+              ErrorCode.INVALID_PARAMETER_VALUE,
+              "%s must be true or false, not \"%s\"",
+              name,
+              value);
+    };
+  }
+
+  private static String period(String name, String value) {
+    Duration unused = Periods.parse(name, value);
+    return value;
+  }
+
+  private static boolean isWhole(String value) {
+    return !value.isEmpty()
+        && value.length() <= 18
+        && value.chars().allMatch(c -> c >= '0' && c <= '9');
+  }
+
+  private static String within(String name, String value, long least, long most) {
+    if (!isWhole(value) || Long.parseLong(value) < least || Long.parseLong(value) > most) {
+      throw new TarnException(
+          ErrorCode.INVALID_PARAMETER_VALUE,
+          "%s must be a whole number from %d to %d, not \"%s\"",
+          name,
+          least,
+          most,
+          value);
+    }
+    return value;
+  }
+
   private static String positive(String name, String value) {
-    if (value.isEmpty()
-        || value.length() > 18
-        || !value.chars().allMatch(c -> c >= '0' && c <= '9')
-        || Long.parseLong(value) < 1) {
+    if (!isWhole(value) || Long.parseLong(value) < 1) {
       throw new TarnException(
           ErrorCode.INVALID_PARAMETER_VALUE,
           "%s must be a whole number above 0, not \"%s\"",
