@@ -1,14 +1,18 @@
 package dev.tarn.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Marks;
 import dev.tarn.table.schema.MetadataEdits;
+import dev.tarn.table.tail.Cells;
+import dev.tarn.table.tail.RowSets;
+import dev.tarn.table.tail.TailRow;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -22,18 +26,23 @@ import org.roaringbitmap.RoaringBitmap;
  * What a transaction has done to one table, in a form that applies to a later version too.
  *
  * @param added data files that no commit names yet
- * @param removed positions by file, of committed and of added files; none was deleted before
+ * @param rows new rows that are in no file, and will go into the tail
+ * @param removed positions by source, of committed rows and of added files; none was deleted before
  * @param keyed the added files whose primary keys must not also arrive from another transaction
  * @param fieldIds the column and partition ids that the new definition takes
  */
 record ChangeSet(
     List<DataFile> added,
+    List<NewRow> rows,
     Map<String, RoaringBitmap> removed,
     Set<String> keyed,
     Reach reach,
     Marks.Allotment fieldIds) {
   static final ChangeSet EMPTY =
-      new ChangeSet(List.of(), Map.of(), Set.of(), Reach.ROWS, Marks.Allotment.NONE);
+      new ChangeSet(List.of(), List.of(), Map.of(), Set.of(), Reach.ROWS, Marks.Allotment.NONE);
+
+  /** If it is {@code keyed}, its primary key must not also arrive from another transaction. */
+  record NewRow(Cells cells, boolean keyed) {}
 
   /** What a change covers, from least to most. It decides what it can be rebased over. */
   enum Reach {
@@ -47,27 +56,76 @@ record ChangeSet(
   }
 
   boolean isEmpty() {
-    return reach == Reach.ROWS && added.isEmpty() && removed.isEmpty();
+    return reach == Reach.ROWS && !addsRows() && removed.isEmpty();
   }
 
-  ChangeSet adding(List<DataFile> files, boolean byKey) {
+  boolean addsRows() {
+    return !added.isEmpty() || !rows.isEmpty();
+  }
+
+  boolean isKeyed() {
+    return !keyed.isEmpty() || rows.stream().anyMatch(NewRow::keyed);
+  }
+
+  /** {@link #rows} as a scan reads them. */
+  List<TailRow> pending() {
+    return IntStream.range(0, rows.size())
+        .mapToObj(i -> new TailRow(TailRow.UNCOMMITTED, i, rows.get(i).cells()))
+        .toList();
+  }
+
+  /** What it removes of the rows that others can see. */
+  Map<String, RoaringBitmap> removedOfCommitted() {
+    Set<String> own = added.stream().map(DataFile::location).collect(toSet());
+    return RowSets.within(removed, source -> !own.contains(source));
+  }
+
+  /** Whether rows that are added now count as keyed. A later statement may move a keyed row. */
+  boolean keys(boolean byKey) {
+    return byKey || isKeyed();
+  }
+
+  ChangeSet adding(List<DataFile> files, boolean areKeyed) {
     Set<String> moreKeyed = new HashSet<>(keyed);
-    // A later statement may move a keyed row into a file of its own.
-    if (byKey || !keyed.isEmpty()) {
+    if (areKeyed) {
       files.forEach(file -> moreKeyed.add(file.location()));
     }
     return new ChangeSet(
         Stream.concat(added.stream(), files.stream()).toList(),
+        rows,
         removed,
         moreKeyed,
         reach,
         fieldIds);
   }
 
+  ChangeSet addingRows(List<Cells> more, boolean areKeyed) {
+    return withRows(
+        Stream.concat(rows.stream(), more.stream().map(cells -> new NewRow(cells, areKeyed)))
+            .toList());
+  }
+
+  ChangeSet withRows(List<NewRow> others) {
+    return new ChangeSet(added, others, removed, keyed, reach, fieldIds);
+  }
+
+  ChangeSet withRemoved(Map<String, RoaringBitmap> others) {
+    return new ChangeSet(added, rows, others, keyed, reach, fieldIds);
+  }
+
   ChangeSet removing(Map<String, RoaringBitmap> positions) {
-    Map<String, RoaringBitmap> merged = new HashMap<>(removed);
-    positions.forEach(
-        (location, more) -> merged.merge(location, more, (a, b) -> RoaringBitmap.or(a, b)));
+    Map<String, RoaringBitmap> merged = RowSets.union(removed, positions);
+    RoaringBitmap ofRows = merged.remove(TailRow.sourceOf(TailRow.UNCOMMITTED));
+    List<NewRow> keptRows = new ArrayList<>();
+    Set<String> moreKeyed = new HashSet<>(keyed);
+    for (int i = 0; i < rows.size(); i++) {
+      if (ofRows == null || !ofRows.contains(i)) {
+        keptRows.add(rows.get(i));
+      } else if (rows.get(i).keyed()) {
+        // The row that takes its place is keyed too.
+        moreKeyed.add(TailRow.sourceOf(TailRow.UNCOMMITTED));
+      }
+    }
     List<DataFile> kept = new ArrayList<>();
     for (DataFile file : added) {
       RoaringBitmap gone = merged.get(file.location());
@@ -77,11 +135,12 @@ record ChangeSet(
         kept.add(file);
       }
     }
-    return new ChangeSet(kept, merged, keyed, reach, fieldIds);
+    return new ChangeSet(kept, keptRows, merged, moreKeyed, reach, fieldIds);
   }
 
   ChangeSet reaching(Reach least, Marks.Allotment ids) {
-    return new ChangeSet(added, removed, keyed, least.compareTo(reach) > 0 ? least : reach, ids);
+    return new ChangeSet(
+        added, rows, removed, keyed, least.compareTo(reach) > 0 ? least : reach, ids);
   }
 
   /** The same change under a definition in which partition columns may have been widened. */
@@ -89,13 +148,14 @@ record ChangeSet(
     TableMetadata complete = MetadataEdits.withPartitionSources(metadata);
     return new ChangeSet(
         added.stream().map(file -> conform(file, complete.spec(file.specId()))).toList(),
+        rows,
         removed,
         keyed,
         reach,
         fieldIds);
   }
 
-  private static DataFile conform(DataFile file, PartitionSpec spec) {
+  static DataFile conform(DataFile file, PartitionSpec spec) {
     if (spec.fields().isEmpty()) {
       return file;
     }
@@ -131,19 +191,12 @@ record ChangeSet(
   }
 
   long rowsAdded() {
-    return added.stream().mapToLong(DataFile::recordCount).sum() - removedOfAdded();
+    return added.stream().mapToLong(DataFile::recordCount).sum()
+        + rows.size()
+        - (RowSets.count(removed) - rowsRemoved());
   }
 
   long rowsRemoved() {
-    return removed.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum()
-        - removedOfAdded();
-  }
-
-  private long removedOfAdded() {
-    return added.stream()
-        .map(file -> removed.get(file.location()))
-        .filter(Objects::nonNull)
-        .mapToLong(RoaringBitmap::getLongCardinality)
-        .sum();
+    return RowSets.count(removedOfCommitted());
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.table;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.TailChange;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -29,6 +30,21 @@ record Draft(Optional<Entry> before, Entry entry, Optional<Table> table, Optiona
     return !before.equals(Optional.of(entry))
         || view.isPresent()
         || table.filter(changed -> !changed.changes().isEmpty()).isPresent();
+  }
+
+  /** Whether all that it changes of a committed table goes into the tail. */
+  boolean onlyGrowsTail() {
+    return before.equals(Optional.of(entry))
+        && table.filter(changed -> Placement.of(changed).isOnlyInTail()).isPresent();
+  }
+
+  /**
+   * Whether it only adds rows to a tail, whatever else is there. Any number of such can commit at
+   * once.
+   */
+  boolean onlyAppends() {
+    return onlyGrowsTail()
+        && Placement.tolerance(table.orElseThrow()) == TailChange.Tolerance.ANYTHING;
   }
 
   Draft with(Entry newEntry) {

@@ -3,35 +3,28 @@ package dev.tarn.table;
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Change;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.CommitOutcome;
-import dev.tarn.catalog.CommitRequest;
 import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
-import dev.tarn.catalog.Namespace;
-import dev.tarn.catalog.OperationId;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
-import dev.tarn.table.storage.Documents;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Takes a transaction's drafts to the catalog, rebasing them until they land or truly conflict. */
 final class Publisher {
-  private static final int MAX_ATTEMPTS = 200;
-  private static final long MAX_PAUSE_MILLIS = 100;
 
   private final Warehouse warehouse;
   private final Ref ref;
+  private final CatalogSnapshot base;
   private final List<Draft> drafts;
   private final String author;
   private final String message;
@@ -41,6 +34,7 @@ final class Publisher {
   Publisher(
       Warehouse warehouse,
       Ref ref,
+      CatalogSnapshot base,
       List<Draft> drafts,
       String author,
       String message,
@@ -48,6 +42,7 @@ final class Publisher {
     this.attachments = attachments;
     this.warehouse = warehouse;
     this.ref = ref;
+    this.base = base;
     this.drafts = drafts;
     this.author = author;
     this.message = message;
@@ -59,9 +54,34 @@ final class Publisher {
   }
 
   CommitId publish(Cancellation cancellation) {
+    List<Table> growing =
+        drafts.stream()
+            .filter(draft -> draft.entry().live())
+            .flatMap(draft -> draft.table().stream())
+            .toList();
+    growing.forEach(table -> Backlog.relieve(warehouse, branch(), table, cancellation));
+    List<ObjectId> committed =
+        drafts.stream().flatMap(draft -> draft.before().stream()).map(Entry::id).toList();
+    Supplier<CommitId> work = () -> retry(cancellation);
+    CommitId commit =
+        drafts.stream().allMatch(Draft::onlyAppends)
+            ? warehouse.publishing().sharing(committed, cancellation, work)
+            : warehouse.holding(committed, cancellation, work);
+    growing.forEach(table -> Backlog.announce(warehouse, branch(), table));
+    return commit;
+  }
+
+  private BranchId branch() {
+    return ref.branch().orElseThrow();
+  }
+
+  private CommitId retry(Cancellation cancellation) {
+    // The catalog itself lays a piece over a tail that has grown, so the head need not be read
+    // first.
+    boolean hopeful = drafts.stream().allMatch(Draft::onlyGrowsTail);
     for (int attempt = 1; ; attempt++) {
       cancellation.check();
-      CommitOutcome outcome = attempt();
+      CommitOutcome outcome = attempt(hopeful && attempt == 1 ? base : head(), cancellation);
       if (outcome instanceof CommitOutcome.Applied applied) {
         return applied.id();
       } else if (outcome instanceof CommitOutcome.Unknown unknown) {
@@ -72,59 +92,47 @@ final class Publisher {
             .withHint("Look for it in sys.commits before you run it again.");
       }
       for (Conflict conflict : ((CommitOutcome.Rejected) outcome).conflicts()) {
-        if (!(conflict instanceof Conflict.Stale) || attempt == MAX_ATTEMPTS) {
+        if (!(conflict instanceof Conflict.Stale) || attempt == Attempt.MOST) {
           throw explain(conflict);
         }
       }
-      long pause = ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 5L * attempt));
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
+      Attempt.pauseAfter(attempt);
     }
   }
 
-  private CommitOutcome attempt() {
+  private CatalogSnapshot head() {
     Catalog catalog = warehouse.catalog();
-    BranchId branch = ref.branch().orElseThrow();
-    Namespace head =
-        catalog.at(
-            catalog
-                .refs()
-                .find(branch)
-                .orElseThrow(() -> explain(new Conflict.BranchGone()))
-                .commit());
-    Documents.Batch documents = warehouse.documents().batch();
-    List<String> files = new ArrayList<>();
-    try {
+    return catalog.at(
+        catalog
+            .refs()
+            .find(branch())
+            .orElseThrow(() -> explain(new Conflict.BranchGone()))
+            .commit());
+  }
+
+  private CommitOutcome attempt(CatalogSnapshot head, Cancellation cancellation) {
+    Attempt attempt = new Attempt(warehouse);
+    try (attempt) {
       List<Change> changes =
           drafts.stream()
-              .map(draft -> change(draft, head.entry(draft.entry().id()), documents, files::add))
+              .map(
+                  draft ->
+                      change(
+                          draft,
+                          new Rebase(
+                              warehouse, draft, new Span(branch(), base, head), cancellation),
+                          attempt))
               .toList();
       ViewColumns.check(warehouse, drafts, head);
-      files.addAll(documents.written().keySet());
-      warehouse.storage().writeAll(documents.written());
-      // From here, only a rejection proves that no commit names the files.
-      mayHaveLanded = true;
-      CommitOutcome outcome =
-          catalog.commit(
-              new CommitRequest(
-                  OperationId.random(),
-                  branch,
-                  author,
-                  message,
-                  changes,
-                  documents.all(),
-                  attachments));
-      mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
-      return outcome;
+      return attempt.commit(branch(), author, message, changes, attachments);
     } finally {
-      if (!mayHaveLanded) {
-        files.forEach(warehouse.storage()::deleteFile);
-      }
+      mayHaveLanded = attempt.mayHaveLanded();
     }
   }
 
-  private Change change(
-      Draft draft, Optional<Entry> head, Documents.Batch documents, Consumer<String> created) {
-    Entry entry = Rebase.entry(draft, head);
+  private Change change(Draft draft, Rebase rebase, Attempt attempt) {
+    Optional<Entry> head = rebase.head();
+    Entry entry = rebase.entry();
     if (entry.dropped() || entry.kind() == Entry.Kind.SCHEMA) {
       return Change.of(head, entry);
     } else if (entry.kind() == Entry.Kind.VIEW) {
@@ -134,7 +142,7 @@ final class Publisher {
               .map(
                   view ->
                       ViewFiles.write(
-                          view, head.map(Entry::version), warehouse.storage(), documents))
+                          view, head.map(Entry::version), warehouse.storage(), attempt.documents()))
               .orElse(entry.version());
       return new Change(
           head,
@@ -149,9 +157,7 @@ final class Publisher {
         .filter(table -> !table.changes().isEmpty())
         .map(
             table ->
-                new VersionWriter(warehouse, documents, created)
-                    .write(
-                        new Rebase(warehouse, table, draft.before(), head).table().as(entry), head))
+                new VersionWriter(warehouse, attempt, rebase.table(table).as(entry), head).write())
         .orElseGet(() -> Change.of(head, entry));
   }
 

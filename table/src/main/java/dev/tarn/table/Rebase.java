@@ -1,26 +1,32 @@
 package dev.tarn.table;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.table.ChangeSet.Reach;
+import dev.tarn.catalog.Tails;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
-import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.table.scan.LiveFile;
+import dev.tarn.table.scan.RowLineage;
 import dev.tarn.table.scan.Scan;
+import dev.tarn.table.scan.Sources;
 import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
+import dev.tarn.table.tail.RowSets;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.iceberg.DataFile;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
@@ -28,20 +34,27 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Applies a change set to a newer version of its table, or names the conflict. No data file is
+ * Applies a draft to a newer version of its object, or names the conflict. Only what users did
+ * meanwhile can conflict: upkeep just moves rows, and they are found again. No data file is
  * rewritten.
  */
 final class Rebase {
   private final Warehouse warehouse;
-  private final Table ours;
-  private final Optional<Entry> base;
+  private final Draft draft;
+  private final Span span;
+  private final Cancellation cancellation;
   private final Optional<Entry> head;
+  private Tails.@Nullable Interim interim;
 
-  Rebase(Warehouse warehouse, Table ours, Optional<Entry> base, Optional<Entry> head) {
+  Rebase(Warehouse warehouse, Draft draft, Span span, Cancellation cancellation) {
     this.warehouse = warehouse;
-    this.ours = ours;
-    this.base = base;
-    this.head = head;
+    this.draft = draft;
+    this.span = span;
+    this.cancellation = cancellation;
+    this.head =
+        span.head().commit().equals(span.base().commit())
+            ? draft.before()
+            : span.head().entry(draft.entry().id());
   }
 
   static TarnException conflict(Entry entry, String whatTheOtherDid) {
@@ -54,8 +67,19 @@ final class Rebase {
         .withHint("Run the transaction again.");
   }
 
+  Optional<Entry> head() {
+    return head;
+  }
+
+  private Tails.Interim interim() {
+    if (interim == null) {
+      interim = span.interim(warehouse, draft.entry().id());
+    }
+    return interim;
+  }
+
   /** The draft's entry over the head's: a rename on one side goes with new content on the other. */
-  static Entry entry(Draft draft, Optional<Entry> head) {
+  Entry entry() {
     Entry ours = draft.entry();
     if (head.equals(draft.before())) {
       return ours;
@@ -65,53 +89,66 @@ final class Rebase {
     boolean renamed = !ours.isNamed(base.parent(), base.name());
     boolean redefined = draft.view().isPresent() || !ours.version().equals(base.version());
     if (theirs.dropped()) {
-      throw conflict(ours, "dropped it");
-    } else if (ours.dropped()
+      throw conflict("dropped it");
+    } else if ((ours.dropped() && interim().changed())
         || base.dropped()
         || (redefined && !theirs.version().equals(base.version()))) {
-      throw conflict(ours, "changed it");
+      throw conflict("changed it");
     } else if (renamed && !theirs.isNamed(base.parent(), base.name())) {
-      throw conflict(ours, "renamed it");
+      throw conflict("renamed it");
     }
-    Entry named = renamed ? theirs.named(ours.parent(), ours.name()) : theirs;
+    Entry named =
+        (renamed ? theirs.named(ours.parent(), ours.name()) : theirs).withDropped(ours.dropped());
     return redefined ? named.withVersion(ours.version()) : named;
   }
 
-  Table table() {
-    if (head.map(Entry::version).equals(base.map(Entry::version))) {
+  /** The head's table with the changes of the draft's. */
+  Table table(Table ours) {
+    if (head.map(Rebase::content).equals(draft.before().map(Rebase::content))) {
       return ours;
-    } else if (ours.changes().reach().compareTo(Reach.ALL_ROWS) >= 0) {
-      throw conflict("changed it");
     }
-    Table before = warehouse.table(base.orElseThrow());
+    ChangeSet changes = ours.changes();
+    Table before = warehouse.table(draft.before().orElseThrow());
     Table theirs = warehouse.table(head.orElseThrow());
-    Set<String> known = before.liveFiles().stream().map(LiveFile::location).collect(toSet());
-    boolean rowsArrived =
-        !theirs.liveFiles().stream().map(LiveFile::location).allMatch(known::contains);
-    TableMetadata metadata = definition(before.metadata(), theirs.metadata(), rowsArrived);
-    checkRemovedRows(before, theirs);
-    Table rebased = ours.with(metadata, ours.changes().under(metadata));
-    checkNewKeys(before, rebased);
+    if (changes.reach().compareTo(Reach.ALL_ROWS) >= 0 && interim().changed()) {
+      throw conflict("changed it");
+    } else if (changes.reach() == Reach.REPLACEMENT) {
+      return ours.with(MetadataEdits.revive(ours.metadata(), theirs.metadata()), changes);
+    }
+    TableMetadata metadata = definition(ours, before.metadata(), theirs.metadata());
+    Table rebased =
+        theirs.with(
+            metadata, changes.withRemoved(removedRows(changes, before, theirs)).under(metadata));
+    checkNewKeys(ours, rebased);
     return rebased;
   }
 
-  private TableMetadata definition(
-      TableMetadata before, TableMetadata theirs, boolean rowsArrived) {
+  private static List<Object> content(Entry entry) {
+    return List.of(entry.version(), entry.tail());
+  }
+
+  private TableMetadata definition(Table ours, TableMetadata before, TableMetadata theirs) {
     if (!Objects.equals(
         before.properties().get(MetadataEdits.GENERATION),
         theirs.properties().get(MetadataEdits.GENERATION))) {
       throw conflict("replaced it");
     }
-    if (ours.changes().reach() == Reach.DEFINITION) {
-      if (!MetadataEdits.sameDefinition(before, theirs)) {
+    if (ours.changes().reach() != Reach.ROWS) {
+      // Upkeep leaves a definition alone, but for what it has to declare of the files that it
+      // writes.
+      if (interim().changed()
+          && !MetadataEdits.sameDefinition(SnapshotWriter.declaredLike(before, theirs), theirs)) {
         throw conflict("also changed its definition");
-      } else if (rowsArrived && !Definition.admitsRows(theirs, ours.metadata())) {
+      } else if (interim().addedRows() && !Definition.admitsRows(theirs, ours.metadata())) {
         throw conflict("added rows that may not fit its new definition");
       }
-      return MetadataEdits.redefine(theirs, ours.metadata());
+      return MetadataEdits.redefine(
+          theirs.upgradeToFormatVersion(ours.metadata().formatVersion()),
+          SnapshotWriter.declaredLike(ours.metadata(), theirs));
     }
     boolean fit =
-        ours.changes().added().isEmpty()
+        !ours.changes().addsRows()
+            || before.equals(theirs)
             || (theirs.formatVersion() >= before.formatVersion()
                 && Definition.admitsRows(before, theirs)
                 && samePartitions(before.spec(), theirs.spec(before.defaultSpecId()))
@@ -131,65 +168,98 @@ final class Rebase {
     return now != null && ids.apply(written).equals(ids.apply(now));
   }
 
-  private void checkRemovedRows(Table before, Table theirs) {
-    Map<String, RoaringBitmap> removed = ours.changes().removed();
-    if (removed.isEmpty()) {
-      return;
+  /** The rows that the changes remove, where the head has them. */
+  private Map<String, RoaringBitmap> removedRows(ChangeSet changes, Table before, Table theirs) {
+    Map<String, RoaringBitmap> committed = changes.removedOfCommitted();
+    if (committed.isEmpty()) {
+      return changes.removed();
+    } else if (interim().replaced()) {
+      throw conflict("replaced it");
     }
-    Map<String, LiveFile> current = new HashMap<>();
-    theirs.liveFiles().forEach(file -> current.put(file.location(), file));
-    for (LiveFile file : before.liveFiles()) {
-      RoaringBitmap positions = removed.get(file.location());
-      LiveFile now = current.get(file.location());
-      if (positions != null
-          && (now == null || RoaringBitmap.intersects(positions, theirs.deletedFrom(now)))) {
-        throw conflict("updated or deleted one of the same rows");
-      } else if (positions != null
-          && now != null
-          && !LiveFile.locations(file.equalityDeletes())
-              .containsAll(LiveFile.locations(now.equalityDeletes()))) {
-        throw conflict("deleted rows by value, which may be the same rows");
+    Map<String, RoaringBitmap> rows =
+        interim().moved()
+            ? span.follow(warehouse, draft.entry().id(), committed, cancellation)
+            : committed;
+    checkLive(rows, before, theirs);
+    return RowSets.union(RowSets.minus(changes.removed(), committed), rows);
+  }
+
+  private void checkLive(Map<String, RoaringBitmap> rows, Table before, Table theirs) {
+    Set<String> knownDeletes = new HashSet<>();
+    before
+        .liveFiles()
+        .forEach(file -> knownDeletes.addAll(LiveFile.locations(file.equalityDeletes())));
+    long live = theirs.tailRows().stream().filter(row -> row.isAmong(rows)).count();
+    Map<String, RoaringBitmap> doubtful = new HashMap<>();
+    for (LiveFile file : theirs.liveFiles()) {
+      RoaringBitmap positions = rows.get(file.location());
+      if (positions != null) {
+        live += RoaringBitmap.andNotCardinality(positions, theirs.deletedFrom(file));
+        if (!knownDeletes.containsAll(LiveFile.locations(file.equalityDeletes()))) {
+          doubtful.put(file.location(), positions);
+        }
       }
+    }
+    if (live < RowSets.count(rows)
+        || (!doubtful.isEmpty() && count(theirs, doubtful) < RowSets.count(doubtful))) {
+      throw conflict("updated or deleted one of the same rows");
+    }
+  }
+
+  /** How many of the rows equality deletes leave. */
+  private long count(Table table, Map<String, RoaringBitmap> rows) {
+    try (Scan scan = table.scan(List.of(), rows, RowLineage.IDS, cancellation);
+        DuckSession session = warehouse.duck().session(cancellation)) {
+      return session
+          .list("SELECT count(*) FROM (" + scan.sql() + ")", row -> row.getLong(1))
+          .get(0);
     }
   }
 
   /**
    * MERGE and ON CONFLICT insert a key because it is absent, which another commit may have ended.
    */
-  private void checkNewKeys(Table before, Table rebased) {
+  private void checkNewKeys(Table ours, Table rebased) {
     Definition definition = rebased.definition();
-    if (ours.changes().keyed().isEmpty() || definition.primaryKey().isEmpty()) {
+    ChangeSet changes = rebased.changes();
+    if (!changes.isKeyed() || definition.primaryKey().isEmpty() || !interim().addedRows()) {
       return;
     }
-    Set<String> known =
-        Stream.concat(
-                before.liveFiles().stream().map(LiveFile::location),
-                ours.changes().added().stream().map(DataFile::location))
-            .collect(toSet());
-    List<LiveFile> arrived =
-        rebased.liveFiles().stream().filter(file -> !known.contains(file.location())).toList();
-    List<LiveFile> keyed =
-        rebased.liveFiles().stream()
-            .filter(file -> ours.changes().keyed().contains(file.location()))
-            .toList();
+    Sources now = rebased.sources();
+    Sources then = ours.sources();
+    Sources keyed =
+        new Sources(
+            now.files().stream().filter(file -> changes.keyed().contains(file.location())).toList(),
+            changes.pending().stream()
+                .filter(row -> changes.rows().get(row.position()).keyed())
+                .toList());
     List<TableColumn> key =
         definition.columns().stream()
             .filter(column -> definition.primaryKey().contains(column.name()))
             .toList();
-    try (Scan theirKeys = rebased.scan(key, arrived, false, 0);
-        Scan ourKeys = rebased.scan(key, keyed, false, 0);
-        DuckSession session = warehouse.duck().session()) {
-      if (!session
-          .list(
-              "SELECT 1 FROM ((" + theirKeys.sql() + ") INTERSECT (" + ourKeys.sql() + ")) LIMIT 1",
-              row -> true)
-          .isEmpty()) {
+    // Rows that upkeep moved seem to have arrived, and are among those that vanished.
+    Sources vanished = interim().moved() ? then.without(now) : Sources.of(List.of());
+    try (Scan arrived = rebased.scan(key, now.without(then), RowLineage.NONE, cancellation);
+        Scan moved =
+            ours.with(rebased.metadata(), ours.changes())
+                .scan(key, vanished, RowLineage.NONE, cancellation);
+        Scan own = rebased.scan(key, keyed, RowLineage.NONE, cancellation);
+        DuckSession session = warehouse.duck().session(cancellation)) {
+      String names =
+          key.stream().map(column -> Quoting.identifier(column.name())).collect(joining(", "));
+      UnaryOperator<String> ofOurKeys =
+          sql ->
+              "(SELECT * FROM (" + sql + ") SEMI JOIN (" + own.sql() + ") USING (" + names + "))";
+      String shared =
+          ofOurKeys.apply(arrived.sql())
+              + (vanished.isEmpty() ? "" : " EXCEPT ALL " + ofOurKeys.apply(moved.sql()));
+      if (!session.list("SELECT 1 FROM (" + shared + ") LIMIT 1", row -> true).isEmpty()) {
         throw conflict("added a row with one of the same keys");
       }
     }
   }
 
   private TarnException conflict(String whatTheOtherDid) {
-    return conflict(ours.entry(), whatTheOtherDid);
+    return conflict(draft.entry(), whatTheOtherDid);
   }
 }

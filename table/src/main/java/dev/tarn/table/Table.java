@@ -1,9 +1,11 @@
 package dev.tarn.table;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
+import dev.tarn.catalog.TailRef;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
 import dev.tarn.duck.plan.Demand;
@@ -11,29 +13,37 @@ import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.scan.Pruner;
+import dev.tarn.table.scan.RowLineage;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.scan.ScanBuilder;
+import dev.tarn.table.scan.Sources;
 import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.DefinitionEditor;
 import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.schema.TableColumn;
+import dev.tarn.table.schema.TableOptions;
+import dev.tarn.table.tail.RowSets;
+import dev.tarn.table.tail.Tail;
+import dev.tarn.table.tail.TailLimits;
+import dev.tarn.table.tail.TailRow;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -43,7 +53,10 @@ public final class Table {
   private final Warehouse warehouse;
   private final Entry entry;
   private final TableMetadata metadata;
+  private final TailRef tailRef;
   private final ChangeSet changes;
+
+  private volatile @Nullable Tail tail;
 
   /** A data file or a delete file. */
   public record StoredFile(
@@ -64,7 +77,13 @@ public final class Table {
       String manifestList,
       Map<String, String> summary) {}
 
-  Table(Warehouse warehouse, Entry entry, TableMetadata metadata, ChangeSet changes) {
+  Table(
+      Warehouse warehouse,
+      Entry entry,
+      TableMetadata metadata,
+      TailRef tailRef,
+      ChangeSet changes) {
+    this.tailRef = tailRef;
     this.warehouse = warehouse;
     this.entry = entry;
     this.metadata = metadata;
@@ -109,11 +128,12 @@ public final class Table {
     List<LiveFile> remote = isRemote() ? liveFiles() : List.of();
     return remote.isEmpty()
         ? Optional.of(Demand.ALL)
-        : builder(columns, false).cached(remote.get(0));
+        : builder(columns, RowLineage.NONE).cached(remote.get(0));
   }
 
   /**
-   * SQL for the rows of the files that can pass {@code filter}. It does not apply the filter.
+   * SQL for the rows of the tail, and of the files that can pass {@code filter}. It does not apply
+   * the filter.
    *
    * @param columns some of the table's, possibly under other names, which filter and demand use too
    * @param withIdentity whether {@link Scan#ROW} and {@link Scan#ROW_ID} follow them
@@ -129,23 +149,51 @@ public final class Table {
     if (demand.rows() == Long.MAX_VALUE) {
       warehouse.deletedRows().load(files, cancellation);
     }
-    return builder(columns, withIdentity)
-        .build(files, this::deletedFrom, all.size() - files.size(), demand, cancellation);
+    return builder(columns, withIdentity ? RowLineage.IDS : RowLineage.NONE)
+        .build(
+            new Sources(files, tailRows()),
+            this::deletedFrom,
+            all.size() - files.size(),
+            demand,
+            cancellation);
   }
 
-  Scan scan(List<TableColumn> columns, List<LiveFile> files, boolean withIdentity, int skipped) {
-    return builder(columns, withIdentity)
-        .build(files, this::deletedFrom, skipped, Demand.ALL, new Cancellation());
+  /**
+   * SQL for some of its rows. Unless {@code identity} is none, {@link Scan#ROW} and its columns
+   * follow.
+   */
+  public Scan scan(
+      List<TableColumn> columns, Sources sources, RowLineage identity, Cancellation cancellation) {
+    return builder(columns, identity)
+        .build(sources, this::deletedFrom, 0, Demand.ALL, cancellation);
   }
 
-  private ScanBuilder builder(List<TableColumn> columns, boolean withIdentity) {
+  /** As {@link #scan(List, Sources, RowLineage, Cancellation)}, for just these of its live rows. */
+  public Scan scan(
+      List<TableColumn> columns,
+      Map<String, RoaringBitmap> rows,
+      RowLineage identity,
+      Cancellation cancellation) {
+    Sources sources =
+        new Sources(
+            liveFiles().stream().filter(file -> rows.containsKey(file.location())).toList(),
+            tailRows().stream().filter(row -> row.isAmong(rows)).toList());
+    Function<LiveFile, RoaringBitmap> others =
+        file ->
+            RoaringBitmap.flip(
+                requireNonNull(rows.get(file.location())), 0, file.data().recordCount());
+    return builder(columns, identity).build(sources, others, 0, Demand.ALL, cancellation);
+  }
+
+  private ScanBuilder builder(List<TableColumn> columns, RowLineage identity) {
     return new ScanBuilder(
         warehouse.storage(),
         warehouse.layouts(),
         warehouse.scanFunctions(),
+        warehouse.tailReads(),
         metadata,
         columns,
-        withIdentity);
+        identity);
   }
 
   /** The table without these rows, which a scan of this very version located. */
@@ -155,7 +203,7 @@ public final class Table {
 
   /** The table without any of the rows that it has now. This reads no data file. */
   public Table truncated() {
-    Map<String, RoaringBitmap> all = new HashMap<>();
+    Map<String, RoaringBitmap> all = RowSets.of(tailRows());
     for (LiveFile file : liveFiles()) {
       RoaringBitmap remaining = liveRows(file);
       if (!remaining.isEmpty()) {
@@ -196,14 +244,18 @@ public final class Table {
 
   /** This table with the rows and the definition of a committed version of it. */
   public Table restored(Table earlier) {
-    return with(
+    return new Table(
+        warehouse,
+        entry,
         MetadataEdits.revive(earlier.metadata, metadata),
+        earlier.tailRef,
         ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, Marks.Allotment.NONE));
   }
 
-  /** The files of this version. Deletes that are not committed yet have no file. */
+  /** The files of this version. What is in the tail or not committed yet has no file. */
   public List<StoredFile> files() {
-    List<ContentFile<?>> files = new ArrayList<>(liveFiles().stream().map(LiveFile::data).toList());
+    List<ContentFile<?>> files =
+        new ArrayList<>(beneathTail().liveFiles().stream().map(LiveFile::data).toList());
     if (metadata.currentSnapshot() != null) {
       files.addAll(warehouse.manifests().deleteFiles(metadata, metadata.currentSnapshot()));
     }
@@ -247,13 +299,57 @@ public final class Table {
    * The rows that position deletes leave. It is the true count unless there are equality deletes.
    */
   public long rowCount() {
-    return liveFiles().stream()
-        .mapToLong(file -> file.data().recordCount() - deletedFrom(file).getLongCardinality())
-        .sum();
+    return tailRows().size()
+        + liveFiles().stream()
+            .mapToLong(file -> file.data().recordCount() - deletedFrom(file).getLongCardinality())
+            .sum();
   }
 
-  TableMetadata metadata() {
+  public TableMetadata metadata() {
     return metadata;
+  }
+
+  /** Its committed tail. */
+  public TailRef tailRef() {
+    return tailRef;
+  }
+
+  public TailLimits tailLimits() {
+    TailLimits limits = TableOptions.tailLimits(metadata, warehouse.tailRows());
+    return entry.parent().equals(TemporaryObjects.SCHEMA)
+        ? new TailLimits(0, limits.bytes(), limits.age())
+        : limits;
+  }
+
+  /** What its committed tail adds up to. */
+  public Tail tail() {
+    Tail known = tail;
+    if (known == null) {
+      known = warehouse.tails().of(entry.id(), tailRef);
+      tail = known;
+    }
+    return known;
+  }
+
+  /** Its live rows that are in no file. */
+  public List<TailRow> tailRows() {
+    if (changes.isEmpty()) {
+      return tail().rows();
+    }
+    return Stream.concat(
+            tail().rows().stream().filter(row -> !row.isAmong(changes.removed())),
+            changes.pending().stream())
+        .toList();
+  }
+
+  /** All its rows. */
+  public Sources sources() {
+    return new Sources(liveFiles(), tailRows());
+  }
+
+  /** The table as its metadata file has it. */
+  public Table beneathTail() {
+    return new Table(warehouse, entry, metadata, TailRef.NONE, changes);
   }
 
   ChangeSet changes() {
@@ -261,40 +357,51 @@ public final class Table {
   }
 
   Table with(TableMetadata newMetadata, ChangeSet newChanges) {
-    return new Table(warehouse, entry, newMetadata, newChanges);
+    return new Table(warehouse, entry, newMetadata, tailRef, newChanges);
   }
 
   Table as(Entry newEntry) {
-    return new Table(warehouse, newEntry, metadata, changes);
+    return new Table(warehouse, newEntry, metadata, tailRef, changes);
   }
 
-  List<LiveFile> liveFiles() {
+  /** The data files from which neither the tail nor the transaction has removed the last row. */
+  public List<LiveFile> liveFiles() {
     List<LiveFile> committed = warehouse.manifests().liveFiles(metadata);
-    if (changes.isEmpty()) {
+    Map<String, RoaringBitmap> byTail = tail().removed();
+    if (changes.isEmpty() && byTail.isEmpty()) {
       return committed;
     }
     return Stream.concat(committed.stream(), changes.added().stream().map(LiveFile::of))
         .filter(
             file ->
-                !changes.removed().containsKey(file.location())
+                !(changes.removed().containsKey(file.location())
+                        || byTail.containsKey(file.location()))
                     || deletedFrom(file).getLongCardinality() < file.data().recordCount())
         .toList();
   }
 
-  RoaringBitmap deletedFrom(LiveFile file) {
-    RoaringBitmap committed = warehouse.deletedRows().of(file);
-    RoaringBitmap own = changes.removed().get(file.location());
-    return own == null ? committed : RoaringBitmap.or(committed, own);
+  /** The positions that delete files, the tail and the transaction take from a file. */
+  public RoaringBitmap deletedFrom(LiveFile file) {
+    RoaringBitmap deleted = warehouse.deletedRows().of(file);
+    for (Map<String, RoaringBitmap> removed : List.of(tail().removed(), changes.removed())) {
+      RoaringBitmap more = removed.get(file.location());
+      deleted = more == null ? deleted : RoaringBitmap.or(deleted, more);
+    }
+    return deleted;
   }
 
-  RoaringBitmap liveRows(LiveFile file) {
+  public RoaringBitmap liveRows(LiveFile file) {
     return RoaringBitmap.andNot(
         RoaringBitmap.bitmapOfRange(0, file.data().recordCount()), deletedFrom(file));
   }
 
   private Table replacedBy(TableMetadata replacement, Marks taken) {
-    return with(
-        replacement, ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, allotment(taken, replacement)));
+    return new Table(
+        warehouse,
+        entry,
+        replacement,
+        TailRef.NONE,
+        ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, allotment(taken, replacement)));
   }
 
   /** The marks above which this transaction allots. They stay put once it has allotted an id. */

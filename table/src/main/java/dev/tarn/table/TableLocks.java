@@ -12,7 +12,8 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -25,18 +26,32 @@ final class TableLocks {
   /** After half a minute, work goes ahead without the lock, so nothing can wait for ever. */
   private static final int MAX_POLLS = 600;
 
-  private final Cache<ObjectId, ReentrantLock> locks =
+  private final Cache<ObjectId, ReentrantReadWriteLock> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
   /** Runs work while it holds the objects, which it takes in the order of their ids. */
   <T> T holding(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
-    Deque<Lock> held = new ArrayDeque<>();
+    return locking(objects, ReentrantReadWriteLock::writeLock, cancellation, work);
+  }
+
+  /** Runs work beside others that share the objects, and while nobody holds them. */
+  <T> T sharing(Collection<ObjectId> objects, Cancellation cancellation, Supplier<T> work) {
+    return locking(objects, ReentrantReadWriteLock::readLock, cancellation, work);
+  }
+
+  private <T> T locking(
+      Collection<ObjectId> objects,
+      Function<ReentrantReadWriteLock, Lock> side,
+      Cancellation cancellation,
+      Supplier<T> work) {
+    // A side does not keep its pair, and so its place in the cache, alive.
+    Deque<ReentrantReadWriteLock> held = new ArrayDeque<>();
     try {
       for (ObjectId object :
           objects.stream().sorted(Comparator.comparingLong(ObjectId::value)).toList()) {
-        Lock lock = locks.get(object, unused -> new ReentrantLock(true));
+        ReentrantReadWriteLock lock = locks.get(object, unused -> new ReentrantReadWriteLock(true));
         for (int poll = 0; poll < MAX_POLLS; poll++) {
-          if (lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+          if (side.apply(lock).tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
             held.push(lock);
             break;
           }
@@ -49,7 +64,7 @@ final class TableLocks {
       throw new TarnException(ErrorCode.CANCELED, "the statement was interrupted")
           .causedBy(interrupted);
     } finally {
-      held.forEach(Lock::unlock);
+      held.forEach(lock -> side.apply(lock).unlock());
     }
   }
 }

@@ -10,6 +10,7 @@ import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Overlay;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.TailRef;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
@@ -19,17 +20,17 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.storage.Storage;
-import dev.tarn.table.write.DataWriter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes to any number of objects over one snapshot of the lake. Nobody else sees them until
@@ -143,6 +144,7 @@ public final class Transaction {
             warehouse,
             entry,
             metadata,
+            TailRef.NONE,
             ChangeSet.EMPTY.reaching(ChangeSet.Reach.REPLACEMENT, Marks.Allotment.NONE));
     put(new Draft(Optional.empty(), entry, Optional.of(table), Optional.empty()));
     return table;
@@ -179,23 +181,39 @@ public final class Transaction {
    * @return how many rows there were
    */
   public long write(Table table, DuckSession session, String selectSql, Write kind) {
+    return take(writer(table).toFiles(session, selectSql, kind));
+  }
+
+  /**
+   * As {@link #write}, but a few rows go into the table's tail.
+   *
+   * @param count how many rows the query gives, if that is known. It may then be run twice.
+   */
+  public long insert(
+      Table table, DuckSession session, String selectSql, Write kind, OptionalLong count) {
+    return take(writer(table).toTailOrFiles(session, selectSql, kind, count));
+  }
+
+  /**
+   * Adds rows to a table's tail without the engine, or returns false and changes nothing.
+   *
+   * @param rows each has one of Iceberg's Java values for each column, and meets its constraints. A
+   *     column of a nested type can only be null.
+   */
+  public boolean append(Table table, List<? extends List<? extends @Nullable Object>> rows) {
+    Optional<Table> longer = writer(table).appended(rows);
+    longer.ifPresent(this::update);
+    return longer.isPresent();
+  }
+
+  private RowWriter writer(Table table) {
     requireWritable(table.entry().parent());
-    boolean lineage = table.metadata().formatVersion() >= 3;
-    String rows =
-        kind == Write.PLAIN || lineage
-            ? selectSql
-            : "SELECT * EXCLUDE (" + Scan.ROW_ID + ") FROM (" + selectSql + ")";
-    List<DataFile> files =
-        new DataWriter(
-                warehouse.storage(),
-                warehouse.scratch(),
-                warehouse.writeFunctions(),
-                table.metadata(),
-                table.entry().name(),
-                kind != Write.PLAIN && lineage)
-            .write(session, rows, written::add);
-    update(table.with(table.metadata(), table.changes().adding(files, kind == Write.KEYED)));
-    return files.stream().mapToLong(DataFile::recordCount).sum();
+    return new RowWriter(warehouse, table, written::add);
+  }
+
+  private long take(RowWriter.Written rows) {
+    update(rows.table());
+    return rows.rows();
   }
 
   /** Throws unless objects of this schema may change. */
@@ -263,9 +281,10 @@ public final class Transaction {
       String author, String message, List<Attachment> attachments, Cancellation cancellation) {
     List<Draft> published = drafts.values().stream().filter(Draft::matters).toList();
     if (!published.isEmpty()) {
-      Publisher publisher = new Publisher(warehouse, ref, published, author, message, attachments);
+      Publisher publisher =
+          new Publisher(warehouse, ref, snapshot, published, author, message, attachments);
       try {
-        warehouse.holding(changedObjects(), cancellation, () -> publisher.publish(cancellation));
+        publisher.publish(cancellation);
       } catch (RuntimeException | Error failure) {
         if (publisher.mayHaveLanded()) {
           written.clear();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
@@ -13,11 +14,17 @@ import dev.tarn.table.scan.DeletedRows;
 import dev.tarn.table.scan.Layouts;
 import dev.tarn.table.scan.Manifests;
 import dev.tarn.table.scan.ScanFunctions;
+import dev.tarn.table.scan.TailReads;
+import dev.tarn.table.schema.TableOptions;
 import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.tail.TailCache;
+import dev.tarn.table.write.DataWriter;
 import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.OptionalInt;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
@@ -35,7 +42,12 @@ public final class Warehouse {
   private final Layouts layouts;
   private final ScanFunctions scanFunctions = new ScanFunctions();
   private final WriteFunctions writeFunctions = new WriteFunctions();
+  private final TailReads tailReads = new TailReads();
   private final TableLocks publishing = new TableLocks();
+  private final TailCache tails;
+  private final long tailRows;
+  private final Rewriter rewriter = new Rewriter(this);
+  private volatile BiConsumer<BranchId, ObjectId> onFullTail = (branch, table) -> {};
   private final Cache<String, TableMetadata> metadata =
       Caffeine.newBuilder()
           .executor(Runnable::run)
@@ -49,9 +61,13 @@ public final class Warehouse {
    *
    * @param scratch this process's folder for unfinished files
    * @param duck an instance that can read that folder, the cache and a local warehouse
+   * @param tailRows {@code tail_rows} for the tables that do not set it
    */
-  public Warehouse(Catalog catalog, Storage storage, Path scratch, Duck duck) {
+  public Warehouse(
+      Catalog catalog, Storage storage, Path scratch, Duck duck, OptionalInt tailRows) {
     this.catalog = catalog;
+    this.tailRows = tailRows.orElse(TableOptions.DEFAULT_TAIL_ROWS);
+    tails = new TailCache(catalog.tails());
     this.storage = storage;
     this.scratch = scratch;
     this.duck = duck;
@@ -65,6 +81,7 @@ public final class Warehouse {
   /** Lets sessions of an instance run scans and writes. */
   public void enable(Duck instance) {
     scanFunctions.registerOn(instance);
+    tailReads.registerOn(instance);
     writeFunctions.registerOn(instance);
   }
 
@@ -74,7 +91,23 @@ public final class Warehouse {
 
   /** A committed version of a table. */
   public Table table(Entry entry) {
-    return new Table(this, entry, metadata(entry.version()), ChangeSet.EMPTY);
+    return new Table(this, entry, metadata(entry.version()), entry.tail(), ChangeSet.EMPTY);
+  }
+
+  public Rewriter rewriter() {
+    return rewriter;
+  }
+
+  /**
+   * The listener hears of each commit of this process that leaves a tail due for a flush. It must
+   * not block.
+   */
+  public void onFullTail(BiConsumer<BranchId, ObjectId> listener) {
+    onFullTail = listener;
+  }
+
+  void announceFullTail(BranchId branch, ObjectId table) {
+    onFullTail.accept(branch, table);
   }
 
   /** A committed version of a view. */
@@ -118,6 +151,27 @@ public final class Warehouse {
 
   public Manifests manifests() {
     return manifests;
+  }
+
+  DataWriter writer(Table table, DataWriter.Shape shape) {
+    return new DataWriter(
+        storage, scratch, writeFunctions, table.metadata(), table.entry().name(), shape);
+  }
+
+  TableLocks publishing() {
+    return publishing;
+  }
+
+  TailCache tails() {
+    return tails;
+  }
+
+  long tailRows() {
+    return tailRows;
+  }
+
+  TailReads tailReads() {
+    return tailReads;
   }
 
   Layouts layouts() {

@@ -88,7 +88,7 @@ public final class Resources implements AutoCloseable {
     closers.push(storage::close);
     duck = starting.join();
     dialect = equip(duck, system);
-    warehouse = new Warehouse(catalog, storage, scratch, duck);
+    warehouse = new Warehouse(catalog, storage, scratch, duck, options.tailRows());
     planner =
         new Lazy<>(
             () -> new Planner(engine.apply("planner-spill"), instance -> equip(instance, system)));

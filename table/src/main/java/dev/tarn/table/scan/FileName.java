@@ -18,10 +18,9 @@ import org.apache.iceberg.types.Type;
  * whose schema is known is read by name, which DuckDB plans much better than a read by field id.
  *
  * @param fingerprint of the schema's ids, names and types; empty for another engine's file
- * @param hasRowIds whether it has a {@code _row_id} column
  */
-public record FileName(String fingerprint, boolean hasRowIds) {
-  public static final FileName FOREIGN = new FileName("", false);
+public record FileName(String fingerprint, RowLineage lineage) {
+  public static final FileName FOREIGN = new FileName("", RowLineage.NONE);
 
   private static final String PREFIX = "/tarn-";
   private static final int LENGTH = 16;
@@ -57,14 +56,15 @@ public record FileName(String fingerprint, boolean hasRowIds) {
       return FOREIGN;
     }
     return new FileName(
-        location.substring(start, start + LENGTH), location.charAt(start + LENGTH) == 'r');
+        location.substring(start, start + LENGTH),
+        RowLineage.marked(location.charAt(start + LENGTH)));
   }
 
   /** A name that no file has had, for this finished file. */
   public String fresh(Path file) {
     return PREFIX.substring(1)
         + fingerprint
-        + (hasRowIds ? "r-" : "-")
+        + lineage.mark()
         + UUID.randomUUID()
         + Checksum.suffixOf(file);
   }

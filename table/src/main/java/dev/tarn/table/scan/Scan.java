@@ -8,8 +8,9 @@ import dev.tarn.duck.Rows;
 import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.Fetched;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.tail.RowSets;
+import dev.tarn.table.tail.TailRow;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,13 +19,18 @@ import org.apache.arrow.vector.BigIntVector;
 import org.apache.iceberg.ContentFile;
 import org.roaringbitmap.RoaringBitmap;
 
-/** SQL that reads the live rows of some files. It is valid until the scan is closed. */
+/**
+ * SQL that reads the live rows of some files and of a tail. It is valid until the scan is closed.
+ */
 public final class Scan implements AutoCloseable {
   /** The column that tells a row's file and position within this scan. */
   public static final String ROW = "__tarn_row";
 
   /** The column with a row's id, which an updated row keeps in format version 3. Else NULL. */
   public static final String ROW_ID = "__tarn_row_id";
+
+  /** The column with the sequence number of a row's last change, in format version 3. Else NULL. */
+  public static final String LAST_UPDATE = "__tarn_last_update";
 
   /** The most that is fetched to explain a failure. {@code tarn check} reads the rest. */
   private static final long VERIFIED_BYTES = 256L << 20;
@@ -33,22 +39,23 @@ public final class Scan implements AutoCloseable {
 
   private final String sql;
   private final List<LiveFile> files;
+  private final List<TailRow> tail;
   private final int filesSkipped;
   private final Storage storage;
   private final Fetched fetched;
   private final Cancellation cancellation;
   private final Runnable release;
 
-  /** Rows by file location and position. {@code repeated} tells that some row was named twice. */
+  /** Rows by source and position. {@code repeated} tells that some row was named twice. */
   public record Positions(Map<String, RoaringBitmap> byFile, boolean repeated) {
     public long count() {
-      return byFile.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+      return RowSets.count(byFile);
     }
   }
 
   Scan(
       String sql,
-      List<LiveFile> files,
+      Sources sources,
       int filesSkipped,
       Storage storage,
       Fetched fetched,
@@ -58,7 +65,8 @@ public final class Scan implements AutoCloseable {
     this.fetched = fetched;
     this.storage = storage;
     this.sql = sql;
-    this.files = files;
+    this.files = sources.files();
+    this.tail = sources.tail();
     this.filesSkipped = filesSkipped;
     this.release = release;
   }
@@ -75,9 +83,24 @@ public final class Scan implements AutoCloseable {
     return filesSkipped;
   }
 
+  public int tailRows() {
+    return tail.size();
+  }
+
+  /** The data file or the piece of a tail in which a {@link #ROW} lies. */
+  public String sourceOf(long row) {
+    int index = (int) (row >>> 32);
+    return index < files.size() ? files.get(index).location() : tail.get((int) row).source();
+  }
+
+  /** A {@link #ROW}'s position in its source. */
+  public int positionOf(long row) {
+    return (row >>> 32) < files.size() ? (int) row : tail.get((int) row).position();
+  }
+
   /** Finds the rows whose {@link #ROW} values a query gives as its one column. */
   public Positions locate(DuckSession session, String rowsSql) {
-    RoaringBitmap[] bitmaps = new RoaringBitmap[files.size()];
+    RoaringBitmap[] bitmaps = new RoaringBitmap[files.size() + 1];
     Arrays.setAll(bitmaps, unused -> new RoaringBitmap());
     boolean repeated = false;
     try (Rows rows = session.stream(rowsSql)) {
@@ -89,8 +112,9 @@ public final class Scan implements AutoCloseable {
         }
       }
     }
-    Map<String, RoaringBitmap> byFile = new HashMap<>();
-    for (int i = 0; i < bitmaps.length; i++) {
+    Map<String, RoaringBitmap> byFile =
+        RowSets.of(bitmaps[files.size()].stream().mapToObj(tail::get).toList());
+    for (int i = 0; i < files.size(); i++) {
       if (!bitmaps[i].isEmpty()) {
         byFile.put(files.get(i).location(), bitmaps[i]);
       }

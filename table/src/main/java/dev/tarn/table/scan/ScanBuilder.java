@@ -36,28 +36,35 @@ public final class ScanBuilder {
   private final Storage storage;
   private final Layouts layouts;
   private final ScanFunctions functions;
+  private final TailReads tails;
   private final TableMetadata metadata;
   private final List<TableColumn> columns;
   private final boolean withIdentity;
+  private final RowLineage lineage;
+  private final boolean withLastUpdate;
 
   /**
    * Prepares to read {@code columns}, under the names that they give.
    *
-   * @param withIdentity whether {@link Scan#ROW} and {@link Scan#ROW_ID} follow them
+   * @param identity unless it is none, {@link Scan#ROW} and its columns follow them
    */
   public ScanBuilder(
       Storage storage,
       Layouts layouts,
       ScanFunctions functions,
+      TailReads tails,
       TableMetadata metadata,
       List<TableColumn> columns,
-      boolean withIdentity) {
+      RowLineage identity) {
+    this.tails = tails;
     this.storage = storage;
     this.layouts = layouts;
     this.functions = functions;
     this.metadata = metadata;
     this.columns = columns;
-    this.withIdentity = withIdentity;
+    this.withIdentity = identity != RowLineage.NONE;
+    this.withLastUpdate = identity == RowLineage.ALL;
+    this.lineage = identity.in(metadata);
   }
 
   /** What a scan of this one file could give without asking its store. */
@@ -71,11 +78,12 @@ public final class ScanBuilder {
    * so no plan can read a part of a file that was not fetched.
    */
   public Scan build(
-      List<LiveFile> candidates,
+      Sources sources,
       Function<LiveFile, RoaringBitmap> deletedFrom,
       int filesSkipped,
       Demand demand,
       Cancellation cancellation) {
+    List<LiveFile> candidates = sources.files();
     List<LiveFile> files =
         withIdentity ? candidates : enough(candidates, deletedFrom, demand.rows());
     ScanFiles reader = new ScanFiles(storage, layouts, metadata, files, fields(Demand.ALL));
@@ -102,6 +110,7 @@ public final class ScanBuilder {
             new ScanFunctions.State(
                 ordered.stream().map(file -> requireNonNull(deleted.get(file.location()))).toList(),
                 ordered));
+    List<Runnable> releases = new ArrayList<>(List.of(() -> functions.close(handle)));
     try {
       List<String> reads = new ArrayList<>();
       long offset = 0;
@@ -111,16 +120,23 @@ public final class ScanBuilder {
                 .sql(demand, handle, offset));
         offset += group.getValue().size();
       }
+      if (!sources.tail().isEmpty()) {
+        List<NestedField> wanted = new ArrayList<>(fields(demand));
+        wanted.addAll(lineage.columns());
+        TailReads.Reading tail = tails.open(sources.tail(), wanted);
+        releases.add(tail.release());
+        reads.add(tailSql(tail.read(), offset));
+      }
       return new Scan(
           reads.isEmpty() ? empty() : union(reads),
-          ordered,
+          new Sources(ordered, sources.tail()),
           filesSkipped + candidates.size() - files.size(),
           storage,
           fetched,
           cancellation,
-          () -> functions.close(handle));
+          () -> releases.forEach(Runnable::run));
     } catch (RuntimeException failure) {
-      functions.close(handle);
+      releases.forEach(Runnable::run);
       fetched.close();
       throw failure;
     }
@@ -157,17 +173,42 @@ public final class ScanBuilder {
         .toList();
   }
 
-  private boolean hasLineage() {
-    return withIdentity && metadata.formatVersion() >= 3;
+  /** The tail counts as one more file, after the others. */
+  private String tailSql(FileReads.Read read, long index) {
+    return "SELECT "
+        + String.join(", ", outputs(read, "(" + (index << 32) + " + f.i)", "NULL", "NULL"))
+        + " FROM "
+        + read.sql();
+  }
+
+  /** A row that stores no lineage has the id and the sequence number that it inherits. */
+  private List<String> outputs(FileReads.Read read, String row, String rowId, String lastUpdate) {
+    List<String> outputs = new ArrayList<>();
+    columns.forEach(
+        column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
+    if (withIdentity) {
+      outputs.add("CAST(" + row + " AS BIGINT) AS " + Scan.ROW);
+      outputs.add(inherited(read, MetadataColumns.ROW_ID, rowId) + " AS " + Scan.ROW_ID);
+    }
+    if (withLastUpdate) {
+      outputs.add(
+          inherited(read, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER, lastUpdate)
+              + " AS "
+              + Scan.LAST_UPDATE);
+    }
+    return outputs;
+  }
+
+  private static String inherited(FileReads.Read read, NestedField column, String otherwise) {
+    String stored = read.fields().get(column.fieldId());
+    return stored == null ? "NULL::BIGINT" : "coalesce(" + stored + ", " + otherwise + ")";
   }
 
   /** The fields that are read from a group's files. */
   private List<NestedField> wanted(List<LiveFile> files, Demand demand) {
     Set<NestedField> wanted = new LinkedHashSet<>(fields(demand));
     wanted.addAll(new EqualityDeletes(metadata, files.get(0).equalityDeletes()).columns());
-    if (hasLineage()) {
-      wanted.add(MetadataColumns.ROW_ID);
-    }
+    wanted.addAll(lineage.columns());
     return List.copyOf(wanted);
   }
 
@@ -191,19 +232,18 @@ public final class ScanBuilder {
               group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
       String row =
           "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
-      List<String> outputs = new ArrayList<>();
-      columns.forEach(
-          column -> outputs.add(output(column, read.fields().getOrDefault(column.id(), "NULL"))));
-      if (withIdentity) {
-        String stored = read.fields().get(MetadataColumns.ROW_ID.fieldId());
-        outputs.add(row + " AS " + Scan.ROW);
-        outputs.add(
-            (hasLineage()
-                    ? "coalesce(%s, __tarn_inherited_row_id(%s, %s))".formatted(stored, handle, row)
-                    : "NULL::BIGINT")
-                + " AS "
-                + Scan.ROW_ID);
-      }
+      String sequenceNumbers =
+          withLastUpdate
+              ? files.stream()
+                  .map(file -> String.valueOf(file.data().dataSequenceNumber()))
+                  .collect(joining(", ", "[", "]"))
+              : "[]";
+      List<String> outputs =
+          outputs(
+              read,
+              row,
+              "__tarn_inherited_row_id(" + handle + ", " + row + ")",
+              sequenceNumbers + "[CAST(f.file_index AS BIGINT) + 1]");
       List<String> conditions =
           new EqualityDeletes(metadata, files.get(0).equalityDeletes())
               .conditions(read, reader, fetched);
@@ -224,7 +264,7 @@ public final class ScanBuilder {
     private boolean isWholeFile(List<String> outputs) {
       Optional<Schema> written = reader.writtenUnder(group);
       return written.isPresent()
-          && !group.name().hasRowIds()
+          && group.name().lineage() == RowLineage.NONE
           && outputs.equals(
               written.get().columns().stream()
                   .map(column -> Quoting.identifier(column.name()))
@@ -259,11 +299,8 @@ public final class ScanBuilder {
   }
 
   private String empty() {
-    String identity =
-        withIdentity ? ", NULL::BIGINT AS " + Scan.ROW + ", NULL::BIGINT AS " + Scan.ROW_ID : "";
-    return columns.stream()
-        .map(column -> output(column, "NULL"))
-        .collect(joining(", ", "SELECT ", identity + " WHERE false"));
+    FileReads.Read nothing = new FileReads.Read("", Map.of());
+    return "SELECT " + String.join(", ", outputs(nothing, "NULL", "NULL", "NULL")) + " WHERE false";
   }
 
   /** Balanced, so that many reads do not nest too deeply for the parser. */

@@ -18,10 +18,8 @@ import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The files of one scan: how each is read, and what of it must be at hand. */
@@ -120,13 +118,7 @@ final class ScanFiles {
       Group group, List<DataFile> files, List<NestedField> fields, Fetched fetched) {
     Schema written = byName.get(group.name().fingerprint());
     if (written != null) {
-      return FileReads.byName(
-          fetched,
-          files,
-          group.name().hasRowIds()
-              ? TypeUtil.join(written, new Schema(MetadataColumns.ROW_ID))
-              : written,
-          fields);
+      return FileReads.byName(fetched, files, group.name().lineage().addTo(written), fields);
     }
     return group.form().isPresent()
         ? foreign.read(group.form().get(), files, fields, "f", fetched)

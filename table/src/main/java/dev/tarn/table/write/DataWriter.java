@@ -2,20 +2,16 @@ package dev.tarn.table.write;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
-import dev.tarn.common.SqlType;
-import dev.tarn.common.TarnException;
-import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.DuckSession;
-import dev.tarn.duck.DuckTypes;
 import dev.tarn.table.scan.FileName;
+import dev.tarn.table.scan.RowLineage;
 import dev.tarn.table.schema.Fields;
-import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.schema.TableOptions;
-import dev.tarn.table.schema.Term;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.tail.Cells;
+import dev.tarn.table.tail.TailLimits;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -26,15 +22,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionData;
-import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SortField;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -42,243 +38,176 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a query's rows as data files of a table: checked, partitioned, sorted and synced. */
+/**
+ * Writes a query's rows for a table: checked, and as partitioned, sorted and synced files or as a
+ * tail's rows.
+ */
 public final class DataWriter {
   private final Storage storage;
   private final Path scratch;
   private final WriteFunctions functions;
   private final TableMetadata metadata;
-  private final String tableName;
-  private final boolean withRowIds;
+  private final Shape shape;
+  private final WriteSql sql;
   private final Schema schema;
   private final WriteFunctions.Dictionary dictionary = new WriteFunctions.Dictionary();
 
-  private record Staged(Path file, PartitionData partition, Map<Integer, Long> nanCounts) {}
+  /**
+   * How rows arrive and are laid out. They have the table's columns, in order and of its types, and
+   * then those of {@code lineage}.
+   *
+   * @param moved whether they are in the table already, and end in their {@link Scan#ROW}
+   */
+  public record Shape(RowLineage lineage, PartitionSpec spec, SortOrder order, boolean moved) {
+    public static Shape ofNewRows(TableMetadata metadata, RowLineage lineage) {
+      return new Shape(lineage, metadata.spec(), metadata.sortOrder(), false);
+    }
+  }
 
-  /** {@code withRowIds} tells that the query's last column holds the ids that the rows keep. */
+  private record Staged(
+      Path file, long rows, PartitionData partition, Map<Integer, Long> nanCounts) {}
+
   public DataWriter(
       Storage storage,
       Path scratch,
       WriteFunctions functions,
       TableMetadata metadata,
       String tableName,
-      boolean withRowIds) {
+      Shape shape) {
     this.storage = storage;
     this.scratch = scratch;
     this.functions = functions;
     this.metadata = metadata;
-    this.tableName = tableName;
-    this.withRowIds = withRowIds;
-    this.schema =
-        withRowIds
-            ? TypeUtil.join(metadata.schema(), new Schema(MetadataColumns.ROW_ID))
-            : metadata.schema();
+    this.shape = shape;
+    this.sql = new WriteSql(metadata, tableName, shape);
+    this.schema = sql.schema();
+  }
+
+  /** The query's rows for a tail, unless they are more than it admits at once. */
+  public Optional<List<Cells>> capture(DuckSession session, String selectSql, TailLimits limits) {
+    List<Integer> fieldIds = schema.columns().stream().map(NestedField::fieldId).toList();
+    AtomicLong bytes = new AtomicLong();
+    List<Optional<Cells>> rows =
+        functions.lend(
+            dictionary,
+            handle ->
+                session.list(
+                    sql.texts(selectSql, handle),
+                    row -> {
+                      if (bytes.get() > limits.bytes()) {
+                        return Optional.empty();
+                      }
+                      Cells cells = readCells(row, fieldIds);
+                      bytes.addAndGet(cells.bytes());
+                      return Optional.of(cells);
+                    }));
+    return limits.admit(rows.size(), bytes.get())
+        ? Optional.of(rows.stream().map(Optional::orElseThrow).toList())
+        : Optional.empty();
+  }
+
+  private static Cells readCells(ResultSet row, List<Integer> fieldIds) throws SQLException {
+    List<@Nullable String> texts = new ArrayList<>();
+    for (int i = 1; i <= fieldIds.size(); i++) {
+      texts.add(row.getString(i));
+    }
+    return new Cells(fieldIds, texts);
+  }
+
+  /** Writes the query's rows to the scratch folder. */
+  public Staging stage(DuckSession session, String selectSql) {
+    Path folder = scratch.resolve("write-" + UUID.randomUUID());
+    try {
+      List<Staged> files =
+          functions.lend(
+              dictionary,
+              handle -> session.list(sql.copy(selectSql, folder, handle), this::readStaged));
+      return new Staging(session, folder, files.stream().filter(file -> file.rows() > 0).toList());
+    } catch (RuntimeException | Error failure) {
+      Storage.discardFolder(folder);
+      throw failure;
+    }
   }
 
   /**
-   * Writes the rows of {@code selectSql}, whose columns are the table's, in order and of its types.
-   *
-   * @param created learns of each file before it exists, so that a failure leaves none behind
+   * Files that are written, and not yet the table's. Closing removes those that were not placed.
    */
-  public List<DataFile> write(DuckSession session, String selectSql, Consumer<String> created) {
-    Path staging = scratch.resolve("write-" + UUID.randomUUID());
-    try {
-      List<Staged> staged =
-          functions.lend(
-              dictionary,
-              handle -> session.list(copySql(selectSql, staging, handle), this::readStaged));
+  public final class Staging implements AutoCloseable {
+    private final DuckSession session;
+    private final Path folder;
+    private final List<Staged> staged;
+
+    private Staging(DuckSession session, Path folder, List<Staged> staged) {
+      this.session = session;
+      this.folder = folder;
+      this.staged = staged;
+    }
+
+    /** Its rows for a tail, unless they are more than it admits at once. */
+    public Optional<List<Cells>> capture(TailLimits limits) {
+      if (staged.isEmpty() || !limits.admit(staged.stream().mapToLong(Staged::rows).sum(), 0)) {
+        return Optional.empty();
+      }
+      String select =
+          staged.stream()
+              .map(file -> Quoting.literal(file.file().toString()))
+              .collect(
+                  joining(", ", "SELECT * FROM read_parquet([", "], hive_partitioning := false)"));
+      return DataWriter.this.capture(session, select, limits);
+    }
+
+    /**
+     * Moves the files into the table's folder.
+     *
+     * @param origins learns where moved rows came from
+     * @param created learns of each file before it exists, so that a failure leaves none behind
+     */
+    public List<DataFile> place(Optional<Origins> origins, Consumer<String> created) {
       List<DataFile> files = new ArrayList<>();
       Map<Path, String> locations = new LinkedHashMap<>();
       for (Staged file : staged) {
         session.cancellation().check();
-        Path finished = FixedBytes.conform(file.file(), schema, TableOptions.compression(metadata));
-        ParquetFooter footer = ParquetFooter.read(finished);
-        if (footer.rows() > 0) {
-          DataFile described = describe(file, finished, footer);
-          files.add(described);
-          locations.put(finished, described.location());
-        }
+        Path finished =
+            FixedBytes.conform(
+                shape.moved() ? LastColumn.cutFrom(file.file()) : file.file(),
+                schema,
+                TableOptions.compression(metadata));
+        DataFile described = describe(file, finished);
+        origins.ifPresent(known -> known.read(session, file.file(), described.location()));
+        files.add(described);
+        locations.put(finished, described.location());
       }
       files.forEach(file -> created.accept(file.location()));
       storage.place(locations, session.cancellation());
       return files;
-    } finally {
-      Storage.discardFolder(staging);
+    }
+
+    @Override
+    public void close() {
+      Storage.discardFolder(folder);
     }
   }
 
-  private DataFile describe(Staged file, Path finished, ParquetFooter footer) {
+  private DataFile describe(Staged file, Path finished) {
+    ParquetFooter footer = ParquetFooter.read(finished);
     String name =
-        new FileName(FileName.fingerprintOf(metadata.schema()), withRowIds).fresh(finished);
-    return DataFiles.builder(metadata.spec())
+        new FileName(FileName.fingerprintOf(metadata.schema()), shape.lineage()).fresh(finished);
+    return DataFiles.builder(shape.spec())
         .withPath(storage.resolve(metadata.location()) + "/data/" + name)
         .withFormat(FileFormat.PARQUET)
         .withPartition(file.partition())
         .withFileSizeInBytes(footer.fileBytes())
         .withMetrics(footer.metrics(metadata.schema(), file.nanCounts()))
         .withSplitOffsets(footer.splitOffsets())
-        .withSortOrder(metadata.sortOrder())
+        .withSortOrder(shape.order())
         .build();
   }
 
-  private String copySql(String selectSql, Path staging, long handle) {
-    List<String> outputs = new ArrayList<>();
-    schema
-        .columns()
-        .forEach(field -> outputs.add(checked(field) + " AS " + Quoting.identifier(field.name())));
-    List<String> options =
-        new ArrayList<>(
-            List.of(
-                "FORMAT parquet",
-                "RETURN_STATS",
-                "FIELD_IDS " + fieldIds(schema.columns(), ""),
-                "COMPRESSION " + TableOptions.compression(metadata),
-                "FILE_SIZE_BYTES " + TableOptions.targetFileBytes(metadata)));
-    List<String> keys = new ArrayList<>();
-    for (PartitionField field : metadata.spec().fields()) {
-      keys.add(keyName(keys.size()));
-      outputs.add(partitionKey(field, handle) + " AS " + keys.get(keys.size() - 1));
-    }
-    if (!keys.isEmpty()) {
-      options.add("PARTITION_BY (" + String.join(", ", keys) + ")");
-    }
-    if (metadata.sortOrder().isSorted()) {
-      options.add(
-          metadata.sortOrder().fields().stream()
-              .map(this::sortKey)
-              .collect(joining(", ", "ORDER_BY (", ")")));
-    }
-    String inputs =
-        schema.columns().stream().map(field -> input(field.fieldId())).collect(joining(", "));
-    return "COPY (SELECT %s FROM (%s) __tarn_input(%s)) TO %s (%s)"
-        .formatted(
-            String.join(", ", outputs),
-            selectSql,
-            inputs,
-            Quoting.literal(staging.toString()),
-            String.join(", ", options));
-  }
-
-  private static String input(int fieldId) {
-    return "__tarn_c" + fieldId;
-  }
-
-  private static String keyName(int index) {
-    return "__tarn_p" + index;
-  }
-
-  /** A column as it is stored. Iceberg's readers do not check NOT NULL, so its writers must. */
-  private String checked(NestedField field) {
-    SqlType stored = IcebergTypes.toSql(field, Map.of());
-    if (stored instanceof SqlType.Other) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED,
-          "cannot write rows to table \"%s\", whose column \"%s\" is of type %s",
-          tableName,
-          field.name(),
-          stored.sqlName());
-    }
-    String value = "CAST(" + input(field.fieldId()) + " AS " + DuckTypes.sql(stored) + ")";
-    String message =
-        "null value in column \""
-            + field.name()
-            + "\" of relation \""
-            + tableName
-            + "\" violates not-null constraint";
-    return missesValue(field, input(field.fieldId()))
-        .map(
-            condition ->
-                "CASE WHEN "
-                    + condition
-                    + " THEN "
-                    + DuckErrors.raise(ErrorCode.NOT_NULL_VIOLATION, Quoting.literal(message))
-                    + " ELSE "
-                    + value
-                    + " END")
-        .orElse(value);
-  }
-
-  private static Optional<String> missesValue(NestedField field, String value) {
-    List<String> conditions =
-        new ArrayList<>(field.isRequired() ? List.of(value + " IS NULL") : List.of());
-    for (NestedField child : Fields.children(field.type())) {
-      if (field.type().isStructType()) {
-        missesValue(child, "struct_extract(" + value + ", " + Quoting.literal(child.name()) + ")")
-            .ifPresent(inner -> conditions.add("(" + value + " IS NOT NULL AND " + inner + ")"));
-      } else if (!child.name().equals("key")) {
-        String items = field.type().isListType() ? value : "map_values(" + value + ")";
-        String item = input(child.fieldId());
-        missesValue(child, item)
-            .ifPresent(
-                inner ->
-                    conditions.add(
-                        "len(list_filter(" + items + ", lambda " + item + ": " + inner + ")) > 0"));
-      }
-    }
-    return conditions.isEmpty()
-        ? Optional.empty()
-        : Optional.of("(" + String.join(" OR ", conditions) + ")");
-  }
-
-  private static String fieldIds(List<NestedField> fields, String own) {
-    return fields.stream()
-        .map(
-            field ->
-                Quoting.literal(field.name())
-                    + ": "
-                    + (field.type().isNestedType()
-                        ? fieldIds(
-                            Fields.children(field.type()),
-                            "__duckdb_field_id: " + field.fieldId() + ", ")
-                        : field.fieldId()))
-        .collect(joining(", ", "{" + own, "}"));
-  }
-
-  private String partitionKey(PartitionField field, long handle) {
-    Term term = Term.of(field.transform(), schema, field.sourceId());
-    Type source = schema.findType(field.sourceId());
-    String input = Fields.sql(schema, field.sourceId(), DataWriter::input);
-    String transformed = TransformSql.of(term, input, source);
-    String refusal =
-        DuckErrors.raise(
-            ErrorCode.NUMERIC_OUT_OF_RANGE,
-            "concat("
-                + Quoting.literal("the partition " + term.sql() + " is out of range for the value ")
-                + ", "
-                + input
-                + ")");
-    String value =
-        TransformSql.overflows(term, input, source)
-            .map(
-                condition ->
-                    "CASE WHEN " + condition + " THEN " + refusal + " ELSE " + transformed + " END")
-            .orElse(transformed);
-    Type result = field.transform().getResultType(source);
-    String encoded =
-        term.transform() == Term.Transform.DAY ? value : IcebergValues.encodeSql(value, result);
-    return IcebergValues.isWhole(result)
-        ? encoded
-        : "__tarn_number_of(" + handle + ", " + encoded + ")";
-  }
-
-  private String sortKey(SortField field) {
-    String source =
-        Fields.sql(schema, field.sourceId(), id -> Quoting.identifier(schema.findField(id).name()));
-    return TransformSql.of(
-            Term.of(field.transform(), schema, field.sourceId()),
-            source,
-            schema.findType(field.sourceId()))
-        + " "
-        + field.direction()
-        + " "
-        + field.nullOrder();
-  }
-
   private Staged readStaged(ResultSet row) throws SQLException {
-    Types.StructType type = metadata.spec().partitionType();
+    Types.StructType type = shape.spec().partitionType();
     PartitionData partition = new PartitionData(type);
     for (int i = 0; i < type.fields().size(); i++) {
-      String key = (String) ((Map<?, ?>) row.getObject("partition_keys")).get(keyName(i));
+      String key = (String) ((Map<?, ?>) row.getObject("partition_keys")).get(WriteSql.keyName(i));
       Type result = type.fields().get(i).type();
       partition.set(
           i,
@@ -289,6 +218,7 @@ public final class DataWriter {
     }
     return new Staged(
         Path.of(row.getString("filename")),
+        row.getLong("count"),
         partition,
         nanCounts((Map<?, ?>) row.getObject("column_statistics")));
   }

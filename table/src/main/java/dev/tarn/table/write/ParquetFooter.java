@@ -64,13 +64,15 @@ final class ParquetFooter {
   List<Long> splitOffsets() {
     return footer.getRow_groups().stream()
         .map(group -> group.getColumns().get(0).getMeta_data())
-        .map(
-            first ->
-                first.getDictionary_page_offset() > 0
-                    ? first.getDictionary_page_offset()
-                    : first.getData_page_offset())
+        .map(ParquetFooter::startOf)
         .sorted()
         .toList();
+  }
+
+  static long startOf(ColumnMetaData chunk) {
+    return chunk.getDictionary_page_offset() > 0
+        ? chunk.getDictionary_page_offset()
+        : chunk.getData_page_offset();
   }
 
   /** {@code nanCounts} come from the writer, by field id, as a footer need not have them. */

@@ -7,9 +7,10 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Iceberg's partition transforms as DuckDB expressions, as the table spec defines them. */
-final class TransformSql {
+public final class TransformSql {
   private static final long MICROS_PER_HOUR = 3_600_000_000L;
 
   private TransformSql() {}
@@ -42,6 +43,19 @@ final class TransformSql {
                     + "' AS DECIMAL(38, "
                     + least.scale()
                     + "))");
+  }
+
+  /** Whether {@link #overflows} is sure not to hold for one of Iceberg's Java values. */
+  public static boolean fits(Term term, @Nullable Object value, Type source) {
+    if (!(value instanceof Number number)) {
+      return true;
+    } else if (term.transform() == Term.Transform.HOUR) {
+      return source instanceof Types.TimestampNanoType
+          || Math.abs(number.longValue() / MICROS_PER_HOUR) < Integer.MAX_VALUE;
+    }
+    return term.leastValue(source)
+        .filter(least -> new BigDecimal(number.toString()).compareTo(least) < 0)
+        .isEmpty();
   }
 
   private static String micros(String value, Type source) {

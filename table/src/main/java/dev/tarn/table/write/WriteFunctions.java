@@ -3,6 +3,7 @@ package dev.tarn.table.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.duck.Duck;
+import dev.tarn.table.scan.Scan;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.apache.iceberg.util.BucketUtil;
 import org.duckdb.DuckDBFunctions;
@@ -60,7 +62,25 @@ public final class WriteFunctions {
     }
   }
 
+  /** Runs work over a scan's rows, between each chunk of which {@code pace} is called. */
+  public <T> T paced(Scan scan, Runnable pace, Function<String, T> work) {
+    return lend(
+        pace,
+        handle ->
+            work.apply(
+                "SELECT * REPLACE (__tarn_paced(%d, %s) AS %s) FROM (%s)"
+                    .formatted(handle, Scan.ROW, Scan.ROW, scan.sql())));
+  }
+
   public void registerOn(Duck duck) {
+    register(
+        duck,
+        "__tarn_paced",
+        long.class,
+        handle -> {
+          ((Runnable) requireNonNull(lent.get(handle))).run();
+          return DuckDBReadableVector::getLong;
+        });
     register(
         duck,
         "__tarn_hash_long",
