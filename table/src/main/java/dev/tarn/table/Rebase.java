@@ -3,13 +3,13 @@ package dev.tarn.table;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
-import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.catalog.Tails;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.table.ChangeSet.Reach;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.scan.RowLineage;
 import dev.tarn.table.scan.Scan;

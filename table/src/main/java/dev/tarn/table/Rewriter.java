@@ -1,5 +1,7 @@
 package dev.tarn.table;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Change;
@@ -9,6 +11,7 @@ import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.TailChange;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -38,6 +42,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class Rewriter {
   private final Warehouse warehouse;
   private final TableLocks flushing = new TableLocks();
+
+  /** The commit of this process's latest flush, by branch and table. */
+  private final Cache<List<Object>, CommitId> flushes =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(1024).build();
 
   /**
    * What a piece of upkeep did.
@@ -94,13 +102,54 @@ public final class Rewriter {
             head.tailRef().isEmpty() || head.tailRef().after() >= last
                 ? Optional.empty()
                 : Optional.of(flushed(head, attempt, snapshots, job));
-    return publish(
-        branch,
-        table,
-        job,
-        work -> flushing.holding(List.of(table), job.cancellation(), work),
-        planner,
-        () -> {});
+    Function<Supplier<Try>, Try> alone =
+        work ->
+            flushing.holding(
+                List.of(table),
+                job.cancellation(),
+                () -> {
+                  Try ended = work.get();
+                  ended.work().ifPresent(done -> flushes.put(key(branch, table), done.commit()));
+                  return ended;
+                });
+    return publish(branch, table, job, alone, planner, () -> {});
+  }
+
+  private List<Object> key(BranchId branch, ObjectId table) {
+    return List.of(warehouse.catalog().tails().epoch(), branch, table);
+  }
+
+  /**
+   * An entry of the table whose metadata file has exactly the rows of one commit, which is no
+   * earlier than this call. The head's may not: a commit can have both files and a piece.
+   *
+   * @param done learns of a flush that this took
+   */
+  public Optional<Entry> whole(BranchId branch, ObjectId table, Job job, Consumer<Work> done) {
+    for (int count = 0; count < Attempt.MOST; count++) {
+      Optional<Ref> ref = warehouse.catalog().refs().find(branch);
+      Optional<Entry> head =
+          ref.flatMap(found -> warehouse.catalog().at(found.commit()).live(table));
+      if (head.isEmpty() || head.get().tail().isEmpty()) {
+        return head;
+      }
+      long last = head.get().tail().last();
+      flush(branch, table, last, job).ifPresent(done);
+      Optional<Entry> flushed =
+          Optional.ofNullable(flushes.getIfPresent(key(branch, table)))
+              .filter(commit -> commit.value() > ref.orElseThrow().commit().value())
+              .flatMap(commit -> warehouse.catalog().at(commit).entry(table))
+              .filter(entry -> entry.tail().after() >= last);
+      if (flushed.isPresent()) {
+        return flushed;
+      }
+    }
+    throw gaveUp();
+  }
+
+  private static TarnException gaveUp() {
+    return new TarnException(
+        ErrorCode.OBJECT_IN_USE, "upkeep gave up, since other commits kept changing the table");
   }
 
   private Plan flushed(Table head, Attempt attempt, SnapshotWriter snapshots, Job job) {
@@ -244,8 +293,7 @@ public final class Rewriter {
       }
       Attempt.pauseAfter(count);
     }
-    throw new TarnException(
-        ErrorCode.OBJECT_IN_USE, "upkeep gave up, since other commits kept changing the table");
+    throw gaveUp();
   }
 
   private Try attempt(BranchId branch, Table head, Job job, Planner planner, Runnable kept) {

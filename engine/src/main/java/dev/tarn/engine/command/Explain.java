@@ -75,11 +75,12 @@ public record Explain(Explainable command, boolean analyze) implements Command {
       String plan = pipeline.explain(query, analyze);
       for (TableRead read : pipeline.reads()) {
         lines.add(
-            "Scan of %s: files read %d, skipped %d"
+            "Scan of %s: files read %d, skipped %d%s"
                 .formatted(
                     Quoting.identifierIfNeeded(read.table().entry().name()),
                     read.scan().filesRead(),
-                    read.scan().filesSkipped()));
+                    read.scan().filesSkipped(),
+                    read.scan().tailRows() == 0 ? "" : ", tail rows " + read.scan().tailRows()));
       }
       plan.lines().forEach(lines::add);
     }

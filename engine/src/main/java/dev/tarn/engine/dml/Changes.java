@@ -13,6 +13,7 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * The rows that a statement changes, in a temporary table. Each has an action, the identity of the
@@ -152,7 +153,7 @@ final class Changes {
                 row -> new long[] {row.getLong(1), row.getLong(2)})
             .get(0);
     if (counts[1] > 0) {
-      transaction.write(
+      transaction.insert(
           table,
           pipeline.session(),
           "SELECT "
@@ -163,7 +164,8 @@ final class Changes {
               + stage
               + " WHERE "
               + kept,
-          kind);
+          kind,
+          OptionalLong.of(counts[1]));
     } else if (counts[0] > 0) {
       transaction.update(table);
     }

@@ -17,6 +17,7 @@ import dev.tarn.table.Transaction;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -111,7 +112,7 @@ public final class Insert implements RowCommand {
     return pipeline
         .context()
         .transaction()
-        .write(table, pipeline.session(), rowsSql, Transaction.Write.PLAIN);
+        .insert(table, pipeline.session(), rowsSql, Transaction.Write.PLAIN, OptionalLong.empty());
   }
 
   private Source bindSource(Pipeline pipeline, Table table) {

@@ -6,18 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TestSession;
+import dev.tarn.table.Job;
+import dev.tarn.table.Rewriter;
 import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.BaseTable;
@@ -50,7 +54,42 @@ abstract class IcebergFixture {
   }
 
   LakeOptions optionsFor(Path directory) {
-    return LakeOptions.in(directory);
+    return hasTails() ? LakeOptions.in(directory) : LakeOptions.in(directory).withTailRows(0);
+  }
+
+  /**
+   * Whether small changes go into tails. Else each statement writes the files that a test looks at.
+   */
+  boolean hasTails() {
+    return false;
+  }
+
+  final Rewriter rewriter() {
+    return lake.resources().warehouse().rewriter();
+  }
+
+  final void flush(String name) {
+    rewriter()
+        .flush(
+            head().branch().orElseThrow(), entry(name).id(), Job.of("flush", new Cancellation()));
+  }
+
+  /** Rewrites all files of a table, and leaves its tail. */
+  final void compact(String name, boolean sorted) {
+    compact(name, sorted, () -> {});
+  }
+
+  /** As {@link #compact(String, boolean)}, of a version from before {@code meanwhile} ran. */
+  final Optional<Rewriter.Work> compact(String name, boolean sorted, Runnable meanwhile) {
+    dev.tarn.table.Table version = lake.resources().warehouse().table(entry(name));
+    meanwhile.run();
+    return rewriter()
+        .rewrite(
+            head().branch().orElseThrow(),
+            version,
+            version.beneathTail().liveFiles(),
+            sorted,
+            Job.of("compact", new Cancellation()));
   }
 
   /** How the other engine reaches the tables' files. */
@@ -121,10 +160,19 @@ abstract class IcebergFixture {
 
   /** Iceberg's reader gives Tarn's rows, and finds each file as its manifest describes it. */
   final void assertAgrees(String name) {
+    List<String> expected = cells("SELECT * FROM " + name);
+    if (hasTails()) {
+      flush(name);
+      assertAgrees(name, expected);
+      compact(name, false);
+      assertThat(cells("SELECT * FROM " + name)).as("the rows after upkeep").isEqualTo(expected);
+    }
+    assertAgrees(name, expected);
+  }
+
+  private void assertAgrees(String name, List<String> expected) {
     Table table = iceberg(name);
-    assertThat(rows(table, all -> all))
-        .as("Iceberg's rows")
-        .isEqualTo(cells("SELECT * FROM " + name));
+    assertThat(rows(table, all -> all)).as("Iceberg's rows").isEqualTo(expected);
     dataFiles(table).stream()
         .filter(file -> file.location().contains("/tarn-"))
         .forEach(file -> new FileAudit(table, file).verify());

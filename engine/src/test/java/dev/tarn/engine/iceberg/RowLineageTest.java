@@ -3,7 +3,6 @@ package dev.tarn.engine.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.Lake;
-import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.TestSession;
 import dev.tarn.testing.LocalFiles;
 import java.util.HashMap;
@@ -103,7 +102,7 @@ class RowLineageTest extends IcebergFixture {
     create(3);
     Map<Integer, Long> before = rowIds();
     String step = "UPDATE t SET n = n + 1 WHERE id = 1; INSERT INTO t VALUES (%d, 0)";
-    try (Lake twin = Lake.open(LakeOptions.in(lake.resources().directory()));
+    try (Lake twin = Lake.open(optionsFor(lake.resources().directory()));
         TestSession other = new TestSession(twin)) {
       CompletableFuture<Void> racing =
           CompletableFuture.runAsync(

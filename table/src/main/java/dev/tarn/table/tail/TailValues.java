@@ -112,7 +112,8 @@ public final class TailValues {
               "CASE WHEN isinf(%s) THEN %s ELSE %s END"
                   .formatted(
                       value,
-                      DuckErrors.raise(ErrorCode.DATETIME_OUT_OF_RANGE, "'infinity cannot be stored'"),
+                      DuckErrors.raise(
+                          ErrorCode.DATETIME_OUT_OF_RANGE, "'infinity cannot be stored'"),
                       IcebergValues.encodeSql(value, type));
           default -> IcebergValues.encodeSql(value, type);
         };

@@ -11,8 +11,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.RowGroup;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.parquet.format.ColumnChunk;
