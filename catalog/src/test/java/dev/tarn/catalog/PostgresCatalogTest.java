@@ -51,6 +51,14 @@ class PostgresCatalogTest {
   }
 
   @Nested
+  class Tailed extends TailContract {
+    @Override
+    Store emptyStore() throws SQLException {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Concurrency extends ConcurrencyContract {
     @Override
     Store emptyStore() throws SQLException {

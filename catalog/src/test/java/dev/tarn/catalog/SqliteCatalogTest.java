@@ -41,6 +41,14 @@ class SqliteCatalogTest {
   }
 
   @Nested
+  class Tailed extends TailContract {
+    @Override
+    Store emptyStore() {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Concurrency extends ConcurrencyContract {
     @Override
     Store emptyStore() {

@@ -65,6 +65,27 @@ class RowLineageTest extends IcebergFixture {
   }
 
   @Test
+  void aRewriteKeepsIdsAndTheNumbersOfLastUpdatesAndATailKeepsIds() {
+    create(3);
+    run("UPDATE t SET n = 0 WHERE id = 1");
+    Map<Integer, Long> ids = rowIds();
+    Map<Integer, Long> updates = read(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER);
+
+    compact("t", false);
+    compact("t", false);
+    assertThat(rowIds()).isEqualTo(ids);
+    assertThat(read(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER)).isEqualTo(updates);
+
+    run(
+        "ALTER TABLE t SET (tail_rows = 10)",
+        "UPDATE t SET n = 5 WHERE id = 2",
+        "UPDATE t SET n = 6 WHERE id = 2",
+        "INSERT INTO t VALUES (9, 9)");
+    flush("t");
+    assertThat(rowIds()).containsAllEntriesOf(ids).hasSize(9);
+  }
+
+  @Test
   void idsSurviveWholeFileDeletesAndRebases() {
     create(3);
     Map<Integer, Long> before = rowIds();
