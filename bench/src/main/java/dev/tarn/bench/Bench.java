@@ -33,6 +33,8 @@ public final class Bench implements Callable<Integer> {
           new LoadBenchmark(),
           new MergeBenchmark(),
           new LookupBenchmark(),
+          InsertBenchmark.LOCAL,
+          InsertBenchmark.S3,
           new StartBenchmark(),
           new MemoryBenchmark(),
           RestBenchmark.LOCAL,

@@ -5,6 +5,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** Times two ways to do one job. They take turns to go first, so that drift hits both alike. */
 record Race(int warmUps, int runs) {
@@ -28,6 +33,20 @@ record Race(int warmUps, int runs) {
     long start = System.nanoTime();
     work.run();
     return Duration.ofNanos(System.nanoTime() - start);
+  }
+
+  /** Runs each task on a thread of its own, and throws the first failure. */
+  static <T> void atOnce(List<Callable<T>> tasks) throws IOException {
+    ExecutorService threads = Executors.newFixedThreadPool(tasks.size());
+    try {
+      for (Future<T> done : threads.invokeAll(tasks)) {
+        done.get();
+      }
+    } catch (ExecutionException | InterruptedException failure) {
+      throw new IOException(failure.getMessage(), failure);
+    } finally {
+      threads.shutdown();
+    }
   }
 
   Medians run(Lap tarn, Lap peer) throws IOException, SQLException {

@@ -8,10 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -134,16 +130,7 @@ record RestBenchmark(
               return table;
             });
       }
-      ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
-      try {
-        for (Future<RestTable> done : threads.invokeAll(tasks)) {
-          done.get();
-        }
-      } catch (ExecutionException | InterruptedException failure) {
-        throw new IOException(failure.getMessage(), failure);
-      } finally {
-        threads.shutdown();
-      }
+      Race.atOnce(tasks);
     }
   }
 }
