@@ -17,7 +17,7 @@ final class Clock {
   private Clock() {}
 
   /** The value of {@code now()} or one of its like. */
-  static Optional<Term> function(String name, SessionValues values) {
+  static Optional<Term> function(String name, SessionClock values) {
     return Optional.ofNullable(
         switch (name) {
           case "now", "current_timestamp", "transaction_timestamp", "get_current_timestamp" ->
@@ -38,7 +38,7 @@ final class Clock {
   /**
    * Spells out {@code 'now'}, {@code 'today'} and their like before they are read as {@code type}.
    */
-  static Term readRelative(Term value, SqlType type, SessionValues values) {
+  static Term readRelative(Term value, SqlType type, SessionClock values) {
     if (!value.isUntyped() || !(TypeRules.isInstant(type) || TypeRules.isTime(type))) {
       return value;
     }
@@ -53,7 +53,7 @@ final class Clock {
     return word.equals("now") ? at(values.transactionStart(), type, values) : value;
   }
 
-  private static Term at(Instant instant, SqlType type, SessionValues values) {
+  private static Term at(Instant instant, SqlType type, SessionClock values) {
     OffsetDateTime local =
         OffsetDateTime.ofInstant(instant.truncatedTo(ChronoUnit.MICROS), values.timeZone());
     return Literals.parse(local.toString(), type);

@@ -1,19 +1,11 @@
 package dev.tarn.dialect;
 
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Optional;
 
 /**
  * What a query's translation needs of its session, and what the layers above add to the dialect.
  */
-public interface SessionValues {
-  /** The time that {@code now()} and {@code current_date} tell. */
-  Instant transactionStart();
-
-  Instant statementStart();
-
-  ZoneId timeZone();
+public interface SessionValues extends SessionClock {
 
   /** A function that is registered from above. It hides a built-in one of the same name. */
   Optional<SqlFunction> function(String name);

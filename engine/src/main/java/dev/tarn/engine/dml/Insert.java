@@ -2,26 +2,27 @@ package dev.tarn.engine.dml;
 
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
-import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** INSERT, of VALUES or of a query. */
 public final class Insert implements RowCommand {
@@ -33,8 +34,8 @@ public final class Insert implements RowCommand {
   private final Optional<OnConflict> onConflict;
   private final Optional<List<Token>> returningList;
 
-  /** A bound source, and SQL for its whole rows once they are wanted. */
-  private record Source(Query query, Supplier<String> rowsSql) {}
+  /** A bound source, SQL for its whole rows once they are wanted, and their number if it shows. */
+  private record Source(Query query, Supplier<String> rowsSql, OptionalLong count) {}
 
   private Insert(TokenCursor cursor) {
     with = Commands.withClause(cursor);
@@ -65,12 +66,38 @@ public final class Insert implements RowCommand {
   }
 
   @Override
+  public Result execute(Context context) {
+    Optional<ValuesList> list = bareList(context);
+    Optional<List<List<@Nullable Object>>> rows =
+        list.flatMap(values -> new ConstantRows(context, values).rows());
+    return rows.isPresent() && context.transaction().append(list.orElseThrow().table(), rows.get())
+        ? Result.changed(tag(), rows.get().size())
+        : RowCommand.super.execute(context);
+  }
+
+  @Override
+  public Optional<List<Column>> describe(Context context) {
+    Optional<Map<Integer, SqlType>> types =
+        bareList(context).flatMap(values -> new ConstantRows(context, values).parameterTypes());
+    types.ifPresent(context.parameterTypes()::putAll);
+    return types.isPresent() ? Optional.empty() : RowCommand.super.describe(context);
+  }
+
+  /** The statement's VALUES list, if it has no other clause. It then reads no relation. */
+  private Optional<ValuesList> bareList(Context context) {
+    return with.isEmpty() && onConflict.isEmpty() && returningList.isEmpty()
+        ? ValuesList.parse(source, resolve(context), columnNames, byName)
+        : Optional.empty();
+  }
+
+  private Table resolve(Context context) {
+    return target.resolve(
+        context, "INSERT", onConflict.map(OnConflict::privileges).orElse(Set.of(Privilege.INSERT)));
+  }
+
+  @Override
   public Plan plan(Pipeline pipeline) {
-    Table table =
-        target.resolve(
-            pipeline.context(),
-            "INSERT",
-            onConflict.map(OnConflict::privileges).orElse(Set.of(Privilege.INSERT)));
+    Table table = resolve(pipeline.context());
     TargetRow row = target.row(pipeline.context(), table);
     new TargetReads(with, row, Optional.empty(), List.of(), returningList)
         .check(pipeline.context());
@@ -80,7 +107,9 @@ public final class Insert implements RowCommand {
     Optional<OnConflict> conflict = onConflict.filter(clause -> clause.appliesTo(table));
     if (returning.isEmpty() && conflict.isEmpty()) {
       return new Plan(
-          rows.query(), () -> write(pipeline, table, rows.rowsSql().get()), Optional.empty());
+          rows.query(),
+          () -> write(pipeline, table, rows.rowsSql().get(), rows.count()),
+          Optional.empty());
     }
     String proposed =
         pipeline.stage(
@@ -103,25 +132,27 @@ public final class Insert implements RowCommand {
         rows.query(),
         () -> {
           propose.run();
-          return write(pipeline, table, "SELECT * FROM " + proposed);
+          return write(pipeline, table, "SELECT * FROM " + proposed, rows.count());
         },
         returning.map(list -> list.bind(proposed)));
   }
 
-  private static long write(Pipeline pipeline, Table table, String rowsSql) {
+  private static long write(Pipeline pipeline, Table table, String rowsSql, OptionalLong count) {
     return pipeline
         .context()
         .transaction()
-        .insert(table, pipeline.session(), rowsSql, Transaction.Write.PLAIN, OptionalLong.empty());
+        .insert(table, pipeline.session(), rowsSql, Transaction.Write.PLAIN, count);
   }
 
   private Source bindSource(Pipeline pipeline, Table table) {
     int position = source.get(0).start();
-    Optional<List<Token>> whole = wholeRows(table, position);
-    if (whole.isPresent()) {
-      Query query = pipeline.bind(new Fragment().add(with).add(whole.get()).tokens());
+    Optional<ValuesList> list = ValuesList.parse(source, table, columnNames, byName);
+    if (list.isPresent()) {
+      Query query = pipeline.bind(new Fragment().add(with).add(list.get().query()).tokens());
       return new Source(
-          query, () -> pipeline.prepare(query, NewRows.names(table.definition().columns())));
+          query,
+          () -> pipeline.prepare(query, NewRows.names(table.definition().columns())),
+          OptionalLong.of(list.get().rows().size()));
     }
     boolean twoWiths = !with.isEmpty() && (source.get(0).is("with") || source.get(0).is("("));
     Query query =
@@ -147,48 +178,7 @@ public final class Insert implements RowCommand {
         query,
         () ->
             NewRows.complete(
-                pipeline, table, given, types, pipeline.prepare(query, NewRows.names(given))));
-  }
-
-  /** In a plain VALUES list, each cell is assigned on its own, and may be DEFAULT. */
-  private Optional<List<Token>> wholeRows(Table table, int position) {
-    TokenCursor cursor = new TokenCursor(source);
-    if (cursor.accept("default", "values")) {
-      cursor.expectEnd();
-      return Optional.of(NewRows.select(table, List.of()).tokens());
-    } else if (byName || !cursor.accept("values")) {
-      return Optional.empty();
-    }
-    List<List<List<Token>>> rows =
-        cursor.list(() -> cursor.listInParentheses(() -> cursor.until(",")));
-    if (!cursor.atEnd()) {
-      return Optional.empty();
-    } else if (rows.stream().anyMatch(row -> row.size() != rows.get(0).size())) {
-      throw new TarnException(ErrorCode.SYNTAX_ERROR, "VALUES lists must all be the same length")
-          .at(position);
-    }
-    List<TableColumn> given = NewRows.columnsFor(table, columnNames, rows.get(0).size(), position);
-    List<List<Token>> assigned =
-        rows.stream()
-            .map(
-                row ->
-                    Fragment.of("(")
-                        .list(
-                            IntStream.range(0, row.size())
-                                .mapToObj(i -> NewRows.value(row.get(i), given.get(i)))
-                                .toList())
-                        .sql(")")
-                        .tokens())
-            .toList();
-    List<List<Token>> names =
-        given.stream().map(column -> new Fragment().name(NewRows.name(column)).tokens()).toList();
-    return Optional.of(
-        NewRows.select(table, given)
-            .sql("FROM (VALUES")
-            .list(assigned)
-            .sql(") __tarn_values (")
-            .list(names)
-            .sql(")")
-            .tokens());
+                pipeline, table, given, types, pipeline.prepare(query, NewRows.names(given))),
+        OptionalLong.empty());
   }
 }

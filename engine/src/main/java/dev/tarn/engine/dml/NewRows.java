@@ -80,9 +80,11 @@ public final class NewRows {
 
   /** An expression, or the word DEFAULT, as a value of the column. */
   static List<Token> value(List<Token> expression, TableColumn column) {
-    return expression.size() == 1 && expression.get(0).is("default")
-        ? defaultOf(column)
-        : Assignment.of(expression, column.column());
+    return isDefault(expression) ? defaultOf(column) : Assignment.of(expression, column.column());
+  }
+
+  static boolean isDefault(List<Token> expression) {
+    return expression.size() == 1 && expression.get(0).is("default");
   }
 
   static List<Token> defaultOf(TableColumn column) {
