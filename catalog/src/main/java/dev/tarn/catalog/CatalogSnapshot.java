@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,25 +116,14 @@ public final class CatalogSnapshot implements Namespace {
   /** The commits that led here and changed the object, newest first. */
   public List<Revision> history(ObjectId id) {
     List<Revision> revisions = new ArrayList<>();
-    for (Segment segment : lineage.segments()) {
-      revisions.addAll(
-          sql.list(
-              "SELECT e.*, "
-                  + COMMIT_COLUMNS
-                  + " FROM entries e JOIN commits c ON c.id = e.from_commit"
-                  + " WHERE e.branch_id = ? AND e.object_id = ? AND e.from_commit <= ? ORDER BY e.from_commit DESC",
-              row ->
-                  new Revision(
-                      readCommit(row),
-                      StoredNamespace.readEntry(row),
-                      Effect.valueOf(row.getString("effect")),
-                      row.getLong("rows_added"),
-                      row.getLong("rows_removed")),
-              segment.branch().value(),
-              id.value(),
-              segment.last()));
-    }
+    revisions(id).forEachAfter(new CommitId(0), revisions::add);
+    Collections.reverse(revisions);
     return revisions;
+  }
+
+  /** What the commits that led here did to the object. */
+  public Revisions revisions(ObjectId id) {
+    return new Revisions(sql, lineage, id);
   }
 
   /** The lake as it was at a time, going back from this commit. */

@@ -186,14 +186,7 @@ public final class Table {
   }
 
   private ScanBuilder builder(List<TableColumn> columns, RowLineage identity) {
-    return new ScanBuilder(
-        warehouse.storage(),
-        warehouse.layouts(),
-        warehouse.scanFunctions(),
-        warehouse.tailReads(),
-        metadata,
-        columns,
-        identity);
+    return warehouse.scanBuilder(metadata, columns, identity);
   }
 
   /** The table without these rows, which a scan of this very version located. */

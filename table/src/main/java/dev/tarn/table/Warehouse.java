@@ -13,8 +13,11 @@ import dev.tarn.duck.Duck;
 import dev.tarn.table.scan.DeletedRows;
 import dev.tarn.table.scan.Layouts;
 import dev.tarn.table.scan.Manifests;
+import dev.tarn.table.scan.RowLineage;
+import dev.tarn.table.scan.ScanBuilder;
 import dev.tarn.table.scan.ScanFunctions;
 import dev.tarn.table.scan.TailReads;
+import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.schema.TableOptions;
 import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.Storage;
@@ -23,6 +26,7 @@ import dev.tarn.table.write.DataWriter;
 import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -162,6 +166,12 @@ public final class Warehouse {
     return publishing;
   }
 
+  /** Reads any files as these columns of a table's metadata. */
+  public ScanBuilder scanBuilder(
+      TableMetadata version, List<TableColumn> columns, RowLineage identity) {
+    return new ScanBuilder(storage, layouts, scanFunctions, tailReads, version, columns, identity);
+  }
+
   TailCache tails() {
     return tails;
   }
@@ -170,20 +180,8 @@ public final class Warehouse {
     return tailRows;
   }
 
-  TailReads tailReads() {
-    return tailReads;
-  }
-
-  Layouts layouts() {
-    return layouts;
-  }
-
-  DeletedRows deletedRows() {
+  public DeletedRows deletedRows() {
     return deletedRows;
-  }
-
-  ScanFunctions scanFunctions() {
-    return scanFunctions;
   }
 
   WriteFunctions writeFunctions() {

@@ -2,7 +2,10 @@ package dev.tarn.dialect.syntax;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.Token.Kind;
 import dev.tarn.dialect.token.TokenCursor;
@@ -70,6 +73,20 @@ public final class RewrittenQuery implements QueryText {
     Map.Entry<Long, Token> before = tokenAt.lowerEntry(offset);
     Token here = tokenAt.get(offset);
     return (before != null && before.getValue().is(keyword)) || (here != null && here.is(keyword));
+  }
+
+  @Override
+  public List<String> nameIn(String text) {
+    try {
+      TokenCursor cursor = new TokenCursor(Lexer.tokens(text));
+      List<String> name = cursor.dottedName();
+      cursor.expectEnd();
+      return name;
+    } catch (TarnException malformed) {
+      throw new TarnException(
+              ErrorCode.INVALID_NAME, "%s is not the name of a table", Quoting.literal(text))
+          .causedBy(malformed);
+    }
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /** Reads queries and FROM clauses, and tells common tables from the lake's by their scope. */
 final class QueryReader {
@@ -182,14 +183,18 @@ final class QueryReader {
         return new Source.Common(inScope.get(i), recurring, alias);
       }
     }
-    TableReference reference = new TableReference(name, position, at, alias);
+    TableReference reference = new TableReference(name, position, Optional.empty(), at, alias);
     mentions.tables().add(reference);
     return reference;
   }
 
   private TimeTravel timeTravel(JsonNode node) {
+    return timeTravel(Nodes.constant(TimeTravel.Unit.class, text(node, "unit")), node.path("expr"));
+  }
+
+  private TimeTravel timeTravel(TimeTravel.Unit unit, JsonNode expression) {
     QueryTree.Mentions own = new QueryTree.Mentions();
-    Expression value = new QueryReader(text, own).expressions.one(node.path("expr"));
+    Expression value = new QueryReader(text, own).expressions.one(expression);
     Query.Select select =
         new Query.Select(
             Optional.empty(),
@@ -201,11 +206,58 @@ final class QueryReader {
             Optional.empty(),
             Optional.empty());
     return new TimeTravel(
-        Nodes.constant(TimeTravel.Unit.class, text(node, "unit")),
-        new QueryTree(new Query(List.of(), select, List.of(), Query.Limit.NONE), own));
+        unit, new QueryTree(new Query(List.of(), select, List.of(), Query.Limit.NONE), own));
+  }
+
+  /** {@code table_changes('t', after [, upTo])} names a table, and its versions as AT does. */
+  private Source changes(JsonNode node, Alias alias) {
+    int position = text.position(Nodes.offset(node));
+    Expression.Call call =
+        new QueryReader(text, new QueryTree.Mentions())
+            .expressions.call(node.path("function"), position);
+    List<Named> arguments = call.arguments();
+    if (arguments.size() < 2
+        || arguments.size() > 3
+        || arguments.stream().anyMatch(argument -> !argument.name().isEmpty())) {
+      throw new TarnException(
+              ErrorCode.UNDEFINED_FUNCTION,
+              "table_changes takes a table's name and one or two versions")
+          .withHint("table_changes('t', 42, 57) gives the changes after commit 42, up to 57.")
+          .at(position);
+    } else if (text(node, "with_ordinality").equals("WITH_ORDINALITY")) {
+      throw Nodes.unsupported("WITH ORDINALITY for table_changes").at(position);
+    }
+    Expression name = arguments.get(0).value();
+    name = name instanceof Expression.Cast cast ? cast.value() : name;
+    if (!(name instanceof Expression.Constant constant
+        && constant.kind() == Expression.Constant.Kind.STRING)) {
+      throw new TarnException(
+              ErrorCode.INVALID_PARAMETER_VALUE,
+              "the table of table_changes must be named by a string constant")
+          .withHint("Its columns depend on it. Write table_changes('t', …).")
+          .at(position);
+    }
+    IntFunction<TimeTravel> version =
+        i ->
+            timeTravel(
+                TimeTravel.Unit.VERSION,
+                node.path("function").path("arguments").path(i).path("expression"));
+    TableReference reference =
+        new TableReference(
+            text.nameIn(constant.text()),
+            position,
+            Optional.of(version.apply(1)),
+            arguments.size() == 3 ? Optional.of(version.apply(2)) : Optional.empty(),
+            alias);
+    mentions.tables().add(reference);
+    return reference;
   }
 
   private Source functionScan(JsonNode node, Alias alias) {
+    List<String> path = names(node.path("function").path("qualified_name").path("path"));
+    if (path.equals(List.of(TableReference.CHANGES))) {
+      return changes(node, alias);
+    }
     Expression.Call call =
         expressions.call(node.path("function"), text.position(Nodes.offset(node)));
     mentions.scans().add(call);

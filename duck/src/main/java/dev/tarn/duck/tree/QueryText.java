@@ -14,6 +14,9 @@ public interface QueryText {
   /** Whether {@code keyword} stands at this offset or just before it. */
   boolean follows(long offset, String keyword);
 
+  /** The parts of the relation's name that a string holds, read as SQL would read it. */
+  List<String> nameIn(String text);
+
   /** The error for a parser that stopped at this offset, which may lie past the end. */
   TarnException syntaxError(long offset);
 

@@ -6,7 +6,11 @@ import java.util.Optional;
 
 /** A name in a FROM clause that is no common table. No SQL is made of it until it is bound. */
 public final class TableReference implements Source {
+  /** The function that gives a table's changes. */
+  public static final String CHANGES = "table_changes";
+
   private final List<String> name;
+  private final Optional<TimeTravel> changesAfter;
   private final int position;
   private final Optional<TimeTravel> at;
   private final Alias alias;
@@ -15,7 +19,13 @@ public final class TableReference implements Source {
   /** The temporary view that gives a reference's rows. */
   public record Binding(String view, List<Column> columns, List<String> fullName) {}
 
-  TableReference(List<String> name, int position, Optional<TimeTravel> at, Alias alias) {
+  TableReference(
+      List<String> name,
+      int position,
+      Optional<TimeTravel> changesAfter,
+      Optional<TimeTravel> at,
+      Alias alias) {
+    this.changesAfter = changesAfter;
     this.name = name;
     this.position = position;
     this.at = at;
@@ -27,9 +37,14 @@ public final class TableReference implements Source {
     return name;
   }
 
-  /** The index of the name in the user's SQL, or -1. */
+  /** The index in the user's SQL of the name, or of the call that has it; or -1. */
   public int position() {
     return position;
+  }
+
+  /** Present if this is a call of {@link #CHANGES}, whose changes go up to {@link #at}. */
+  public Optional<TimeTravel> changesAfter() {
+    return changesAfter;
   }
 
   public Optional<TimeTravel> at() {

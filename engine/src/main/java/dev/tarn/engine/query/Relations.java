@@ -17,6 +17,8 @@ import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
 import dev.tarn.table.Table;
+import dev.tarn.table.changes.ChangeFeed;
+import dev.tarn.table.changes.ChangedRows;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
@@ -28,6 +30,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -44,6 +47,8 @@ final class Relations implements AutoCloseable {
   private final List<Planner.Relation> shapes = new ArrayList<>();
   private final Map<String, Relation> byName = new HashMap<>();
   private final List<TableRead> tables = new ArrayList<>();
+  private final Map<String, Feed> unopened = new HashMap<>();
+  private final List<ChangedRows> feeds = new ArrayList<>();
   private final Map<String, SystemRelation> unfilled = new LinkedHashMap<>();
 
   /**
@@ -56,7 +61,13 @@ final class Relations implements AutoCloseable {
     Relation knownAs(String schema, String table) {
       return new Relation(name, columns, List.of(Lake.DATABASE, schema, table));
     }
+
+    Relation knownAs(String function) {
+      return new Relation(name, columns, List.of(function));
+    }
   }
+
+  private record Feed(ChangeFeed changes, List<TableColumn> columns, boolean remote) {}
 
   Relations(Context context, DuckSession session) {
     this.context = context;
@@ -80,13 +91,7 @@ final class Relations implements AutoCloseable {
   }
 
   TableRead table(Table table, List<TableColumn> columns, boolean withIdentity) {
-    List<Column> shown = new ArrayList<>();
-    columns.forEach(
-        column ->
-            shown.add(
-                column.type() instanceof SqlType.Other
-                    ? new Column(column.name(), SqlType.Simple.TEXT)
-                    : column.column()));
+    List<Column> shown = shown(columns);
     if (withIdentity) {
       shown.addAll(
           List.of(
@@ -107,18 +112,52 @@ final class Relations implements AutoCloseable {
     if (atHand.isPresent()) {
       open(read, () -> Filter.ALL, atHand.get());
     } else {
-      defineView(
-          read.name(),
-          shown.stream()
-              .map(
-                  column ->
-                      "CAST(NULL AS "
-                          + DuckTypes.sql(column.type())
-                          + ") AS "
-                          + Quoting.identifier(column.name()))
-              .collect(joining(", ", "SELECT ", "")));
+      defineShape(read.relation());
     }
     return read;
+  }
+
+  /** A table's changes, of which {@code columns} are shown. */
+  Relation changes(ChangeFeed changes, List<TableColumn> columns, Table table) {
+    List<Column> shown = shown(columns);
+    for (Column own : ChangeFeed.OWN_COLUMNS) {
+      if (shown.stream().anyMatch(column -> column.name().equalsIgnoreCase(own.name()))) {
+        throw new TarnException(
+                ErrorCode.DUPLICATE_COLUMN,
+                "table_changes adds the column \"%s\", which table \"%s\" has already",
+                own.name(),
+                table.entry().name())
+            .withHint("Rename the table's column.");
+      }
+      shown.add(own);
+    }
+    Relation relation = add(shown, shown, Optional.empty());
+    defineShape(relation);
+    unopened.put(relation.name(), new Feed(changes, columns, table.isRemote()));
+    return relation;
+  }
+
+  private static List<Column> shown(List<TableColumn> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                column.type() instanceof SqlType.Other
+                    ? new Column(column.name(), SqlType.Simple.TEXT)
+                    : column.column())
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private void defineShape(Relation relation) {
+    defineView(
+        relation.name(),
+        relation.columns().stream()
+            .map(
+                column ->
+                    "CAST(NULL AS "
+                        + DuckTypes.sql(column.type())
+                        + ") AS "
+                        + Quoting.identifier(column.name()))
+            .collect(joining(", ", "SELECT ", "")));
   }
 
   Relation view(Query query, List<String> names) {
@@ -190,7 +229,9 @@ final class Relations implements AutoCloseable {
     List<TableRead> named =
         tables.stream().filter(read -> query.relations().contains(read.name())).toList();
     named.forEach(
-        read -> read.ask(() -> read.table().isRemote() ? demandOn(read, query, runs) : Demand.ALL));
+        read ->
+            read.ask(
+                () -> read.table().isRemote() ? demandOn(read.name(), query, runs) : Demand.ALL));
     try {
       openAsAsked(named, filterOf);
     } catch (TarnException failure) {
@@ -203,6 +244,17 @@ final class Relations implements AutoCloseable {
       openAsAsked(named, filterOf);
     }
     for (String name : query.relations()) {
+      Feed feed = unopened.remove(name);
+      if (feed != null) {
+        ChangedRows rows =
+            feed.changes()
+                .open(
+                    session,
+                    feed.columns(),
+                    feed.remote() ? demandOn(name, query, runs) : Demand.ALL);
+        feeds.add(rows);
+        defineView(name, rows.sql());
+      }
       SystemRelation system = unfilled.remove(name);
       if (system != null) {
         system.fill(context, session, name, () -> filterOf.apply(name));
@@ -228,13 +280,13 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  private Demand demandOn(TableRead read, Query query, boolean runs) {
+  private Demand demandOn(String relation, Query query, boolean runs) {
     Demand demand =
         context
             .lake()
             .demands()
             .of(query.sql(), shapes, context.cancellation())
-            .getOrDefault(read.name(), Demand.ALL);
+            .getOrDefault(relation, Demand.ALL);
     return runs ? demand : demand.onlyPlanned();
   }
 
@@ -258,5 +310,6 @@ final class Relations implements AutoCloseable {
   @Override
   public void close() {
     tables.forEach(TableRead::close);
+    feeds.forEach(ChangedRows::close);
   }
 }

@@ -19,6 +19,7 @@ import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
+import dev.tarn.table.changes.ChangeFeed;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,6 +49,14 @@ final class Resolver {
   private boolean versionFromRows;
 
   private record Translated(QueryTree tree, Translation translation) {}
+
+  /** Gives the rows that a mention of an object stands for. */
+  private interface Opener {
+    /**
+     * {@code visible} limits the columns to those that a view saw, under the names that it knew.
+     */
+    Relations.Relation open(Entry entry, Scope scope, Optional<Map<Integer, String>> visible);
+  }
 
   Resolver(Context context, Relations relations, Gate gate) {
     this.context = context;
@@ -95,7 +104,7 @@ final class Resolver {
   void requireNoVersionFromRows() {
     if (versionFromRows) {
       throw new TarnException(
-              ErrorCode.NOT_SUPPORTED, "the AT clause of a view cannot read a table")
+              ErrorCode.NOT_SUPPORTED, "a version in a view cannot be read from a table")
           .withHint("Name a branch or a tag there.");
     }
   }
@@ -119,6 +128,9 @@ final class Resolver {
 
   private Relations.Relation find(TableReference reference, Scope scope) {
     Name name = new Name(reference.name(), reference.position());
+    if (reference.changesAfter().isPresent()) {
+      return changes(reference, name, scope).knownAs(TableReference.CHANGES);
+    }
     Optional<Relations.Relation> own =
         name.parts().size() == 1 ? relations.named(name.last()) : Optional.empty();
     if (own.isPresent()) {
@@ -127,17 +139,47 @@ final class Resolver {
     Optional<CatalogSnapshot> past = reference.at().flatMap(clause -> snapshot(clause, scope));
     Optional<View.Binding> binding = scope.bindings().map(bindings -> bindings.get(name.parts()));
     if (binding.isPresent()) {
-      return bound(name, binding.get(), past.map(scope::at).orElse(scope), past.isPresent())
+      return bound(
+              name,
+              binding.get(),
+              past.map(scope::at).orElse(scope),
+              past.isPresent(),
+              this::relation)
           .knownAs(binding.get().schema(), name.last());
     } else if (scope.bindings().isPresent()) {
       return systemRelationOfView(name);
     } else if (past.isPresent()) {
-      return remembered(name, Versions.find(context, name, past.get()), scope.at(past.get()));
+      return remembered(
+          name, Versions.find(context, name, past.get()), scope.at(past.get()), this::relation);
     }
     Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
     return found instanceof Names.Found.Computed computed
         ? relations.system(computed.relation()).knownAs(computed.schema(), name.last())
-        : remembered(name, ((Names.Found.Stored) found).entry(), scope);
+        : remembered(name, ((Names.Found.Stored) found).entry(), scope, this::relation);
+  }
+
+  private Relations.Relation changes(TableReference reference, Name name, Scope outer) {
+    Optional<CatalogSnapshot> upTo = reference.at().flatMap(clause -> snapshot(clause, outer));
+    Scope scope = upTo.map(outer::at).orElse(outer);
+    // A view's start may expire, and its table must still be open to ALTER TABLE.
+    Optional<CatalogSnapshot> after =
+        outer.reader() instanceof Reader.Nobody
+            ? Optional.empty()
+            : reference.changesAfter().flatMap(clause -> snapshot(clause, outer));
+    ChangeRange range = new ChangeRange(context, name, after, scope);
+    Opener feed =
+        (entry, unused, visible) -> {
+          ChangeFeed changes = range.feedOf(entry);
+          return relations.changes(
+              changes, seen(changes.columns(), visible), scope.table(context, entry));
+        };
+    if (scope.bindings().isEmpty()) {
+      return remembered(name, range.find(), scope, feed);
+    }
+    View.Binding binding =
+        Optional.ofNullable(scope.bindings().get().get(name.parts()))
+            .orElseThrow(() -> Names.missing(name));
+    return bound(name, binding, scope, upTo.isPresent(), feed);
   }
 
   /** While a statement is only described, its parameters are NULL, and the present has to do. */
@@ -157,8 +199,8 @@ final class Resolver {
                 : Versions.of(context, clause.unit(), value));
   }
 
-  private Relations.Relation remembered(Name name, Entry entry, Scope scope) {
-    Relations.Relation relation = relation(entry, scope, Optional.empty());
+  private Relations.Relation remembered(Name name, Entry entry, Scope scope, Opener opener) {
+    Relations.Relation relation = opener.open(entry, scope, Optional.empty());
     Map<Integer, String> columns = new LinkedHashMap<>();
     if (entry.kind() == Entry.Kind.TABLE) {
       scope
@@ -178,7 +220,8 @@ final class Resolver {
     return relation.knownAs(schema, name.last());
   }
 
-  private Relations.Relation bound(Name name, View.Binding binding, Scope scope, boolean travels) {
+  private Relations.Relation bound(
+      Name name, View.Binding binding, Scope scope, boolean travels, Opener opener) {
     Entry entry =
         scope
             .namespace(context)
@@ -190,7 +233,7 @@ final class Resolver {
                         .map(past -> Versions.missingAt(name, past))
                         .orElseGet(() -> Names.missing(name)));
     Relations.Relation relation =
-        relation(entry, scope, travels ? Optional.empty() : Optional.of(binding.columns()));
+        opener.open(entry, scope, travels ? Optional.empty() : Optional.of(binding.columns()));
     // Without this, the column's name could come to mean one of another table.
     Optional<String> missing =
         binding.missing(
@@ -221,7 +264,6 @@ final class Resolver {
         .orElseThrow(() -> Names.missing(name));
   }
 
-  /** {@code visible} limits the columns to those that a view saw, under the names that it knew. */
   private Relations.Relation relation(
       Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
     scope.reader().admit(context, entry);
@@ -232,19 +274,7 @@ final class Resolver {
           .orElse(view);
     }
     Table table = scope.table(context, entry);
-    List<TableColumn> columns = table.definition().columns();
-    if (visible.isPresent()) {
-      Map<Integer, TableColumn> byId =
-          columns.stream().collect(Collectors.toMap(TableColumn::id, column -> column));
-      columns =
-          visible.get().entrySet().stream()
-              .flatMap(
-                  seen ->
-                      Stream.ofNullable(byId.get(seen.getKey()))
-                          .map(column -> column.named(seen.getValue())))
-              .toList();
-    }
-    List<TableColumn> read = columns;
+    List<TableColumn> read = seen(table.definition().columns(), visible);
     Supplier<Relations.Relation> fresh = () -> relations.table(table, read, false).relation();
     // Each mention prunes for itself, unless there is nothing to prune.
     return table.dataFileCount() > 1
@@ -252,6 +282,21 @@ final class Resolver {
         : shared.computeIfAbsent(
             List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), read),
             unused -> fresh.get());
+  }
+
+  private static List<TableColumn> seen(
+      List<TableColumn> columns, Optional<Map<Integer, String>> visible) {
+    if (visible.isEmpty()) {
+      return columns;
+    }
+    Map<Integer, TableColumn> byId =
+        columns.stream().collect(Collectors.toMap(TableColumn::id, column -> column));
+    return visible.get().entrySet().stream()
+        .flatMap(
+            seen ->
+                Stream.ofNullable(byId.get(seen.getKey()))
+                    .map(column -> column.named(seen.getValue())))
+        .toList();
   }
 
   private View definition(Entry view, Scope scope) {

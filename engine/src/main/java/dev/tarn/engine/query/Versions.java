@@ -114,6 +114,13 @@ public final class Versions {
    */
   public static Entry find(Context context, Name name, CatalogSnapshot past) {
     Optional<Entry> now = context.names().find(name);
+    requireHistory(name, now);
+    return now.flatMap(entry -> past.live(entry.id()))
+        .or(() -> new Names(context, past).find(name))
+        .orElseThrow(() -> missingAt(name, past));
+  }
+
+  static void requireHistory(Name name, Optional<Entry> now) {
     if (now.filter(entry -> entry.parent().equals(TemporaryObjects.SCHEMA)).isPresent()) {
       throw new TarnException(
               ErrorCode.NOT_SUPPORTED,
@@ -122,9 +129,6 @@ public final class Versions {
               name.text())
           .at(name.position());
     }
-    return now.flatMap(entry -> past.live(entry.id()))
-        .or(() -> new Names(context, past).find(name))
-        .orElseThrow(() -> missingAt(name, past));
   }
 
   static TarnException missingAt(Name name, CatalogSnapshot past) {

@@ -93,9 +93,15 @@ public final class Manifests {
   }
 
   public List<DataFile> dataFiles(TableMetadata metadata, Snapshot snapshot) {
+    return dataFiles(
+        metadata,
+        documents.parsing(snapshot.manifestListLocation(), () -> snapshot.dataManifests(io)));
+  }
+
+  public List<DataFile> dataFiles(TableMetadata metadata, List<ManifestFile> list) {
     return files(
         metadata,
-        documents.parsing(snapshot.manifestListLocation(), () -> snapshot.dataManifests(io)),
+        list,
         DataFile.class,
         (manifest, specs) -> ManifestFiles.read(manifest, io, specs));
   }

@@ -117,7 +117,7 @@ public final class ScanBuilder {
       for (Map.Entry<ScanFiles.Group, List<LiveFile>> group : groups.entrySet()) {
         reads.add(
             new Select(reader, fetched, group.getKey(), group.getValue())
-                .sql(demand, handle, offset));
+                .sql(demand, handle, offset, deleted));
         offset += group.getValue().size();
       }
       if (!sources.tail().isEmpty()) {
@@ -226,7 +226,7 @@ public final class ScanBuilder {
       this.files = files;
     }
 
-    String sql(Demand demand, long handle, long offset) {
+    String sql(Demand demand, long handle, long offset, Map<String, RoaringBitmap> deleted) {
       FileReads.Read read =
           reader.read(
               group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
@@ -248,6 +248,7 @@ public final class ScanBuilder {
           new EqualityDeletes(metadata, files.get(0).equalityDeletes())
               .conditions(read, reader, fetched);
       if (group.hasDeletedRows()) {
+        RowRanges.condition(files, deleted).ifPresent(conditions::add);
         conditions.add(ScanFunctions.liveSql(handle, offset));
       }
       return "SELECT "

@@ -22,8 +22,10 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
 
 /** The changes of table metadata for which Iceberg's builder has no method, made on its JSON. */
@@ -129,6 +131,24 @@ public final class MetadataEdits {
     return dropped.isEmpty()
         ? metadata
         : WITH_SOURCES.get(metadata, unused -> withColumns(metadata, dropped));
+  }
+
+  /**
+   * Metadata for reading a version's files as other fields of the same table. Nothing writes it.
+   */
+  public static TableMetadata readingAs(TableMetadata version, List<Types.NestedField> fields) {
+    // Ids that nothing has. The parser holds only the default spec and order to the current schema.
+    int fresh = Integer.MAX_VALUE;
+    ObjectNode json = json(version).put("current-schema-id", fresh).put("default-spec-id", fresh);
+    JsonNode schema = JsonUtil.parse(SchemaParser.toJson(new Schema(fresh, fields)), node -> node);
+    json.withArray("schemas").add(schema);
+    json.withArray("partition-specs").addObject().put("spec-id", fresh).putArray("fields");
+    json.put("default-sort-order-id", 0)
+        .putArray("sort-orders")
+        .addObject()
+        .put("order-id", 0)
+        .putArray("fields");
+    return parse(version, json);
   }
 
   private static TableMetadata withColumns(TableMetadata metadata, Set<Integer> dropped) {

@@ -22,6 +22,10 @@ public record TailRow(long commit, int position, Cells cells) {
     return PREFIX + commit;
   }
 
+  public static long commitOf(String source) {
+    return Long.parseLong(source.substring(PREFIX.length()));
+  }
+
   public String source() {
     return sourceOf(commit);
   }

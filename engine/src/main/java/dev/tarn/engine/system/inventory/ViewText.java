@@ -7,11 +7,13 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.table.View;
+import dev.tarn.table.changes.ChangeFeed;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +37,12 @@ record ViewText(Context context, Relations relations, View view) {
     while (next < tokens.size()) {
       Token token = tokens.get(next++);
       TableReference reference = stale.get(token.start());
-      if (reference != null) {
+      if (reference != null && reference.changesAfter().isPresent()) {
+        List<Token> arguments =
+            new TokenCursor(tokens.subList(next, tokens.size())).parenthesized();
+        replaceCall(reference, arguments, query);
+        next += arguments.size() + 2;
+      } else if (reference != null) {
         replace(reference, query);
         next += 2 * (reference.name().size() - 1);
       } else {
@@ -91,6 +98,22 @@ record ViewText(Context context, Relations relations, View view) {
             .orElse(read.qualifiedName()));
     if (reference.alias().name().isEmpty()) {
       query.sql("AS " + Identifiers.quote(reference.name().get(reference.name().size() - 1)));
+    }
+  }
+
+  private void replaceCall(TableReference reference, List<Token> arguments, Fragment query) {
+    View.Binding binding = binding(reference.name());
+    Relation read = read(binding);
+    Optional<String> columns = selection(read, binding).filter(unused -> reference.at().isEmpty());
+    List<Token> versions =
+        arguments.subList(new TokenCursor(arguments).until(",").size(), arguments.size());
+    columns.ifPresent(
+        known ->
+            query.sql(
+                "(SELECT %s, %s, %s FROM".formatted(known, ChangeFeed.COMMIT, ChangeFeed.CHANGE)));
+    query.sql(TableReference.CHANGES + "(").string(read.qualifiedName()).add(versions).sql(")");
+    if (columns.isPresent()) {
+      query.sql(reference.alias().name().isEmpty() ? ") AS " + TableReference.CHANGES : ")");
     }
   }
 

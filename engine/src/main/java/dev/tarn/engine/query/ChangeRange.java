@@ -1,0 +1,62 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Entry;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.Table;
+import dev.tarn.table.changes.ChangeFeed;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The commits that a call of {@code table_changes} asks about.
+ *
+ * @param after absent for a query that is only bound, and will not run
+ * @param scope as of the last of them
+ */
+record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, Scope scope) {
+  /** The table that has the name now, or else the one that had it at the range's end or start. */
+  Entry find() {
+    Optional<Entry> now = context.names().find(name);
+    Versions.requireHistory(name, now);
+    return Stream.<Supplier<Optional<Entry>>>of(
+            () -> now, () -> namedAt(scope.past()), () -> namedAt(after))
+        .flatMap(
+            named ->
+                named.get().flatMap(entry -> scope.namespace(context).entry(entry.id())).stream())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                scope
+                    .past()
+                    .map(past -> Versions.missingAt(name, past))
+                    .orElseGet(() -> Names.missing(name)));
+  }
+
+  private Optional<Entry> namedAt(Optional<CatalogSnapshot> past) {
+    return past.flatMap(snapshot -> new Names(context, snapshot).find(name));
+  }
+
+  /** The feed, if the table's rows may be read. */
+  ChangeFeed feedOf(Entry entry) {
+    scope.reader().admit(context, entry);
+    Table table = scope.table(context, Names.ofKind(entry, Entry.Kind.TABLE));
+    CatalogSnapshot upTo = scope.past().orElseGet(() -> context.transaction().snapshot());
+    CatalogSnapshot start = after.orElse(upTo);
+    if (!upTo.reaches(start)) {
+      throw new TarnException(
+              ErrorCode.INVALID_PARAMETER_VALUE,
+              "commit %d is not in the past of commit %d",
+              start.commit().value(),
+              upTo.commit().value())
+          .withHint("Changes run from an earlier version to a later one of the same line.")
+          .at(name.position());
+    }
+    return new ChangeFeed(context.lake().warehouse(), table, start, upTo);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.tarn.table.changes;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.common.Column;
+import dev.tarn.common.SqlType;
+import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.plan.Demand;
+import dev.tarn.table.Table;
+import dev.tarn.table.Warehouse;
+import dev.tarn.table.schema.TableColumn;
+import java.util.List;
+
+/**
+ * What some commits did to a table's rows. A commit's changes are the difference between the rows
+ * before it and after it, as multisets and under one set of columns. So rows that were only moved
+ * or written again cancel, and a table that does not exist has no rows.
+ */
+public final class ChangeFeed {
+  /** The column with the commit that made a change. */
+  public static final String COMMIT = "_commit";
+
+  /** The column that says insert, delete, update_before or update_after. */
+  public static final String CHANGE = "_change";
+
+  /** What follows the table's columns. */
+  public static final List<Column> OWN_COLUMNS =
+      List.of(new Column(COMMIT, SqlType.Simple.BIGINT), new Column(CHANGE, SqlType.Simple.TEXT));
+
+  private final Warehouse warehouse;
+  private final ObjectId table;
+  private final CatalogSnapshot after;
+  private final CatalogSnapshot upTo;
+  private final Shape shape;
+
+  /**
+   * The changes of the commits that lead from one snapshot to another. The caller keeps them from
+   * expiring while it reads.
+   *
+   * @param shown the version whose columns and primary key the rows are read under
+   * @param after an ancestor of {@code upTo}, or the same
+   */
+  public ChangeFeed(Warehouse warehouse, Table shown, CatalogSnapshot after, CatalogSnapshot upTo) {
+    if (!upTo.reaches(after)) {
+      throw new IllegalArgumentException(after.commit() + " does not lead to " + upTo.commit());
+    }
+    this.warehouse = warehouse;
+    this.table = shown.entry().id();
+    this.after = after;
+    this.upTo = upTo;
+    Shape widest = Shape.of(shown.metadata());
+    for (Entry replaced : upTo.revisions(table).replacedAfter(after.commit())) {
+      widest = widest.holding(warehouse.metadata(replaced.version()));
+    }
+    this.shape = widest;
+  }
+
+  /** The table's columns. One that a commit here replaced by a narrower keeps its wider type. */
+  public List<TableColumn> columns() {
+    return shape.columns();
+  }
+
+  /**
+   * Finds the changed rows, and gives SQL for them that this session can run. What grows with the
+   * number of commits goes into its temporary tables, which spill.
+   *
+   * @param shown some of {@link #columns}, possibly under other names, which {@code demand} uses
+   */
+  public ChangedRows open(DuckSession session, List<TableColumn> shown, Demand demand) {
+    Stage stage = new Stage(session, shape);
+    CommitWalk walk = new CommitWalk(warehouse, session, table, after.entry(table), stage::add);
+    upTo.revisions(table).forEachAfter(after.commit(), walk::step);
+    walk.finish();
+    stage.finish();
+    return new ChangedRows(warehouse, session, shape, stage, shown, demand);
+  }
+}

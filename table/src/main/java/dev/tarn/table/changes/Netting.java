@@ -1,0 +1,98 @@
+package dev.tarn.table.changes;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
+import dev.tarn.duck.DuckTypes;
+import dev.tarn.table.schema.IcebergTypes;
+import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * SQL that turns added and removed rows into a feed's. Its input has every column of the shape,
+ * under {@link #nameOf}, and {@link Stage#TAGS}.
+ *
+ * @param shown the columns of the result, before the feed's own
+ */
+record Netting(Shape shape, List<TableColumn> shown) {
+  private static final String PLAIN = "CASE WHEN sign > 0 THEN 'insert' ELSE 'delete' END";
+
+  private static final String PAIRED =
+      "CASE WHEN NOT paired THEN "
+          + PLAIN
+          + " WHEN sign > 0 THEN 'update_after' ELSE 'update_before' END";
+
+  static String nameOf(TableColumn column) {
+    return "c" + column.id();
+  }
+
+  /** A scan gives text for a column that it cannot read, and fails if that is used. */
+  static String typeOf(TableColumn column) {
+    return column.type() instanceof SqlType.Other ? "VARCHAR" : DuckTypes.sql(column.type());
+  }
+
+  /** For the rows of commits that only add or only remove. */
+  String asTheyAre(String rows) {
+    return select(PLAIN, rows);
+  }
+
+  /** Cancels a commit's equal rows, and pairs those that are left by their key. */
+  String netted(String rows) {
+    String left =
+        "SELECT * EXCLUDE (paired) FROM (" + pairedBy(shape.columns(), rows) + ") WHERE NOT paired";
+    return shape.key().isEmpty()
+        ? select(PLAIN, left)
+        : select(PAIRED, pairedBy(shape.key(), left));
+  }
+
+  /**
+   * Adds the column {@code paired}. Of a commit's rows that agree in these columns, it is true for
+   * as many added ones as removed ones, and for as many as can be.
+   */
+  private static String pairedBy(List<TableColumn> columns, String rows) {
+    return """
+        SELECT * EXCLUDE (place, total, removed),
+          CASE WHEN sign < 0 THEN place <= total - removed ELSE place - removed <= removed END AS paired
+        FROM (
+          SELECT *, row_number() OVER alike AS place, count(*) OVER alike AS total, count(*) FILTER (sign < 0) OVER alike AS removed
+          FROM (%s)
+          WINDOW alike AS (PARTITION BY commit_id, %s ORDER BY sign ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"""
+        .formatted(rows, columns.stream().map(Netting::identity).collect(joining(", ")));
+  }
+
+  /** What tells two values apart. To a comparison, -0 is 0, and a variant's 1 may be its 1.0. */
+  private static String identity(TableColumn column) {
+    String value = nameOf(column);
+    if (column.type() == SqlType.Simple.VARIANT) {
+      return "CAST(CAST(" + value + " AS JSON) AS VARCHAR), variant_typeof(" + value + ")";
+    }
+    return hasFloat(column.type()) ? "CAST(" + value + " AS VARCHAR)" : value;
+  }
+
+  private static boolean hasFloat(SqlType type) {
+    return type == SqlType.Simple.REAL
+        || type == SqlType.Simple.DOUBLE
+        || IcebergTypes.parts(type).stream().anyMatch(Netting::hasFloat);
+  }
+
+  String none() {
+    return select(
+        PLAIN,
+        shape.columns().stream()
+            .map(column -> "CAST(NULL AS " + typeOf(column) + ") AS " + nameOf(column))
+            .collect(
+                joining(
+                    ", ", "SELECT ", ", CAST(0 AS BIGINT) AS commit_id, 0 AS sign WHERE false")));
+  }
+
+  private String select(String change, String rows) {
+    List<String> outputs = new ArrayList<>();
+    shown.forEach(
+        column -> outputs.add("r." + nameOf(column) + " AS " + Quoting.identifier(column.name())));
+    outputs.add("r.commit_id AS " + ChangeFeed.COMMIT);
+    outputs.add(change + " AS " + ChangeFeed.CHANGE);
+    return "SELECT " + String.join(", ", outputs) + " FROM (" + rows + ") r";
+  }
+}
