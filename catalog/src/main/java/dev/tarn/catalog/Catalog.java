@@ -2,6 +2,10 @@ package dev.tarn.catalog;
 
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.retention.Derivatives;
+import dev.tarn.catalog.retention.Readers;
+import dev.tarn.catalog.retention.Retention;
+import dev.tarn.catalog.retention.Timing;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -17,16 +21,20 @@ public final class Catalog implements AutoCloseable {
   private final Sql sql;
   private final Clock clock;
   private final AccessStore access;
+  private final Timing timing;
+  private final Readers readers;
   private final Snapshots snapshots;
   private final CommitWriter writer;
   private final ObjectIds objectIds;
 
-  private Catalog(Database database, Clock clock) {
+  private Catalog(Database database, Clock clock, Timing timing) {
+    this.timing = timing;
+    this.readers = new Readers(database, clock, timing);
     this.database = database;
     this.sql = database.reader();
     this.clock = clock;
     this.objectIds = new ObjectIds(database);
-    this.snapshots = new Snapshots(database);
+    this.snapshots = new Snapshots(database, readers.reader());
     this.access = new AccessStore(database);
     this.writer = new CommitWriter(database, snapshots, clock);
   }
@@ -38,8 +46,12 @@ public final class Catalog implements AutoCloseable {
 
   /** Opens the lake in a database, founding one if there is none. Closing closes the database. */
   public static Catalog open(Database database, Clock clock) {
+    return open(database, clock, Timing.DEFAULT);
+  }
+
+  public static Catalog open(Database database, Clock clock, Timing timing) {
     Migrations.apply(database, clock.instant(), Role.FOUNDER);
-    return new Catalog(database, clock);
+    return new Catalog(database, clock, timing);
   }
 
   /** What time it is for this lake. */
@@ -69,7 +81,7 @@ public final class Catalog implements AutoCloseable {
   }
 
   public Tails tails() {
-    return new Tails(database);
+    return new Tails(database, readers.reader());
   }
 
   public Receipts receipts() {
@@ -96,13 +108,33 @@ public final class Catalog implements AutoCloseable {
     return new Stagings(database, clock);
   }
 
+  public Readers readers() {
+    return readers;
+  }
+
+  public History history() {
+    return new History(readers.reader(), snapshots);
+  }
+
+  public Derivatives derivatives() {
+    return new Derivatives(database);
+  }
+
+  public Retention retention() {
+    return new Retention(database, readers, clock, timing);
+  }
+
+  /**
+   * For a commit that a ref showed during a {@link Reading}. Any other goes through {@link
+   * #history}.
+   */
   public CatalogSnapshot at(CommitId commit) {
     return snapshots.at(commit);
   }
 
   /** Publishes changes to any number of objects, all or none. Nothing else writes a commit. */
   public CommitOutcome commit(CommitRequest request) {
-    return writer.commit(request);
+    return readers.settling(request.operation(), () -> writer.commit(request));
   }
 
   /** An id that no object has had. */
@@ -140,31 +172,6 @@ public final class Catalog implements AutoCloseable {
     } while (page.size() == PAGE);
   }
 
-  /** Visits every entry that any commit of any branch has, in bounded memory. */
-  public void forEachEntry(Consumer<Entry> action) {
-    record Keyed(List<Long> key, Entry entry) {}
-    List<Long> after = List.of(0L, 0L, 0L);
-    List<Keyed> page;
-    do {
-      page =
-          sql.list(
-              "SELECT * FROM entries WHERE (branch_id, object_id, from_commit) > (?, ?, ?) ORDER BY branch_id, object_id, from_commit LIMIT "
-                  + PAGE,
-              row ->
-                  new Keyed(
-                      List.of(
-                          row.getLong("branch_id"),
-                          row.getLong("object_id"),
-                          row.getLong("from_commit")),
-                      StoredNamespace.readEntry(row)),
-              after.toArray());
-      for (Keyed keyed : page) {
-        action.accept(keyed.entry());
-        after = keyed.key();
-      }
-    } while (page.size() == PAGE);
-  }
-
   /** Throws unless the metadata database answers now. Unlike a read, it waits for no restart. */
   public void ping() {
     database.ping();
@@ -177,6 +184,7 @@ public final class Catalog implements AutoCloseable {
 
   @Override
   public void close() {
+    readers.close();
     database.close();
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The lake as of one commit. That never changes, so it remembers what it has looked up. */
@@ -28,13 +29,42 @@ public final class CatalogSnapshot implements Namespace {
   private final StoredNamespace stored;
   private final Map<Object, Optional<Entry>> lookups = new ConcurrentHashMap<>();
 
+  /** For a past commit: where each object is read, which throws if it has expired. */
+  private final Optional<Function<ObjectId, CatalogSnapshot>> guard;
+
   private record Name(ObjectId parent, String name) {}
 
   CatalogSnapshot(Snapshots snapshots, Sql sql, Lineage lineage) {
+    this(snapshots, sql, lineage, Optional.empty());
+  }
+
+  private CatalogSnapshot(
+      Snapshots snapshots,
+      Sql sql,
+      Lineage lineage,
+      Optional<Function<ObjectId, CatalogSnapshot>> guard) {
+    this.guard = guard;
     this.snapshots = snapshots;
     this.sql = sql;
     this.lineage = lineage;
     this.stored = new StoredNamespace(sql, lineage);
+  }
+
+  CatalogSnapshot guardedBy(Function<ObjectId, CatalogSnapshot> standIn) {
+    return new CatalogSnapshot(snapshots, sql, lineage, Optional.of(standIn));
+  }
+
+  boolean isGuarded() {
+    return guard.isPresent();
+  }
+
+  /** The rows of an expired version may be gone, in which case a lookup has found an older one. */
+  private Entry vetted(Entry found) {
+    return guard.isEmpty() ? found : entry(found.id()).orElseThrow();
+  }
+
+  private List<Entry> vetted(List<Entry> found) {
+    return guard.isEmpty() ? found : found.stream().map(this::vetted).toList();
   }
 
   public CommitId commit() {
@@ -66,12 +96,14 @@ public final class CatalogSnapshot implements Namespace {
 
   @Override
   public Optional<Entry> entry(ObjectId id) {
-    return remembered(id, () -> stored.entry(id));
+    return guard.isPresent()
+        ? guard.get().apply(id).entry(id)
+        : remembered(id, () -> stored.entry(id));
   }
 
   @Override
   public Optional<Entry> find(ObjectId parent, String name) {
-    return remembered(new Name(parent, name), () -> stored.find(parent, name));
+    return remembered(new Name(parent, name), () -> stored.find(parent, name)).map(this::vetted);
   }
 
   private Optional<Entry> remembered(Object question, Supplier<Optional<Entry>> lookup) {
@@ -95,22 +127,22 @@ public final class CatalogSnapshot implements Namespace {
 
   @Override
   public List<Entry> all() {
-    return stored.all();
+    return vetted(stored.all());
   }
 
   @Override
   public List<Entry> children(ObjectId parent) {
-    return stored.children(parent);
+    return vetted(stored.children(parent));
   }
 
   /** A page of a parent's live objects of one kind, in the order of their names' UTF-8 bytes. */
   public List<Entry> children(ObjectId parent, Entry.Kind kind, String afterName, int limit) {
-    return stored.children(parent, kind, afterName, limit);
+    return vetted(stored.children(parent, kind, afterName, limit));
   }
 
   @Override
   public List<Entry> dependents(ObjectId id) {
-    return stored.dependents(id);
+    return vetted(stored.dependents(id));
   }
 
   /** The commits that led here and changed the object, newest first. */
@@ -126,7 +158,41 @@ public final class CatalogSnapshot implements Namespace {
     return new Revisions(sql, lineage, id);
   }
 
-  /** The lake as it was at a time, going back from this commit. */
+  /** The commit that made the object's entry. */
+  Optional<CommitId> changedAt(ObjectId id) {
+    return lineage.segments().stream()
+        .flatMap(
+            segment ->
+                sql
+                    .list(
+                        "SELECT from_commit FROM entries WHERE branch_id = ? AND object_id = ? AND from_commit <= ? ORDER BY from_commit DESC LIMIT 1",
+                        row -> new CommitId(row.getLong(1)),
+                        segment.branch().value(),
+                        id.value(),
+                        segment.last())
+                    .stream())
+        .findFirst();
+  }
+
+  /** Whether a commit that led here from an ancestor may have come before a time, and be gone. */
+  boolean isBrokenAfter(CommitId ancestor, Instant time) {
+    long at = sql.number("SELECT committed_at FROM commits WHERE id = ?", ancestor.value());
+    Segment next = lineage.own();
+    for (Segment segment : lineage.segments()) {
+      next = segment.last() > ancestor.value() ? segment : next;
+    }
+    return at < Sql.micros(time)
+        && sql.number(
+                "SELECT parent_id FROM commits WHERE branch_id = ? AND committed_at > ? ORDER BY committed_at LIMIT 1",
+                next.branch().value(),
+                at)
+            != ancestor.value();
+  }
+
+  /**
+   * The last commit at or before a time that led here and has a row. Users go through {@link
+   * History}.
+   */
   public CatalogSnapshot asOf(Instant time) {
     long micros = Sql.micros(time);
     for (Segment segment : lineage.segments()) {

@@ -12,7 +12,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ public final class Database implements AutoCloseable {
   private final Store store;
   private final Connections connections;
   private final Clock clock;
+  private final AtomicLong doubts = new AtomicLong();
 
   /** A transaction failed after its COMMIT was sent, so it may or may not have been applied. */
   static final class DoubtfulCommit extends RuntimeException {
@@ -84,6 +87,37 @@ public final class Database implements AutoCloseable {
   }
 
   /**
+   * A query's rows, if {@code proof} finds a row for its key just after. They share a round trip.
+   */
+  public <T> Optional<List<T>> listIfThen(
+      String proof,
+      String key,
+      String sql,
+      Sql.RowReader<T> reader,
+      @Nullable Object... parameters) {
+    return connections.read(
+        link -> {
+          List<T> values = new ArrayList<>();
+          AtomicBoolean proved = new AtomicBoolean();
+          link.run(
+              List.of(
+                  Step.query(sql, row -> values.add(reader.read(row)), parameters),
+                  Step.query(proof, row -> proved.set(true), key)));
+          return proved.get() ? Optional.of(values) : Optional.empty();
+        });
+  }
+
+  /** Runs a statement that needs no lock, without waiting for an outage to end. */
+  public void tryOnce(String sql, @Nullable Object... parameters) {
+    connections.probe(Step.update(sql, parameters));
+  }
+
+  /** How many transactions have failed at their COMMIT, and so may have been applied. */
+  public long doubts() {
+    return doubts.get();
+  }
+
+  /**
    * Runs work in one durable transaction under the lake's write lock. An exception rolls it back.
    * The work may run several times, and is applied once.
    */
@@ -107,6 +141,9 @@ public final class Database implements AutoCloseable {
               transaction.update("COMMIT");
               return result;
             } catch (StoreException fault) {
+              if (doubtful.get()) {
+                doubts.incrementAndGet();
+              }
               throw fault;
             } catch (RuntimeException refusal) {
               transaction.rollBack();

@@ -1,5 +1,7 @@
 package dev.tarn.catalog;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Locale;
 
 /**
@@ -32,6 +34,11 @@ public record Entry(
     public String noun() {
       return name().toLowerCase(Locale.ROOT);
     }
+  }
+
+  /** Reads a row of {@code entries}. */
+  public static Entry read(ResultSet row) throws SQLException {
+    return StoredNamespace.readEntry(row);
   }
 
   public boolean live() {

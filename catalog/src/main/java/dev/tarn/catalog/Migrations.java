@@ -110,7 +110,7 @@ final class Migrations {
   }
 
   private static List<String> statements(int version) {
-    return Stream.of("lake", "access", "rest", "upkeep")
+    return Stream.of("lake", "access", "rest", "upkeep", "cleanup")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
         .toList();

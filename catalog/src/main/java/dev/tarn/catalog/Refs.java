@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.catalog.access.Ownership;
+import dev.tarn.catalog.retention.Pin;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.sql.ResultSet;
@@ -69,17 +70,23 @@ public final class Refs {
     return database.write(sql -> insert(sql, name, null, at, author));
   }
 
-  /** Takes the name away. The commits stay, for the branches and tags that still see them. */
+  /** Takes the name away. What only it showed expires after the retention period. */
   public void drop(Ref ref) {
     if (ref.name().equals(Ref.MAIN)) {
       throw new TarnException(ErrorCode.WRONG_STATE, "branch \"main\" cannot be dropped");
     }
-    database
-        .reader()
-        .update(
-            "DELETE FROM refs WHERE name = ? AND created_at = ?",
-            ref.name(),
-            Sql.micros(ref.createdAt()));
+    database.write(
+        sql -> {
+          int found =
+              sql.update(
+                  "DELETE FROM refs WHERE name = ? AND created_at = ?",
+                  ref.name(),
+                  Sql.micros(ref.createdAt()));
+          if (found > 0) {
+            Pin.release(sql, ref.isTag() ? Pin.TAG : Pin.BRANCH, ref.name(), clock.instant());
+          }
+          return found;
+        });
   }
 
   private boolean insert(
@@ -95,6 +102,13 @@ public final class Refs {
                 Sql.micros(now))
             == 1;
     if (inserted) {
+      new Pin(
+              branch == null ? Pin.TAG : Pin.BRANCH,
+              name,
+              at.commit(),
+              at.branch(),
+              Optional.ofNullable(branch).map(BranchId::new))
+          .add(sql);
       Ownership.recordRef(
           sql,
           new Ref(name, Optional.ofNullable(branch).map(BranchId::new), at.commit(), author, now),

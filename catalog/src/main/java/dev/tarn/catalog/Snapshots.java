@@ -3,8 +3,7 @@ package dev.tarn.catalog;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Lineage.Segment;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
+import dev.tarn.catalog.retention.Expiry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,13 +15,15 @@ final class Snapshots {
   private static final int KEPT_BRANCHES = 1024;
 
   private final Database database;
+  private final Sql leased;
   private final Cache<Key, CatalogSnapshot> byCommit = cache(KEPT_COMMITS);
   private final Cache<Key, Lineage> byBranch = cache(KEPT_BRANCHES);
 
   /** A database that was put back from a copy gives out the same ids again. */
   private record Key(long epoch, long id) {}
 
-  Snapshots(Database database) {
+  Snapshots(Database database, Sql leased) {
+    this.leased = leased;
     this.database = database;
   }
 
@@ -40,7 +41,7 @@ final class Snapshots {
     Lineage lineage = headOf(database.reader(), branch).orElseThrow();
     return byCommit.get(
         key(commit.value()),
-        unused -> new CatalogSnapshot(this, database.reader(), lineage.upTo(commit.value())));
+        unused -> new CatalogSnapshot(this, leased, lineage.upTo(commit.value())));
   }
 
   /** Spares a later {@link #at(CommitId)} its query. */
@@ -81,10 +82,7 @@ final class Snapshots {
             "SELECT branch_id FROM commits WHERE id = ?",
             row -> new BranchId(row.getLong(1)),
             commit)
-        .orElseThrow(
-            () ->
-                new TarnException(ErrorCode.UNKNOWN_VERSION, "commit %d does not exist", commit)
-                    .withHint("sys.commits lists the commits."));
+        .orElseThrow(() -> new Expiry(sql).missing(new CommitId(commit)));
   }
 
   private Key key(long id) {

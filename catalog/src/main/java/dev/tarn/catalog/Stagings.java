@@ -55,6 +55,16 @@ public final class Stagings {
             oldest());
   }
 
+  /** The folders that may still become a table's. */
+  public List<String> folders() {
+    return database
+        .reader()
+        .list(
+            "SELECT location FROM stagings WHERE created_at >= ?",
+            row -> row.getString(1),
+            oldest());
+  }
+
   /** Uses a staging up. The commit is rejected if another did first. */
   public Attachment consuming(Staging staging) {
     return new Attachment() {

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -189,6 +190,7 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
         .toList();
   }
 
+  // A name may outlast the entries of a table that has expired. CatalogSnapshot refuses those.
   static Entry readEntry(ResultSet row) throws SQLException {
     return new Entry(
         new ObjectId(row.getLong("object_id")),
@@ -197,6 +199,6 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
         row.getString("name"),
         row.getString("version"),
         row.getInt("dropped") != 0,
-        TailRef.parse(row.getString("tail")));
+        TailRef.parse(Objects.requireNonNullElse(row.getString("tail"), "")));
   }
 }

@@ -34,9 +34,9 @@ public final class Tails {
    */
   public record Interim(boolean changed, boolean replaced, boolean addedRows, boolean moved) {}
 
-  Tails(Database database) {
+  Tails(Database database, Sql leased) {
     this.database = database;
-    this.sql = database.reader();
+    this.sql = leased;
   }
 
   /** A commit's number names the same piece only for as long as this stays the same. */

@@ -173,7 +173,7 @@ public final class Session implements AutoCloseable {
     if (state.changeCount() > before && !command.endsFailure()) {
       state.record(statement.sql());
     }
-    return result;
+    return state.leased(result);
   }
 
   /**

@@ -19,6 +19,8 @@ import dev.tarn.engine.dml.UpdateOrDelete;
 import dev.tarn.engine.grants.GrantOrRevoke;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
+import dev.tarn.engine.history.RetentionCommands;
+import dev.tarn.engine.history.Vacuum;
 import dev.tarn.engine.roles.RoleCommands;
 import dev.tarn.engine.system.SystemCatalog;
 
@@ -66,6 +68,9 @@ final class StandardCommands {
     commands.register(HistoryCommands::show, "show history");
     commands.register(HistoryCommands::restore, "restore table");
     commands.register(HistoryCommands::undrop, "undrop");
+    commands.register(Vacuum::parse, "vacuum");
+    commands.register(RetentionCommands::alter, "alter system");
+    commands.register(RetentionCommands::show, "show retention");
     SystemCatalog.register(commands);
     return commands;
   }

@@ -55,7 +55,14 @@ final class Router {
     for (Route route : routes) {
       Optional<Map<String, String>> parameters = route.match(path);
       if (parameters.isPresent() && route.method().equals(request.method())) {
-        return route.handler().apply(call.apply(parameters.get()));
+        try (Call open = call.apply(parameters.get())) {
+          Response response = route.handler().apply(open);
+          // A commit has its own fence, and once it has landed, nothing may fail.
+          if (route.method().equals("GET") || route.method().equals("HEAD")) {
+            open.verify();
+          }
+          return response;
+        }
       } else if (parameters.isPresent()) {
         allowed.add(route.method());
       }

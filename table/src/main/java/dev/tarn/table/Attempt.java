@@ -8,11 +8,13 @@ import dev.tarn.catalog.CommitRequest;
 import dev.tarn.catalog.OperationId;
 import dev.tarn.table.storage.Documents;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /**
  * One try at a commit, with the files that were written for it. Closing removes them, unless it may
@@ -25,6 +27,7 @@ final class Attempt implements AutoCloseable {
   private final Warehouse warehouse;
   private final Documents.Batch documents;
   private final List<String> files = new ArrayList<>();
+  private final List<String> carried = new ArrayList<>();
   private boolean mayHaveLanded;
 
   Attempt(Warehouse warehouse) {
@@ -49,6 +52,11 @@ final class Attempt implements AutoCloseable {
   /** Learns of a file before it exists. */
   void created(String location) {
     files.add(location);
+  }
+
+  /** Learns of a new file that was written before this try, and outlasts it. */
+  void carries(String location) {
+    carried.add(location);
   }
 
   List<String> files() {
@@ -77,6 +85,14 @@ final class Attempt implements AutoCloseable {
       String message,
       List<Change> changes,
       List<Attachment> attachments) {
+    List<Attachment> guarded = new ArrayList<>(attachments);
+    List<String> named =
+        Stream.of(carried, files, documents.written().keySet())
+            .flatMap(Collection::stream)
+            .toList();
+    if (!named.isEmpty()) {
+      guarded.add(warehouse.newFiles().guarding(named));
+    }
     keep();
     CommitOutcome outcome =
         warehouse
@@ -89,7 +105,7 @@ final class Attempt implements AutoCloseable {
                     message,
                     changes,
                     documents.all(),
-                    attachments));
+                    guarded));
     mayHaveLanded = !(outcome instanceof CommitOutcome.Rejected);
     return outcome;
   }

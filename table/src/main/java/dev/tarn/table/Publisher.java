@@ -124,6 +124,7 @@ final class Publisher {
                           attempt))
               .toList();
       ViewColumns.check(warehouse, drafts, head);
+      drafts.stream().flatMap(Draft::addedFiles).forEach(attempt::carries);
       return attempt.commit(branch(), author, message, changes, attachments);
     } finally {
       mayHaveLanded = attempt.mayHaveLanded();

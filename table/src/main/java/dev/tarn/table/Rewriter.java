@@ -304,6 +304,7 @@ public final class Rewriter {
       if (plan.isEmpty()) {
         return new Try(Optional.empty(), false);
       }
+      plan.get().written().forEach(file -> attempt.carries(file.location()));
       CommitOutcome outcome =
           attempt.commit(
               branch, job.author(), job.message(), List.of(plan.get().change()), job.attachments());

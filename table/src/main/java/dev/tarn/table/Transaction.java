@@ -20,8 +20,9 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.storage.Storage;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +43,7 @@ public final class Transaction {
   private final Ref ref;
   private final CatalogSnapshot snapshot;
   private final TemporaryObjects temporary;
-  private final Set<String> written = new HashSet<>();
+  private final Map<String, Instant> written = new HashMap<>();
   private final Map<ObjectId, String> newFolders = new HashMap<>();
   private Map<ObjectId, Draft> drafts;
   private long changeCount;
@@ -208,7 +210,11 @@ public final class Transaction {
 
   private RowWriter writer(Table table) {
     requireWritable(table.entry().parent());
-    return new RowWriter(warehouse, table, written::add);
+    return new RowWriter(warehouse, table, this::noteWritten);
+  }
+
+  private void noteWritten(String location) {
+    written.putIfAbsent(location, warehouse.catalog().clock().instant());
   }
 
   private long take(RowWriter.Written rows) {
@@ -253,7 +259,7 @@ public final class Transaction {
     Transaction next = new Transaction(warehouse, other, temporary);
     next.drafts = new LinkedHashMap<>(drafts);
     next.drafts.values().removeIf(draft -> !draft.isTemporary());
-    next.written.addAll(written);
+    next.written.putAll(written);
     next.newFolders.putAll(newFolders);
     return next;
   }
@@ -284,6 +290,11 @@ public final class Transaction {
       Publisher publisher =
           new Publisher(warehouse, ref, snapshot, published, author, message, attachments);
       try {
+        published.stream()
+            .flatMap(Draft::addedFiles)
+            .flatMap(file -> Stream.ofNullable(written.get(file)))
+            .min(Comparator.naturalOrder())
+            .ifPresent(warehouse.newFiles()::requireWithinGrace);
         publisher.publish(cancellation);
       } catch (RuntimeException | Error failure) {
         if (publisher.mayHaveLanded()) {
@@ -294,7 +305,7 @@ public final class Transaction {
         throw failure;
       }
     }
-    temporary.drafts().values().stream().flatMap(Draft::addedFiles).forEach(written::add);
+    temporary.drafts().values().stream().flatMap(Draft::addedFiles).forEach(this::noteWritten);
     drafts.values().stream().flatMap(Draft::addedFiles).forEach(written::remove);
     newFolders
         .keySet()
@@ -312,7 +323,7 @@ public final class Transaction {
   /** Forgets the changes, and removes the files that only they needed. */
   public void rollback() {
     drafts = temporary.drafts();
-    warehouse.storage().discardAll(written);
+    warehouse.storage().discardAll(written.keySet());
     written.clear();
     newFolders.values().forEach(folder -> warehouse.storage().discardFolder(folder));
     newFolders.clear();

@@ -10,6 +10,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.duck.Duck;
+import dev.tarn.table.cleanup.NewFiles;
 import dev.tarn.table.scan.DeletedRows;
 import dev.tarn.table.scan.Layouts;
 import dev.tarn.table.scan.Manifests;
@@ -147,6 +148,10 @@ public final class Warehouse {
 
   Duck duck() {
     return duck;
+  }
+
+  public NewFiles newFiles() {
+    return new NewFiles(catalog, storage, documents);
   }
 
   public Documents documents() {

@@ -1,7 +1,16 @@
 package dev.tarn.table;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.TailRef;
+import dev.tarn.catalog.retention.Derivatives;
+import dev.tarn.catalog.retention.Liveness;
+import dev.tarn.catalog.retention.Moment;
+import dev.tarn.catalog.retention.Reading;
+import dev.tarn.catalog.retention.Roots;
+import dev.tarn.catalog.retention.Timeline;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -11,18 +20,22 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.ParquetTail;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.tail.RowSets;
+import dev.tarn.table.tail.TailPiece;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -32,12 +45,16 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.puffin.Puffin;
 import org.apache.iceberg.puffin.PuffinReader;
 
-/** Verifies that storage holds, intact, every file that any commit of any branch reaches. */
+/**
+ * Verifies that storage holds, intact, every file that a retained version reaches, and the catalog
+ * every piece of its tail.
+ */
 public final class WarehouseCheck {
   private final Warehouse warehouse;
   private final Set<ObjectId> tables = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
-  private final List<String> problems = new ArrayList<>();
+  private final Set<List<Object>> tails = new HashSet<>();
+  private final Set<String> problems = new LinkedHashSet<>();
 
   private WarehouseCheck(Warehouse warehouse) {
     this.warehouse = warehouse;
@@ -46,8 +63,72 @@ public final class WarehouseCheck {
   public static WarehouseCheck run(Warehouse warehouse) {
     WarehouseCheck check = new WarehouseCheck(warehouse);
     check.problems.addAll(warehouse.catalog().damage());
-    warehouse.catalog().forEachEntry(check::checkEntry);
+    // What expires while this runs must not be taken for lost.
+    try (Reading reading = warehouse.catalog().readers().begin()) {
+      warehouse.catalog().retention().leaseAll(reading);
+      check.checkRetained(warehouse.catalog().retention().roots(reading));
+      reading.verify();
+    }
     return check;
+  }
+
+  private void checkRetained(Roots roots) {
+    Liveness liveness = new Liveness(roots);
+    Map<List<Object>, List<String>> derived =
+        warehouse.catalog().derivatives().all().stream()
+            .collect(
+                groupingBy(
+                    each -> List.of(each.object(), each.version()),
+                    Collectors.mapping(Derivatives.Derivative::location, Collectors.toList())));
+    for (Timeline timeline : warehouse.catalog().retention().timelines()) {
+      Moment reclaimed = roots.of(timeline.object()).reclaimed();
+      timeline.forEach(
+          reclaimed.commit(),
+          span -> {
+            if (liveness.keepsContent(span, reclaimed)) {
+              Entry entry = span.entry();
+              checkEntry(entry);
+              checkTail(entry);
+              derived
+                  .getOrDefault(List.of(entry.id(), entry.version()), List.of())
+                  .forEach(location -> checkEntry(entry.withVersion(location)));
+            }
+          });
+    }
+  }
+
+  /** Its pieces must all be there, decode, and hold as many changes as the entry says. */
+  private void checkTail(Entry entry) {
+    TailRef tail = entry.tail();
+    if (tail.isEmpty() || !tails.add(List.of(entry.id(), tail))) {
+      return;
+    }
+    try {
+      long rows =
+          warehouse
+              .catalog()
+              .tails()
+              .chain(entry.id(), tail.after(), tail.last(), commit -> false)
+              .stream()
+              .map(TailPiece::read)
+              .mapToLong(piece -> piece.rows().size() + RowSets.count(piece.removed()))
+              .sum();
+      if (rows != tail.rows()) {
+        report(
+            entry,
+            "its tail up to commit %d has %d changes instead of %d"
+                .formatted(tail.last(), rows, tail.rows()));
+      }
+    } catch (TarnException failure) {
+      if (failure.code() != ErrorCode.DAMAGED_DATA) {
+        throw failure;
+      }
+      report(entry, String.valueOf(failure.getMessage()));
+    }
+  }
+
+  private void report(Entry entry, String problem) {
+    problems.add(entry.kind().noun() + " \"" + entry.name() + "\": " + problem);
   }
 
   public long tables() {
@@ -76,6 +157,12 @@ public final class WarehouseCheck {
 
   private void checkSnapshots(Entry entry, TableMetadata metadata) {
     FileIO io = warehouse.documents().batch();
+    metadata
+        .statisticsFiles()
+        .forEach(file -> checkStatistics(entry, file.path(), file.fileSizeInBytes()));
+    metadata
+        .partitionStatisticsFiles()
+        .forEach(file -> checkStatistics(entry, file.path(), file.fileSizeInBytes()));
     for (Snapshot snapshot : metadata.snapshots()) {
       if (checkDocument(entry, snapshot.manifestListLocation())) {
         snapshot.allManifests(io).forEach(manifest -> checkDocument(entry, manifest.path()));
@@ -85,6 +172,12 @@ public final class WarehouseCheck {
             .deleteFiles(metadata, snapshot)
             .forEach(file -> checkFile(entry, file));
       }
+    }
+  }
+
+  private void checkStatistics(Entry entry, String location, long bytes) {
+    if (seen.add(location)) {
+      attempt(entry, location, () -> Checksum.verify(warehouse.storage(), location, bytes));
     }
   }
 
@@ -184,6 +277,6 @@ public final class WarehouseCheck {
       String reason = String.valueOf(failure.getMessage());
       problem = reason.contains(file) ? reason : file + " is damaged: " + reason;
     }
-    problems.add(entry.kind().noun() + " \"" + entry.name() + "\": " + problem);
+    report(entry, problem);
   }
 }

@@ -47,8 +47,7 @@ public final class Commands {
           "refresh",
           "reindex",
           "security",
-          "unlisten",
-          "vacuum");
+          "unlisten");
 
   private static final Set<String> FOREIGN_OBJECTS =
       Set.of(
@@ -77,7 +76,6 @@ public final class Commands {
           "server",
           "statistics",
           "subscription",
-          "system",
           "tablespace",
           "trigger",
           "type",

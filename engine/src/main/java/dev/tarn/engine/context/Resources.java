@@ -86,6 +86,7 @@ public final class Resources implements AutoCloseable {
     catalog = openCatalog(options, root, inUse);
     Storage storage = new Storage(catalog, root, scratch, cache);
     closers.push(storage::close);
+    catalog.readers().renew();
     duck = starting.join();
     dialect = equip(duck, system);
     warehouse = new Warehouse(catalog, storage, scratch, duck, options.tailRows());
@@ -180,7 +181,9 @@ public final class Resources implements AutoCloseable {
       throw lostMetadata(
           root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
     }
-    return Catalog.open(database, options.wiring().clock());
+    Catalog opened = Catalog.open(database, options.wiring().clock(), options.wiring().timing());
+    closers.push(opened.readers()::close);
+    return opened;
   }
 
   private static TarnException lostMetadata(WarehouseRoot root, String database, String state) {

@@ -1,5 +1,7 @@
 package dev.tarn.engine.context;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Ref;
@@ -8,9 +10,11 @@ import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.RuleEdits;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.Result;
 import dev.tarn.engine.TransactionStatus;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.table.TemporaryObjects;
@@ -36,6 +40,7 @@ public final class SessionState implements AutoCloseable {
   private final StringBuilder message = new StringBuilder();
   private final String firstRef;
   private final List<String> createdRefs = new ArrayList<>();
+  private final OpenResults results = new OpenResults();
   private String userName;
   private Map<String, String> facts = Map.of();
   private RuleEdits ruleEdits = RuleEdits.NONE;
@@ -46,6 +51,7 @@ public final class SessionState implements AutoCloseable {
   private Settings settings;
   private TransactionStatus status = TransactionStatus.IDLE;
   private @Nullable Transaction transaction;
+  private @Nullable Reading reading;
   private @Nullable Instant startedAt;
 
   private record Savepoint(
@@ -116,9 +122,41 @@ public final class SessionState implements AutoCloseable {
   /** The current transaction. Its snapshot is taken when a statement first needs one. */
   public Transaction transaction() {
     if (transaction == null) {
-      transaction = new Transaction(lake.warehouse(), currentRef(), temporary);
+      Ref head = leasedRef();
+      // A lease that turns out to have lapsed costs nothing before the first read.
+      transaction =
+          new Transaction(lake.warehouse(), reading().isLeased() ? head : leasedRef(), temporary);
     }
+    reading().verify();
     return transaction;
+  }
+
+  private Ref leasedRef() {
+    endReading();
+    reading = lake.catalog().readers().begin();
+    Ref head = currentRef();
+    reading().startAt(head.commit());
+    return head;
+  }
+
+  /** What keeps clean-up off the versions that the current transaction uses. It must have begun. */
+  public Reading reading() {
+    return requireNonNull(reading);
+  }
+
+  /**
+   * Makes sure that a statement has read right. Its rows stay readable beyond the transaction's
+   * end.
+   */
+  public Result leased(Result result) {
+    return reading == null ? result : results.keeping(result, reading);
+  }
+
+  private void endReading() {
+    if (reading != null) {
+      reading.close();
+      reading = null;
+    }
   }
 
   public Optional<Transaction> begunTransaction() {
@@ -173,6 +211,7 @@ public final class SessionState implements AutoCloseable {
 
   /** Gives up a snapshot that was only looked at, so that the next statement takes a fresh one. */
   public void forgetSnapshot() {
+    endReading();
     transaction = null;
     startedAt = status == TransactionStatus.IDLE ? null : startedAt;
   }
@@ -238,6 +277,7 @@ public final class SessionState implements AutoCloseable {
       begunTransaction().ifPresent(Transaction::rollback);
       throw failure;
     }
+    Optional.ofNullable(reading).map(Reading::fence).ifPresent(attachments::add);
     begunTransaction()
         .ifPresent(work -> work.commit(userName, message.toString(), attachments, cancellation));
   }
@@ -262,6 +302,7 @@ public final class SessionState implements AutoCloseable {
   }
 
   private void end() {
+    endReading();
     transaction = null;
     startedAt = null;
     status = TransactionStatus.IDLE;
@@ -319,6 +360,7 @@ public final class SessionState implements AutoCloseable {
   @Override
   public void close() {
     rollback();
+    results.release();
     temporary.close();
   }
 }

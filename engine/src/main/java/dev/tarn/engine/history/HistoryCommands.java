@@ -97,6 +97,14 @@ public final class HistoryCommands {
                           .at(name.position()));
       context.requireWritable("UNDROP TABLE", tombstone.parent());
       context.rights().requireOwner(tombstone);
+      CatalogSnapshot snapshot = context.transaction().snapshot();
+      if (snapshot.entry(tombstone.id()).filter(Entry::dropped).isPresent()) {
+        context
+            .lake()
+            .catalog()
+            .history()
+            .admitDropped(context.session().reading(), snapshot, tombstone);
+      }
       bringBack(
           context, Names.ofKind(tombstone, Entry.Kind.TABLE), tombstone.parent(), tombstone.name());
       return Result.done("UNDROP TABLE");

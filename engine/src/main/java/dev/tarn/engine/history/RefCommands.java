@@ -47,7 +47,7 @@ public final class RefCommands {
       requireNoTransaction(context, tag);
       Refs refs = context.lake().catalog().refs();
       CatalogSnapshot start =
-          from.map(tokens -> version(context, tokens))
+          from.map(tokens -> context.lake().catalog().history().whole(version(context, tokens)))
               .orElseGet(() -> context.transaction().snapshot());
       if (!(kind.equals("tag")
           ? refs.createTag(name, start, context.user())

@@ -4,6 +4,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
@@ -59,11 +60,17 @@ public final class Versions {
 
   private static CatalogSnapshot find(Context context, String version) {
     Catalog catalog = context.lake().catalog();
+    CatalogSnapshot own = context.transaction().snapshot();
     if (isNumber(version) && version.length() < 19) {
-      return catalog.at(new CommitId(Long.parseLong(version)));
+      CommitId commit = new CommitId(Long.parseLong(version));
+      // What a transaction sees does not expire for it.
+      return commit.equals(own.commit())
+          ? own
+          : catalog.history().at(context.session().reading(), commit);
     } else if (version.equals(context.session().ref().name())) {
-      return context.transaction().snapshot();
+      return own;
     }
+    context.session().reading().lookElsewhere();
     return catalog
         .refs()
         .find(version)
@@ -104,8 +111,27 @@ public final class Versions {
                   row -> row.getLong(1),
                   text)
               .get(0);
-      return context.transaction().snapshot().asOf(Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
+      CatalogSnapshot own = context.transaction().snapshot();
+      return context
+          .lake()
+          .catalog()
+          .history()
+          .asOf(context.session().reading(), own, Instant.EPOCH.plus(micros, ChronoUnit.MICROS));
     }
+  }
+
+  /**
+   * Where to start reading a table's changes after one version and up to a descendant. It throws
+   * unless all of them are retained, and may be a later commit that only upkeep separates from
+   * {@code after}.
+   */
+  public static CatalogSnapshot since(
+      Context context, CatalogSnapshot after, CatalogSnapshot upTo, ObjectId table) {
+    return context
+        .lake()
+        .catalog()
+        .history()
+        .since(context.session().reading(), after, upTo, table);
   }
 
   /**

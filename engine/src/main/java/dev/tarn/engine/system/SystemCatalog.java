@@ -18,6 +18,7 @@ import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.engine.system.inventory.TypeNames;
 import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
+import dev.tarn.engine.system.lake.HoldingsRelation;
 import dev.tarn.engine.system.lake.MaintenanceRelation;
 import dev.tarn.engine.system.lake.SessionFunctions;
 import dev.tarn.engine.system.lake.StorageRelations;
@@ -57,6 +58,7 @@ public final class SystemCatalog implements SystemObjects {
         Stream.of(
                 HistoryRelations.all(),
                 StorageRelations.all(),
+                HoldingsRelation.all(),
                 MaintenanceRelation.all(),
                 AccessRelations.all(),
                 RoleRelations.all(),

@@ -87,6 +87,12 @@ class EveryStatementTest {
       SHOW HISTORY FOR t
       RESTORE TABLE t TO VERSION 2
       UNDROP TABLE gone
+      VACUUM
+      VACUUM DRY RUN
+      VACUUM t RETAIN '0 seconds'
+      VACUUM gone DRY RUN
+      ALTER SYSTEM SET retention = '1 day'
+      ALTER SYSTEM RESET ALL
       CREATE BRANCH mine FROM hush_branch
       CREATE TAG mine FROM hush_tag
       DROP BRANCH hush_branch
@@ -128,6 +134,7 @@ class EveryStatementTest {
       RESET ALL
       DISCARD ALL
       SHOW ALL
+      SHOW retention
       SHOW SCHEMAS
       SHOW TABLES
       SHOW VIEWS

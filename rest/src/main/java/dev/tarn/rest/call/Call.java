@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.retention.Reading;
 import dev.tarn.engine.access.Rights;
 import java.net.URLEncoder;
 import java.util.Map;
@@ -18,7 +19,7 @@ import org.apache.iceberg.rest.RESTMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A request whose caller is known and whose route has been found. */
-public final class Call {
+public final class Call implements AutoCloseable {
   private static final int MAX_BODY_BYTES = 16 << 20;
   private static final String LEVEL_SEPARATOR = "\u001f";
 
@@ -28,6 +29,7 @@ public final class Call {
   private final Map<String, String> parameters;
   private final Map<String, String> query;
   private @Nullable String body;
+  private @Nullable Reading reading;
   private Rights rights;
   private boolean rightsAreFresh = true;
 
@@ -125,6 +127,7 @@ public final class Call {
       rights = login.get();
     }
     rightsAreFresh = false;
+    reading().verify();
     Ref ref =
         Optional.of(refName)
             .filter(name -> name.indexOf('\0') < 0)
@@ -133,6 +136,27 @@ public final class Call {
                 () -> new NoSuchWarehouseException("Branch or tag does not exist: %s", refName));
     rights.require(Privilege.USAGE, ref);
     return new Lookup(rights, ref, catalog.at(ref.commit()));
+  }
+
+  /**
+   * Keeps clean-up off what the call has looked at. It begins late, as a body may take long to
+   * come.
+   */
+  public Reading reading() {
+    if (reading == null) {
+      reading = catalog.readers().begin();
+    }
+    return reading;
+  }
+
+  /** Throws if clean-up may have taken something from under the call. */
+  public void verify() {
+    Optional.ofNullable(reading).ifPresent(Reading::verify);
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(reading).ifPresent(Reading::close);
   }
 
   private String refName() {

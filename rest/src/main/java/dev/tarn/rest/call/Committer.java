@@ -105,7 +105,10 @@ public final class Committer {
                   .commit()
                   .map(
                       commit ->
-                          new Lookup(head.rights(), head.ref(), warehouse.catalog().at(commit)))
+                          new Lookup(
+                              head.rights(),
+                              head.ref(),
+                              warehouse.catalog().history().at(call.reading(), commit)))
                   .orElse(head));
     } catch (RuntimeException failure) {
       throw new TarnException(
@@ -164,6 +167,7 @@ public final class Committer {
       return new Attempt(Optional.of(reply), List.of());
     }
     key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
+    submission.attach(call.reading().fence());
     CommitOutcome outcome = submission.publish(branch, call.rights().user(), plan.message());
     if (outcome instanceof CommitOutcome.Unknown unknown) {
       throw new TarnException(

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.retention.Custody;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
@@ -165,6 +166,7 @@ public record TableCreation(
         (head, submission) -> {
           Entry entry = head.readable(Entry.Kind.TABLE, name);
           RelationRoutes.drop(head, submission, entry);
+          submission.attach(new Custody(tables.folderOf(entry), Optional.empty()));
           return new Mutation.Plan(
               Messages.of("UNREGISTER TABLE", name),
               TableReads.reply(tables.load(entry), false, Optional.empty()));

@@ -15,6 +15,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes in the snapshots of one commit to one table. It reads only the manifests in which a
@@ -28,6 +29,8 @@ final class Admission {
   private final TableMetadata base;
   private final TableMetadata next;
   private final Map<Long, List<ManifestFile>> admitted = new HashMap<>();
+
+  private @Nullable Set<String> committed;
 
   Admission(
       Submission submission,
@@ -112,9 +115,21 @@ final class Admission {
   void accept(String what, String location) {
     if (confinement.holds(location)) {
       submission.arrived(confinement.folder(), location);
+      submission.names(location, this::wasCommitted);
     } else {
       confinement.check(what, location);
+      submission.names(location, anotherTables -> true);
     }
+  }
+
+  /**
+   * A cherry-pick adds the files of an older snapshot. A new table is its own base, and has none.
+   */
+  private boolean wasCommitted(String location) {
+    if (committed == null) {
+      committed = base.equals(next) ? Set.of() : submission.newFiles().reachedBy(base);
+    }
+    return committed.contains(location);
   }
 
   // The past of a registered table has no copies, so a writer may have changed it since.

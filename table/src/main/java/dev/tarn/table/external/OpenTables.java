@@ -77,6 +77,7 @@ public final class OpenTables {
   /** Submits a table that {@link #define} has checked. */
   public ServedTable create(
       Submission submission, Entry entry, TableMetadata metadata, boolean superuser) {
+    submission.give(metadata.location());
     Admission admission = admission(submission, metadata, metadata, superuser);
     RowChanges rows = RowChanges.NONE;
     for (Snapshot snapshot : metadata.snapshots()) {
@@ -107,6 +108,11 @@ public final class OpenTables {
     RowChanges rows =
         admission(submission, metadata, metadata, true)
             .between(Optional.empty(), current(metadata));
+    submission.borrow(metadata.location());
+    submission
+        .newFiles()
+        .reachedBy(metadata)
+        .forEach(reached -> submission.names(reached, anyAge -> true));
     Optional<Entry> same =
         replaced.filter(
             entry -> Objects.equals(served.committed(entry).metadata().uuid(), metadata.uuid()));
@@ -178,7 +184,8 @@ public final class OpenTables {
             list ->
                 list != null
                     && list.indexOf('\0') < 0
-                    && warehouse.catalog().document(list).isPresent());
+                    && (warehouse.catalog().document(list).isPresent()
+                        || warehouse.newFiles().isCondemned(list)));
   }
 
   private static TableMetadata validated(UpdateRequirement requirement, TableMetadata base) {

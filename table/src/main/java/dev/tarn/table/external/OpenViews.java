@@ -63,6 +63,7 @@ public final class OpenViews {
     Confinement confinement = new Confinement(warehouse.storage(), metadata.location(), superuser);
     confinement.checkFolder(metadata.location());
     properties.check(Map.of(), given, confinement);
+    submission.give(metadata.location());
     return submit(submission, Optional.empty(), entry, metadata);
   }
 
@@ -73,6 +74,7 @@ public final class OpenViews {
         ForeignMetadata.parse(location, "view", () -> ViewMetadataParser.read(file));
     new Confinement(warehouse.storage(), metadata.location(), true)
         .checkFolder(metadata.location());
+    submission.borrow(metadata.location());
     if (ForeignMetadata.isCompressed(location)
         || !PropertyRules.own(metadata.properties()).isEmpty()) {
       return submit(submission, Optional.empty(), entry, unbound(metadata));

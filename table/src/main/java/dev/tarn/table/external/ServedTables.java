@@ -75,6 +75,7 @@ final class ServedTables {
                   MetadataEdits.withProperties(MetadataEdits.raise(metadata, marks), forced),
                   location);
           warehouse.storage().writeOnce(location, served.json());
+          warehouse.newFiles().derive(entry, location, location, Map.of(), List.of());
           return served;
         });
   }

@@ -1,5 +1,7 @@
 package dev.tarn.table.external;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Change;
@@ -8,12 +10,17 @@ import dev.tarn.catalog.CommitRequest;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.OperationId;
+import dev.tarn.catalog.retention.Custody;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.cleanup.NewFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One attempt at a commit on another engine's behalf. Nothing is stored until {@link #publish}. */
 public final class Submission {
@@ -22,6 +29,7 @@ public final class Submission {
   private final Map<String, byte[]> written = new HashMap<>();
   private final List<Attachment> attachments = new ArrayList<>();
   private final List<Runnable> whenApplied = new ArrayList<>();
+  private final Map<String, Predicate<String>> named = new HashMap<>();
   private final ForeignFiles files;
   private final LocalSync local;
 
@@ -67,12 +75,57 @@ public final class Submission {
     local.add(tableFolder, location);
   }
 
+  /**
+   * Notes a file that the commit puts to use, and that clean-up must not have taken.
+   *
+   * @param committed is asked if the file is older than the grace period
+   */
+  void names(String location, Predicate<String> committed) {
+    named.put(location, committed);
+  }
+
   void write(String location, byte[] content) {
     written.put(location, content);
   }
 
   void whenApplied(Runnable action) {
     whenApplied.add(action);
+  }
+
+  private void guardFiles() {
+    NewFiles newFiles = warehouse.newFiles();
+    // The manifests that were just read from storage are there, and are younger than their files.
+    newFiles.requirePresent(
+        named.keySet().stream()
+            .filter(location -> !files.withoutCopy().containsKey(location))
+            .toList(),
+        location -> requireNonNull(named.get(location)).test(location));
+    attachments.add(
+        newFiles.guarding(
+            Stream.of(named.keySet(), written.keySet(), files.withoutCopy().keySet())
+                .flatMap(Set::stream)
+                .toList()));
+  }
+
+  NewFiles newFiles() {
+    return warehouse.newFiles();
+  }
+
+  /** Lets clean-up into a folder that a superuser chose for a new table or view. */
+  void give(String location) {
+    custody(location, Optional.of(warehouse.storage().rootLocation()));
+  }
+
+  /** Keeps clean-up out of the folder of a table or view that another catalog made. */
+  void borrow(String location) {
+    custody(location, Optional.empty());
+  }
+
+  private void custody(String location, Optional<String> givenAt) {
+    String folder = warehouse.storage().canonical(location);
+    if (warehouse.storage().madeFolderOf(folder).isEmpty()) {
+      attach(new Custody(folder, givenAt));
+    }
   }
 
   /** Only Tarn's own new files go after a rejection. The engine's are the engine's to remove. */
@@ -82,6 +135,7 @@ public final class Submission {
     boolean mayHaveLanded = false;
     try {
       local.syncAndWrite(written);
+      guardFiles();
       mayHaveLanded = true;
       CommitOutcome outcome =
           warehouse

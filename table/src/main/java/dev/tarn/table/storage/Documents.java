@@ -36,8 +36,12 @@ public final class Documents {
   }
 
   public byte[] read(String location) {
-    return cache.get(
-        location, unused -> catalog.document(location).orElseGet(() -> readFromStorage(location)));
+    return cache.get(location, this::readPastCache);
+  }
+
+  /** For a pass over all documents, which would push out of the cache those that queries use. */
+  public byte[] readPastCache(String location) {
+    return catalog.document(location).orElseGet(() -> readFromStorage(location));
   }
 
   // Files that another engine wrote have no copy until a commit takes them in.

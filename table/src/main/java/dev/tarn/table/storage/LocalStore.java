@@ -23,9 +23,11 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -196,6 +198,16 @@ final class LocalStore implements Store {
       Files.deleteIfExists(pathOf(location));
     } catch (IOException failure) {
       throw TarnException.ofIo(failure, "could not remove " + pathOf(location));
+    }
+  }
+
+  /** It follows no link. The system itself refuses to remove a folder that holds anything. */
+  static void removeEmptyFolders(Path folder) {
+    if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+      Arrays.stream(Objects.requireNonNullElse(folder.toFile().list(), new String[0]))
+          .map(folder::resolve)
+          .forEach(LocalStore::removeEmptyFolders);
+      boolean unused = folder.toFile().delete();
     }
   }
 

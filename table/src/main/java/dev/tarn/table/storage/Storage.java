@@ -103,11 +103,26 @@ public final class Storage implements FileIO {
     return storeOf(resolved).find(resolved);
   }
 
-  /** Removes a file, or throws. One that is missing counts as removed. */
-  public void remove(String location) {
-    cache.forget(location);
-    String resolved = resolve(location);
-    writing(() -> storeOf(resolved).delete(resolved));
+  /** Removes files, or throws. One that is missing counts as removed. */
+  public void removeAll(Collection<String> locations, Cancellation cancellation) {
+    Consumer<String> removal =
+        location -> {
+          cache.forget(location);
+          String resolved = resolve(location);
+          writing(() -> storeOf(resolved).delete(resolved));
+        };
+    if (isLocal(rootLocation())) {
+      locations.forEach(removal);
+    } else {
+      Parallel.forEach(locations, cancellation, removal);
+    }
+  }
+
+  /** Removes a local folder, and those in it, as far as they hold no file. */
+  public void removeIfEmpty(String folder) {
+    if (isLocal(folder)) {
+      LocalStore.removeEmptyFolders(LocalStore.pathOf(folder));
+    }
   }
 
   /** How S3 is reached. The first call loads the AWS SDK. */

@@ -1,0 +1,76 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.catalog.retention.Reading;
+import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.Result;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.arrow.vector.VectorSchemaRoot;
+
+/**
+ * A session's results whose rows are still being read. Each keeps clean-up off the files behind it.
+ */
+final class OpenResults {
+  private final Set<Reading> open = ConcurrentHashMap.newKeySet();
+
+  /** Throws if the statement's lease lapsed while it ran. */
+  Result keeping(Result result, Reading statement) {
+    try {
+      statement.verify();
+    } catch (RuntimeException failure) {
+      result.rows().ifPresent(Rows::close);
+      throw failure;
+    }
+    return new Result(
+        result.command(),
+        result.count(),
+        result.rows().map(rows -> leased(rows, statement.share())));
+  }
+
+  private Rows leased(Rows rows, Reading reading) {
+    open.add(reading);
+    return new Rows() {
+      @Override
+      public List<Column> columns() {
+        return rows.columns();
+      }
+
+      @Override
+      public boolean next() {
+        try {
+          return rows.next();
+        } catch (TarnException failure) {
+          // A file that is gone was not lost if the lease has lapsed.
+          if (failure.code() == ErrorCode.MISSING_FILE || failure.code() == ErrorCode.IO_ERROR) {
+            reading.verify();
+          }
+          throw failure;
+        }
+      }
+
+      @Override
+      public VectorSchemaRoot batch() {
+        return rows.batch();
+      }
+
+      @Override
+      public void close() {
+        try (reading) {
+          rows.close();
+        } finally {
+          open.remove(reading);
+        }
+      }
+    };
+  }
+
+  /** For the results that a client never closed. */
+  void release() {
+    open.forEach(Reading::close);
+    open.clear();
+  }
+}
