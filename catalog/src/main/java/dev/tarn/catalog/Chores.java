@@ -67,6 +67,18 @@ public final class Chores {
             now);
   }
 
+  /** Some of the lane's chores that are put off, but not by a failure. */
+  public List<Chore> postponed(Chore.Lane lane, int limit) {
+    return database
+        .reader()
+        .list(
+            "SELECT * FROM chores WHERE lane = ? AND due_at > ? AND failures = 0 ORDER BY due_at LIMIT "
+                + limit,
+            Chores::read,
+            lane.name(),
+            Sql.micros(clock.instant()));
+  }
+
   public Optional<Chore> find(Chore.Lane lane, BranchId branch, ObjectId table) {
     return database
         .reader()

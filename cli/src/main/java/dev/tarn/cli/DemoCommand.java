@@ -37,6 +37,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Mixin EngineFlags engineFlags = new EngineFlags();
   @Mixin ServerFlags serverFlags = new ServerFlags();
+  @Mixin UpkeepFlags upkeepFlags = new UpkeepFlags();
 
   private final Output output = Output.standard();
 
@@ -77,7 +78,7 @@ final class DemoCommand implements Callable<Integer> {
       printNextSteps(
           folder, "PGPASSWORD=" + password + " psql " + shellWord(serverFlags.url(server)));
       System.err.println("Serving until Ctrl-C.");
-      stop.await();
+      upkeepFlags.beside(lake, stop::await);
     }
   }
 

@@ -15,6 +15,7 @@ import picocli.CommandLine.Mixin;
 final class ServeCommand implements Runnable {
   @Mixin LakeFlags lakeFlags = new LakeFlags();
   @Mixin ServerFlags serverFlags = new ServerFlags();
+  @Mixin UpkeepFlags upkeepFlags = new UpkeepFlags();
 
   @Override
   public void run() {
@@ -26,7 +27,7 @@ final class ServeCommand implements Runnable {
               password ->
                   System.err.println("The password of admin, shown only this once: " + password));
       try (Server unused = serverFlags.start(lake)) {
-        stop.await();
+        upkeepFlags.beside(lake, stop::await);
       }
     }
     System.err.println("Stopped.");

@@ -21,6 +21,13 @@ final class WholeNumbers {
     }
   }
 
+  static final class Percent implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return between(0, 100, text);
+    }
+  }
+
   static final class Connections implements ITypeConverter<Integer> {
     @Override
     public Integer convert(String text) {

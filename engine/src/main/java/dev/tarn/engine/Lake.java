@@ -15,6 +15,8 @@ import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.roles.Passwords;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
+import dev.tarn.table.upkeep.Budget;
+import dev.tarn.table.upkeep.UpkeepService;
 import java.util.Map;
 import java.util.Set;
 
@@ -109,6 +111,11 @@ public final class Lake implements AutoCloseable {
   public CheckReport check() {
     WarehouseCheck check = WarehouseCheck.run(resources.warehouse());
     return new CheckReport(check.tables(), check.files(), check.problems());
+  }
+
+  /** Starts upkeep in the background. It must be closed before the lake is. */
+  public UpkeepService startUpkeep(Budget budget) {
+    return UpkeepService.start(resources.warehouse(), budget, resources::spareDuck);
   }
 
   /** The layers beneath SQL, for what is built beside it. */

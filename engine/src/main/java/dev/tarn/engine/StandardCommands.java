@@ -23,6 +23,7 @@ import dev.tarn.engine.history.RetentionCommands;
 import dev.tarn.engine.history.Vacuum;
 import dev.tarn.engine.roles.RoleCommands;
 import dev.tarn.engine.system.SystemCatalog;
+import dev.tarn.engine.upkeep.UpkeepCommand;
 
 /** Every statement of the engine. A new one is a parser and a line here. */
 final class StandardCommands {
@@ -71,6 +72,8 @@ final class StandardCommands {
     commands.register(Vacuum::parse, "vacuum");
     commands.register(RetentionCommands::alter, "alter system");
     commands.register(RetentionCommands::show, "show retention");
+    commands.register(UpkeepCommand::flush, "flush");
+    commands.register(UpkeepCommand::optimize, "optimize");
     SystemCatalog.register(commands);
     return commands;
   }

@@ -67,6 +67,8 @@ class EveryStatementTest {
       DELETE FROM t
       MERGE INTO t USING (SELECT 1 AS m) x ON true WHEN MATCHED THEN DO NOTHING
       TRUNCATE t
+      FLUSH t
+      OPTIMIZE t
       COPY t FROM STDIN
       COPY t TO STDOUT
       COPY made FROM STDIN WITH (create_table)

@@ -1,6 +1,8 @@
 /**
- * Upkeep: flushes, compaction and trimming, and what decides when each is due. None of it changes
- * an answer.
+ * When flushes, compaction and trimming are due, and the leases, budget and threads under which
+ * they run. The commits themselves are the {@code Rewriter}'s.
  */
-@org.jspecify.annotations.NullMarked
+@NullMarked
 package dev.tarn.table.upkeep;
+
+import org.jspecify.annotations.NullMarked;

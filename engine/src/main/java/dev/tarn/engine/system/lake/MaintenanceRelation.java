@@ -1,7 +1,6 @@
 package dev.tarn.engine.system.lake;
 
 import static dev.tarn.common.SqlType.Simple.BIGINT;
-import static dev.tarn.common.SqlType.Simple.DOUBLE;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 import static dev.tarn.engine.system.inventory.SchemaName.SYS;
@@ -34,7 +33,7 @@ public final class MaintenanceRelation {
             .column("node", TEXT, row -> row.run().node())
             .column("requested_by", TEXT, row -> row.run().requestedBy())
             .column("started_at", TIMESTAMPTZ, row -> row.run().startedAt())
-            .column("duration_ms", DOUBLE, row -> row.run().duration().toNanos() / 1e6)
+            .column("duration_ms", BIGINT, row -> row.run().duration().toMillis())
             .column("commit_id", BIGINT, row -> row.run().cost().commit().map(CommitId::value))
             .column("files_read", BIGINT, row -> row.run().cost().read().files())
             .column("bytes_read", BIGINT, row -> row.run().cost().read().bytes())
