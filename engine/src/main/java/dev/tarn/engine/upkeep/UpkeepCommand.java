@@ -86,6 +86,7 @@ public record UpkeepCommand(
             context.transaction().ref().branch().orElseThrow(),
             table.entry(),
             context.user(),
+            context.session().reading(),
             context.cancellation());
     if (tag.equals(FLUSH)) {
       request.flush();

@@ -4,7 +4,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Run;
 import dev.tarn.common.SqlType;
 import dev.tarn.table.Warehouse;
-import dev.tarn.table.schema.TableOptions;
+import dev.tarn.table.cleanup.Cleanup;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -37,7 +37,7 @@ record Agenda(Optional<Task> task, Optional<Instant> nextLook) {
   }
 
   private static Agenda trim(Warehouse warehouse, Target target, Instant now) {
-    Duration retention = TableOptions.retention(target.metadata()).orElse(Duration.ofDays(7));
+    Duration retention = Cleanup.retentionOf(warehouse, target.metadata());
     return SnapshotTrim.dueAt(target.metadata(), retention)
         .map(
             due ->

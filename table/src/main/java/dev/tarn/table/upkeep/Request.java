@@ -8,6 +8,7 @@ import dev.tarn.catalog.Chore;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Leases.Lease;
 import dev.tarn.catalog.Run;
+import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -41,6 +42,7 @@ public final class Request {
   private final BranchId branch;
   private final Entry table;
   private final String user;
+  private final Reading reading;
   private final Cancellation cancellation;
   private final List<Run> runs = new ArrayList<>();
 
@@ -54,8 +56,15 @@ public final class Request {
     }
   }
 
+  /** {@code reading} began before the table was looked up. */
   public Request(
-      Warehouse warehouse, BranchId branch, Entry table, String user, Cancellation cancellation) {
+      Warehouse warehouse,
+      BranchId branch,
+      Entry table,
+      String user,
+      Reading reading,
+      Cancellation cancellation) {
+    this.reading = reading;
     this.warehouse = warehouse;
     this.catalog = warehouse.catalog();
     this.branch = branch;
@@ -146,7 +155,14 @@ public final class Request {
     try {
       Optional<Run> run =
           task.work()
-              .apply(new Job(user, task.message(), List.of(), cancellation, pace, Optional.empty()))
+              .apply(
+                  new Job(
+                      user,
+                      task.message(),
+                      List.of(reading.fence()),
+                      cancellation,
+                      pace,
+                      Optional.empty()))
               .map(work -> watch.done(task.kind(), subject, work));
       run.ifPresent(runs::add);
       run.ifPresent(this::record);

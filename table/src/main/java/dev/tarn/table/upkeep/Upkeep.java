@@ -6,6 +6,7 @@ import dev.tarn.catalog.Chore.Lane;
 import dev.tarn.catalog.Chores.Settlement;
 import dev.tarn.catalog.Run;
 import dev.tarn.catalog.TailRef;
+import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
@@ -45,6 +46,7 @@ public final class Upkeep {
   private final String node;
   private final Window window;
   private final Holdings holdings;
+  private final Sweeper sweeper;
 
   /** Where and how fast a rewrite runs. */
   record Throttle(Supplier<Optional<Duck>> duck, Supplier<Runnable> pacer) {
@@ -58,6 +60,7 @@ public final class Upkeep {
     this.node = node;
     this.window = window;
     this.holdings = new Holdings(catalog.leases(), node);
+    this.sweeper = new Sweeper(warehouse, holdings, node, window);
   }
 
   public Upkeep(Warehouse warehouse, String node) {
@@ -75,7 +78,12 @@ public final class Upkeep {
     for (int round = 0; more && round < MOST_ROUNDS; round++) {
       more = flush(List.of());
       more |= compact(Throttle.NONE);
+      more = more || sweeper.sweep();
     }
+  }
+
+  Sweeper sweeper() {
+    return sweeper;
   }
 
   Holdings holdings() {
@@ -116,6 +124,15 @@ public final class Upkeep {
         throttle);
   }
 
+  /**
+   * What a chore is attended with.
+   *
+   * @param reading keeps clean-up from the files that it finds
+   * @param edits what is yet to be settled, of this chore and those before it
+   */
+  private record Turn(
+      Chore chore, Reading reading, Throttle throttle, List<Consumer<Settlement>> edits) {}
+
   @FunctionalInterface
   private interface Look {
     Agenda at(Chore chore, Target target, List<Consumer<Settlement>> edits);
@@ -131,7 +148,9 @@ public final class Upkeep {
     boolean worked = false;
     for (Chore chore : chores.values()) {
       if (!holdings.isStopped()) {
-        worked |= attend(chore, look, throttle, edits);
+        try (Reading reading = catalog.readers().begin()) {
+          worked |= attend(new Turn(chore, reading, throttle, edits), look);
+        }
       }
     }
     settle(edits);
@@ -146,8 +165,9 @@ public final class Upkeep {
   }
 
   /** Returns whether it committed anything. */
-  private boolean attend(
-      Chore chore, Look look, Throttle throttle, List<Consumer<Settlement>> edits) {
+  private boolean attend(Turn turn, Look look) {
+    Chore chore = turn.chore();
+    List<Consumer<Settlement>> edits = turn.edits();
     Stopwatch watch = new Stopwatch(clock, node, Optional.empty());
     Optional<Target> target;
     Agenda agenda;
@@ -169,25 +189,13 @@ public final class Upkeep {
     }
     return holdings
         .acquire(chore.leaseName())
-        .map(
-            holding ->
-                work(
-                    chore,
-                    target.orElseThrow(),
-                    agenda.task().orElseThrow(),
-                    holding,
-                    throttle,
-                    edits))
+        .map(holding -> work(turn, target.orElseThrow(), agenda.task().orElseThrow(), holding))
         .orElse(false);
   }
 
-  private boolean work(
-      Chore chore,
-      Target target,
-      Task task,
-      Holding holding,
-      Throttle throttle,
-      List<Consumer<Settlement>> edits) {
+  private boolean work(Turn turn, Target target, Task task, Holding holding) {
+    Chore chore = turn.chore();
+    Throttle throttle = turn.throttle();
     Stopwatch watch = new Stopwatch(clock, node, Optional.empty());
     boolean committed = false;
     Consumer<Settlement> ending;
@@ -197,7 +205,7 @@ public final class Upkeep {
           new Job(
               Job.AUTHOR,
               task.message(),
-              List.of(holding.lease()),
+              List.of(holding.lease(), turn.reading().fence()),
               holding.cancellation(),
               throttle.pacer().get(),
               task.rewrites() ? throttle.duck().get() : Optional.empty());
@@ -225,8 +233,8 @@ public final class Upkeep {
               ? settlement -> {}
               : backOff(chore, task.kind(), watch, TarnException.of(failure));
     }
-    edits.add(ending.andThen(settlement -> settlement.release(holding.lease())));
-    settle(edits);
+    turn.edits().add(ending.andThen(settlement -> settlement.release(holding.lease())));
+    settle(turn.edits());
     return committed;
   }
 

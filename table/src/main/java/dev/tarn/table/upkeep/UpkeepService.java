@@ -86,7 +86,11 @@ public final class UpkeepService implements AutoCloseable {
     flusher = new Loop("flush", POLL, this::flush);
     compactor = new Loop("compaction", POLL, this::compact);
     loops =
-        List.of(flusher, compactor, new Loop("leases", Holdings.TERM.dividedBy(4), this::renew));
+        List.of(
+            flusher,
+            compactor,
+            new Loop("cleanup", Duration.ofMinutes(1), upkeep.sweeper()::sweep),
+            new Loop("leases", Holdings.TERM.dividedBy(4), this::renew));
   }
 
   /**
