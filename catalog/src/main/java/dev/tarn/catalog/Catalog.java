@@ -24,6 +24,7 @@ public final class Catalog implements AutoCloseable {
   private final Timing timing;
   private final Readers readers;
   private final Snapshots snapshots;
+  private final Turns turns;
   private final CommitWriter writer;
   private final ObjectIds objectIds;
 
@@ -36,7 +37,8 @@ public final class Catalog implements AutoCloseable {
     this.objectIds = new ObjectIds(database);
     this.snapshots = new Snapshots(database, readers.reader());
     this.access = new AccessStore(database);
-    this.writer = new CommitWriter(database, snapshots, clock);
+    this.turns = new Turns(database);
+    this.writer = new CommitWriter(database, snapshots, turns, clock);
   }
 
   /** Whether a lake has been founded in the database. */
@@ -86,6 +88,10 @@ public final class Catalog implements AutoCloseable {
 
   public Receipts receipts() {
     return new Receipts(sql, clock);
+  }
+
+  public Turns turns() {
+    return turns;
   }
 
   public Leases leases() {

@@ -10,11 +10,18 @@ import java.util.List;
 /** The requests that share one transaction. Each is checked against what those before it did. */
 final class CommitGroup {
   private final Transaction sql;
+  private final Turns turns;
   private final Clock clock;
   private final List<CommitRequest> requests;
   private final Ledger ledger;
 
-  CommitGroup(Transaction sql, Snapshots snapshots, Clock clock, List<CommitRequest> requests) {
+  CommitGroup(
+      Transaction sql,
+      Snapshots snapshots,
+      Turns turns,
+      Clock clock,
+      List<CommitRequest> requests) {
+    this.turns = turns;
     this.sql = sql;
     this.clock = clock;
     this.requests = requests;
@@ -43,6 +50,13 @@ final class CommitGroup {
       return new CommitOutcome.Rejected(List.of(new Conflict.BranchGone()));
     }
     List<Conflict> conflicts = CommitCheck.conflicts(ledger, request.branch(), request.changes());
+    if (ledger.hasTurns()) {
+      List<ObjectId> reserved = turns.ofOthers(sql, request.branch());
+      request.changes().stream()
+          .map(Change::after)
+          .filter(entry -> reserved.contains(entry.id()))
+          .forEach(entry -> conflicts.add(new Conflict.Stale(entry)));
+    }
     Ownership.check(sql, request.author(), request.changes()).ifPresent(conflicts::add);
     conflicts.addAll(ledger.takenClaims(request));
     request.attachments().forEach(attachment -> attachment.check(sql).ifPresent(conflicts::add));

@@ -22,6 +22,7 @@ final class CommitWriter {
 
   private final Database database;
   private final Snapshots snapshots;
+  private final Turns turns;
   private final Clock clock;
   private final Lock lock = new ReentrantLock();
   private final Condition groupEnded = lock.newCondition();
@@ -41,7 +42,8 @@ final class CommitWriter {
     }
   }
 
-  CommitWriter(Database database, Snapshots snapshots, Clock clock) {
+  CommitWriter(Database database, Snapshots snapshots, Turns turns, Clock clock) {
+    this.turns = turns;
     this.database = database;
     this.snapshots = snapshots;
     this.clock = clock;
@@ -145,7 +147,7 @@ final class CommitWriter {
   private void conclude(List<Pending> group, Function<CommitGroup, List<CommitOutcome>> work) {
     List<CommitRequest> requests = group.stream().map(pending -> pending.request).toList();
     List<CommitOutcome> outcomes =
-        database.repeat(sql -> work.apply(new CommitGroup(sql, snapshots, clock, requests)));
+        database.repeat(sql -> work.apply(new CommitGroup(sql, snapshots, turns, clock, requests)));
     for (int i = 0; i < group.size(); i++) {
       group.get(i).outcome = outcomes.get(i);
     }

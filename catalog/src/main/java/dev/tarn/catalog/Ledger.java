@@ -36,6 +36,7 @@ final class Ledger {
   private final Map<Place, Long> chores = new HashMap<>();
   private long lastCommit;
   private long lastTime;
+  private long lastTurnEnds;
 
   private record Place(Segment segment, ObjectId object) {}
 
@@ -46,10 +47,11 @@ final class Ledger {
   static Ledger read(Transaction sql, Snapshots snapshots, List<CommitRequest> requests) {
     Ledger ledger = new Ledger(sql);
     sql.ask(
-        "SELECT last_commit, last_time FROM counter",
+        "SELECT last_commit, last_time, (SELECT max(ends_at) FROM turns) FROM counter",
         row -> {
           ledger.lastCommit = row.getLong(1);
           ledger.lastTime = row.getLong(2);
+          ledger.lastTurnEnds = row.getLong(3);
         });
     ledger.askOperations(requests.stream().map(request -> key(request.operation())).toList());
     for (BranchId branch : requests.stream().map(CommitRequest::branch).distinct().toList()) {
@@ -164,6 +166,10 @@ final class Ledger {
 
   private static String key(OperationId operation) {
     return operation.value().toString();
+  }
+
+  boolean hasTurns() {
+    return lastTurnEnds > 0 && lastTurnEnds > Sql.micros(Instant.now());
   }
 
   boolean exists(BranchId branch) {

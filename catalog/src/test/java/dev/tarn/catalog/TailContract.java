@@ -3,9 +3,11 @@ package dev.tarn.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +118,38 @@ abstract class TailContract extends CatalogFixture {
     assertThat(catalog.tails().interim(branch("main"), table.id(), last, flushed))
         .isEqualTo(new Tails.Interim(false, false, false, true));
     assertThat(catalog.tails().ofUpkeep(branch("main"), table.id(), last, flushed)).hasSize(2);
+  }
+
+  @Test
+  void aNodeThatKeepsLosingGetsATurnInWhichOnlyItCommits() {
+    Entry unrelated = table("u");
+    BranchId main = branch("main");
+    // Its database is the fixture's, which closes it.
+    Catalog rival = Catalog.open(database, Clock.systemUTC());
+    Supplier<CommitOutcome> rivalsAppend =
+        () -> rival.commit(request(main, append(table, "rival")));
+
+    assertThat(catalog.turns().after(1, main, List.of(table.id()), rivalsAppend))
+        .isInstanceOf(CommitOutcome.Applied.class);
+    CommitOutcome inTurn =
+        catalog
+            .turns()
+            .after(
+                5,
+                main,
+                List.of(table.id()),
+                () -> {
+                  CommitOutcome outcome =
+                      rival.turns().after(5, main, List.of(table.id()), rivalsAppend);
+                  assertThat(rival.commit(request(main, create(unrelated))))
+                      .isInstanceOf(CommitOutcome.Applied.class);
+                  apply("main", append(table, "own"));
+                  return outcome;
+                });
+
+    assertThat(inTurn).isEqualTo(new CommitOutcome.Rejected(List.of(new Conflict.Stale(table))));
+    assertThat(rivalsAppend.get()).isInstanceOf(CommitOutcome.Applied.class);
+    assertThat(pieces(now("main"))).containsExactly("rival", "own", "rival");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.tarn.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
@@ -184,6 +185,7 @@ public final class Session implements AutoCloseable {
       Result first, Optional<Supplier<Result>> again, Cancellation cancellation) {
     Set<ObjectId> contested =
         state.begunTransaction().map(Transaction::changedObjects).orElse(Set.of());
+    Optional<BranchId> branch = state.begunTransaction().flatMap(begun -> begun.ref().branch());
     Supplier<Result> attempt = () -> committed(first, cancellation);
     for (int count = 1; ; count++) {
       try {
@@ -191,15 +193,21 @@ public final class Session implements AutoCloseable {
       } catch (TarnException failure) {
         if (failure.code() != ErrorCode.SERIALIZATION_FAILURE
             || again.isEmpty()
+            || branch.isEmpty()
             || count == MAX_ATTEMPTS) {
           throw failure;
         }
         state.rollback();
+        int losses = count;
         attempt =
             () ->
                 lake.warehouse()
-                    .holding(
-                        contested, cancellation, () -> committed(again.get().get(), cancellation));
+                    .insisting(
+                        losses,
+                        branch.get(),
+                        contested,
+                        cancellation,
+                        () -> committed(again.get().get(), cancellation));
       }
     }
   }

@@ -17,7 +17,6 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Takes a transaction's drafts to the catalog, rebasing them until they land or truly conflict. */
 final class Publisher {
@@ -62,11 +61,13 @@ final class Publisher {
     growing.forEach(table -> Backlog.relieve(warehouse, branch(), table, cancellation));
     List<ObjectId> committed =
         drafts.stream().flatMap(draft -> draft.before().stream()).map(Entry::id).toList();
-    Supplier<CommitId> work = () -> retry(cancellation);
+    // An append is tried too quickly to need a turn.
     CommitId commit =
         drafts.stream().allMatch(Draft::onlyAppends)
-            ? warehouse.publishing().sharing(committed, cancellation, work)
-            : warehouse.holding(committed, cancellation, work);
+            ? warehouse
+                .publishing()
+                .sharing(committed, cancellation, () -> retry(List.of(), cancellation))
+            : warehouse.holding(committed, cancellation, () -> retry(committed, cancellation));
     growing.forEach(table -> Backlog.announce(warehouse, branch(), table));
     return commit;
   }
@@ -75,13 +76,18 @@ final class Publisher {
     return ref.branch().orElseThrow();
   }
 
-  private CommitId retry(Cancellation cancellation) {
-    // The catalog itself lays a piece over a tail that has grown, so the head need not be read
-    // first.
+  private CommitId retry(List<ObjectId> contended, Cancellation cancellation) {
+    // The catalog lays a piece over a tail that has grown, so the head need not be read first.
     boolean hopeful = drafts.stream().allMatch(Draft::onlyGrowsTail);
     for (int attempt = 1; ; attempt++) {
       cancellation.check();
-      CommitOutcome outcome = attempt(hopeful && attempt == 1 ? base : head(), cancellation);
+      CommitOutcome outcome =
+          hopeful && attempt == 1
+              ? attempt(base, cancellation)
+              : warehouse
+                  .catalog()
+                  .turns()
+                  .after(attempt - 1, branch(), contended, () -> attempt(head(), cancellation));
       if (outcome instanceof CommitOutcome.Applied applied) {
         return applied.id();
       } else if (outcome instanceof CommitOutcome.Unknown unknown) {

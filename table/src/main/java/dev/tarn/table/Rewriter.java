@@ -266,7 +266,7 @@ public final class Rewriter {
   private record Try(Optional<Work> work, boolean lost) {}
 
   /**
-   * The first try stands in nobody's way. Later ones hold the table against this process's writers.
+   * The first try stands in nobody's way. Later ones hold the table against its writers.
    *
    * @param kept runs once a commit may name the work's files
    */
@@ -287,7 +287,9 @@ public final class Rewriter {
     for (int count = 1; count <= Attempt.MOST; count++) {
       job.cancellation().check();
       Try ended =
-          count == 1 ? once.get() : warehouse.holding(List.of(table), job.cancellation(), once);
+          count == 1
+              ? once.get()
+              : warehouse.insisting(count - 1, branch, List.of(table), job.cancellation(), once);
       if (!ended.lost()) {
         return ended.work();
       }

@@ -125,6 +125,20 @@ public final class Warehouse {
     return publishing.holding(objects, cancellation, work);
   }
 
+  /**
+   * As {@link #holding}, for a commit that has lost so many races. After a few, other nodes wait
+   * too.
+   */
+  public <T> T insisting(
+      int losses,
+      BranchId branch,
+      Collection<ObjectId> objects,
+      Cancellation cancellation,
+      Supplier<T> work) {
+    return holding(
+        objects, cancellation, () -> catalog.turns().after(losses, branch, objects, work));
+  }
+
   public TableMetadata metadata(String location) {
     return metadata.get(
         location,

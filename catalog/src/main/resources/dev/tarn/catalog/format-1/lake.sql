@@ -104,6 +104,15 @@ CREATE TABLE tails (
   PRIMARY KEY (object_id, commit_id)
 );
 
+-- Until ends_at, only this node's commits change the object. It is empty unless nodes contend.
+CREATE TABLE turns (
+  branch_id BIGINT NOT NULL,
+  object_id BIGINT NOT NULL,
+  node TEXT NOT NULL,
+  ends_at BIGINT NOT NULL,
+  PRIMARY KEY (branch_id, object_id)
+);
+
 -- This version of the object reads the target.
 CREATE TABLE dependencies (
   target_id BIGINT NOT NULL,

@@ -19,8 +19,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -279,6 +281,37 @@ class TailTest extends IcebergFixture {
     storeIsDown.set(false);
     run("INSERT INTO t VALUES (18)");
     assertThat(sql.value("SELECT count(*), sum(id) FROM t")).isEqualTo("19|" + 18 * 19 / 2);
+  }
+
+  @Test
+  void anotherNodesStreamOfAppendsShutsNoChangeOut() throws Exception {
+    run("CREATE TABLE t (id int PRIMARY KEY, n int)");
+    AtomicBoolean stop = new AtomicBoolean();
+    try (Lake twin = Lake.open(optionsFor(lake.resources().directory()));
+        TestSession writer = new TestSession(twin)) {
+      CountDownLatch begun = new CountDownLatch(200);
+      CompletableFuture<Integer> appended =
+          CompletableFuture.supplyAsync(
+              () -> {
+                int count = 0;
+                for (; !stop.get(); begun.countDown()) {
+                  writer.run("INSERT INTO t (id, n) VALUES (" + ++count + ", 0)");
+                }
+                return count;
+              });
+      try {
+        assertThat(begun.await(2, TimeUnit.MINUTES)).isTrue();
+        run(
+            "INSERT INTO t VALUES (-1, 1) ON CONFLICT DO NOTHING",
+            "ALTER TABLE t ADD note text",
+            "ALTER TABLE t ALTER n SET NOT NULL",
+            "INSERT INTO t SELECT -i, 1 FROM generate_series(1, 2000) g(i) ON CONFLICT DO NOTHING");
+      } finally {
+        stop.set(true);
+      }
+      int count = appended.get();
+      assertThat(sql.value("SELECT count(*), sum(n) FROM t")).isEqualTo((count + 2000) + "|2000");
+    }
   }
 
   @Test

@@ -100,7 +100,7 @@ class BucketLakeTest {
     LakeOptions options = Buckets.lakeIn(folder);
     try (Lake lake = Lake.open(options);
         TestSession sql = new TestSession(lake)) {
-      sql.run("CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (2)");
+      sql.run("CREATE TABLE t WITH (tail_rows = 0) AS SELECT 1 AS n; INSERT INTO t VALUES (2)");
       List<String> files = sql.rows("SELECT path FROM sys.files");
       Store store = lake.resources().warehouse().storage().storeOf(files.get(0));
       store.delete(files.get(0));
@@ -145,7 +145,7 @@ class BucketLakeTest {
         Lake lake = Lake.open(Buckets.lakeIn(folder, minio));
         TestSession sql = new TestSession(lake)) {
       sql.run(
-          "CREATE TABLE t AS SELECT i AS n, i % 20 AS p FROM generate_series(1, 20) g(i); ALTER TABLE t SET PARTITIONED BY (p); INSERT INTO t FROM t");
+          "CREATE TABLE t WITH (tail_rows = 0) AS SELECT i AS n, i % 20 AS p FROM generate_series(1, 20) g(i); ALTER TABLE t SET PARTITIONED BY (p); INSERT INTO t FROM t");
       minio.stop();
       assertThat(sql.value("SELECT sum(n) FROM t")).as("from the cache").isEqualTo("420");
       Buckets.clearCache(lake);

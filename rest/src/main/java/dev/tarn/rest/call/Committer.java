@@ -144,13 +144,17 @@ public final class Committer {
       if (count == MAX_ATTEMPTS) {
         throw new TarnException(ErrorCode.OBJECT_IN_USE, "other commits kept getting in first");
       }
-      // This node's losers take turns. The pause is for those of other nodes.
+      // The pause is for the losers of other nodes.
       LockSupport.parkNanos(
           TimeUnit.MILLISECONDS.toNanos(
               ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 2L * count - 1))));
       attempt =
-          warehouse.holding(
-              attempt.contended(), new Cancellation(), () -> attempt(call, mutation, key));
+          warehouse.insisting(
+              count,
+              call.head().writableBranch(),
+              attempt.contended(),
+              new Cancellation(),
+              () -> attempt(call, mutation, key));
     }
     return attempt.reply().get();
   }
