@@ -14,12 +14,15 @@ import dev.tarn.rest.routes.ScanRoutes;
 import dev.tarn.rest.routes.TableCommits;
 import dev.tarn.rest.routes.TableCreation;
 import dev.tarn.rest.routes.TableReads;
+import dev.tarn.rest.routes.TableVersions;
 import dev.tarn.rest.routes.ViewRoutes;
 import dev.tarn.rest.storage.StorageAccess;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.external.EngineVisits;
 import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.OpenViews;
 import dev.tarn.table.external.ScanPlanner;
+import dev.tarn.table.external.WholeVersions;
 import java.util.List;
 import java.util.function.Function;
 
@@ -33,10 +36,12 @@ final class Endpoints {
   private final Router router = new Router();
   private final Warehouse warehouse;
   private final Committer committer;
+  private final TableVersions versions;
 
   private Endpoints(Warehouse warehouse) {
     this.warehouse = warehouse;
     this.committer = new Committer(warehouse);
+    this.versions = new TableVersions(new WholeVersions(warehouse));
   }
 
   static Router of(Lake lake, StorageAccess storage, boolean allowClientGc) {
@@ -70,9 +75,10 @@ final class Endpoints {
   private void tables(StorageAccess storage, boolean allowClientGc) {
     OpenTables tables = new OpenTables(warehouse, allowClientGc);
     Stagings stagings = warehouse.catalog().stagings();
-    TableReads reads = new TableReads(tables, storage, stagings);
+    EngineVisits visits = new EngineVisits(warehouse.catalog());
+    TableReads reads = new TableReads(tables, versions, visits, storage, stagings);
     TableCreation creation = new TableCreation(tables, reads, warehouse.storage(), stagings);
-    TableCommits commits = new TableCommits(tables, creation);
+    TableCommits commits = new TableCommits(tables, versions, visits, creation);
     router.add("GET", TABLE, reads::load);
     router.add("GET", TABLE + "/credentials", reads::credentials);
     router.add("POST", TABLE + "/sign", reads::sign);
@@ -85,7 +91,8 @@ final class Endpoints {
   }
 
   private void scans() {
-    ScanRoutes routes = new ScanRoutes(new ScanPlanner(warehouse), warehouse.catalog().receipts());
+    ScanRoutes routes =
+        new ScanRoutes(new ScanPlanner(warehouse), versions, warehouse.catalog().receipts());
     router.add("POST", TABLE + "/plan", routes::plan);
     router.add("GET", TABLE + "/plan/{plan-id}", routes::result);
     router.add("DELETE", TABLE + "/plan/{plan-id}", routes::cancel);

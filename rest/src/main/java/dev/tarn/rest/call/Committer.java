@@ -163,7 +163,12 @@ public final class Committer {
     Lookup lake = call.head();
     BranchId branch = lake.writableBranch();
     Submission submission = new Submission(warehouse);
-    Mutation.Plan plan = mutation.plan(lake, submission);
+    Mutation.Plan plan;
+    try {
+      plan = mutation.plan(lake, submission);
+    } catch (Overtaken overtaken) {
+      return new Attempt(Optional.empty(), overtaken.tables());
+    }
     Response reply = plan.reply();
     String kept = key.isEmpty() || mutation.replay().isPresent() ? "" : reply.text();
     if (submission.isEmpty()) {

@@ -1,6 +1,5 @@
 package dev.tarn.rest.routes;
 
-import dev.tarn.catalog.Change;
 import dev.tarn.catalog.Entry;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Json;
@@ -8,7 +7,6 @@ import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
 import dev.tarn.rest.call.Page;
 import dev.tarn.rest.call.Response;
-import dev.tarn.table.external.Submission;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -49,7 +47,9 @@ public record RelationRoutes(Entry.Kind kind) {
       throw new BadRequestException("purgeRequested must be true or false");
     }
     return (head, submission) -> {
-      drop(head, submission, head.require(kind, call.identifier()));
+      Entry entry = head.require(kind, call.identifier());
+      requireDroppable(head, entry);
+      submission.addWithAnyTail(entry, entry.withDropped(true));
       return new Mutation.Plan(
           Messages.of(
               "DROP " + kind, call.identifier() + (purge.equalsIgnoreCase("true") ? " PURGE" : "")),
@@ -57,10 +57,9 @@ public record RelationRoutes(Entry.Kind kind) {
     };
   }
 
-  static void drop(Lookup head, Submission submission, Entry entry) {
+  static void requireDroppable(Lookup head, Entry entry) {
     head.rights().requireDrop(entry);
     requireUnused(head, entry);
-    submission.add(Change.of(Optional.of(entry), entry.withDropped(true)));
   }
 
   static void requireUnused(Lookup head, Entry entry) {
@@ -92,7 +91,7 @@ public record RelationRoutes(Entry.Kind kind) {
             "Cannot rename %s to %s. %s already exists",
             from, to, Lookup.title(holder.get().kind()));
       } else if (holder.isEmpty()) {
-        submission.add(Change.of(Optional.of(entry), entry.named(schema.id(), to.name())));
+        submission.addWithAnyTail(entry, entry.named(schema.id(), to.name()));
       }
       return new Mutation.Plan(
           Messages.of("ALTER " + kind, from + " RENAME TO " + to), Response.NO_CONTENT);

@@ -9,6 +9,7 @@ import dev.tarn.catalog.Receipts;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Digest;
 import dev.tarn.rest.call.Json;
+import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Response;
 import dev.tarn.table.external.ScanPlanner;
 import java.util.HashMap;
@@ -34,14 +35,20 @@ import org.apache.iceberg.util.DeleteFileWrapper;
  * Server-side scan planning. A plan is kept as the table's version and the request, so any node can
  * serve any page of it.
  */
-public record ScanRoutes(ScanPlanner planner, Receipts receipts) {
+public record ScanRoutes(ScanPlanner planner, TableVersions versions, Receipts receipts) {
   private static final int TASKS_PER_PAGE = 500;
   private static final Pattern PLAN_TASK = Pattern.compile("(.+):([0-9]{1,6})");
 
   public Response plan(Call call) {
-    call.body(PlanTableScanRequest.class);
-    Entry table = call.head().readable(Entry.Kind.TABLE, call.identifier());
-    ObjectNode kept = Json.object().put("version", table.version()).put("request", call.body());
+    PlanTableScanRequest request = call.body(PlanTableScanRequest.class);
+    Lookup head = call.head();
+    // No flush changes a snapshot that exists, but a tag's may exist only once it is materialized.
+    Entry table = head.readable(Entry.Kind.TABLE, call.identifier());
+    String version =
+        head.ref().isTag() || (request.snapshotId() == null && request.endSnapshotId() == null)
+            ? versions.whole(call, head, call.identifier()).location()
+            : table.version();
+    ObjectNode kept = Json.object().put("version", version).put("request", call.body());
     // A repeat under one idempotency key finds the first plan.
     String id =
         Digest.of(

@@ -4,19 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.common.TarnException;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
 import dev.tarn.rest.call.Response;
+import dev.tarn.table.external.EngineVisits;
 import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.ServedTable;
 import dev.tarn.table.external.Submission;
+import dev.tarn.table.external.TailInTheWay;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -24,7 +28,8 @@ import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** Commits of updates to one table, or to several at once. */
-public record TableCommits(OpenTables tables, TableCreation creation) {
+public record TableCommits(
+    OpenTables tables, TableVersions versions, EngineVisits visits, TableCreation creation) {
   public Mutation commit(Call call) {
     UpdateTableRequest request = call.body(UpdateTableRequest.class);
     TableIdentifier name = call.identifier();
@@ -33,13 +38,17 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
           "The body names table %s, but the path names %s", request.identifier(), name);
     }
     return Mutation.replayedBy(
-        lake -> reply(tables.load(lake.readable(Entry.Kind.TABLE, name))),
+        lake -> reply(tables.loadBeneathTail(lake.readable(Entry.Kind.TABLE, name))),
         Mutation.naming(
             filesOf(List.of(request)),
-            (head, submission) ->
-                new Mutation.Plan(
-                    Messages.of(action(request), name),
-                    reply(apply(head, submission, name, request)))));
+            (found, submission) -> {
+              Lookup head =
+                  versions.withoutTails(
+                      call, found, awaitsFlush(request) ? List.of(name) : List.of());
+              return new Mutation.Plan(
+                  Messages.of(action(request), name),
+                  reply(apply(call, head, submission, name, request)));
+            }));
   }
 
   public Mutation transaction(Call call) {
@@ -50,14 +59,22 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
     }
     return Mutation.naming(
         filesOf(requests),
-        (head, submission) -> {
-          requests.forEach(request -> apply(head, submission, request.identifier(), request));
+        (found, submission) -> {
+          Lookup head =
+              versions.withoutTails(
+                  call,
+                  found,
+                  requests.stream()
+                      .filter(TableCommits::awaitsFlush)
+                      .map(UpdateTableRequest::identifier)
+                      .toList());
+          requests.forEach(request -> apply(call, head, submission, request.identifier(), request));
           // A table that the request only asserts must stay as it is until the commit.
           if (!submission.isEmpty()) {
             requests.forEach(
                 request ->
                     head.find(Entry.Kind.TABLE, request.identifier())
-                        .ifPresent(submission::relyOn));
+                        .ifPresent(table -> submission.relyOn(table, assertsRows(request))));
           }
           return new Mutation.Plan(
               Messages.of(
@@ -69,17 +86,69 @@ public record TableCommits(OpenTables tables, TableCreation creation) {
         });
   }
 
+  /**
+   * Without a snapshot of its own, a commit loses nothing by a flush, and its requirements and its
+   * reply are then about all rows. A new schema is refused over a tail, so a flush comes after
+   * that.
+   */
+  private static boolean awaitsFlush(UpdateTableRequest request) {
+    return request.updates().stream()
+        .noneMatch(
+            update ->
+                update instanceof MetadataUpdate.AddSnapshot
+                    || update instanceof MetadataUpdate.AddSchema
+                    || update instanceof MetadataUpdate.SetCurrentSchema);
+  }
+
+  private static boolean assertsRows(UpdateTableRequest request) {
+    return request.requirements().stream()
+        .anyMatch(
+            requirement ->
+                requirement instanceof UpdateRequirement.AssertRefSnapshotID ref
+                    && ref.refName().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
   private ServedTable apply(
-      Lookup head, Submission submission, TableIdentifier name, UpdateTableRequest request) {
+      Call call,
+      Lookup head,
+      Submission submission,
+      TableIdentifier name,
+      UpdateTableRequest request) {
     Optional<Entry> existing = head.find(Entry.Kind.TABLE, name);
     if (existing.isPresent()) {
       head.rights().require(Privilege.SELECT, existing.get());
-      return tables.update(
-          submission, head.snapshot(), existing.get(), request, new TableRights(head.rights()));
+      return update(call, head, submission, name, existing.get(), request);
     } else if (creates(request)) {
       return creation.finish(head, submission, name, request);
     }
     throw Lookup.missing(Entry.Kind.TABLE, name);
+  }
+
+  private ServedTable update(
+      Call call,
+      Lookup head,
+      Submission submission,
+      TableIdentifier name,
+      Entry table,
+      UpdateTableRequest request) {
+    try {
+      ServedTable updated =
+          tables.update(
+              submission, head.snapshot(), table, request, new TableRights(head.rights()));
+      if (submission.changedObjects().contains(table.id())) {
+        visits.commits(submission, head.writableBranch(), table);
+      }
+      return updated;
+    } catch (TailInTheWay refusal) {
+      try {
+        versions.whole(call, head, name);
+      } catch (TarnException failure) {
+        // The refusal is certain, and tells the client that its files are free. Its next load meets
+        // the failure.
+        refusal.addSuppressed(failure);
+      }
+      throw refusal;
+    }
   }
 
   private BooleanSupplier filesOf(List<UpdateTableRequest> requests) {

@@ -3,6 +3,7 @@ package dev.tarn.rest.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tarn.catalog.Change;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.catalog.access.Privilege;
@@ -16,6 +17,7 @@ import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.ServedTable;
 import dev.tarn.table.external.Submission;
 import dev.tarn.table.storage.Storage;
+import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -132,8 +134,12 @@ public record TableCreation(
     TableIdentifier name = TableIdentifier.of(call.namespace(), request.name());
     return Mutation.replayedBy(
         lake -> reads.load(call, lake, name, false),
-        (head, submission) -> {
-          head.rights().requireSuperuser("register a metadata file");
+        (found, submission) -> {
+          found.rights().requireSuperuser("register a metadata file");
+          Lookup head =
+              reads
+                  .versions()
+                  .flushed(call, found, request.overwrite() ? List.of(name) : List.of());
           Optional<Entry> replaced =
               head.find(Entry.Kind.TABLE, name).filter(unused -> request.overwrite());
           replaced.ifPresent(entry -> RelationRoutes.requireUnused(head, entry));
@@ -161,15 +167,20 @@ public record TableCreation(
                   .lastDropped(lake.schema(name.namespace()).id(), name.name())
                   .orElseThrow();
           lake.rights().require(Privilege.SELECT, last);
-          return TableReads.reply(tables.load(last), false, Optional.empty());
+          return TableReads.reply(tables.loadBeneathTail(last), false, Optional.empty());
         },
-        (head, submission) -> {
+        (found, submission) -> {
+          RelationRoutes.requireDroppable(found, found.readable(Entry.Kind.TABLE, name));
+          Lookup head = reads.versions().withoutTails(call, found, List.of(name));
           Entry entry = head.readable(Entry.Kind.TABLE, name);
-          RelationRoutes.drop(head, submission, entry);
+          RelationRoutes.requireDroppable(head, entry);
+          // The next catalog gets only the metadata file, so this tolerates no new tail.
+
+          submission.add(Change.of(Optional.of(entry), entry.withDropped(true)));
           submission.attach(new Custody(tables.folderOf(entry), Optional.empty()));
           return new Mutation.Plan(
               Messages.of("UNREGISTER TABLE", name),
-              TableReads.reply(tables.load(entry), false, Optional.empty()));
+              TableReads.reply(tables.loadBeneathTail(entry), false, Optional.empty()));
         });
   }
 }

@@ -16,8 +16,10 @@ import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Response;
 import dev.tarn.rest.storage.StorageAccess;
 import dev.tarn.rest.storage.TableAccess;
+import dev.tarn.table.external.EngineVisits;
 import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.ServedTable;
+import dev.tarn.table.external.WholeVersions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,7 +34,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Loading a table, and reaching its files. */
-public record TableReads(OpenTables tables, StorageAccess storage, Stagings stagings) {
+public record TableReads(
+    OpenTables tables,
+    TableVersions versions,
+    EngineVisits visits,
+    StorageAccess storage,
+    Stagings stagings) {
   private static final Logger REPORTS = LoggerFactory.getLogger("dev.tarn.reports");
 
   public Response load(Call call) {
@@ -51,13 +58,24 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   }
 
   Response load(Call call, Lookup lake, TableIdentifier name, boolean onlyRefs) {
-    Entry entry = lake.readable(Entry.Kind.TABLE, name);
+    Entry named = lake.readable(Entry.Kind.TABLE, name);
+    // Before the flush, which may itself call for a compaction.
+    if (new TableRights(lake.rights()).levelOf(lake.ref(), Optional.of(named))
+        != TableAccess.Level.READ) {
+      visits.loads(lake.writableBranch(), named);
+    }
+    WholeVersions.Whole whole = versions.whole(call, lake, name);
     return reply(
-        tables.load(entry),
+        tables.load(whole),
         onlyRefs,
         Optional.of(
             storage.grant(
-                access(call, lake, name, Optional.of(entry), List.of(tables.folderOf(entry))))));
+                access(
+                    call,
+                    lake,
+                    name,
+                    Optional.of(named),
+                    List.of(tables.folderOf(whole.entry()))))));
   }
 
   /** The ETag covers the credentials, or a 304 would leave a client with ones that have expired. */
@@ -91,19 +109,19 @@ public record TableReads(OpenTables tables, StorageAccess storage, Stagings stag
   }
 
   public Response credentials(Call call) {
-    return Response.ok(credentials(storage.credentials(accessByName(call))));
+    Lookup head = versions.flushed(call, call.head(), List.of(call.identifier()));
+    return Response.ok(credentials(storage.credentials(accessByName(call, head))));
   }
 
   public Response sign(Call call) {
     String request = call.body();
-    StorageAccess.Signature signature = storage.sign(accessByName(call), request);
+    StorageAccess.Signature signature = storage.sign(accessByName(call, call.head()), request);
     return Response.of(200, signature.json())
         .with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
   }
 
   /** To the table of the path's name, or to the folders that the caller has staged under it. */
-  private TableAccess accessByName(Call call) {
-    Lookup head = call.head();
+  private TableAccess accessByName(Call call, Lookup head) {
     TableIdentifier name = call.identifier();
     if (head.find(Entry.Kind.TABLE, name).isPresent()) {
       Entry entry = head.readable(Entry.Kind.TABLE, name);

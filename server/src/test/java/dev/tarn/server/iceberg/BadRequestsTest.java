@@ -38,7 +38,7 @@ class BadRequestsTest {
   @BeforeAll
   static void createTable() {
     LAKE.sql(
-        "CREATE TABLE t (id bigint)",
+        "CREATE TABLE t (id bigint) WITH (tail_rows = 0)",
         "INSERT INTO t VALUES (1)",
         "CREATE VIEW v AS SELECT 1 AS one");
   }

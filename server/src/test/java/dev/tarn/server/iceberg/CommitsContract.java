@@ -133,7 +133,9 @@ abstract class CommitsContract {
     lake.post(TABLES + "/unkeyed", request).is(200);
     assertThat(lake.sql("SELECT id FROM unkeyed ORDER BY 1")).containsExactly("1", "2");
 
-    lake.sql("ALTER TABLE unkeyed SET (snapshots_kept = 1)", "INSERT INTO unkeyed VALUES (3)");
+    lake.sql(
+        "ALTER TABLE unkeyed SET (snapshots_kept = 1, tail_rows = 0)",
+        "INSERT INTO unkeyed VALUES (3)");
     lake.post(TABLES + "/unkeyed", request).fails(500, "CommitStateUnknownException", "keep them");
     lake.send(lake.user("revoked"), "POST", "v1/dropped/namespaces/public/tables/unkeyed", request)
         .is(500);

@@ -1,16 +1,25 @@
 package dev.tarn.server.iceberg;
 
+import dev.tarn.table.storage.DraftOperations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdateRequirements;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -21,6 +30,8 @@ import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -66,6 +77,10 @@ final class Engine {
   }
 
   static DeleteFile positionDeletes(Table table, DataFile file, long position) {
+    return positionDeletes(table, Map.of(file, position));
+  }
+
+  static DeleteFile positionDeletes(Table table, Map<DataFile, Long> positions) {
     try {
       PositionDeleteWriter<Record> writer =
           Parquet.writeDeletes(
@@ -74,9 +89,15 @@ final class Engine {
                       .newOutputFile(
                           table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
               .withSpec(table.spec())
+              .metricsConfig(MetricsConfig.forPositionDelete())
               .buildPositionWriter();
       try (writer) {
-        writer.write(PositionDelete.<Record>create().set(file.location(), position));
+        positions.keySet().stream()
+            .sorted(Comparator.comparing(DataFile::location))
+            .forEach(
+                file ->
+                    writer.write(
+                        PositionDelete.<Record>create().set(file.location(), positions.get(file))));
       }
       return writer.toDeleteFile();
     } catch (IOException failure) {
@@ -120,6 +141,16 @@ final class Engine {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
+  }
+
+  /** The body that Iceberg's client would send for a change. Its files are written. */
+  static String request(Table table, Consumer<Table> change) {
+    TableMetadata base = ((HasTableOperations) table).operations().current();
+    DraftOperations draft = new DraftOperations(base, table.io());
+    change.accept(draft.table());
+    List<MetadataUpdate> updates = draft.current().changes();
+    return UpdateTableRequestParser.toJson(
+        new UpdateTableRequest(UpdateRequirements.forUpdateTable(base, updates), updates));
   }
 
   /** The body of a commit that appends a file, whose manifests are written. */

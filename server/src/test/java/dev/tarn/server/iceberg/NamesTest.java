@@ -152,7 +152,7 @@ class NamesTest {
   @Test
   void anUnchangedTableIsNotSentAgain() {
     LAKE.sql(
-        "CREATE TABLE cached (id bigint)",
+        "CREATE TABLE cached (id bigint) WITH (tail_rows = 0)",
         "INSERT INTO cached VALUES (1)",
         "INSERT INTO cached VALUES (2)",
         "CREATE BRANCH cached");

@@ -1,9 +1,13 @@
 package dev.tarn.server.iceberg;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.server.Server;
@@ -30,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -49,6 +54,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final List<AutoCloseable> opened = new ArrayList<>();
+  private final List<Lake> nodes = new CopyOnWriteArrayList<>();
   private final Map<String, String> tokens = new ConcurrentHashMap<>();
   private final boolean allowClientGc;
   private final Stores stores;
@@ -58,6 +64,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   private Path folder;
   private Lake lake;
   private Server server;
+  private Server other;
   private Connection admin;
 
   record Reply(int status, String body, HttpHeaders headers) {
@@ -115,6 +122,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
     }
     lake = Lake.open(options);
     opened.add(lake);
+    nodes.add(lake);
     lake.setPassword(Lake.SUPERUSER, TestServer.PASSWORD);
     server = anotherNode();
     admin = TestServer.connectTo(server.pgPort());
@@ -125,10 +133,19 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   Server anotherNode() {
     Lake own = Lake.open(options);
     opened.add(own);
+    nodes.add(own);
     Server node =
         Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
     opened.add(node);
     return node;
+  }
+
+  /** The same second node for every test. */
+  Server otherNode() {
+    if (other == null) {
+      other = anotherNode();
+    }
+    return other;
   }
 
   @Override
@@ -158,6 +175,10 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   int port() {
     return server.httpPort();
+  }
+
+  int pgPort() {
+    return server.pgPort();
   }
 
   static String uriOf(int port) {
@@ -228,6 +249,49 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   Table table(String name) {
     return client().loadTable(named(name));
+  }
+
+  Table table(String ref, String name) {
+    return client("warehouse=lake/" + ref).loadTable(named(name));
+  }
+
+  /** Makes a table of ids that only a test's own requests and statements change. */
+  void create(String name, String... options) {
+    sql(
+        "CREATE TABLE "
+            + name
+            + " (id bigint) WITH ("
+            + Stream.concat(Stream.of("auto_maintenance = false"), Stream.of(options))
+                .collect(joining(", "))
+            + ")");
+  }
+
+  List<Long> ids(String table) {
+    return sql("SELECT id FROM " + table + " ORDER BY 1").stream().map(Long::valueOf).toList();
+  }
+
+  List<String> files(String table) {
+    return sql("SELECT path FROM sys.files WHERE table_name = '" + table + "' ORDER BY 1");
+  }
+
+  /**
+   * Keeps no history of a table. Files go only once every node has said that it reads none of them.
+   */
+  void vacuum(String table) {
+    sql("VACUUM " + table + " RETAIN '0 seconds'");
+    nodes.forEach(node -> node.resources().catalog().readers().renew());
+    sql("VACUUM " + table + " RETAIN '0 seconds'");
+  }
+
+  boolean isLeftAlone(String table) {
+    Catalog catalog = lake.resources().catalog();
+    Ref main = catalog.refs().find(Ref.MAIN).orElseThrow();
+    return catalog
+        .visits()
+        .quietUntil(
+            main.branch().orElseThrow(),
+            catalog.at(main.commit()).find(ObjectId.PUBLIC, table).orElseThrow().id())
+        .isPresent();
   }
 
   String token(String user) {

@@ -56,7 +56,11 @@ class ScanPlanningTest {
   void plannedTasksCarryTheirDeletesAndSequenceNumbers(int version) throws IOException {
     String name = "deletes" + version;
     LAKE.sql(
-        "CREATE TABLE " + name + " (id bigint) WITH (format_version = " + version + ")",
+        "CREATE TABLE "
+            + name
+            + " (id bigint) WITH (tail_rows = 0, format_version = "
+            + version
+            + ")",
         "INSERT INTO " + name + " VALUES (1), (2), (3)",
         "INSERT INTO " + name + " VALUES (4), (5)",
         "DELETE FROM " + name + " WHERE id IN (2, 4)");
@@ -142,7 +146,7 @@ class ScanPlanningTest {
   @Test
   void aPastSnapshotIsPlannedUnderTheSchemaAskedFor() {
     LAKE.sql(
-        "CREATE TABLE renamed (id bigint)",
+        "CREATE TABLE renamed (id bigint) WITH (tail_rows = 0)",
         "INSERT INTO renamed VALUES (1)",
         "INSERT INTO renamed VALUES (2)",
         "ALTER TABLE renamed RENAME COLUMN id TO key");

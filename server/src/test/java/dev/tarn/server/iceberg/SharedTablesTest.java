@@ -63,7 +63,7 @@ class SharedTablesTest {
   @Test
   void aBranchHasItsRealAncestry() {
     LAKE.sql(
-        "CREATE TABLE forked (id bigint)",
+        "CREATE TABLE forked (id bigint) WITH (tail_rows = 0)",
         "INSERT INTO forked VALUES (1)",
         "INSERT INTO forked VALUES (2)",
         "CREATE BRANCH 'etl/x y'",
@@ -300,7 +300,7 @@ class SharedTablesTest {
   @Test
   void aSpecOrSchemaThatASnapshotUsesStays() {
     LAKE.sql(
-        "CREATE TABLE evolved (id bigint)",
+        "CREATE TABLE evolved (id bigint) WITH (tail_rows = 0)",
         "INSERT INTO evolved VALUES (1)",
         "ALTER TABLE evolved SET PARTITIONED BY (id)",
         "ALTER TABLE evolved ADD COLUMN b int");

@@ -12,18 +12,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.GenericManifestFile;
 import org.apache.iceberg.GenericPartitionFieldSummary;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -64,8 +67,13 @@ final class ManifestDecoder {
 
   /** A file in a manifest, with the numbers that it has or inherits. */
   record Listed(ContentFile<?> file, @Nullable Long sequence, @Nullable Long firstRowId) {
+    /** The bounds of a position delete file's paths stay, since they tell its data file. */
     Listed withoutStatistics() {
-      return new Listed((ContentFile<?>) file.copyWithoutStats(), sequence, firstRowId);
+      Object copy =
+          file.content() == FileContent.POSITION_DELETES
+              ? file.copyWithStats(Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId()))
+              : file.copyWithoutStats();
+      return new Listed((ContentFile<?>) copy, sequence, firstRowId);
     }
   }
 

@@ -1,9 +1,12 @@
 package dev.tarn.table.external;
 
 import dev.tarn.catalog.Change;
+import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
 import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.TailChange;
+import dev.tarn.catalog.TailChange.Tolerance;
 import dev.tarn.table.ViewColumns;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.DefinitionRules;
@@ -37,8 +40,13 @@ public final class OpenTables {
     this.served = new ServedTables(warehouse, properties);
   }
 
-  public ServedTable load(Entry table) {
-    return served.serve(table);
+  public ServedTable load(WholeVersions.Whole table) {
+    return served.serve(table.entry(), table.location());
+  }
+
+  /** The table's metadata file, which lacks the rows of its tail. */
+  public ServedTable loadBeneathTail(Entry table) {
+    return served.serve(table, table.version());
   }
 
   /** The table's folder, in canonical form. */
@@ -89,7 +97,11 @@ public final class OpenTables {
       rows = admission.between(Optional.empty(), current(metadata));
     }
     return submit(
-        submission, Optional.empty(), entry, written(submission, metadata), Marks.NONE, rows);
+        submission,
+        Change.of(Optional.empty(), entry),
+        written(submission, metadata),
+        Marks.NONE,
+        rows);
   }
 
   /**
@@ -117,7 +129,7 @@ public final class OpenTables {
         replaced.filter(
             entry -> Objects.equals(served.committed(entry).metadata().uuid(), metadata.uuid()));
     if (same.isEmpty()) {
-      replaced.ifPresent(entry -> submission.add(Change.of(replaced, entry.withDropped(true))));
+      replaced.ifPresent(entry -> submission.addWithAnyTail(entry, entry.withDropped(true)));
     }
     Marks marks = same.map(entry -> warehouse.catalog().marks(entry.id())).orElse(Marks.NONE);
     TableMetadata next =
@@ -129,10 +141,23 @@ public final class OpenTables {
         next.equals(metadata) && !ForeignMetadata.isCompressed(location)
             ? new ServedTable(metadata, submission.files().read(location))
             : written(submission, next);
-    return submit(submission, same, same.orElse(fresh), table, marks, rows);
+    // The file says all that the table now holds. The rows of its tail stay in the past.
+    Change change =
+        same.map(
+                entry ->
+                    Change.of(same, entry)
+                        .with(
+                            Effect.REPLACED,
+                            new TailChange(Optional.empty(), true, Tolerance.NOTHING)))
+            .orElseGet(() -> Change.of(Optional.empty(), fresh));
+    return submit(submission, change, table, marks, rows);
   }
 
-  /** Submits an engine's updates, unless they change nothing or have been applied already. */
+  /**
+   * Submits an engine's updates, unless they change nothing or have been applied already.
+   *
+   * @throws TailInTheWay if they cannot go beneath the table's tail
+   */
   public ServedTable update(
       Submission submission,
       Namespace head,
@@ -143,14 +168,14 @@ public final class OpenTables {
     TableMetadata base = MetadataEdits.raise(served.committed(entry).metadata(), marks);
     List<Snapshot> added = Updates.addedSnapshots(request.updates());
     if (!added.isEmpty() && added.stream().allMatch(snapshot -> holds(base, snapshot))) {
-      return load(entry);
+      return loadBeneathTail(entry);
     }
     request
         .requirements()
         .forEach(requirement -> Updates.fromClient(() -> validated(requirement, base)));
     TableMetadata next = Updates.apply(TableMetadata.buildFrom(base), request.updates());
     if (next.changes().isEmpty()) {
-      return load(entry);
+      return loadBeneathTail(entry);
     }
     if (Updates.redefines(base, next)) {
       writer.requireOwner(entry);
@@ -167,10 +192,11 @@ public final class OpenTables {
             next,
             added,
             writer);
+    TailRule rule = new TailRule(warehouse, entry, base, next, rows);
     return submit(
         submission,
-        Optional.of(entry),
-        entry,
+        Change.of(Optional.of(entry), entry)
+            .with(rule.effect(), TailChange.tolerating(rule.tolerance())),
         written(submission, amended(next, Set.of(), properties.forced(next.properties()))),
         marks,
         rows);
@@ -294,21 +320,18 @@ public final class OpenTables {
   }
 
   private ServedTable submit(
-      Submission submission,
-      Optional<Entry> before,
-      Entry entry,
-      ServedTable table,
-      Marks marks,
-      RowChanges rows) {
+      Submission submission, Change change, ServedTable table, Marks marks, RowChanges rows) {
     submission.add(
         new Change(
-            before,
-            entry.withVersion(table.location()),
+            change.before(),
+            change.after().withVersion(table.location()),
             Set.of(),
             new Marks.Allotment(marks, marks.max(MetadataEdits.marksOf(table.metadata()))),
             rows.added(),
-            rows.removed()));
-    submission.whenApplied(() -> served.replace(before, table));
+            rows.removed(),
+            change.effect(),
+            change.tail()));
+    submission.whenApplied(() -> served.replace(change.before(), table));
     return table;
   }
 }

@@ -35,20 +35,24 @@ final class ServedTables {
   }
 
   ServedTable committed(Entry entry) {
+    return stored(entry.version());
+  }
+
+  private ServedTable stored(String location) {
     return cached(
-        entry.version(),
-        () ->
-            new ServedTable(
-                warehouse.metadata(entry.version()), warehouse.documents().read(entry.version())));
+        location,
+        () -> new ServedTable(warehouse.metadata(location), warehouse.documents().read(location)));
   }
 
   /**
    * A client that refreshes a table ignores metadata whose location it knows, and some read that
    * file. So metadata that differs from the committed file gets a file of its own, without a
    * commit.
+   *
+   * @param file the entry's metadata file, or the one that was materialized from it
    */
-  ServedTable serve(Entry entry) {
-    ServedTable committed = committed(entry);
+  ServedTable serve(Entry entry, String file) {
+    ServedTable committed = stored(file);
     TableMetadata metadata = committed.metadata();
     Marks marks = MetadataEdits.raised(metadata, warehouse.catalog().marks(entry.id()));
     Map<String, String> forced = properties.forced(metadata.properties());
@@ -60,7 +64,7 @@ final class ServedTables {
             metadata,
             UUID.nameUUIDFromBytes(
                 List.of(
-                        entry.version(),
+                        file,
                         marks.lastColumnId(),
                         marks.lastPartitionId(),
                         marks.nextRowId(),

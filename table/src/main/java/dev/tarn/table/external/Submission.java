@@ -7,9 +7,11 @@ import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Change;
 import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.CommitRequest;
+import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.OperationId;
+import dev.tarn.catalog.TailChange;
 import dev.tarn.catalog.retention.Custody;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.cleanup.NewFiles;
@@ -43,14 +45,33 @@ public final class Submission {
     changes.add(change);
   }
 
+  /**
+   * For a change of an object's name or existence, which takes a table's tail along however it
+   * grows.
+   */
+  public void addWithAnyTail(Entry before, Entry after) {
+    add(
+        Change.of(Optional.of(before), after)
+            .with(Effect.ROWS, TailChange.tolerating(TailChange.Tolerance.ANYTHING)));
+  }
+
   public void attach(Attachment attachment) {
     attachments.add(attachment);
   }
 
-  /** Has the commit rejected if another changes this object first. */
-  public void relyOn(Entry entry) {
-    if (!changedObjects().contains(entry.id())) {
+  /**
+   * Has the commit rejected if another changes this object first.
+   *
+   * @param onRows whether a change to its tail counts
+   */
+  public void relyOn(Entry entry, boolean onRows) {
+    if (changedObjects().contains(entry.id())) {
+      return;
+    }
+    if (onRows) {
       add(Change.of(Optional.of(entry), entry));
+    } else {
+      addWithAnyTail(entry, entry);
     }
   }
 
