@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,6 +96,25 @@ class ServeCommandTest {
           .contains("certificate is not trusted");
       assertThat(tarn.run("sql", "--url", url + "disable", "-c", "SELECT 1").err())
           .contains("only connections with TLS");
+    }
+  }
+
+  @Test
+  void aServerFlushesWhatOthersWriteAndRefusesBadUpkeepFlags() {
+    Tarn tarn = Tarn.in(folder);
+    Outcome window = tarn.run("serve", "--upkeep-window", "night");
+    assertThat(window.status()).isEqualTo(2);
+    assertThat(window.err()).contains("--upkeep-window", "22:00-06:00");
+    assertThat(tarn.run("serve", "--upkeep-budget", "101").err()).contains("0 to 100");
+
+    tarn.csv("CREATE TABLE t (n int) WITH (tail_age = '1 second'); INSERT INTO t VALUES (1)");
+    try (Running server = tarn.with("TARN_UPKEEP_WINDOW", "03:00-03:01").start(SERVE)) {
+      server.await(ADDRESS);
+      Instant deadline = Instant.now().plus(Tarn.PATIENCE);
+      while (!tarn.csv("SELECT kind FROM sys.maintenance").contains("flush")) {
+        assertThat(Instant.now()).isBefore(deadline);
+      }
+      assertThat(server.terminate().status()).isZero();
     }
   }
 

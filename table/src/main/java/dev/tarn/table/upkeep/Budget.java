@@ -1,5 +1,7 @@
 package dev.tarn.table.upkeep;
 
+import dev.tarn.common.Cancellation;
+import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -24,7 +26,15 @@ public record Budget(double cores, Window window) {
   }
 
   /** Each job needs a pacer of its own. */
-  Runnable newPacer() {
-    return new Pacer(cores / threads(), System::nanoTime, LockSupport::parkNanos);
+  Runnable newPacer(Cancellation cancellation) {
+    return new Pacer(cores / threads(), System::nanoTime, nanos -> rest(nanos, cancellation));
+  }
+
+  private static void rest(long nanos, Cancellation cancellation) {
+    long end = System.nanoTime() + nanos;
+    for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+      cancellation.check();
+      LockSupport.parkNanos(Math.min(left, Duration.ofMillis(50).toNanos()));
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.tarn.catalog.Chores.Settlement;
 import dev.tarn.catalog.Run;
 import dev.tarn.catalog.TailRef;
 import dev.tarn.catalog.retention.Reading;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -49,8 +51,8 @@ public final class Upkeep {
   private final Sweeper sweeper;
 
   /** Where and how fast a rewrite runs. */
-  record Throttle(Supplier<Optional<Duck>> duck, Supplier<Runnable> pacer) {
-    static final Throttle NONE = new Throttle(Optional::empty, () -> () -> {});
+  record Throttle(Supplier<Optional<Duck>> duck, Function<Cancellation, Runnable> pacer) {
+    static final Throttle NONE = new Throttle(Optional::empty, unused -> () -> {});
   }
 
   public Upkeep(Warehouse warehouse, String node, Window window) {
@@ -207,7 +209,7 @@ public final class Upkeep {
               task.message(),
               List.of(holding.lease(), turn.reading().fence()),
               holding.cancellation(),
-              throttle.pacer().get(),
+              throttle.pacer().apply(holding.cancellation()),
               task.rewrites() ? throttle.duck().get() : Optional.empty());
       Optional<Run> run =
           task.work().apply(job).map(work -> watch.done(task.kind(), subject, work));
