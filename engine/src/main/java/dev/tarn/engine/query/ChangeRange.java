@@ -57,6 +57,10 @@ record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, 
           .withHint("Changes run from an earlier version to a later one of the same line.")
           .at(name.position());
     }
-    return new ChangeFeed(context.lake().warehouse(), table, start, upTo);
+    return new ChangeFeed(
+        context.lake().warehouse(),
+        table,
+        after.isEmpty() ? start : Versions.since(context, start, upTo, entry.id()),
+        upTo);
   }
 }

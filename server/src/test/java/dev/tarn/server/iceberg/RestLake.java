@@ -157,6 +157,13 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
     Storage.discardFolder(folder);
   }
 
+  /** Has every node let go of what its readers have finished with, as it soon would by itself. */
+  void renewLeases() {
+    opened.stream()
+        .filter(Lake.class::isInstance)
+        .forEach(node -> ((Lake) node).resources().catalog().readers().renew());
+  }
+
   Postgres postgres() {
     return postgres;
   }
