@@ -101,6 +101,9 @@ public final class Transaction {
 
   /** The table of an entry of {@link #namespace}. */
   public Table table(Entry entry) {
+    Optional.ofNullable(drafts.get(entry.id()))
+        .filter(Draft::matters)
+        .ifPresent(this::requireWithinGrace);
     return Optional.ofNullable(drafts.get(entry.id()))
         .flatMap(Draft::table)
         .orElseGet(() -> warehouse.table(entry));
@@ -213,6 +216,14 @@ public final class Transaction {
     return new RowWriter(warehouse, table, this::noteWritten);
   }
 
+  private void requireWithinGrace(Draft draft) {
+    draft
+        .addedFiles()
+        .flatMap(file -> Stream.ofNullable(written.get(file)))
+        .min(Comparator.naturalOrder())
+        .ifPresent(warehouse.newFiles()::requireWithinGrace);
+  }
+
   private void noteWritten(String location) {
     written.putIfAbsent(location, warehouse.catalog().clock().instant());
   }
@@ -290,11 +301,7 @@ public final class Transaction {
       Publisher publisher =
           new Publisher(warehouse, ref, snapshot, published, author, message, attachments);
       try {
-        published.stream()
-            .flatMap(Draft::addedFiles)
-            .flatMap(file -> Stream.ofNullable(written.get(file)))
-            .min(Comparator.naturalOrder())
-            .ifPresent(warehouse.newFiles()::requireWithinGrace);
+        published.forEach(this::requireWithinGrace);
         publisher.publish(cancellation);
       } catch (RuntimeException | Error failure) {
         if (publisher.mayHaveLanded()) {

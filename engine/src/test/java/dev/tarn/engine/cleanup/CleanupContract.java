@@ -161,7 +161,7 @@ abstract class CleanupContract extends CleanupFixture {
         "CREATE TABLE u AS SELECT 0 AS n",
         "INSERT INTO t VALUES (3)");
     String last = commit();
-    compact("t");
+    run("OPTIMIZE t");
     for (String vacuum : List.of("VACUUM t RETAIN '0 seconds'", EXPIRE_ALL)) {
       run(vacuum);
       assertThat(stored()).filteredOn(file -> file.endsWith(".parquet")).hasSize(2);
@@ -271,7 +271,7 @@ abstract class CleanupContract extends CleanupFixture {
       for (int i = 0; i < inserts; i++, rows++) {
         run("INSERT INTO t VALUES (1)");
       }
-      flush("t");
+      run("FLUSH t");
       run("INSERT INTO t VALUES (0)", "INSERT INTO t VALUES (0)");
       meddler.advance(Duration.ofDays(30));
       run("VACUUM t RETAIN '0 seconds'", "VACUUM");
@@ -297,7 +297,7 @@ abstract class CleanupContract extends CleanupFixture {
         "DELETE FROM t WHERE n = 1",
         "CREATE TAG kept",
         "INSERT INTO t VALUES (3)");
-    flush("t");
+    run("FLUSH t");
     run(
         "INSERT INTO t VALUES (4)",
         EXPIRE_ALL,
@@ -354,7 +354,7 @@ abstract class CleanupContract extends CleanupFixture {
         "CREATE OR REPLACE TABLE t AS SELECT 3 AS n",
         EXPIRE_ALL,
         "CREATE OR REPLACE TABLE t WITH (tail_rows = 9) AS SELECT 4 AS n");
-    flush("t");
+    run("FLUSH t");
     run(
         "CREATE BRANCH side",
         "USE BRANCH side",

@@ -4,19 +4,16 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.retention.Timing;
-import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.TestSession;
-import dev.tarn.table.Job;
 import dev.tarn.table.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -172,28 +169,6 @@ abstract class CleanupFixture {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-  }
-
-  final void flush(String name) {
-    lake.resources()
-        .warehouse()
-        .rewriter()
-        .flush(new BranchId(1), entry("main", name).id(), Job.of("flush", new Cancellation()));
-  }
-
-  final void compact(String name) {
-    dev.tarn.table.Table version = lake.resources().warehouse().table(entry("main", name));
-    assertThat(
-            lake.resources()
-                .warehouse()
-                .rewriter()
-                .rewrite(
-                    new BranchId(1),
-                    version,
-                    version.beneathTail().liveFiles(),
-                    false,
-                    Job.of("compact", new Cancellation())))
-        .isPresent();
   }
 
   /** Runs work on the metadata database, past the lake. */

@@ -117,7 +117,10 @@ abstract class RaceContract extends CleanupContract {
     run("CREATE TABLE t (n int)", "BEGIN", "INSERT INTO t VALUES (1)");
     meddler.advance(Duration.ofDays(4));
     assertFails(sql, "COMMIT", "55000", "expired", "72 hours");
-    run("BEGIN", "SELECT * FROM t");
+    run("BEGIN", "INSERT INTO t VALUES (1)");
+    meddler.advance(Duration.ofDays(4));
+    assertFails(sql, "SELECT * FROM t", "55000", "expired");
+    run("ROLLBACK", "BEGIN", "SELECT * FROM t");
     meddler.advance(Duration.ofDays(4));
     run("INSERT INTO t VALUES (2)", "COMMIT");
     assertThat(sql.rows("SELECT n FROM t")).containsExactly("2");
@@ -173,10 +176,10 @@ abstract class RaceContract extends CleanupContract {
     TestSession loser = session(lake);
     winner.run("BEGIN; DELETE FROM t WHERE n = 1");
     loser.run("BEGIN; DELETE FROM t WHERE n = 2");
-    flush("t");
+    run("FLUSH t");
     run("DELETE FROM t WHERE n = 2");
-    flush("t");
-    compact("t");
+    run("FLUSH t");
+    run("OPTIMIZE t");
     run(EXPIRE_ALL);
     winner.run("COMMIT");
     assertFails(loser, "COMMIT", "40001", "same rows");
@@ -269,7 +272,7 @@ abstract class RaceContract extends CleanupContract {
               task -> new Thread(task).start()));
     }
     while (!users.stream().allMatch(CompletableFuture::isDone)) {
-      flush("t");
+      run("FLUSH t");
       run(EXPIRE_ALL);
     }
     users.forEach(CompletableFuture::join);
