@@ -43,7 +43,7 @@ public record Change(
 
   /** Whether the change can be made to an object whose entry is this. */
   boolean appliesTo(Optional<Entry> now) {
-    return before.isPresent() && now.isPresent()
+    return (before.isPresent() && now.isPresent())
         ? tail.appliesTo(before.get(), now.get())
         : before.equals(now);
   }
