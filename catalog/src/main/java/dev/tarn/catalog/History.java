@@ -3,8 +3,6 @@ package dev.tarn.catalog;
 import dev.tarn.catalog.retention.Expiry;
 import dev.tarn.catalog.retention.Moment;
 import dev.tarn.catalog.retention.Reading;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import java.time.Instant;
 
 /** The way to past commits. It leases each one first, and then refuses what has expired. */
@@ -66,21 +64,12 @@ public final class History {
   }
 
   /**
-   * Leases the last version of an object that is dropped in a snapshot, or throws if that has
-   * expired.
+   * Leases the version that an object had when it was dropped, and tells whether that is retained.
    */
-  public void admitDropped(Reading reading, CatalogSnapshot snapshot, Entry tombstone) {
-    if (snapshot
-        .changedAt(tombstone.id())
-        .filter(drop -> expiry.admitDropped(reading, tombstone.id(), drop))
-        .isEmpty()) {
-      throw new TarnException(
-              ErrorCode.VERSION_EXPIRED,
-              "dropped %s \"%s\" has expired",
-              tombstone.kind().noun(),
-              tombstone.name())
-          .withHint(
-              "If a tag or a branch still holds it, RESTORE TABLE … TO VERSION brings it back from there.");
-    }
+  public boolean admitsDropped(Reading reading, CatalogSnapshot snapshot, ObjectId object) {
+    return snapshot
+        .changedAt(object)
+        .filter(drop -> expiry.admitDropped(reading, object, drop))
+        .isPresent();
   }
 }

@@ -33,6 +33,8 @@ public final class Readers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
   private static final String PROOF = "SELECT 1 FROM readers WHERE id = ?";
 
+  private static final String STAMPED_AHEAD = "coalesce(doubted_at, renewed_at) > ?";
+
   private final Database database;
   private final Clock clock;
   private final Timing timing;
@@ -133,10 +135,29 @@ public final class Readers implements AutoCloseable {
     if (held != null && !held.lapsed && isOverdue(held.renewed)) {
       synchronized (renewing) {
         if (!held.lapsed && isOverdue(held.renewed)) {
-          renew();
+          renewOrProve(held);
         }
       }
     }
+  }
+
+  /**
+   * A database that cannot be written, such as on a full disk, must not stop those who only read.
+   */
+  private void renewOrProve(Lease held) {
+    Renewal renewal = renewalNow();
+    try {
+      renew();
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.CONNECTION_FAILURE || !held.stands(database.reader())) {
+        throw failure;
+      }
+      held.renewed = renewal;
+    }
+  }
+
+  private Renewal renewalNow() {
+    return new Renewal(clock.instant(), System.nanoTime(), database.epoch());
   }
 
   // A suspended machine stops the one clock, and an operator can set the other. A database that
@@ -151,8 +172,11 @@ public final class Readers implements AutoCloseable {
   /** Stores the oldest moment that readers use now. If the lease has lapsed, it takes a new one. */
   public void renew() {
     synchronized (renewing) {
-      Renewal renewal = new Renewal(clock.instant(), System.nanoTime(), database.epoch());
+      Renewal renewal = renewalNow();
       if (standing().filter(held -> extend(held, renewal)).isEmpty()) {
+        if (heart.isShutdown()) {
+          throw new TarnException(ErrorCode.SHUTTING_DOWN, "the lake has been closed");
+        }
         acquire(renewal);
       }
     }
@@ -179,7 +203,9 @@ public final class Readers implements AutoCloseable {
                   held.id);
             });
     if (found == 0) {
-      LOG.warn("This node's lease had lapsed, so the transactions that were open on it fail");
+      if (!heart.isShutdown()) {
+        LOG.warn("This node's lease had lapsed, so the transactions that were open on it fail");
+      }
       held.lapsed = true;
       return false;
     }
@@ -229,19 +255,33 @@ public final class Readers implements AutoCloseable {
   private void doubtTheSilent(Sql sql) {
     Instant now = clock.instant();
     sql.defer(
-        "UPDATE readers SET doubted_at = ? WHERE doubted_at IS NULL AND renewed_at NOT BETWEEN ? AND ?",
+        "UPDATE readers SET doubted_at = ? WHERE doubted_at IS NULL AND renewed_at < ?",
         Sql.micros(now),
-        Sql.micros(now.minus(timing.lease())),
-        Sql.micros(now.plus(timing.lease())));
+        Sql.micros(now.minus(timing.lease())));
   }
 
   /** Renews this node's lease, and ends those that have stayed in doubt. */
   public void renewAndEndLapsed() {
     renew();
-    long before = Sql.micros(clock.instant().minus(timing.doubt()));
-    Sql sql = database.reader();
-    if (sql.number("SELECT count(*) FROM readers WHERE doubted_at < ?", before) > 0) {
-      sql.update("DELETE FROM readers WHERE doubted_at < ?", before);
+    Instant now = clock.instant();
+    long before = Sql.micros(now.minus(timing.doubt()));
+    long future = Sql.micros(now.plus(timing.lease()));
+    if (database
+            .reader()
+            .number(
+                "SELECT count(*) FROM readers WHERE doubted_at < ? OR " + STAMPED_AHEAD,
+                before,
+                future)
+        > 0) {
+      database.write(
+          sql -> {
+            sql.defer("DELETE FROM readers WHERE doubted_at < ?", before);
+            // A clock that was ahead must not keep a dead node's lease until its time comes.
+            return sql.update(
+                "UPDATE readers SET doubted_at = ? WHERE " + STAMPED_AHEAD,
+                Sql.micros(now),
+                future);
+          });
     }
   }
 

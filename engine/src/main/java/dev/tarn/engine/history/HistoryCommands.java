@@ -97,18 +97,33 @@ public final class HistoryCommands {
                           .at(name.position()));
       context.requireWritable("UNDROP TABLE", tombstone.parent());
       context.rights().requireOwner(tombstone);
-      CatalogSnapshot snapshot = context.transaction().snapshot();
-      if (snapshot.entry(tombstone.id()).filter(Entry::dropped).isPresent()) {
-        context
-            .lake()
-            .catalog()
-            .history()
-            .admitDropped(context.session().reading(), snapshot, tombstone);
+      if (hasExpired(context, tombstone)) {
+        throw new TarnException(
+                ErrorCode.VERSION_EXPIRED,
+                "dropped %s \"%s\" has expired",
+                tombstone.kind().noun(),
+                tombstone.name())
+            .withHint(
+                "If a tag or a branch still holds it, RESTORE TABLE … TO VERSION brings it back from there.");
       }
       bringBack(
           context, Names.ofKind(tombstone, Entry.Kind.TABLE), tombstone.parent(), tombstone.name());
       return Result.done("UNDROP TABLE");
     };
+  }
+
+  /**
+   * Whether the last version of a table that an earlier transaction dropped is gone. If not, it
+   * stays.
+   */
+  private static boolean hasExpired(Context context, Entry table) {
+    CatalogSnapshot snapshot = context.transaction().snapshot();
+    return snapshot.entry(table.id()).filter(Entry::dropped).isPresent()
+        && !context
+            .lake()
+            .catalog()
+            .history()
+            .admitsDropped(context.session().reading(), snapshot, table.id());
   }
 
   public static Command restore(TokenCursor cursor) {
@@ -158,7 +173,11 @@ public final class HistoryCommands {
               .live(earlier.parent())
               .map(Entry::id)
               .orElseGet(() -> context.names().schemaForNew(name, false));
-      current = bringBack(context, current, schema, name.last());
+      Entry last =
+          hasExpired(context, current)
+              ? current.withVersion(earlier.version()).withTail(earlier.tail())
+              : current;
+      current = bringBack(context, last, schema, name.last());
     } else if (!context.names().find(name).equals(Optional.of(current))) {
       throw new TarnException(
               ErrorCode.WRONG_STATE,

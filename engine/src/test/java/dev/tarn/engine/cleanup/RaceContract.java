@@ -2,6 +2,8 @@ package dev.tarn.engine.cleanup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
@@ -235,6 +237,31 @@ abstract class RaceContract extends CleanupContract {
       renew(behind);
     }
     assertThat(reader.rows("SELECT n FROM t")).containsExactly("3");
+  }
+
+  @Test
+  void aSilentNodeWhoseClockWasAheadLapsesToo() {
+    threeVersions();
+    Meddler ahead = new Meddler();
+    ahead.advance(Duration.ofDays(400));
+    node(ahead);
+    run("DROP TABLE t");
+    lapseOthers();
+    assertThat(stored()).isEmpty();
+  }
+
+  @Test
+  void aReaderGoesOnWhileItsLeaseCannotBeWritten() {
+    threeVersions();
+    meddler.advance(Duration.ofHours(1));
+    meddler.before(
+        "begin",
+        1,
+        () -> {
+          throw new TarnException(ErrorCode.DISK_FULL, "the disk is full");
+        });
+    assertThat(sql.rows("SELECT n FROM t")).containsExactly("3");
+    assertThat(meddler.hasActed()).isTrue();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.tarn.table.external;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.BranchId;
@@ -123,9 +124,26 @@ public final class Submission {
         location -> requireNonNull(named.get(location)).test(location));
     attachments.add(
         newFiles.guarding(
-            Stream.of(named.keySet(), written.keySet(), files.withoutCopy().keySet())
+            Stream.of(named.keySet(), written.keySet(), files.withoutCopy().keySet(), newVersions())
                 .flatMap(Set::stream)
                 .toList()));
+  }
+
+  /**
+   * A file that is registered as it lies was neither written nor, if it has a copy, read from
+   * storage.
+   */
+  private Set<String> newVersions() {
+    return changes.stream()
+        .filter(change -> change.after().kind() != Entry.Kind.SCHEMA)
+        .filter(
+            change ->
+                change
+                    .before()
+                    .filter(old -> old.version().equals(change.after().version()))
+                    .isEmpty())
+        .map(change -> change.after().version())
+        .collect(toSet());
   }
 
   NewFiles newFiles() {
