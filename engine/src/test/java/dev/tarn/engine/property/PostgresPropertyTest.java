@@ -3,6 +3,7 @@ package dev.tarn.engine.property;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Storing;
 import dev.tarn.engine.storage.Buckets;
 import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Started;
@@ -21,16 +22,20 @@ class PostgresPropertyTest {
   @TempDir Path folder;
 
   static LongStream fewSeeds() {
-    return seeds(1, 2);
+    return seeds(1, 3);
   }
 
   static LongStream manySeeds() {
-    return seeds(3, 100);
+    return seeds(4, 120);
   }
 
-  /** Every other lake is in a bucket. */
-  private LakeOptions lakeFor(long seed) {
-    return seed % 2 == 0 ? Buckets.lakeIn(folder) : LakeOptions.in(folder);
+  /** Every other lake is in a bucket, and the ways of storing take turns. */
+  private Twins twinsFor(long seed) throws SQLException {
+    return new Twins(
+        seed,
+        postgres,
+        seed % 2 == 0 ? Buckets.lakeIn(folder) : LakeOptions.in(folder),
+        Storing.values()[Math.floorMod(seed, Storing.values().length)]);
   }
 
   private static LongStream seeds(long first, long last) {
@@ -41,7 +46,7 @@ class PostgresPropertyTest {
   @ParameterizedTest
   @MethodSource("fewSeeds")
   void statementsAgree(long seed) throws SQLException {
-    try (Twins twins = new Twins(seed, postgres, lakeFor(seed))) {
+    try (Twins twins = twinsFor(seed)) {
       new History(twins, new Dice(seed)).play(80);
       assertThat(twins.problems()).isEmpty();
     }
@@ -50,7 +55,7 @@ class PostgresPropertyTest {
   @ParameterizedTest
   @MethodSource("fewSeeds")
   void theSameTransactionsCommit(long seed) throws SQLException {
-    try (Twins twins = new Twins(seed, postgres, lakeFor(seed))) {
+    try (Twins twins = twinsFor(seed)) {
       new Interleaving(twins, new Dice(seed)).play(60);
       assertThat(twins.problems()).isEmpty();
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Storing;
 import dev.tarn.engine.TestSession;
 import dev.tarn.engine.storage.Buckets;
 import dev.tarn.testing.Postgres;
@@ -19,12 +20,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 
 /** Tarn and PostgreSQL side by side. It keeps what it played as a script for {@code ScriptTest}. */
 final class Twins implements AutoCloseable {
   private final long seed;
   private final Postgres postgres;
   private final Lake lake;
+  private final Storing storing;
+  private final Consumer<Lake> afterEachStatement;
   private final Map<String, Connection> oracles = new HashMap<>();
   private final Map<String, TestSession> sessions = new HashMap<>();
   private final StringBuilder script = new StringBuilder();
@@ -44,10 +48,12 @@ final class Twins implements AutoCloseable {
     }
   }
 
-  Twins(long seed, Postgres postgres, LakeOptions options) throws SQLException {
+  Twins(long seed, Postgres postgres, LakeOptions options, Storing storing) throws SQLException {
     this.seed = seed;
     this.postgres = postgres;
-    this.lake = Lake.open(options);
+    this.lake = Lake.open(storing.applyTo(options));
+    this.storing = storing;
+    this.afterEachStatement = storing.afterEachStatement();
     assertThat(onPostgres("", "DROP SCHEMA public CASCADE; CREATE SCHEMA public").state())
         .isEmpty();
   }
@@ -90,7 +96,9 @@ final class Twins implements AutoCloseable {
             + seed
             + " (replay with -Dseed="
             + seed
-            + "): "
+            + "), storing "
+            + storing
+            + ": "
             + difference
             + "\n\nAs a script:\n"
             + script);
@@ -110,6 +118,8 @@ final class Twins implements AutoCloseable {
           "");
     } catch (TarnException failure) {
       return Outcome.failure(failure.code().sqlState(), failure.getMessage());
+    } finally {
+      afterEachStatement.accept(lake);
     }
   }
 

@@ -24,6 +24,9 @@ import java.util.regex.Pattern;
  *       and words of the message; {@code HAS text} a row that holds the text.
  *   <li>{@code :let x} keeps the next statement's value as {@code $x}. {@code :crash} restarts.
  *   <li>{@code :standard} says that PostgreSQL gives the same answers, which a test then checks.
+ *   <li>{@code :layout} says that the next statement looks at files, snapshots or the count of
+ *       commits. Where the lake stores its rows in an unusual way, it must only end with the same
+ *       SQLSTATE.
  * </ul>
  */
 record Script(Path file, boolean standard, List<Step> steps) {
@@ -44,6 +47,11 @@ record Script(Path file, boolean standard, List<Step> steps) {
     Outcome run(String connection, String sql) throws Exception;
 
     void restart() throws Exception;
+
+    /** False if tails are off, or if upkeep runs between the statements. */
+    default boolean storesAsUsual() {
+      return true;
+    }
   }
 
   static Script read(Path file) {
@@ -80,23 +88,32 @@ record Script(Path file, boolean standard, List<Step> steps) {
     List<String> faults = new ArrayList<>();
     Map<String, String> variables = new TreeMap<>(Comparator.reverseOrder());
     String kept = null;
+    boolean layout = false;
     for (Step step : steps) {
       String sql = fill(step.sql().toString(), variables);
       if (sql.equals(":crash")) {
         subject.restart();
       } else if (sql.startsWith(":let ")) {
         kept = sql.substring(":let ".length());
+      } else if (sql.equals(":layout")) {
+        layout = true;
       } else if (!sql.equals(":standard")) {
         Outcome outcome = subject.run(step.connection(), sql);
+        List<String> expected =
+            step.expected().stream().map(line -> fill(line, variables)).toList();
+        boolean excused =
+            layout
+                && !subject.storesAsUsual()
+                && outcome.sqlState().isEmpty()
+                && !isError(expected);
         if (kept != null && outcome.rows().size() == 1) {
           variables.put(kept, outcome.rows().get(0));
-        } else if (kept != null
-            || !agrees(
-                outcome, step.expected().stream().map(line -> fill(line, variables)).toList())) {
+        } else if (kept != null || !(excused || agrees(outcome, expected))) {
           faults.add(
               "%s:%d: %s%n  expected %s%n  but got %s%n"
                   .formatted(file.getFileName(), step.line(), sql, step.expected(), outcome));
         }
+        layout = false;
         kept = null;
       }
     }
@@ -110,9 +127,13 @@ record Script(Path file, boolean standard, List<Step> steps) {
     return text;
   }
 
+  private static boolean isError(List<String> expected) {
+    return !expected.isEmpty() && expected.get(0).startsWith("ERROR ");
+  }
+
   private static boolean agrees(Outcome outcome, List<String> expected) {
     String first = expected.isEmpty() ? "" : expected.get(0);
-    if (first.startsWith("ERROR ")) {
+    if (isError(expected)) {
       List<String> words = List.of(first.split(" ", -1));
       return outcome.sqlState().startsWith(words.get(1))
           && words.stream().skip(2).allMatch(outcome.message()::contains);

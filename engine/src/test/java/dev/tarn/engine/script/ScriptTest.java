@@ -3,11 +3,18 @@ package dev.tarn.engine.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Storing;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,12 +48,29 @@ class ScriptTest {
 
   @ParameterizedTest
   @MethodSource("scripts")
-  void tarnGivesTheAnswers(Script script, @TempDir Path folder) throws Exception {
+  void tarnGivesTheAnswersHoweverItStoresRows(Script script, @TempDir Path folder)
+      throws Exception {
+    ExecutorService pool = Executors.newCachedThreadPool();
+    Map<Storing, Future<List<String>>> plays = new EnumMap<>(Storing.class);
+    for (Storing storing : Storing.values()) {
+      plays.put(storing, pool.submit(() -> play(script, folder.resolve(storing.name()), storing)));
+    }
+    pool.shutdown();
+    List<String> faults = new ArrayList<>();
+    for (Storing storing : Storing.values()) {
+      plays.get(storing).get().forEach(fault -> faults.add(storing + ": " + fault));
+    }
+    assertThat(faults).isEmpty();
+  }
+
+  /** Returns the wrong answers, and what {@code tarn check} finds afterwards. */
+  private static List<String> play(Script script, Path folder, Storing storing) throws Exception {
     // The folder's name holds what SQL, patterns and partition paths would each take for their own.
     try (TarnSubject tarn =
-        new TarnSubject(LakeOptions.in(folder.resolve("it's a [lake]? id=5 100%")))) {
-      assertThat(script.play(tarn)).isEmpty();
-      assertThat(tarn.lake().check().problems()).isEmpty();
+        new TarnSubject(LakeOptions.in(folder.resolve("it's a [lake]? id=5 100%")), storing)) {
+      List<String> faults = new ArrayList<>(script.play(tarn));
+      faults.addAll(tarn.lake().check().problems());
+      return faults;
     }
   }
 

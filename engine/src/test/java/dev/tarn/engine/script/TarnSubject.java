@@ -4,21 +4,36 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Storing;
 import dev.tarn.engine.TestSession;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Plays a script on a lake. */
 class TarnSubject implements Script.Subject, AutoCloseable {
   private final LakeOptions options;
   private final Map<String, TestSession> sessions = new HashMap<>();
+  private final Storing storing;
+  private final Consumer<Lake> afterEachStatement;
   private Lake lake;
 
   TarnSubject(LakeOptions options) {
-    this.options = options;
-    lake = Lake.open(options);
+    this(options, Storing.TAILS);
+  }
+
+  TarnSubject(LakeOptions options, Storing storing) {
+    this.options = storing.applyTo(options);
+    this.storing = storing;
+    afterEachStatement = storing.afterEachStatement();
+    lake = Lake.open(this.options);
+  }
+
+  @Override
+  public boolean storesAsUsual() {
+    return storing == Storing.TAILS;
   }
 
   Lake lake() {
@@ -42,6 +57,8 @@ class TarnSubject implements Script.Subject, AutoCloseable {
               : "";
       return new Script.Outcome(
           List.of(), "", failure.code().sqlState(), failure.getMessage() + origin);
+    } finally {
+      afterEachStatement.accept(lake);
     }
   }
 
