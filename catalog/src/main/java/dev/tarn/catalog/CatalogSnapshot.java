@@ -8,9 +8,11 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -22,6 +24,8 @@ public final class CatalogSnapshot implements Namespace {
           + " (SELECT b.name FROM branches b WHERE b.id = c.branch_id) AS branch";
 
   private static final int REMEMBERED_LOOKUPS = 1024;
+
+  private static final int INHERITED_LOOKUPS = 256;
 
   private final Snapshots snapshots;
   private final Sql sql;
@@ -118,6 +122,29 @@ public final class CatalogSnapshot implements Namespace {
     lookups.put(question, found);
     found.ifPresent(entry -> lookups.put(entry.id(), found));
     return found;
+  }
+
+  /** Takes over the lookups of an earlier snapshot, since which only these objects have changed. */
+  void inherit(CatalogSnapshot earlier, Map<ObjectId, Entry> changed) {
+    // Every commit pays for the copy, so what a listing has left behind is dropped.
+    if (earlier.lookups.size() > INHERITED_LOOKUPS) {
+      return;
+    }
+    Set<Object> outdated = new HashSet<>(changed.keySet());
+    changed.values().forEach(entry -> outdated.add(new Name(entry.parent(), entry.name())));
+    earlier.lookups.forEach(
+        (question, answer) -> {
+          if (!outdated.contains(question)
+              && answer.filter(entry -> changed.containsKey(entry.id())).isEmpty()) {
+            lookups.put(question, answer);
+          }
+        });
+    for (Entry entry : changed.values()) {
+      lookups.put(entry.id(), Optional.of(entry));
+      if (entry.live()) {
+        lookups.put(new Name(entry.parent(), entry.name()), Optional.of(entry));
+      }
+    }
   }
 
   /** The tombstone of the object that was dropped last under this name, and is still gone. */

@@ -5,6 +5,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** The requests that share one transaction. Each is checked against what those before it did. */
@@ -43,6 +44,11 @@ final class CommitGroup {
     }
     ledger.writeBack();
     return outcomes;
+  }
+
+  /** What the applied requests did to their branches. */
+  Collection<Advance> advances() {
+    return ledger.advances();
   }
 
   private CommitOutcome apply(CommitRequest request) {

@@ -146,10 +146,16 @@ final class CommitWriter {
 
   private void conclude(List<Pending> group, Function<CommitGroup, List<CommitOutcome>> work) {
     List<CommitRequest> requests = group.stream().map(pending -> pending.request).toList();
-    List<CommitOutcome> outcomes =
-        database.repeat(sql -> work.apply(new CommitGroup(sql, snapshots, turns, clock, requests)));
+    record Concluded(CommitGroup commits, long epoch, List<CommitOutcome> outcomes) {}
+    Concluded concluded =
+        database.repeat(
+            sql -> {
+              CommitGroup commits = new CommitGroup(sql, snapshots, turns, clock, requests);
+              return new Concluded(commits, database.epoch(), work.apply(commits));
+            });
+    concluded.commits().advances().forEach(advance -> snapshots.follow(advance, concluded.epoch()));
     for (int i = 0; i < group.size(); i++) {
-      group.get(i).outcome = outcomes.get(i);
+      group.get(i).outcome = concluded.outcomes().get(i);
     }
   }
 }

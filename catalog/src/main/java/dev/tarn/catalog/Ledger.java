@@ -9,6 +9,7 @@ import dev.tarn.catalog.Lineage.Segment;
 import dev.tarn.catalog.store.Step;
 import dev.tarn.common.TarnException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +31,7 @@ final class Ledger {
   private final Map<BranchId, Long> heads = new HashMap<>();
   private final Map<Place, Optional<Entry>> entries = new HashMap<>();
   private final Map<ObjectId, Marks> marks = new HashMap<>();
-  private final Set<BranchId> moved = new HashSet<>();
+  private final Map<BranchId, Advance> moved = new HashMap<>();
   private final Set<ObjectId> raised = new HashSet<>();
   private final Set<List<String>> claimed = new HashSet<>();
   private final Map<Place, Long> chores = new HashMap<>();
@@ -218,7 +219,10 @@ final class Ledger {
           parent,
           id);
     }
-    moved.add(branch);
+    moved.merge(
+        branch,
+        new Advance(branch, new CommitId(parent), new CommitId(id), new HashMap<>()),
+        Advance::onTo);
     claims(Stream.of(request)).forEach(claim -> claimed.add(List.of(claim.table(), claim.id())));
     // Every name is given up before any is taken, so that two objects can swap theirs.
     request.changes().forEach(change -> release(branch, id, change));
@@ -264,6 +268,7 @@ final class Ledger {
       appendName(sql, branch, commit, entry);
     }
     entries.put(ownPlace(branch, change), Optional.of(entry));
+    requireNonNull(moved.get(branch)).changed().put(entry.id(), entry);
     for (ObjectId target : change.reads()) {
       sql.appendIfAbsent("dependencies", target.value(), entry.id().value(), entry.version());
     }
@@ -327,6 +332,10 @@ final class Ledger {
         entry.id().value());
   }
 
+  Collection<Advance> advances() {
+    return moved.values();
+  }
+
   /** Writes, once, the rows that several of the commits may have changed. */
   void writeBack() {
     for (ObjectId table : raised) {
@@ -350,7 +359,7 @@ final class Ledger {
                 place.object(),
                 new CommitId(commit),
                 Sql.instant(lastTime)));
-    for (BranchId branch : moved) {
+    for (BranchId branch : moved.keySet()) {
       sql.defer(
           "UPDATE refs SET commit_id = ? WHERE branch_id = ?", heads.get(branch), branch.value());
     }

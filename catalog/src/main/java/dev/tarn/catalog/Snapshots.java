@@ -51,6 +51,20 @@ final class Snapshots {
     }
   }
 
+  /** Lets a new head know what the last one had looked up. It never asks the database. */
+  void follow(Advance advance, long epoch) {
+    CommitId head = advance.to();
+    CatalogSnapshot last = byCommit.getIfPresent(new Key(epoch, advance.from().value()));
+    Lineage lineage = byBranch.getIfPresent(new Key(epoch, advance.branch().value()));
+    if (last != null && lineage != null) {
+      byCommit
+          .get(
+              new Key(epoch, head.value()),
+              unused -> new CatalogSnapshot(this, leased, lineage.upTo(head.value())))
+          .inherit(last, advance.changed());
+    }
+  }
+
   /** The lineage of a branch's head, unless there never was such a branch. */
   Optional<Lineage> headOf(Sql sql, BranchId branch) {
     Lineage known = byBranch.getIfPresent(key(branch.value()));

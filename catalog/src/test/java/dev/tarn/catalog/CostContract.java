@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,56 @@ abstract class CostContract extends CatalogFixture {
   @Tag("long")
   void alsoWithAHundredThousandTablesAndCommits() throws SQLException {
     compare(100_000, 100_000);
+  }
+
+  @Test
+  void aNodeLooksUpNothingAgainAfterItsOwnCommitsAndMissesNoneOfAnothers() {
+    List<String> names = List.of("a", "b", "c");
+    Random random = new Random(1);
+    try (Catalog other = node(store.real())) {
+      for (int i = 0; i < 200; i++) {
+        CatalogSnapshot before = head("main");
+        List<Entry> live =
+            names.stream().flatMap(name -> before.find(ObjectId.PUBLIC, name).stream()).toList();
+        Change[] changes = randomChanges(before, names, random);
+        boolean own = random.nextInt(5) > 0;
+        assertThat((own ? catalog : other).commit(request(branch("main"), changes)))
+            .isInstanceOf(CommitOutcome.Applied.class);
+
+        CatalogSnapshot after = head("main");
+        int trips = store.trips.get();
+        List<Entry> seen =
+            live.stream().map(entry -> after.entry(entry.id()).orElseThrow()).toList();
+        assertThat(store.trips.get() - trips).isEqualTo(own ? 0 : live.size());
+        List<Entry> stored = after.children(ObjectId.PUBLIC);
+        assertThat(stored).containsAll(seen.stream().filter(Entry::live).toList());
+        assertThat(names.stream().flatMap(name -> after.find(ObjectId.PUBLIC, name).stream()))
+            .isEqualTo(stored);
+      }
+    }
+  }
+
+  /** Creates, changes, drops or renames a table, or swaps the names of two. */
+  private Change[] randomChanges(CatalogSnapshot head, List<String> names, Random random) {
+    String name = names.get(random.nextInt(names.size()));
+    String otherName = names.get(random.nextInt(names.size()));
+    Entry entry = head.find(ObjectId.PUBLIC, name).orElse(null);
+    if (entry == null) {
+      return new Change[] {create(table(name))};
+    } else if (name.equals(otherName)) {
+      return new Change[] {
+        change(
+            entry,
+            random.nextBoolean() ? entry.withDropped(true) : entry.withVersion("v" + serial++))
+      };
+    }
+    return Stream.concat(
+            Stream.of(change(entry, entry.named(ObjectId.PUBLIC, otherName))),
+            head
+                .find(ObjectId.PUBLIC, otherName)
+                .map(holder -> change(holder, holder.named(ObjectId.PUBLIC, name)))
+                .stream())
+        .toArray(Change[]::new);
   }
 
   private void compare(int tables, int commits) throws SQLException {
@@ -83,6 +134,12 @@ abstract class CostContract extends CatalogFixture {
     return change(entry, entry.withVersion("v" + serial++));
   }
 
+  /** The head of main, as a node sees it that has looked up nothing yet. */
+  private Namespace unremembered() {
+    Lineage.Segment main = new Lineage.Segment(branch("main"), head("main").commit().value());
+    return new StoredNamespace(database.reader(), new Lineage(List.of(main)));
+  }
+
   private Map<String, Long> costs() throws SQLException {
     String fresh = "fresh" + serial++;
     Entry schema =
@@ -92,9 +149,10 @@ abstract class CostContract extends CatalogFixture {
     Map<String, Runnable> operations = new LinkedHashMap<>();
     operations.put("create", () -> apply("main", create(schema), create(table)));
     operations.put("commit", () -> apply("main", next("main", "busy")));
-    operations.put("find", () -> assertThat(head("main").find(ObjectId.PUBLIC, "t7")).isPresent());
+    operations.put(
+        "find", () -> assertThat(unremembered().find(ObjectId.PUBLIC, "t7")).isPresent());
     operations.put("look for chores", () -> catalog.chores().due(Chore.Lane.FLUSH, 10));
-    operations.put("find a reused name", () -> head("main").find(ObjectId.PUBLIC, "passing"));
+    operations.put("find a reused name", () -> unremembered().find(ObjectId.PUBLIC, "passing"));
     operations.put(
         "list schemas", () -> head("main").children(ObjectId.ROOT, Entry.Kind.SCHEMA, "p", 5));
     operations.put(

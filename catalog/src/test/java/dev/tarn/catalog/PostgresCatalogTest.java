@@ -96,9 +96,9 @@ class PostgresCatalogTest {
       store.trips.set(0);
       assertThat(catalog.commit(request)).isInstanceOf(CommitOutcome.Applied.class);
       assertThat(store.trips.getAndSet(0)).isEqualTo(2);
-      head("main").find(ObjectId.PUBLIC, "t");
+      head("main").find(ObjectId.PUBLIC, "u");
       assertThat(store.trips.getAndSet(0)).isEqualTo(2);
-      head("main").find(ObjectId.PUBLIC, "t");
+      head("main").find(ObjectId.PUBLIC, "u");
       assertThat(store.trips).hasValue(1);
     }
   }

@@ -39,9 +39,12 @@ public record SqliteStore(Path file) implements Store {
     return false;
   }
 
+  // A row that lies in its primary key's own tree costs a commit one page fewer.
   @Override
   public String adapt(String definition) {
-    return definition;
+    return definition
+        .replace("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY")
+        .replace("/* clustered */", "WITHOUT ROWID");
   }
 
   @Override

@@ -1,5 +1,6 @@
 -- SQLite and PostgreSQL both run this. Times are microseconds since 1970, in UTC.
 -- A statement ends with a semicolon at the end of a line. On both, TEXT compares bytewise.
+-- SQLite keeps a table marked as clustered, whose rows must be small, without row ids.
 
 CREATE TABLE lake (
   id TEXT NOT NULL,
@@ -35,7 +36,7 @@ CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 CREATE TABLE operations (
   id TEXT PRIMARY KEY,
   commit_id BIGINT
-);
+) /* clustered */;
 
 -- The recent transactions that were no commits, so that one whose reply was lost can be found.
 CREATE TABLE writes (
@@ -76,7 +77,7 @@ CREATE TABLE entries (
   effect TEXT NOT NULL,
   tail TEXT NOT NULL,
   PRIMARY KEY (branch_id, object_id, from_commit)
-);
+) /* clustered */;
 CREATE INDEX tombstones ON entries (parent_id, branch_id, name, from_commit) WHERE dropped = 1;
 
 -- From from_commit up to but not including until_commit, the branch's entries give the object this name.
