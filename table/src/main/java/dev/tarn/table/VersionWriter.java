@@ -10,6 +10,7 @@ import dev.tarn.catalog.TailChange;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.storage.Documents;
+import dev.tarn.table.storage.MetadataFile;
 import dev.tarn.table.tail.RowSets;
 import java.util.HashMap;
 import java.util.Map;
@@ -72,8 +73,11 @@ final class VersionWriter {
     TableMetadata metadata =
         edit.apply(MetadataEdits.raise(table.metadata(), marks).updateLocation(table.location()));
     Documents.Batch documents = attempt.documents();
-    String location = MetadataEdits.fileFor(metadata, UUID.randomUUID());
-    documents.put(location, TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    MetadataFile file =
+        MetadataFile.of(
+            MetadataEdits.fileFor(metadata, UUID.randomUUID()),
+            TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    documents.put(file.location(), file.content());
     Snapshot current = metadata.currentSnapshot();
     if (table.changes().reach() == ChangeSet.Reach.REPLACEMENT && current != null) {
       documents.copy(current.manifestListLocation());
@@ -81,7 +85,7 @@ final class VersionWriter {
     }
     return new Change(
         head,
-        entry.withVersion(location),
+        entry.withVersion(file.location()),
         Set.of(),
         new Marks.Allotment(marks, marks.max(MetadataEdits.marksOf(metadata))),
         0,

@@ -1,7 +1,5 @@
 package dev.tarn.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.BranchId;
@@ -21,6 +19,7 @@ import dev.tarn.table.scan.TailReads;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.schema.TableOptions;
 import dev.tarn.table.storage.Documents;
+import dev.tarn.table.storage.MetadataFile;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.tail.TailCache;
 import dev.tarn.table.write.DataWriter;
@@ -33,7 +32,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 
 /** A lake's tables and views: their files, and the caches of what never changes in them. */
 public final class Warehouse {
@@ -142,10 +140,7 @@ public final class Warehouse {
   public TableMetadata metadata(String location) {
     return metadata.get(
         location,
-        unused ->
-            parse(
-                location,
-                content -> TableMetadataParser.fromJson(location, new String(content, UTF_8))));
+        unused -> parse(location, content -> new MetadataFile(location, content).parse()));
   }
 
   private <T> T parse(String location, Function<byte[], T> parser) {

@@ -129,6 +129,19 @@ class UpkeepTest extends UpkeepFixture {
   }
 
   @Test
+  void aLargeMetadataFileIsCompressedSoThatIcebergAndCleanUpReadIt() {
+    run(
+        "CREATE TABLE t (n int) WITH (tail_rows = 0)",
+        "COMMENT ON TABLE t IS '" + "long ".repeat(10_000) + "'",
+        "INSERT INTO t VALUES (1)");
+    assertThat(io().newInputFile(entry("t").version()).getLength()).isLessThan(5000);
+    restart();
+    run("VACUUM RETAIN '0 seconds'");
+    assertAgrees("t");
+    assertThat(lake.check().problems()).isEmpty();
+  }
+
+  @Test
   void aRewriteWaitsForAnEngineThatIsAtTheTable() {
     run("CREATE TABLE t (n int) WITH (tail_rows = 0)");
     insertOneByOne("t", 8);

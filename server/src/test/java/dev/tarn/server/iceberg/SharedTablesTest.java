@@ -298,6 +298,20 @@ class SharedTablesTest {
   }
 
   @Test
+  void aTableWhoseMetadataFileIsCompressedIsServedAndCommittedTo() {
+    LAKE.sql(
+        "CREATE TABLE wordy AS SELECT 1::bigint AS id",
+        "COMMENT ON TABLE wordy IS '" + "long ".repeat(10_000) + "'");
+    assertThat(
+            LAKE.sql("SELECT metadata_location FROM sys.tables WHERE table_name = 'wordy'").get(0))
+        .endsWith(".gz.metadata.json");
+    Table table = LAKE.table("wordy");
+    assertThat(Engine.ids(table)).containsExactly(1L);
+    table.updateProperties().set("a.b", "c").commit();
+    assertThat(LAKE.sql("SELECT id FROM wordy")).containsExactly("1");
+  }
+
+  @Test
   void aSpecOrSchemaThatASnapshotUsesStays() {
     LAKE.sql(
         "CREATE TABLE evolved (id bigint) WITH (tail_rows = 0)",

@@ -1,12 +1,11 @@
 package dev.tarn.table.cleanup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.storage.Documents;
+import dev.tarn.table.storage.MetadataFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -22,7 +21,6 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -64,8 +62,7 @@ final class Reach {
   }
 
   private static TableMetadata parse(Documents documents, String location, byte[] content) {
-    return documents.parsing(
-        location, () -> TableMetadataParser.fromJson(location, new String(content, UTF_8)));
+    return documents.parsing(location, () -> new MetadataFile(location, content).parse());
   }
 
   boolean hasOpened(String document) {

@@ -59,7 +59,7 @@ public final class ScanPlanner {
     // Parsed anew, since snapshots keep what they read, and this may read what has no copy.
     TableMetadata metadata =
         TableMetadataParser.fromJson(
-            plan.version(), new String(warehouse.documents().read(plan.version()), UTF_8));
+            plan.version(), new String(warehouse.documents().json(plan.version()), UTF_8));
     ForeignFiles files = new ForeignFiles(warehouse);
     Confinement confinement =
         new Confinement(warehouse.storage(), metadata.location(), plan.superuser());

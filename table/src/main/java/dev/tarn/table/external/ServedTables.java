@@ -41,7 +41,7 @@ final class ServedTables {
   private ServedTable stored(String location) {
     return cached(
         location,
-        () -> new ServedTable(warehouse.metadata(location), warehouse.documents().read(location)));
+        () -> new ServedTable(warehouse.metadata(location), warehouse.documents().json(location)));
   }
 
   /**

@@ -39,6 +39,11 @@ public final class Documents {
     return cache.get(location, this::readPastCache);
   }
 
+  /** A table's metadata file as JSON, whether or not it is stored compressed. */
+  public byte[] json(String location) {
+    return parsing(location, () -> new MetadataFile(location, read(location)).json());
+  }
+
   /** For a pass over all documents, which would push out of the cache those that queries use. */
   public byte[] readPastCache(String location) {
     return catalog.document(location).orElseGet(() -> readFromStorage(location));
