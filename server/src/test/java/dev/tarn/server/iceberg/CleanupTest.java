@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Clean-up and the files, folders and commits of other engines. */
 class CleanupTest {
   private static final String EXPIRE_ALL = "VACUUM RETAIN '0 seconds'";
-  private static final FileTime LONG_AGO = FileTime.from(Instant.now().minus(Duration.ofDays(30)));
+  private static final FileTime LONG_AGO = FileTime.from(Instant.parse("2020-01-01T00:00:00Z"));
 
   @RegisterExtension static final RestLake LAKE = new RestLake(false);
 

@@ -28,7 +28,7 @@ final class Horizons {
   private final Warehouse warehouse;
   private final Retention retention;
   private final Roots roots;
-  private final Scope scope;
+
   private final Liveness liveness;
   private final Duration lakePeriod;
   private final Horizon lake;
@@ -40,7 +40,7 @@ final class Horizons {
     this.warehouse = warehouse;
     this.retention = warehouse.catalog().retention();
     this.roots = roots;
-    this.scope = scope;
+
     this.liveness = new Liveness(roots);
     this.lakePeriod = scope.retain().orElseGet(retention::period);
     for (Timeline timeline : timelines) {
