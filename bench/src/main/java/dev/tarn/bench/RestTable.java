@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.table.storage.DraftOperations;
-import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
@@ -75,11 +74,9 @@ final class RestTable {
       DraftOperations draft = new DraftOperations(prepared, files);
       String location = prepared.location() + "/data/" + UUID.randomUUID() + ".parquet";
       byte[] content = "PAR1".getBytes(UTF_8);
-      // Tarn syncs a local data file before it commits, so that must exist.
-      if (files instanceof LocalFiles) {
-        try (OutputStream out = files.newOutputFile(location).create()) {
-          out.write(content);
-        }
+      // Tarn refuses a data file that does not exist.
+      try (OutputStream out = files.newOutputFile(location).createOrOverwrite()) {
+        out.write(content);
       }
       draft
           .table()

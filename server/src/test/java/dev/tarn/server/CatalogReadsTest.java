@@ -32,6 +32,7 @@ class CatalogReadsTest {
       TestServer.run(
           connection,
           "CREATE TABLE damaged (id int PRIMARY KEY); CREATE TABLE sound (id int PRIMARY KEY DEFAULT 1); INSERT INTO sound VALUES (1)");
+      TestServer.run(connection, "FLUSH sound");
       location =
           TestServer.run(
                   connection,

@@ -6,12 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.server.TestServer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An engine's commits that meet small changes which it has not seen. */
@@ -302,34 +304,51 @@ class BeneathTailsTest {
     assertThat(LAKE.isLeftAlone("visited")).isTrue();
   }
 
-  /**
-   * Both change the same file at once. If the rewrite won in silence, the deleted row would be
-   * back.
-   */
+  @ParameterizedTest
+  @CsvSource({
+    "append,    DELETE FROM @ WHERE id = 12, 200, 1 2 11 21",
+    "replace,   INSERT INTO @ VALUES (3),    200, 1 2 3 12",
+    "replace,   DELETE FROM @ WHERE id = 1,  200, 2 12",
+    "replace,   DELETE FROM @ WHERE id = 12, 409, 1 2 11",
+    "equality,  INSERT INTO @ VALUES (11),   409, 1 2 11 11 12",
+    "schema,    INSERT INTO @ VALUES (3),    409, 1 2 3 11 12",
+    "rollback,  INSERT INTO @ VALUES (3),    409, 1 2 3 11 12"
+  })
+  void aCommitIsHeldToTheTailThatItLandsOn(String change, String rival, int status, String ids) {
+    long first = table.currentSnapshot().parentId();
+    String request =
+        request(
+            switch (change) {
+              case "append" -> draft -> Engine.append(draft, 21);
+              case "equality" ->
+                  draft ->
+                      draft.newRowDelta().addDeletes(Engine.equalityDeletes(draft, 11)).commit();
+              case "schema" ->
+                  draft -> draft.updateSchema().addColumn("note", Types.StringType.get()).commit();
+              case "rollback" -> draft -> draft.manageSnapshots().rollbackTo(first).commit();
+              default -> removalOf11(change);
+            });
+    LAKE.beforeNextCommit(() -> sql(rival));
+
+    send(request).is(status);
+
+    bothSee(Stream.of(ids.split(" ")).map(Long::valueOf).toArray(Long[]::new));
+  }
+
   @Test
-  void aRewriteThatRacesADeleteNeverRevivesItsRow() throws SQLException {
-    try (Connection other = TestServer.connectTo(LAKE.otherNode().pgPort())) {
-      for (long id = 100; id < 120; id += 2) {
-        long gone = id;
-        DataFile file = Engine.append(table, gone, gone + 1);
-        String request =
-            request(
-                draft ->
-                    draft
-                        .newRewrite()
-                        .deleteFile(file)
-                        .addFile(Engine.write(draft, gone, gone + 1))
-                        .commit());
+  void aFlushThatFailsFailsTheLoadAndLeavesARefusalCertain() {
+    Runnable outage =
+        () -> {
+          throw new TarnException(ErrorCode.STORAGE_UNAVAILABLE, "the store is down");
+        };
+    String request = request(removalOf11("overwrite"));
+    sql("DELETE FROM @ WHERE id = 12");
 
-        CompletableFuture<List<String>> delete =
-            TailsContract.onItsOwnThread(
-                () -> TestServer.run(other, "DELETE FROM " + name + " WHERE id = " + gone));
-        assertThat(send(request).status()).isIn(200, 409);
-        delete.join();
+    LAKE.beforeNextCommit(outage);
+    LAKE.get(TABLES + "/" + name).fails(503, "ServiceUnavailableException", "the store is down");
+    LAKE.beforeNextCommit(outage);
+    send(request).is(409);
 
-        assertThat(LAKE.ids(name)).contains(gone + 1).doesNotContain(gone);
-      }
-    }
-    assertThat(Engine.ids(LAKE.table(name))).isEqualTo(LAKE.ids(name));
+    bothSee(1L, 2L, 11L);
   }
 }

@@ -10,15 +10,19 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Wiring;
 import dev.tarn.server.Server;
 import dev.tarn.server.ServerOptions;
 import dev.tarn.server.TestServer;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.storage.StorageOptions;
+import dev.tarn.table.storage.Store;
 import dev.tarn.testing.LocalFiles;
 import dev.tarn.testing.Minio;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
@@ -33,8 +37,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -56,6 +62,7 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
   private final List<AutoCloseable> opened = new ArrayList<>();
   private final List<Lake> nodes = new CopyOnWriteArrayList<>();
   private final Map<String, String> tokens = new ConcurrentHashMap<>();
+  private final AtomicReference<Runnable> beforeWrite = new AtomicReference<>();
   private final boolean allowClientGc;
   private final Stores stores;
   private Postgres postgres;
@@ -131,13 +138,35 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   /** A server that shares only the metadata and the warehouse with the others. */
   Server anotherNode() {
-    Lake own = Lake.open(options);
+    Lake own = Lake.open(options.withWiring(Wiring.DIRECT.withStorage(this::watched)));
     opened.add(own);
     nodes.add(own);
     Server node =
         Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
     opened.add(node);
     return node;
+  }
+
+  /** Acts, once, when a node is about to store a metadata file: after it has planned a commit. */
+  void beforeNextCommit(Runnable action) {
+    beforeWrite.set(action);
+  }
+
+  private Store watched(Store store) {
+    return (Store)
+        Proxy.newProxyInstance(
+            Store.class.getClassLoader(),
+            new Class<?>[] {Store.class},
+            (proxy, method, arguments) -> {
+              if (List.of("write", "createAll").contains(method.getName())) {
+                Optional.ofNullable(beforeWrite.getAndSet(null)).ifPresent(Runnable::run);
+              }
+              try {
+                return method.invoke(store, arguments);
+              } catch (InvocationTargetException failure) {
+                throw failure.getCause();
+              }
+            });
   }
 
   /** The same second node for every test. */

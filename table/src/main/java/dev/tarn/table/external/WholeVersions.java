@@ -32,6 +32,8 @@ public final class WholeVersions {
   }
 
   /**
+   * Flushes a branch's table or materializes a tag's, if it has a tail.
+   *
    * @param table as the ref had it. On a branch, the result may be later, or absent after a drop.
    * @param reading began before the ref was looked up
    */

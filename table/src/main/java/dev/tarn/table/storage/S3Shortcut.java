@@ -15,8 +15,8 @@ import software.amazon.awssdk.services.s3.S3Utilities;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
 /**
- * One attempt at a GET or a small PUT without the SDK's pipeline, which is most of such a request's
- * cost. Whatever does not simply succeed is left to the SDK.
+ * One attempt at a GET, a HEAD or a small PUT without the SDK's pipeline, which is most of such a
+ * request's cost. Whatever does not simply succeed is left to the SDK.
  */
 final class S3Shortcut {
   /** The answers of a bucket that needs another region, host or kind of signature. */
@@ -60,6 +60,22 @@ final class S3Shortcut {
                 body,
                 offset,
                 length));
+  }
+
+  Optional<Store.Listed> head(ObjectUrl url, String location) {
+    return send(
+            "HEAD",
+            url,
+            Map.of(),
+            new byte[0],
+            (head, body) ->
+                new Store.Listed(
+                    location,
+                    head.getContentLengthLong(),
+                    Optional.of(head.getLastModified())
+                        .filter(millis -> millis > 0)
+                        .map(Instant::ofEpochMilli)))
+        .filter(found -> found.bytes() >= 0);
   }
 
   /** Returns whether the object is stored. */

@@ -347,6 +347,12 @@ final class S3Store implements Store {
 
   @Override
   public Optional<Listed> find(String location) {
+    return shortcut
+        .head(ObjectUrl.parse(location).orElseThrow(), location)
+        .or(() -> head(location));
+  }
+
+  private Optional<Listed> head(String location) {
     return call(
         "read",
         location,
