@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * reads.
  */
 record UpsertBenchmark(String name, int fullRows, int fullBatch) implements Benchmark {
-  static final UpsertBenchmark SMALL = new UpsertBenchmark("upserts", 200_000, 400);
+  static final UpsertBenchmark SMALL = new UpsertBenchmark("upserts", 150_000, 500);
   static final UpsertBenchmark BULK = new UpsertBenchmark("upserts-bulk", 2_000_000, 20_000);
 
   private static final int LENGTHS = 10;
@@ -34,9 +34,6 @@ record UpsertBenchmark(String name, int fullRows, int fullBatch) implements Benc
   /** The columns of row {@code id} once statement {@code round} has written it. */
   private static final String ROW =
       "id, md5(id || '/' || %1$d) AS token, 'region ' || id %% 20 AS region, ((id + %1$d) %% 100000)::numeric(12, 2) AS balance, %1$d AS round";
-
-  private static final String SCAN =
-      "SELECT region, count(*), sum(balance), max(round), max(id), max(token) FROM %s GROUP BY region";
 
   @Override
   public List<Finding> run(Workbench workbench) throws IOException, SQLException {
@@ -122,7 +119,12 @@ record UpsertBenchmark(String name, int fullRows, int fullBatch) implements Benc
   }
 
   private static Duration scan(Database tarn, String table) throws IOException, SQLException {
-    return Race.time(() -> tarn.query(Finding.format(SCAN, table)));
+    return Race.time(
+        () ->
+            tarn.query(
+                "SELECT region, count(*), sum(balance), max(round), max(id), max(token) FROM "
+                    + table
+                    + " GROUP BY region"));
   }
 
   private static Finding written(int rows, int batch, long upserted, long bytes, double ingested) {

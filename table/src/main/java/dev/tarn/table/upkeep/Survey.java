@@ -32,7 +32,7 @@ final class Survey {
   private final TableMetadata metadata;
 
   /** For each delete file, how many rows the data files have that it may apply to. */
-  private final Map<DeleteFile, Long> reach = new IdentityHashMap<>();
+  private final IdentityHashMap<DeleteFile, Long> reach = new IdentityHashMap<>();
 
   Survey(TableMetadata metadata, List<LiveFile> files) {
     this.metadata = MetadataEdits.withPartitionSources(metadata);

@@ -14,7 +14,7 @@ class PacerTest {
     Pacer pacer = new Pacer(share, () -> now, rest -> now += rest);
     long worked = 0;
     for (int chunk = 0; chunk < 10_000; chunk++) {
-      long nanos = 100_000 * (1 + chunk % 30);
+      long nanos = 100_000L * (1 + chunk % 30);
       now += nanos;
       worked += nanos;
       pacer.run();
