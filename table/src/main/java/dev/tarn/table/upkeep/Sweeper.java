@@ -44,6 +44,7 @@ final class Sweeper {
 
   private boolean sweep(Holding holding) {
     Stopwatch watch = new Stopwatch(catalog.clock(), node, Optional.empty());
+    long start = System.nanoTime();
     Cleanup.Outcome outcome;
     try (holding) {
       outcome = new Cleanup(warehouse).run(Scope.LAKE, holding.cancellation());
@@ -66,17 +67,25 @@ final class Sweeper {
     if (outcome.more()) {
       catalog.leases().release(holding.lease());
     } else {
-      catalog.leases().renew(holding.lease(), outcome.heldBack() ? USUAL_PAUSE : pause());
+      catalog
+          .leases()
+          .renew(
+              holding.lease(),
+              pause(Duration.ofNanos(System.nanoTime() - start), outcome.heldBack()));
     }
     return outcome.more();
   }
 
   /**
-   * A pass reads all of the lake's history, so it comes more rarely the longer nothing is
-   * committed.
+   * A pass reads all of the lake's history, so it comes more rarely the longer it takes or the
+   * longer nothing is committed.
    */
-  private Duration pause() {
-    Duration idle = Duration.between(catalog.chores().lastCommitAt(), catalog.clock().instant());
-    return Collections.max(List.of(USUAL_PAUSE, Collections.min(List.of(idle, LONGEST_PAUSE))));
+  private Duration pause(Duration took, boolean heldBack) {
+    Duration idle =
+        heldBack
+            ? Duration.ZERO
+            : Duration.between(catalog.chores().lastCommitAt(), catalog.clock().instant());
+    Duration wanted = Collections.max(List.of(USUAL_PAUSE, idle, took.multipliedBy(20)));
+    return Collections.min(List.of(wanted, LONGEST_PAUSE));
   }
 }
