@@ -8,7 +8,7 @@ import java.util.Arrays;
  * back from commit {@code last} to just after commit {@code after}.
  *
  * @param lastRemoval the latest commit whose piece removed a row
- * @param rows how many rows the pieces add and remove
+ * @param rows how many rows the pieces insert, update or delete
  * @param since when the oldest of them was committed, or for a tail that grew during a flush, the
  *     flush
  */

@@ -7,6 +7,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.tail.RowSets;
 import dev.tarn.table.tail.TailLimits;
+import dev.tarn.table.upkeep.WriterFlush;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -34,13 +35,8 @@ final class Backlog {
       return;
     }
     try {
-      warehouse
-          .rewriter()
-          .flush(
-              branch,
-              table.entry().id(),
-              table.tailRef().last(),
-              Job.of("Flush a full tail", cancellation));
+      new WriterFlush(warehouse)
+          .flush(branch, table.entry().id(), table.tailRef().last(), cancellation);
     } catch (TarnException failure) {
       cancellation.check();
       if (fill >= WRITES_FAIL) {
@@ -60,7 +56,7 @@ final class Backlog {
   static void announce(Warehouse warehouse, BranchId branch, Table table) {
     TailRef tail = table.tailRef();
     List<ChangeSet.NewRow> rows = table.changes().rows();
-    long changed = tail.rows() + rows.size() + RowSets.count(table.changes().removed());
+    long changed = tail.rows() + Math.max(rows.size(), RowSets.count(table.changes().removed()));
     long bytes = tail.bytes() + rows.stream().mapToLong(row -> row.cells().bytes()).sum();
     TailLimits limits = table.tailLimits();
     if (limits.rows() > 0 && (changed >= limits.rows() || bytes >= limits.bytes())) {

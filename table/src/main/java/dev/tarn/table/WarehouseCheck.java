@@ -20,7 +20,6 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.ParquetTail;
 import dev.tarn.table.storage.Storage;
-import dev.tarn.table.tail.RowSets;
 import dev.tarn.table.tail.TailPiece;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,7 +110,7 @@ public final class WarehouseCheck {
               .chain(entry.id(), tail.after(), tail.last(), commit -> false)
               .stream()
               .map(TailPiece::read)
-              .mapToLong(piece -> piece.rows().size() + RowSets.count(piece.removed()))
+              .mapToLong(TailPiece::changedRows)
               .sum();
       if (rows != tail.rows()) {
         report(

@@ -138,7 +138,7 @@ class MovedRowsTest extends IcebergFixture {
             entry("t").id(),
             new Job("admin", "flush", List.of(), new Cancellation(), meanwhile, Optional.empty()));
 
-    assertThat(entry("t").tail().rows()).isEqualTo(3);
+    assertThat(entry("t").tail().rows()).isEqualTo(2);
     assertThat(rows(iceberg("t"), all -> all)).hasSize(6);
     assertThat(sql.value(SUMS)).isEqualTo("7|28|1");
     assertAgrees("t");

@@ -142,6 +142,13 @@ class UpkeepTest extends UpkeepFixture {
   }
 
   @Test
+  void aWritersOwnFlushIsShownToo() {
+    run("CREATE TABLE t (n int) WITH (tail_rows = 1, auto_maintenance = false)");
+    insertOneByOne("t", 5);
+    assertThat(runs("kind, files_written")).containsExactly("flush|1");
+  }
+
+  @Test
   void aRewriteWaitsForAnEngineThatIsAtTheTable() {
     run("CREATE TABLE t (n int) WITH (tail_rows = 0)");
     insertOneByOne("t", 8);

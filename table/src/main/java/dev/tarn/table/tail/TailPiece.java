@@ -41,14 +41,17 @@ public record TailPiece(List<Cells> rows, Map<String, RoaringBitmap> removed, Mo
         .toList();
   }
 
+  /** How many rows it changes. An update both removes and adds its row, and counts once. */
+  public long changedRows() {
+    return Math.max(rows.size(), RowSets.count(removed));
+  }
+
   /** What the catalog stores, unless it says nothing. */
   public Optional<TailChange.Addition> stored() {
     return rows.isEmpty() && removed.isEmpty() && moves.isEmpty()
         ? Optional.empty()
         : Optional.of(
             new TailChange.Addition(
-                new Bytes(PieceFormat.write(this)),
-                rows.size() + RowSets.count(removed),
-                !removed.isEmpty()));
+                new Bytes(PieceFormat.write(this)), changedRows(), !removed.isEmpty()));
   }
 }

@@ -178,7 +178,7 @@ public final class Request {
   }
 
   /** Neither the record nor the lease decides how the work has ended. */
-  private static void unlessItFails(Runnable bookkeeping) {
+  static void unlessItFails(Runnable bookkeeping) {
     try {
       bookkeeping.run();
     } catch (TarnException failure) {
