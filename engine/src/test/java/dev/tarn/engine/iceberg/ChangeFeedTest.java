@@ -95,12 +95,12 @@ class ChangeFeedTest extends IcebergFixture {
   }
 
   private void act() throws IOException {
-    switch (random.nextInt(22)) {
+    switch (random.nextInt(24)) {
       case 0, 1 -> step("BEGIN; " + change() + "; " + change() + "; " + change() + "; COMMIT");
       case 2, 3 -> upkeep("flush", () -> flush("t"));
       case 4 -> upkeep("compact", () -> compact("t", false));
-      case 5, 6 -> alter();
-      case 7 ->
+      case 5, 6, 22 -> alter();
+      case 7, 23 ->
           step(
               "RESTORE TABLE t TO VERSION "
                   + pick(versions.stream().filter(version -> !version.dropped()).toList())
@@ -203,8 +203,11 @@ class ChangeFeedTest extends IcebergFixture {
         upsert.commit();
       }
       case 3 -> {
+        DataFile file = pick(files);
         if (TableUtil.formatVersion(table) == 2) {
-          writer.delete(writer.positionDeletes(List.of(pick(files)), 0));
+          writer.delete(writer.positionDeletes(List.of(file), 0));
+        } else if (table.currentSnapshot().deleteManifests(io()).isEmpty()) {
+          writer.delete(writer.vectors(List.of(file), 0).get(0));
         }
       }
       case 4 ->

@@ -69,7 +69,8 @@ public final class ChangeFeed {
    */
   public ChangedRows open(DuckSession session, List<TableColumn> shown, Demand demand) {
     Stage stage = new Stage(session, shape);
-    CommitWalk walk = new CommitWalk(warehouse, session, table, after.entry(table), stage::add);
+    CommitWalk walk =
+        new CommitWalk(warehouse, session, table, shape, after.entry(table), stage::add);
     upTo.revisions(table).forEachAfter(after.commit(), walk::step);
     walk.finish();
     stage.finish();

@@ -47,7 +47,7 @@ public final class ChangedRows implements AutoCloseable {
   private int separateReads;
 
   /** What files must share to be read together. */
-  private record Kind(boolean whole, Optional<TableMetadata> version, Optional<String> alone) {}
+  private record Kind(boolean whole, TableMetadata reader, Optional<String> alone) {}
 
   ChangedRows(
       Warehouse warehouse,
@@ -89,7 +89,7 @@ public final class ChangedRows implements AutoCloseable {
   /** Every column of the rows of one kind of commit, and their {@link Stage#TAGS}. */
   private Optional<String> rows(boolean mixed, Demand demand) {
     List<String> reads = new ArrayList<>();
-    stage.loose(mixed).map(this::decoded).ifPresent(reads::add);
+    stage.loose(mixed).forEach(texts -> reads.add(decoded(texts)));
     Map<Kind, List<Source>> kinds = new LinkedHashMap<>();
     for (Source source : stage.sources(mixed)) {
       kinds.computeIfAbsent(kindOf(source), unused -> new ArrayList<>()).add(source);
@@ -104,15 +104,16 @@ public final class ChangedRows implements AutoCloseable {
             && separateReads++ < MAX_SEPARATE_READS;
     return new Kind(
         source.whole(),
-        source.version(),
+        source.reader(),
         Optional.of(source.file().location()).filter(unused -> alone));
   }
 
-  private String decoded(String table) {
-    StringJoiner values = new StringJoiner(", ", "SELECT ", ", " + Stage.TAGS + " FROM " + table);
+  private String decoded(Stage.Texts texts) {
+    StringJoiner values =
+        new StringJoiner(", ", "SELECT ", ", " + Stage.TAGS + " FROM " + texts.table().name());
     for (int i = 0; i < shape.columns().size(); i++) {
       TableColumn column = shape.columns().get(i);
-      NestedField field = shape.fields().get(i);
+      NestedField field = texts.fields().get(i);
       String value =
           column.type() instanceof SqlType.Other
               ? "NULL"
@@ -128,12 +129,21 @@ public final class ChangedRows implements AutoCloseable {
     Map<String, Source> byLocation =
         sources.stream().collect(toMap(source -> source.file().location(), source -> source));
     Function<String, Source> sourceAt = location -> requireNonNull(byLocation.get(location));
-    List<TableColumn> columns =
-        shape.columns().stream().map(column -> column.named(Netting.nameOf(column))).toList();
+    List<TableColumn> columns = new ArrayList<>();
+    for (TableColumn column : shape.columns()) {
+      int id = kind.reader().schema().columns().get(columns.size()).fieldId();
+      columns.add(
+          new TableColumn(
+              id,
+              Netting.nameOf(column),
+              column.type(),
+              false,
+              Optional.empty(),
+              Optional.empty()));
+    }
     Scan scan =
         warehouse
-            .scanBuilder(
-                kind.version().map(shape::over).orElse(shape.metadata()), columns, RowLineage.IDS)
+            .scanBuilder(kind.reader(), columns, RowLineage.IDS)
             .build(
                 Sources.of(sources.stream().map(source -> LiveFile.of(source.file())).toList()),
                 file ->

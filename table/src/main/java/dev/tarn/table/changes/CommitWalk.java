@@ -41,6 +41,7 @@ final class CommitWalk {
   private final Cancellation cancellation;
   private final ObjectId table;
   private final Consumer<Difference> differences;
+  private final Shape shape;
   private final FileDifferences files;
 
   /** A row that is removed from a tail was mostly added shortly before. */
@@ -63,8 +64,10 @@ final class CommitWalk {
       Warehouse warehouse,
       DuckSession session,
       ObjectId table,
+      Shape shape,
       Optional<Entry> first,
       Consumer<Difference> differences) {
+    this.shape = shape;
     this.warehouse = warehouse;
     this.cancellation = session.cancellation();
     this.table = table;
@@ -118,7 +121,8 @@ final class CommitWalk {
   private Difference of(long commit, TailPiece piece) {
     List<Loose> loose = new ArrayList<>();
     List<InFile> inFiles = new ArrayList<>();
-    piece.rows().forEach(row -> loose.add(new Loose(Sign.ADDED, row)));
+    TableMetadata version = warehouse.metadata(current.orElseThrow().version());
+    piece.rows().forEach(row -> loose.add(new Loose(Sign.ADDED, version, row)));
     if (!piece.rows().isEmpty()) {
       rowsByCommit.put(commit, piece.rows());
     }
@@ -129,9 +133,11 @@ final class CommitWalk {
               if (TailRow.isSource(source)) {
                 List<Cells> rows = rowsAddedBy(TailRow.commitOf(source));
                 positions.stream()
-                    .forEach(position -> loose.add(new Loose(Sign.REMOVED, rows.get(position))));
+                    .forEach(
+                        position ->
+                            loose.add(new Loose(Sign.REMOVED, version, rows.get(position))));
               } else {
-                inFiles.add(removedFrom(source, positions));
+                inFiles.add(removedFrom(version, source, positions));
               }
             });
     return new Difference(commit, loose, inFiles);
@@ -141,8 +147,7 @@ final class CommitWalk {
     return rowsByCommit.get(commit, unused -> TailPiece.read(pieces(commit, commit).get(0)).rows());
   }
 
-  private InFile removedFrom(String location, RoaringBitmap positions) {
-    TableMetadata version = warehouse.metadata(current.orElseThrow().version());
+  private InFile removedFrom(TableMetadata version, String location, RoaringBitmap positions) {
     if (currentFiles.isEmpty()) {
       currentFiles =
           warehouse.manifests().liveFiles(version).stream()
@@ -159,18 +164,30 @@ final class CommitWalk {
   }
 
   private Difference between(long commit, Optional<State> before, Optional<State> after) {
-    List<TailRow> was = before.map(state -> state.tail().rows()).orElse(List.of());
-    List<TailRow> is = after.map(state -> state.tail().rows()).orElse(List.of());
+    // The same positions then hold other values, so none of them may cancel.
+    if (before.isPresent()
+        && after.isPresent()
+        && !shape
+            .droppedIn(before.get().metadata())
+            .equals(shape.droppedIn(after.get().metadata()))) {
+      return between(commit, before, Optional.empty())
+          .and(between(commit, Optional.empty(), after));
+    }
     return new Difference(
         commit,
-        Stream.concat(onlyIn(was, is, Sign.REMOVED), onlyIn(is, was, Sign.ADDED)).toList(),
+        Stream.concat(onlyIn(before, after, Sign.REMOVED), onlyIn(after, before, Sign.ADDED))
+            .toList(),
         files.between(before, after));
   }
 
-  private static Stream<Loose> onlyIn(List<TailRow> rows, List<TailRow> others, Sign sign) {
-    Map<String, RoaringBitmap> shared = RowSets.of(others);
-    return rows.stream()
-        .filter(row -> !row.isAmong(shared))
-        .map(row -> new Loose(sign, row.cells()));
+  private static Stream<Loose> onlyIn(Optional<State> state, Optional<State> other, Sign sign) {
+    Map<String, RoaringBitmap> shared =
+        RowSets.of(other.map(version -> version.tail().rows()).orElse(List.of()));
+    return state.stream()
+        .flatMap(
+            version ->
+                version.tail().rows().stream()
+                    .filter(row -> !row.isAmong(shared))
+                    .map(row -> new Loose(sign, version.metadata(), row.cells())));
   }
 }

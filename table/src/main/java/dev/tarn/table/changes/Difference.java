@@ -21,14 +21,21 @@ record Difference(long commit, List<Loose> loose, List<InFile> inFiles) {
     }
   }
 
-  /** A row of a tail. */
-  record Loose(Sign sign, Cells cells) {}
+  /** A row of a tail, and the version of the table that has it. */
+  record Loose(Sign sign, TableMetadata version, Cells cells) {}
 
-  /** Some rows of a data file, and a version of the table that has the file. */
+  /** Some rows of a data file, and the version of the table that has them. */
   record InFile(Sign sign, TableMetadata version, DataFile file, RoaringBitmap positions) {
     boolean isWhole() {
       return positions.getLongCardinality() == file.recordCount();
     }
+  }
+
+  Difference and(Difference more) {
+    return new Difference(
+        commit,
+        Stream.concat(loose.stream(), more.loose.stream()).toList(),
+        Stream.concat(inFiles.stream(), more.inFiles.stream()).toList());
   }
 
   /** Whether it both adds and removes, so that its rows have to be compared. */

@@ -11,6 +11,7 @@ import dev.tarn.table.changes.Difference.Sign;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.storage.Documents;
 import dev.tarn.table.tail.RowSets;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -48,16 +49,15 @@ final class FileDifferences {
       TableMetadata version = after.get().metadata();
       Optional<List<DataFile>> appended = appended(before.get().metadata(), version);
       if (appended.isPresent()) {
-        return appended.get().stream()
-            .filter(file -> file.recordCount() > 0)
-            .map(
-                file ->
-                    new InFile(
-                        Sign.ADDED,
-                        version,
-                        file,
-                        RoaringBitmap.bitmapOfRange(0, file.recordCount())))
-            .toList();
+        List<InFile> added = new ArrayList<>();
+        for (DataFile file : appended.get()) {
+          RoaringBitmap rows = RoaringBitmap.bitmapOfRange(0, file.recordCount());
+          rows.andNot(after.get().removedByTail(file.location()));
+          if (!rows.isEmpty()) {
+            added.add(new InFile(Sign.ADDED, version, file, rows));
+          }
+        }
+        return added;
       }
       compacted = onlyReplaces(before.get().metadata().currentSnapshot(), version);
     }

@@ -2,16 +2,18 @@ package dev.tarn.table.changes;
 
 import dev.tarn.common.SqlType;
 import dev.tarn.table.schema.Definition;
+import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergTypes;
-import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.PartitionSpec;
+import java.util.Set;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -20,6 +22,9 @@ import org.apache.iceberg.types.Types.NestedField;
  * @param fields how each of {@code columns} is stored
  */
 record Shape(TableMetadata metadata, List<TableColumn> columns, List<NestedField> fields) {
+  /** Added to a field's id, it gives one that no file and no tail has. */
+  private static final int UNUSED_IDS = 1 << 30;
+
   static Shape of(TableMetadata metadata) {
     return new Shape(metadata, Definition.of(metadata).columns(), metadata.schema().columns());
   }
@@ -51,20 +56,29 @@ record Shape(TableMetadata metadata, List<TableColumn> columns, List<NestedField
   }
 
   /**
-   * Whether its own metadata can read a file of that version. One that has been replaced since may
-   * have had other partitions or another name mapping, by which a file's fields are found.
+   * The fields, at any depth, that a version has dropped and a later one brought back. Whether its
+   * rows still hold their values depends on upkeep, so those must not be read.
    */
-  boolean reads(DataFile file, TableMetadata version) {
-    PartitionSpec own = metadata.spec(file.specId());
-    String mapping = TableProperties.DEFAULT_NAME_MAPPING;
-    return fields.equals(metadata.schema().columns())
-        && own != null
-        && own.fields().equals(version.spec(file.specId()).fields())
-        && Objects.equals(metadata.properties().get(mapping), version.properties().get(mapping));
+  Set<Integer> droppedIn(TableMetadata version) {
+    Set<Integer> dropped = new HashSet<>();
+    for (Deque<NestedField> open = new ArrayDeque<>(fields); !open.isEmpty(); ) {
+      NestedField field = open.pop();
+      if (version.schema().findField(field.fieldId()) != null) {
+        open.addAll(Fields.children(field.type()));
+      } else if (field.fieldId() <= version.lastColumnId()) {
+        dropped.add(field.fieldId());
+      }
+    }
+    return dropped;
   }
 
-  /** Metadata that reads the files of a version as these columns. It is never written. */
-  TableMetadata over(TableMetadata version) {
-    return MetadataEdits.readingAs(version, fields);
+  /** Its fields, of which these are read as in a row that was written without them. */
+  List<NestedField> fieldsWithout(Set<Integer> dropped) {
+    return dropped.isEmpty()
+        ? fields
+        : TypeUtil.assignIds(
+                Types.StructType.of(fields), id -> dropped.contains(id) ? id + UNUSED_IDS : id)
+            .asStructType()
+            .fields();
   }
 }

@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.table.changes.Difference.InFile;
 import dev.tarn.table.changes.Difference.Loose;
+import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.tail.TailValues;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,48 +32,49 @@ final class Stage {
   /** A mark stands for the rows whose positions differ only in this many low bits. */
   static final int BLOCK_BITS = 6;
 
+  private static final String TAG_COLUMNS = "commit_id BIGINT, sign BIGINT, ";
+
+  private final DuckSession session;
   private final Shape shape;
-  private final List<@Nullable String> initial;
-  private final TemporaryTable loose;
   private final TemporaryTable marks;
+  private final Map<Group, Texts> loose = new LinkedHashMap<>();
   private final Map<Use, Source> sources = new LinkedHashMap<>();
-  private final Set<Boolean> looseKinds = new HashSet<>();
+  private final Map<Reading, TableMetadata> readers = new HashMap<>();
+
+  /**
+   * Rows that are read in the same way.
+   *
+   * @param mixed whether they are of the commits that both add and remove, or of the others
+   * @param dropped see {@link Shape#droppedIn}
+   */
+  private record Group(boolean mixed, Set<Integer> dropped) {}
 
   /** A file is read once for each way in which commits changed it. */
-  private record Use(String location, boolean mixed, boolean whole) {}
+  private record Use(String location, Group group, boolean whole) {}
+
+  private record Reading(Origin origin, Set<Integer> dropped) {}
+
+  /** A table of tails' rows, with a column {@link #textOf} each of these fields. */
+  record Texts(TemporaryTable table, List<NestedField> fields) {}
 
   /**
    * A file to read.
    *
    * @param number what its marks call it
-   * @param mixed whether it is read for the commits that both add and remove, or for the others
    * @param whole whether each mark stands for all its rows
-   * @param version one that has the file, if the shape's own metadata cannot read it
+   * @param reader metadata that reads it as the shape's columns
    * @param positions those that any mark names
    */
   record Source(
-      int number,
-      boolean mixed,
-      boolean whole,
-      DataFile file,
-      Optional<TableMetadata> version,
-      RoaringBitmap positions) {}
+      int number, boolean whole, DataFile file, TableMetadata reader, RoaringBitmap positions) {}
 
   Stage(DuckSession session, Shape shape) {
+    this.session = session;
     this.shape = shape;
-    this.initial =
-        shape.fields().stream().map(field -> TailValues.text(field.initialDefault())).toList();
-    String tags = "commit_id BIGINT, sign BIGINT, ";
-    this.loose =
-        new TemporaryTable(
-            session,
-            shape.fields().stream()
-                .map(field -> textOf(field) + " VARCHAR")
-                .collect(joining(", ", tags + "mixed BIGINT, ", "")));
-    this.marks = new TemporaryTable(session, tags + "source BIGINT, block BIGINT, bits BIGINT");
+    this.marks =
+        new TemporaryTable(session, TAG_COLUMNS + "source BIGINT, block BIGINT, bits BIGINT");
   }
 
-  /** The column of {@link #loose} with a field's text. */
   static String textOf(NestedField field) {
     return "t" + field.fieldId();
   }
@@ -80,28 +82,40 @@ final class Stage {
   void add(Difference difference) {
     boolean mixed = difference.isMixed();
     for (Loose row : difference.loose()) {
-      List<@Nullable String> texts = new ArrayList<>(initial.size());
-      for (int i = 0; i < initial.size(); i++) {
-        texts.add(row.cells().text(shape.fields().get(i).fieldId(), initial.get(i)));
+      Texts into =
+          loose.computeIfAbsent(new Group(mixed, shape.droppedIn(row.version())), this::newTexts);
+      List<@Nullable String> texts = new ArrayList<>(into.fields().size());
+      for (NestedField field : into.fields()) {
+        texts.add(row.cells().text(field.fieldId(), TailValues.text(field.initialDefault())));
       }
-      loose.add(texts, difference.commit(), row.sign().weight, mixed ? 1 : 0);
-      looseKinds.add(mixed);
+      into.table().add(texts, difference.commit(), row.sign().weight);
     }
-    difference.inFiles().forEach(rows -> mark(difference.commit(), mixed, rows));
+    for (InFile rows : difference.inFiles()) {
+      mark(difference.commit(), new Group(mixed, shape.droppedIn(rows.version())), rows);
+    }
   }
 
-  private void mark(long commit, boolean mixed, InFile rows) {
+  private Texts newTexts(Group group) {
+    List<NestedField> fields = shape.fieldsWithout(group.dropped());
+    return new Texts(
+        new TemporaryTable(
+            session,
+            fields.stream()
+                .map(field -> textOf(field) + " VARCHAR")
+                .collect(joining(", ", TAG_COLUMNS, ""))),
+        fields);
+  }
+
+  private void mark(long commit, Group group, InFile rows) {
     Source source =
         sources.computeIfAbsent(
-            new Use(rows.file().location(), mixed, rows.isWhole()),
+            new Use(rows.file().location(), group, rows.isWhole()),
             use ->
                 new Source(
                     sources.size(),
-                    mixed,
                     use.whole(),
                     rows.file().copyWithoutStats(),
-                    Optional.of(rows.version())
-                        .filter(version -> !shape.reads(rows.file(), version)),
+                    readerOf(rows, group.dropped()),
                     new RoaringBitmap()));
     source.positions().or(rows.positions());
     if (source.whole()) {
@@ -118,16 +132,34 @@ final class Stage {
     }
   }
 
+  /** The shape's own metadata if that will do, since it knows the most schemas by name. */
+  private TableMetadata readerOf(InFile rows, Set<Integer> dropped) {
+    Optional<Origin> origin = Origin.of(rows.file(), rows.version());
+    return readers.computeIfAbsent(
+        new Reading(origin.orElseThrow(), dropped),
+        unused -> {
+          TableMetadata base =
+              origin.equals(Origin.of(rows.file(), shape.metadata()))
+                  ? shape.metadata()
+                  : rows.version();
+          List<NestedField> fields = shape.fieldsWithout(dropped);
+          return fields.equals(base.schema().columns())
+              ? base
+              : MetadataEdits.readingAs(base, fields);
+        });
+  }
+
   void finish() {
-    loose.flush();
+    loose.values().forEach(texts -> texts.table().flush());
     marks.flush();
   }
 
-  /** A table expression for tails' rows of that kind of commit, if there are any. */
-  Optional<String> loose(boolean mixed) {
-    return looseKinds.contains(mixed)
-        ? Optional.of(loose.name() + " WHERE mixed = " + (mixed ? 1 : 0))
-        : Optional.empty();
+  /** The tails' rows of the commits that both add and remove, or of the others. */
+  List<Texts> loose(boolean mixed) {
+    return loose.entrySet().stream()
+        .filter(group -> group.getKey().mixed() == mixed)
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   String marks() {
@@ -135,6 +167,9 @@ final class Stage {
   }
 
   List<Source> sources(boolean mixed) {
-    return sources.values().stream().filter(source -> source.mixed() == mixed).toList();
+    return sources.entrySet().stream()
+        .filter(use -> use.getKey().group().mixed() == mixed)
+        .map(Map.Entry::getValue)
+        .toList();
   }
 }
