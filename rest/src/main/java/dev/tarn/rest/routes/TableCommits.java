@@ -87,9 +87,8 @@ public record TableCommits(
   }
 
   /**
-   * Without a snapshot of its own, a commit loses nothing by a flush, and its requirements and its
-   * reply are then about all rows. A new schema is refused over a tail, so a flush comes after
-   * that.
+   * A commit that leaves rows and columns alone loses nothing by a flush, and its requirements and
+   * its reply are then about all rows. Any other goes beneath the tail, or is refused.
    */
   private static boolean awaitsFlush(UpdateTableRequest request) {
     return request.updates().stream()
@@ -97,7 +96,11 @@ public record TableCommits(
             update ->
                 update instanceof MetadataUpdate.AddSnapshot
                     || update instanceof MetadataUpdate.AddSchema
-                    || update instanceof MetadataUpdate.SetCurrentSchema);
+                    || update instanceof MetadataUpdate.SetCurrentSchema
+                    || (update instanceof MetadataUpdate.SetSnapshotRef set
+                        && set.name().equals(SnapshotRef.MAIN_BRANCH))
+                    || (update instanceof MetadataUpdate.RemoveSnapshotRef removal
+                        && removal.name().equals(SnapshotRef.MAIN_BRANCH)));
   }
 
   private static boolean assertsRows(UpdateTableRequest request) {

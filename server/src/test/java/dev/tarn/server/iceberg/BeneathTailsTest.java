@@ -188,11 +188,24 @@ class BeneathTailsTest {
     String request = request(draft -> draft.manageSnapshots().rollbackTo(first).commit());
     sql("UPDATE @ SET id = 13 WHERE id = 11");
 
-    isRefusedAfterAFlush(request, "has changed");
+    isRefusedAfterAFlush(request, "rolls it back");
 
     bothSee(1L, 2L, 12L, 13L);
     table.manageSnapshots().rollbackTo(first).commit();
     bothSee(1L, 2L);
+  }
+
+  @Test
+  void whatWasAuditedOnATablesOwnBranchIsPublishedBeneathTheTail() {
+    table.manageSnapshots().createBranch("audit").commit();
+    table.newFastAppend().appendFile(Engine.write(table, 21)).toBranch("audit").commit();
+    String publish =
+        request(draft -> draft.manageSnapshots().fastForwardBranch("main", "audit").commit());
+    sql("UPDATE @ SET id = 3 WHERE id = 1");
+
+    send(publish).is(200);
+
+    bothSee(2L, 3L, 11L, 12L, 21L);
   }
 
   @Test
