@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -23,10 +24,18 @@ import java.util.function.Supplier;
 final class TableLocks {
   private static final long POLL_MILLIS = 50;
 
-  /** After half a minute, work goes ahead without the lock, so nothing can wait for ever. */
+  /**
+   * After a wait of half a minute, work goes ahead without the lock, so nothing can wait for ever.
+   */
   private static final int MAX_POLLS = 600;
 
-  private final Cache<ObjectId, ReentrantReadWriteLock> locks =
+  /**
+   * Whoever waits for a side holds {@code queue}. A wait pauses to look for a cancellation, and
+   * else new sharers would slip past a holder each time, without end.
+   */
+  private record Locks(ReentrantLock queue, ReentrantReadWriteLock sides) {}
+
+  private final Cache<ObjectId, Locks> locks =
       Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
   /** Runs work while it holds the objects, which it takes in the order of their ids. */
@@ -45,17 +54,22 @@ final class TableLocks {
       Cancellation cancellation,
       Supplier<T> work) {
     // A side does not keep its pair, and so its place in the cache, alive.
-    Deque<ReentrantReadWriteLock> held = new ArrayDeque<>();
+    Deque<Locks> held = new ArrayDeque<>();
     try {
       for (ObjectId object :
           objects.stream().sorted(Comparator.comparingLong(ObjectId::value)).toList()) {
-        ReentrantReadWriteLock lock = locks.get(object, unused -> new ReentrantReadWriteLock(true));
-        for (int poll = 0; poll < MAX_POLLS; poll++) {
-          if (side.apply(lock).tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-            held.push(lock);
-            break;
+        Locks own =
+            locks.get(
+                object,
+                unused -> new Locks(new ReentrantLock(true), new ReentrantReadWriteLock(true)));
+        if (!own.sides().isWriteLockedByCurrentThread() && await(own.queue(), cancellation)) {
+          try {
+            if (await(side.apply(own.sides()), cancellation)) {
+              held.push(own);
+            }
+          } finally {
+            own.queue().unlock();
           }
-          cancellation.check();
         }
       }
       return work.get();
@@ -64,7 +78,17 @@ final class TableLocks {
       throw new TarnException(ErrorCode.CANCELED, "the statement was interrupted")
           .causedBy(interrupted);
     } finally {
-      held.forEach(lock -> side.apply(lock).unlock());
+      held.forEach(own -> side.apply(own.sides()).unlock());
     }
+  }
+
+  private static boolean await(Lock lock, Cancellation cancellation) throws InterruptedException {
+    for (int poll = 0; poll < MAX_POLLS; poll++) {
+      if (lock.tryLock(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        return true;
+      }
+      cancellation.check();
+    }
+    return false;
   }
 }
