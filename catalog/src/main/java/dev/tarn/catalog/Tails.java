@@ -51,11 +51,13 @@ public final class Tails {
   public List<Piece> chain(ObjectId table, long after, long last, LongPredicate known) {
     List<Piece> pieces = new ArrayList<>();
     Map<Long, Piece> page = Map.of();
-    int size = FIRST_PAGE;
+    int beforePage = 0;
     for (long next = last; next > after && !known.test(next); ) {
       if (!page.containsKey(next)) {
-        page = page(table, after, next, size);
-        size = Math.min(size * 4, LARGEST_PAGE);
+        // Other branches' pieces lie between, so a page grows only with what the last was good for.
+        int used = pieces.size() - beforePage;
+        page = page(table, after, next, Math.max(FIRST_PAGE, Math.min(used * 4, LARGEST_PAGE)));
+        beforePage = pieces.size();
       }
       Piece piece = page.get(next);
       if (piece == null) {
@@ -71,7 +73,6 @@ public final class Tails {
     return pieces;
   }
 
-  // Other branches' pieces lie between, so a page may hold some that are not wanted.
   private Map<Long, Piece> page(ObjectId table, long after, long last, int size) {
     return sql
         .list(

@@ -84,6 +84,28 @@ abstract class CostContract extends CatalogFixture {
         .toArray(Change[]::new);
   }
 
+  @Test
+  void aBranchsTailIsReadWithoutThePiecesThatItsParentGotMeanwhile() throws SQLException {
+    assertThat(costOfTailAmong(200)).isLessThanOrEqualTo(DEEPER_INDEXES * costOfTailAmong(5));
+  }
+
+  private long costOfTailAmong(int between) throws SQLException {
+    String name = "among" + between;
+    apply("main", create(table(name)));
+    catalog.refs().createBranch(name, head("main"), "admin");
+    for (int i = 0; i < 5 * (between + 1); i++) {
+      String branch = i % (between + 1) == between ? name : "main";
+      apply(
+          branch,
+          TailContract.append(head(branch).find(ObjectId.PUBLIC, name).orElseThrow(), "row"));
+    }
+    Entry entry = head(name).find(ObjectId.PUBLIC, name).orElseThrow();
+    long before = workDone(store.connections);
+    assertThat(catalog.tails().chain(entry.id(), 0, entry.tail().last(), unused -> false))
+        .hasSize(5);
+    return workDone(store.connections) - before;
+  }
+
   private void compare(int tables, int commits) throws SQLException {
     apply("main", create(table("busy")));
     addTables(120);

@@ -38,7 +38,7 @@ abstract class TailContract extends CatalogFixture {
                 tolerance));
   }
 
-  private static Change append(Entry before, String content) {
+  static Change append(Entry before, String content) {
     return piece(before, content, false, TailChange.Tolerance.ANYTHING);
   }
 
