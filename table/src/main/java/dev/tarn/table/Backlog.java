@@ -37,7 +37,8 @@ final class Backlog {
     try {
       new WriterFlush(warehouse)
           .flush(branch, table.entry().id(), table.tailRef().last(), cancellation);
-    } catch (TarnException failure) {
+    } catch (RuntimeException thrown) {
+      TarnException failure = TarnException.of(thrown);
       cancellation.check();
       if (fill >= WRITES_FAIL) {
         throw new TarnException(

@@ -26,7 +26,8 @@ final class ByValue {
 
   /**
    * For each of the {@code rows} of one version, an equal live row in some files of another:
-   * exactly as many copies as there were. The columns of {@code in} are compared.
+   * exactly as many copies as there were, less any that equality deletes have taken. The columns of
+   * {@code in} are compared.
    */
   static Map<String, RoaringBitmap> find(
       Warehouse warehouse,
@@ -60,7 +61,11 @@ final class ByValue {
               QUALIFY row_number() OVER (PARTITION BY value ORDER BY place) <= copies
               """
                   .formatted(Scan.ROW, value, there.sql(), wanted.sql()));
-      if (found.count() != RowSets.count(rows)) {
+      if (found.count() != RowSets.count(rows)
+          && found.count()
+              != session
+                  .list("SELECT count(*) FROM (" + wanted.sql() + ")", row -> row.getLong(1))
+                  .get(0)) {
         throw new TarnException(
             ErrorCode.INTERNAL,
             "a rewrite of table \"%s\" does not hold all rows that it read",
@@ -70,13 +75,15 @@ final class ByValue {
     }
   }
 
-  /** As text, the two zeros of a float differ, and a variant can be compared. */
+  /** As text, the two zeros of a float differ. As JSON, so do a variant's 1 and '1'. */
   private static String exact(TableColumn column) {
     String name = Quoting.identifier(column.name());
+    if (column.type() == SqlType.Simple.VARIANT) {
+      return "CAST(CAST(" + name + " AS JSON) AS VARCHAR)";
+    }
     boolean plain =
         IcebergTypes.parts(column.type()).isEmpty()
-            && !Set.<SqlType>of(SqlType.Simple.REAL, SqlType.Simple.DOUBLE, SqlType.Simple.VARIANT)
-                .contains(column.type());
+            && !Set.<SqlType>of(SqlType.Simple.REAL, SqlType.Simple.DOUBLE).contains(column.type());
     return plain ? name : "CAST(" + name + " AS VARCHAR)";
   }
 }

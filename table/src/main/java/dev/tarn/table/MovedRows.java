@@ -107,7 +107,7 @@ record MovedRows(List<DataFile> files, Moves moves, PartitionSpec spec) {
     }
   }
 
-  private static TableMetadata withUnpartitioned(TableMetadata metadata) {
+  static TableMetadata withUnpartitioned(TableMetadata metadata) {
     return TableMetadata.buildFrom(metadata)
         .addPartitionSpec(PartitionSpec.unpartitioned())
         .build();

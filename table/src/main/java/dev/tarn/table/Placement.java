@@ -20,7 +20,9 @@ record Placement(TailPiece piece, ChangeSet filed) {
         changes.added().isEmpty()
             && changes.reach().compareTo(ChangeSet.Reach.ALL_ROWS) < 0
             && (changes.removed().isEmpty()
-                || table.tailLimits().admit(RowSets.count(changes.removed()), 0));
+                || table.tailLimits().admit(RowSets.count(changes.removed()), 0))
+            // A piece names only rows that were live.
+            && table.emptiedUnread().isEmpty();
     Predicate<String> inTail = source -> small || TailRow.isSource(source);
     return new Placement(
         new TailPiece(

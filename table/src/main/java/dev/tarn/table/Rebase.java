@@ -15,6 +15,7 @@ import dev.tarn.table.scan.RowLineage;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.scan.Sources;
 import dev.tarn.table.schema.Definition;
+import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.tail.RowSets;
@@ -118,7 +119,7 @@ final class Rebase {
     TableMetadata metadata = definition(ours, before.metadata(), theirs.metadata());
     Table rebased =
         theirs.with(
-            metadata, changes.withRemoved(removedRows(changes, before, theirs)).under(metadata));
+            metadata, changes.withRemoved(removedRows(ours, before, theirs)).under(metadata));
     checkNewKeys(ours, rebased);
     return rebased;
   }
@@ -142,15 +143,20 @@ final class Rebase {
       } else if (interim().addedRows() && !Definition.admitsRows(theirs, ours.metadata())) {
         throw conflict("added rows that may not fit its new definition");
       }
+      TableMetadata declared = SnapshotWriter.declaredLike(ours.metadata(), theirs);
+      if (!theirs.specs().stream()
+          .allMatch(spec -> samePartitions(spec, declared.spec(spec.specId())))) {
+        throw conflict("gave the id of its new partitioning to another");
+      }
       return MetadataEdits.redefine(
-          theirs.upgradeToFormatVersion(ours.metadata().formatVersion()),
-          SnapshotWriter.declaredLike(ours.metadata(), theirs));
+          theirs.upgradeToFormatVersion(ours.metadata().formatVersion()), declared);
     }
     boolean fit =
         !ours.changes().addsRows()
             || before.equals(theirs)
             || (theirs.formatVersion() >= before.formatVersion()
                 && Definition.admitsRows(before, theirs)
+                && (ours.changes().rows().isEmpty() || isWritable(theirs))
                 && samePartitions(before.spec(), theirs.spec(before.defaultSpecId()))
                 // After a RESTORE, the id that our files name may stand for another order.
                 && before
@@ -162,6 +168,12 @@ final class Rebase {
     return theirs;
   }
 
+  /** A flush writes every column, and another engine may have added one that Tarn cannot. */
+  private static boolean isWritable(TableMetadata metadata) {
+    return Definition.of(metadata).columns().stream()
+        .allMatch(column -> IcebergTypes.isWritable(column.type()));
+  }
+
   private static boolean samePartitions(PartitionSpec written, @Nullable PartitionSpec now) {
     Function<PartitionSpec, List<Integer>> ids =
         spec -> spec.fields().stream().map(PartitionField::fieldId).toList();
@@ -169,7 +181,8 @@ final class Rebase {
   }
 
   /** The rows that the changes remove, where the head has them. */
-  private Map<String, RoaringBitmap> removedRows(ChangeSet changes, Table before, Table theirs) {
+  private Map<String, RoaringBitmap> removedRows(Table ours, Table before, Table theirs) {
+    ChangeSet changes = ours.changes();
     Map<String, RoaringBitmap> committed = changes.removedOfCommitted();
     if (committed.isEmpty()) {
       return changes.removed();
@@ -178,10 +191,26 @@ final class Rebase {
     }
     Map<String, RoaringBitmap> rows =
         interim().moved()
-            ? span.follow(warehouse, draft.entry().id(), committed, cancellation)
+            ? span.follow(
+                warehouse,
+                draft.entry().id(),
+                movable(committed, ours.emptiedUnread(), before, theirs),
+                cancellation)
             : committed;
     checkLive(rows, before, theirs);
     return RowSets.union(RowSets.minus(changes.removed(), committed), rows);
+  }
+
+  /**
+   * Without the rows that equality deletes had taken from files which have been rewritten since.
+   */
+  private Map<String, RoaringBitmap> movable(
+      Map<String, RoaringBitmap> rows, Set<String> unread, Table before, Table theirs) {
+    Set<String> gone = new HashSet<>(unread);
+    theirs.liveFiles().forEach(file -> gone.remove(file.location()));
+    return RowSets.union(
+        RowSets.within(rows, source -> !gone.contains(source)),
+        survivors(before, RowSets.within(rows, gone::contains)));
   }
 
   private void checkLive(Map<String, RoaringBitmap> rows, Table before, Table theirs) {
@@ -201,18 +230,19 @@ final class Rebase {
       }
     }
     if (live < RowSets.count(rows)
-        || (!doubtful.isEmpty() && count(theirs, doubtful) < RowSets.count(doubtful))) {
+        || RowSets.count(survivors(theirs, doubtful)) < RowSets.count(doubtful)) {
       throw conflict("updated or deleted one of the same rows");
     }
   }
 
-  /** How many of the rows equality deletes leave. */
-  private long count(Table table, Map<String, RoaringBitmap> rows) {
+  /** Those of the rows that equality deletes leave. */
+  private Map<String, RoaringBitmap> survivors(Table table, Map<String, RoaringBitmap> rows) {
+    if (rows.isEmpty()) {
+      return rows;
+    }
     try (Scan scan = table.scan(List.of(), rows, RowLineage.IDS, cancellation);
         DuckSession session = warehouse.duck().session(cancellation)) {
-      return session
-          .list("SELECT count(*) FROM (" + scan.sql() + ")", row -> row.getLong(1))
-          .get(0);
+      return scan.locate(session, "SELECT " + Scan.ROW + " FROM (" + scan.sql() + ")").byFile();
     }
   }
 

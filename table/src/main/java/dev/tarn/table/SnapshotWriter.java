@@ -149,9 +149,14 @@ final class SnapshotWriter {
 
   /** The metadata with what the other declares of its files. */
   static TableMetadata declaredLike(TableMetadata metadata, TableMetadata other) {
+    TableMetadata declared =
+        other.specs().stream()
+                .anyMatch(spec -> spec.fields().isEmpty() && metadata.spec(spec.specId()) == null)
+            ? MovedRows.withUnpartitioned(metadata)
+            : metadata;
     return other.propertyAsBoolean(TableProperties.PARQUET_SHRED_VARIANTS, false)
-        ? shredding(metadata)
-        : metadata;
+        ? shredding(declared)
+        : declared;
   }
 
   private static TableMetadata shredding(TableMetadata metadata) {

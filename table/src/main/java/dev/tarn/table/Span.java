@@ -47,16 +47,15 @@ record Span(BranchId branch, CatalogSnapshot base, CatalogSnapshot head) {
                 commit -> parent.add(commit.parent().orElseThrow()));
         Function<CommitId, Table> at =
             commit -> warehouse.table(warehouse.catalog().at(commit).entry(table).orElseThrow());
-        now =
-            RowSets.union(
-                others,
-                ByValue.find(
-                    warehouse,
-                    at.apply(parent.get(0)),
-                    lost,
-                    at.apply(new CommitId(piece.commit())),
-                    moves.targets(),
-                    cancellation));
+        Map<String, RoaringBitmap> found =
+            ByValue.find(
+                warehouse,
+                at.apply(parent.get(0)),
+                lost,
+                at.apply(new CommitId(piece.commit())),
+                moves.targets(),
+                cancellation);
+        now = RowSets.union(others, RowSets.count(found) < RowSets.count(lost) ? lost : found);
       }
     }
     return now;

@@ -2,6 +2,7 @@ package dev.tarn.table;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
@@ -35,6 +36,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -204,6 +206,23 @@ public final class Table {
       }
     }
     return with(metadata, changes.removing(all));
+  }
+
+  /**
+   * The files from which the transaction takes every position, though equality deletes may have
+   * taken some of those rows before. {@link #truncated} does not read which.
+   */
+  Set<String> emptiedUnread() {
+    return changes.removed().isEmpty()
+        ? Set.of()
+        : warehouse.manifests().liveFiles(metadata).stream()
+            .filter(
+                file ->
+                    !file.equalityDeletes().isEmpty()
+                        && changes.removed().containsKey(file.location())
+                        && liveRows(file).isEmpty())
+            .map(LiveFile::location)
+            .collect(toSet());
   }
 
   /** The table with a changed definition. */

@@ -7,7 +7,9 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.engine.Lake;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.external.OpenTables;
+import dev.tarn.table.external.RowChanges;
 import dev.tarn.table.external.Submission;
+import dev.tarn.table.external.Writer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -39,6 +41,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -175,10 +178,44 @@ final class ForeignWriter implements TableOperations {
     Submission submission = new Submission(warehouse);
     Entry entry = fixture.entry(name);
     new OpenTables(warehouse, true).register(submission, entry, Optional.of(entry), location);
+    publish(submission);
+  }
+
+  /** As {@link #handOver}, but as updates of the table and not in its place. */
+  void submit() {
+    Warehouse warehouse = fixture.lake.resources().warehouse();
+    Submission submission = new Submission(warehouse);
+    new OpenTables(warehouse, true)
+        .update(
+            submission,
+            warehouse.catalog().at(fixture.head().commit()),
+            fixture.entry(name),
+            new UpdateTableRequest(List.of(), current.changes()),
+            new Superuser());
+    publish(submission);
+  }
+
+  private void publish(Submission submission) {
     assertThat(
             submission.publish(
                 fixture.head().branch().orElseThrow(), Lake.SUPERUSER, "another engine"))
         .isInstanceOf(CommitOutcome.Applied.class);
+  }
+
+  private record Superuser() implements Writer {
+    @Override
+    public boolean isSuperuser() {
+      return true;
+    }
+
+    @Override
+    public void requireOwner(Entry table) {}
+
+    @Override
+    public void requireRightsFor(Entry table, RowChanges changes) {}
+
+    @Override
+    public void requireAnyWrite(Entry table) {}
   }
 
   OutputFile newFile(String suffix) {

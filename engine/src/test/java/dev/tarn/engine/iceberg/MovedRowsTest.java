@@ -16,8 +16,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.TableMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -217,6 +220,67 @@ class MovedRowsTest extends IcebergFixture {
     assertAgrees("t");
   }
 
+  @Test
+  void truncateTakesOnlyWhatEqualityDeletesHaveLeft() {
+    for (boolean withUpkeep : List.of(false, true)) {
+      create("");
+      deleteByValue(2);
+      String before = sql.value("SELECT current_commit()");
+      try (TestSession other = new TestSession(lake)) {
+        other.run("BEGIN; TRUNCATE t");
+        if (withUpkeep) {
+          upkeep();
+        }
+        other.run("COMMIT");
+      }
+      assertThat(sql.rows("SELECT * FROM t")).isEmpty();
+      assertThat(sql.rows("SELECT id FROM table_changes('t', " + before + ")"))
+          .containsExactlyInAnyOrder("1", "3", "4", "5", "6");
+      assertAgrees("t");
+    }
+  }
+
+  @Test
+  void aSortTellsVariantsApartAndLosesNoConflictWithAnEqualityDelete() {
+    run(
+        "CREATE TABLE t WITH (format_version = 3) AS SELECT ((i * 7919) % 60000)::int AS id, 1::variant AS v FROM generate_series(1, 60000) g(i)",
+        "INSERT INTO t VALUES (5, '1'::text::variant), (6, '1'::text::variant)",
+        "ALTER TABLE t SET SORTED BY (id)");
+    try (TestSession winner = new TestSession(lake);
+        TestSession loser = new TestSession(lake)) {
+      winner.run(
+          "BEGIN; DELETE FROM t WHERE id IN (5, 6) AND (variant_typeof(v) = 'VARCHAR') = (id = 5)");
+      loser.run("BEGIN; DELETE FROM t WHERE id = 7");
+      assertThat(compact("t", true, () -> deleteByValue(7))).isPresent();
+      winner.run("COMMIT");
+      assertThatThrownBy(() -> loser.run("COMMIT")).hasMessageContaining("same rows");
+    }
+    assertThat(sql.rows("SELECT id, variant_typeof(v) = 'VARCHAR' FROM t WHERE id BETWEEN 5 AND 7"))
+        .containsExactlyInAnyOrder("5|f", "6|t");
+  }
+
+  @Test
+  void aNewDefinitionKeepsThePartitioningThatAFlushHadToDeclare() {
+    run("CREATE TABLE t (id int) PARTITIONED BY (bucket(2, id))");
+    // Other engines make a partitioned table without the empty partitioning.
+    ForeignWriter writer = new ForeignWriter(this, "t");
+    TableMetadata.Builder edit = TableMetadata.buildFrom(writer.current());
+    new MetadataUpdate.RemovePartitionSpecs(Set.of(0)).applyTo(edit);
+    writer.commit(writer.current(), edit.build());
+    writer.handOver();
+    run(
+        "INSERT INTO t VALUES (-2147483648), (1)",
+        "ALTER TABLE t SET PARTITIONED BY (truncate(10, id))");
+    try (TestSession other = new TestSession(lake)) {
+      other.run("BEGIN; ALTER TABLE t ADD c int");
+      flush("t");
+      other.run("COMMIT");
+    }
+    restart();
+    assertThat(sql.rows("SELECT * FROM t")).containsExactlyInAnyOrder("-2147483648|NULL", "1|NULL");
+    assertAgrees("t");
+  }
+
   private void deleteByValue(int id) {
     flush("t");
     ForeignWriter writer = new ForeignWriter(this, "t");
@@ -225,7 +289,7 @@ class MovedRowsTest extends IcebergFixture {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    writer.handOver();
+    writer.submit();
   }
 
   @Test

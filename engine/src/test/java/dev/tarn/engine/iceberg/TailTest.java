@@ -25,6 +25,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -145,6 +147,33 @@ class TailTest extends IcebergFixture {
     assertThat(sql.rows("SELECT id, v IS NULL, f FROM t ORDER BY id"))
         .containsExactly("1|t|NULL", "2|f|\\x0102");
     assertAgrees("t");
+  }
+
+  @Test
+  void noRowEntersATailThatCouldNotBeFlushed() {
+    for (Type type :
+        List.of(Types.UnknownType.get(), Types.ListType.ofOptional(9, Types.VariantType.get()))) {
+      run(
+          "CREATE OR REPLACE TABLE t (id int) WITH (format_version = 3)",
+          "BEGIN; INSERT INTO t VALUES (1)");
+      ForeignWriter writer = new ForeignWriter(this, "t");
+      writer.table().updateSchema().addColumn("strange", type).commit();
+      writer.handOver();
+      assertFails("COMMIT", "40001", "definition");
+    }
+  }
+
+  @Test
+  void aDeeplyNestedValueGoesToAFile() {
+    run(
+        "CREATE TABLE t (s "
+            + "struct(a ".repeat(20)
+            + "int"
+            + ")".repeat(20)
+            + ") WITH (tail_bytes = 16000000)",
+        "INSERT INTO t VALUES (" + "{'a': ".repeat(20) + "1" + "}".repeat(20) + ")");
+    assertThat(entry("t").tail().bytes()).isZero();
+    assertThat(sql.value("SELECT s" + ".a".repeat(20) + " FROM t")).isEqualTo("1");
   }
 
   @Test

@@ -96,6 +96,12 @@ public final class IcebergTypes {
     return type;
   }
 
+  /** Whether Tarn can write a column of this type, which another engine may have made. */
+  public static boolean isWritable(SqlType type) {
+    return !(type instanceof SqlType.Other)
+        && parts(type).stream().allMatch(part -> part != Simple.VARIANT && isWritable(part));
+  }
+
   private static Optional<Type> primitive(SqlType type) {
     SqlType exact =
         type == Simple.NUMERIC

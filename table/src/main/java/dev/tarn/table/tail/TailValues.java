@@ -28,14 +28,17 @@ import org.jspecify.annotations.Nullable;
  * is a JSON object by field id, and a list, or a map's pairs, a JSON array; both hold such texts.
  */
 public final class TailValues {
+  /** Each level of nesting escapes the quotes of the levels within, and so doubles their size. */
+  private static final int DEEPEST = 6;
+
   private TailValues() {}
 
   /** Whether rows of this schema can go into a tail. */
   public static boolean holds(Schema schema) {
-    return schema.columns().stream().allMatch(column -> holds(column.type()));
+    return schema.columns().stream().allMatch(column -> holds(column.type(), DEEPEST));
   }
 
-  private static boolean holds(Type type) {
+  private static boolean holds(Type type, int levels) {
     return switch (type.typeId()) {
       case BOOLEAN,
           INTEGER,
@@ -52,8 +55,9 @@ public final class TailValues {
           true;
       case TIMESTAMP_NANO -> !((Types.TimestampNanoType) type).shouldAdjustToUTC();
       case STRUCT, LIST, MAP ->
-          !Fields.children(type).isEmpty()
-              && Fields.children(type).stream().allMatch(field -> holds(field.type()));
+          levels > 0
+              && !Fields.children(type).isEmpty()
+              && Fields.children(type).stream().allMatch(field -> holds(field.type(), levels - 1));
       default -> false;
     };
   }
