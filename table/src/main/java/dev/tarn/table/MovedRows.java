@@ -22,7 +22,7 @@ import org.apache.iceberg.TableMetadata;
 
 /** New files with rows that a table has already, and where each came from. */
 record MovedRows(List<DataFile> files, Moves moves, PartitionSpec spec) {
-  /** What a piece may hold of a rewrite's runs. It is about a megabyte at most. */
+  /** How many of a rewrite's runs a piece may hold. */
   private static final long MOST_RUNS = 20_000;
 
   /**

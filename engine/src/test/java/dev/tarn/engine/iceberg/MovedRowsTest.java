@@ -204,6 +204,27 @@ class MovedRowsTest extends IcebergFixture {
   }
 
   @Test
+  void aNewPartitioningPutsNoEntryForEachRowIntoTheCatalog() {
+    run(
+        "CREATE TABLE t AS SELECT i AS id, 0 AS v FROM generate_series(1, 300000) g(i)",
+        "ALTER TABLE t SET PARTITIONED BY (bucket(20, id))");
+    try (TestSession other = new TestSession(lake)) {
+      other.run("BEGIN; UPDATE t SET v = id WHERE id IN (7, 299999)");
+      compact("t", false);
+      long commit = head().commit().value();
+      assertThat(
+              lake.resources()
+                  .catalog()
+                  .tails()
+                  .chain(entry("t").id(), commit - 1, commit, unused -> false))
+          .singleElement()
+          .satisfies(piece -> assertThat(piece.content().size()).isLessThan(10_000));
+      other.run("COMMIT");
+    }
+    assertThat(sql.value(SUMS)).isEqualTo("300000|" + 300000L * 300001 / 2 + "|300006");
+  }
+
+  @Test
   void aRewriteAppliesEqualityDeletesAndLeavesLaterOnesInForce() throws IOException {
     create("");
     deleteByValue(1);

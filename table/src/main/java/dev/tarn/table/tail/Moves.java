@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -17,7 +18,26 @@ public record Moves(List<Run> runs, Map<String, RoaringBitmap> shuffled, Set<Str
   public static final Moves NONE = exactly(List.of());
 
   /** Some rows of one source, which follow each other in the target from position {@code first}. */
-  public record Run(String source, RoaringBitmap positions, String target, int first) {}
+  public record Run(String source, RoaringBitmap positions, String target, int first) {
+    /** Counting up to one position costs about as much as stepping over so many. */
+    private static final int STEPS_PER_RANK = 64;
+
+    /** Adds the places in the target of some of its positions. */
+    private void place(RoaringBitmap some, RoaringBitmap places) {
+      if (some.getCardinality() < positions.getCardinality() / STEPS_PER_RANK) {
+        for (int position : some) {
+          places.add(first + positions.rank(position) - 1);
+        }
+        return;
+      }
+      int place = first;
+      for (IntIterator all = positions.getIntIterator(); all.hasNext(); place++) {
+        if (some.contains(all.next())) {
+          places.add(place);
+        }
+      }
+    }
+  }
 
   public static Moves exactly(List<Run> runs) {
     return new Moves(runs, Map.of(), Set.of());
@@ -29,19 +49,16 @@ public record Moves(List<Run> runs, Map<String, RoaringBitmap> shuffled, Set<Str
 
   /** The same rows after the moves. A position that no run has stays as it is. */
   public Map<String, RoaringBitmap> follow(Map<String, RoaringBitmap> rows) {
-    Map<String, RoaringBitmap> left = new HashMap<>(rows);
+    Map<String, RoaringBitmap> departed = new HashMap<>();
     Map<String, RoaringBitmap> arrived = new HashMap<>();
     for (Run run : runs) {
-      RoaringBitmap wanted = left.get(run.source());
+      RoaringBitmap wanted = rows.get(run.source());
       if (wanted != null && RoaringBitmap.intersects(wanted, run.positions())) {
-        RoaringBitmap there = arrived.computeIfAbsent(run.target(), unused -> new RoaringBitmap());
-        for (int position : RoaringBitmap.and(wanted, run.positions())) {
-          there.add(run.first() + run.positions().rank(position) - 1);
-        }
-        left.put(run.source(), RoaringBitmap.andNot(wanted, run.positions()));
+        RoaringBitmap moved = RoaringBitmap.and(wanted, run.positions());
+        run.place(moved, arrived.computeIfAbsent(run.target(), unused -> new RoaringBitmap()));
+        departed.computeIfAbsent(run.source(), unused -> new RoaringBitmap()).or(moved);
       }
     }
-    left.values().removeIf(RoaringBitmap::isEmpty);
-    return RowSets.union(left, arrived);
+    return RowSets.union(RowSets.minus(rows, departed), arrived);
   }
 }

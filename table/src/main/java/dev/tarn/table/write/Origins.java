@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.BigIntVector;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -25,6 +26,9 @@ public final class Origins {
   /** Its id is in the range that Iceberg keeps from tables, and no metadata column has it. */
   static final NestedField COLUMN =
       NestedField.optional(Integer.MAX_VALUE - 199, Scan.ROW, Types.LongType.get());
+
+  /** Rows that are dealt out to new partitions make few runs, but take two bytes each in them. */
+  private static final long SPARE_BYTES = 512 << 10;
 
   private final Scan scan;
   private final long mostRuns;
@@ -78,12 +82,25 @@ public final class Origins {
   }
 
   public Moves moves() {
-    if (all.isEmpty()) {
-      return Moves.exactly(runs);
-    }
+    boolean exact = all.isEmpty();
     runs.forEach(
         run ->
             all.computeIfAbsent(run.source(), unused -> new RoaringBitmap()).or(run.positions()));
-    return new Moves(List.of(), all, targets);
+    // A tail's rows are few, and cannot be found by value.
+    boolean affordable =
+        scan.tailRows() > 0
+            || bytes(runs.stream().map(Moves.Run::positions))
+                <= bytes(all.values().stream()) + SPARE_BYTES;
+    return exact && affordable ? Moves.exactly(runs) : new Moves(List.of(), all, targets);
+  }
+
+  private static long bytes(Stream<RoaringBitmap> bitmaps) {
+    return bitmaps
+        .mapToLong(
+            positions -> {
+              positions.runOptimize();
+              return positions.serializedSizeInBytes();
+            })
+        .sum();
   }
 }
