@@ -1,6 +1,7 @@
 package dev.tarn.engine.iceberg;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.catalog.Chore;
 import dev.tarn.catalog.CommitId;
@@ -296,6 +297,27 @@ class UpkeepTest extends UpkeepFixture {
     assertThat(seen).containsExactly("8|0", "1|0");
     assertThat(runs("node, commit_id IS NOT NULL, error")).containsExactly("b|t|NULL", "a|f|NULL");
     assertThat(sql.value("SELECT count(*) FROM t")).isEqualTo("8");
+  }
+
+  @Test
+  void aRewriteThatKillsEachNodeIsTriedEverMoreRarely() {
+    run("CREATE TABLE t (n int) WITH (tail_rows = 0)");
+    insertOneByOne("t", 8);
+    beforeUpload =
+        () -> {
+          throw new UnknownError("the node dies");
+        };
+    for (int i = 0; i < 10; i++) {
+      pass(Duration.ofMinutes(10));
+      assertThatThrownBy(this::runDue).hasMessageContaining("the node dies");
+    }
+    beforeUpload = () -> {};
+    pass(Duration.ofMinutes(1));
+    runDue();
+    assertThat(files("t")).isEqualTo("8|0");
+    pass(Duration.ofMinutes(20));
+    runDue();
+    assertThat(files("t")).isEqualTo("1|0");
   }
 
   @Test

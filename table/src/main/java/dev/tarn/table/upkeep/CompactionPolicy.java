@@ -20,8 +20,8 @@ import java.util.stream.Collectors;
  * @param targetBytes the size of a full file. One of half that is never merged.
  */
 record CompactionPolicy(long targetBytes) {
-  /** At a fifth, a deleted row pays for four live ones, and a scan reads at most a quarter more. */
-  static final double WORN_SHARE = 0.2;
+  /** At a sixth, a deleted row pays for five live ones, and a scan reads at most a fifth more. */
+  static final double WORN_SHARE = 1.0 / 6;
 
   /** A copy of what a branch inherits frees nothing, since its parent keeps the original. */
   private static final double WORN_SHARE_IF_INHERITED = 0.5;

@@ -203,6 +203,13 @@ public final class Upkeep {
     Consumer<Settlement> ending;
     try (holding) {
       Run.Subject subject = target.subject();
+      if (task.rewrites()) {
+        // It counts as failed until it ends, or a rewrite that kills its node would soon kill the
+        // next.
+        Instant retryAt = retryTime(chore);
+        turn.edits().add(settlement -> settlement.requeue(chore, retryAt, chore.failures() + 1));
+        settle(turn.edits());
+      }
       Job job =
           new Job(
               Job.AUTHOR,
@@ -232,7 +239,7 @@ public final class Upkeep {
       // Work that was stopped or taken over has not failed, and stays due for whoever comes next.
       ending =
           holdings.isStopped() || !catalog.leases().isHeld(holding.lease())
-              ? settlement -> {}
+              ? settlement -> settlement.requeue(chore, chore.dueAt(), chore.failures())
               : backOff(chore, task.kind(), watch, TarnException.of(failure));
     }
     turn.edits().add(ending.andThen(settlement -> settlement.release(holding.lease())));

@@ -98,20 +98,20 @@ class CompactionPolicyTest {
       add(flush);
       compact(Long.MAX_VALUE);
       assertThat(files.stream().mapToLong(Candidate::bytes).sum())
-          .isLessThanOrEqualTo(table * 5 / 4 + flush);
+          .isLessThanOrEqualTo(table * 6 / 5 + flush);
       assertThat(files).hasSizeLessThanOrEqualTo(20);
     }
-    assertThat((double) rewritten / (flush * flushes)).isLessThan(7);
+    assertThat((double) rewritten / (flush * flushes)).isLessThan(8);
   }
 
   @Test
-  void aBigFileIsLeftAloneUntilAFifthOfItIsDeleted() {
-    Candidate big = add(0, 200 * MB, 0.19, 3, false, false);
+  void aBigFileIsLeftAloneUntilASixthOfItIsDeleted() {
+    Candidate big = add(0, 200 * MB, 0.16, 3, false, false);
     IntStream.range(0, 100).forEach(i -> add(MB));
     compact(Long.MAX_VALUE);
     assertThat(files).hasSize(2).contains(big);
 
-    Candidate worn = add(1, 400 * MB, 0.2, 1, false, false);
+    Candidate worn = add(1, 400 * MB, 0.17, 1, false, false);
     assertThat(POLICY.next(files, Long.MAX_VALUE))
         .contains(new Rewrite(Run.Kind.APPLY_DELETES, List.of(worn)));
   }
