@@ -51,7 +51,7 @@ class UpkeepTest {
         .run(
             "CALL system.rewrite_data_files(table => 'public.tailed', options => map('rewrite-all', 'true'))");
     sql.run("DELETE FROM tailed WHERE id = 5");
-    sql.run("VACUUM tailed RETAIN '0 seconds'");
+    Lakehouse.shared().sql(Lakehouse.ADMIN, Lakehouse.MAIN).run("VACUUM tailed RETAIN '0 seconds'");
     engines.allSee("tailed", "3|C", "4|D", "6|f");
     Engines.of(Lakehouse.BEN, "lake/tailed").allSee("tailed", "1|a", "2|B", "3|c");
   }
