@@ -1,0 +1,157 @@
+package dev.tarn.rest.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.catalog.Ref;
+import dev.tarn.rest.simulation.Calls.Failure;
+import dev.tarn.rest.simulation.Calls.Fault;
+import dev.tarn.table.upkeep.Upkeep;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.ManifestFile;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Whichever call to storage or to the database fails, nothing acknowledged is lost and nothing is
+ * half visible. {@code -Doperation=part} picks the operations whose names hold it.
+ */
+class FaultSweepTest {
+  private static final String UPDATE = "UPDATE t SET v = 'b' WHERE id IN (1, 10)";
+  private static final String FILES =
+      "SELECT count(*), sum(record_count) FROM sys.files WHERE table_name = 't' AND content = 'data'";
+  private static final String LARGE_INSERT =
+      "INSERT INTO t SELECT i, 'b' FROM generate_series(20, 49) g(i)";
+
+  private static final List<String> GARBAGE =
+      List.of(
+          "OPTIMIZE t",
+          "CREATE TABLE u WITH (tail_rows = 0) AS SELECT 1 AS one",
+          "DROP TABLE u",
+          "INSERT INTO t VALUES (0, 'a')",
+          "FLUSH t",
+          "DELETE FROM t WHERE id = 0");
+
+  /** Each file has a manifest and a partition of its own, so only the manifests can be merged. */
+  private static final List<String> MANY_MANIFESTS =
+      Stream.concat(
+              Stream.of("CREATE TABLE m (id int) PARTITIONED BY (id) WITH (tail_rows = 0)"),
+              IntStream.range(0, 17).mapToObj(id -> "INSERT INTO m VALUES (" + id + ")"))
+          .toList();
+
+  private static List<Operation> operations() {
+    return Stream.of(
+            Operation.of("tail insert", "INSERT INTO t VALUES (20, 'b')")
+                .leaving(rows -> Stream.concat(rows, Stream.of("20|b"))),
+            Operation.of("tail update", UPDATE).leaving(FaultSweepTest::updated),
+            Operation.of("file commit", LARGE_INSERT).leaving(FaultSweepTest::withLargeInsert),
+            Operation.of(
+                    "mixed commit",
+                    "BEGIN",
+                    LARGE_INSERT,
+                    UPDATE,
+                    "INSERT INTO u VALUES (1)",
+                    "COMMIT")
+                .following(List.of("CREATE TABLE u (id int)"))
+                .leaving(rows -> withLargeInsert(updated(rows)))
+                .provedBy("SELECT count(*) FROM u", "1"),
+            Operation.of("new column", "ALTER TABLE t ADD COLUMN c int DEFAULT 7")
+                .leaving(rows -> rows.map(row -> row + "|7")),
+            Operation.of("replacement", "CREATE OR REPLACE TABLE t AS SELECT 1 AS one")
+                .leaving(rows -> Stream.of("1")),
+            Operation.of("REST commit", FaultSweepTest::restCommit)
+                .leaving(rows -> rows.filter(row -> !row.equals("2|a"))),
+            Operation.of("REST load", stage -> () -> stage.request(Ref.MAIN, ""))
+                .provedBy(FILES, "3|10"),
+            Operation.of("tag materialization", FaultSweepTest::tagLoad),
+            Operation.of("flush", "FLUSH t").provedBy(FILES, "3|10"),
+            Operation.of("compaction", "OPTIMIZE t")
+                .following(List.of("FLUSH t"))
+                .provedBy(FILES, "1|8"),
+            Operation.of("manifest merge", "OPTIMIZE m")
+                .following(MANY_MANIFESTS)
+                .provedBy(FaultSweepTest::hasOneManifest),
+            Operation.of("automatic upkeep", FaultSweepTest::automaticUpkeep)
+                .provedBy(FILES, "1|8"),
+            Operation.of("clean-up", "VACUUM RETAIN '0 seconds'")
+                .following(GARBAGE)
+                .provedBy(
+                    "SELECT count(*) FROM sys.commits WHERE message LIKE 'CREATE TABLE u%'", "0"))
+        .filter(operation -> operation.name().contains(System.getProperty("operation", "")))
+        .toList();
+  }
+
+  private static Stream<String> updated(Stream<String> rows) {
+    return rows.map(row -> row.matches("10?\\|a") ? row.replace('a', 'b') : row);
+  }
+
+  private static Stream<String> withLargeInsert(Stream<String> rows) {
+    return Stream.concat(rows, IntStream.range(20, 50).mapToObj(id -> id + "|b"));
+  }
+
+  private static Supplier<Reply> restCommit(Sweep.Stage stage) {
+    String request = stage.load(Ref.MAIN).deletePositions(Set.of(2));
+    return () -> stage.request(Ref.MAIN, request);
+  }
+
+  private static Supplier<Reply> tagLoad(Sweep.Stage stage) {
+    return () -> {
+      Reply reply = stage.request("start", "");
+      if (!reply.failed()) {
+        assertThat(new OtherEngine(reply, stage.clock()).rows()).isEqualTo(Sweep.BEFORE);
+      }
+      return reply;
+    };
+  }
+
+  private static void hasOneManifest(Sweep.Stage stage) {
+    OtherEngine engine =
+        new OtherEngine(
+            stage.node().request(stage.token(), OtherEngine.path(Ref.MAIN, "m"), ""),
+            stage.clock());
+    assertThat(engine.current().currentSnapshot().dataManifests(engine.io()))
+        .singleElement()
+        .extracting(ManifestFile::existingFilesCount)
+        .isEqualTo(MANY_MANIFESTS.size() - 1);
+  }
+
+  private static Supplier<Reply> automaticUpkeep(Sweep.Stage stage) {
+    stage.clock().advance(Duration.ofDays(8));
+    Node node = stage.node();
+    return () -> node.call(new Upkeep(node.lake.resources().warehouse(), node.name)::runDue);
+  }
+
+  /** The calls that change anything each leave another state behind. This takes every third. */
+  @Test
+  void aCrashAfterAWriteLeavesTheLakeWhole() throws InterruptedException {
+    Cases.play(
+        operations(),
+        (operation, folder) ->
+            assertThat(
+                    new Sweep(operation, folder)
+                        .run(nth -> new Fault(3 * nth - 1, true, true, Failure.CRASH)))
+                .as("cases of %s", operation)
+                .isPositive());
+  }
+
+  @Tag("long")
+  @Test
+  void anyFaultAtAnyCallLeavesTheLakeWhole() throws InterruptedException {
+    Cases.play(
+        operations(),
+        (operation, folder) -> {
+          Sweep sweep = new Sweep(operation, folder);
+          int cases = 0;
+          for (Failure failure : Failure.values()) {
+            cases += sweep.run(nth -> new Fault(nth, false, false, failure));
+            cases += sweep.run(nth -> new Fault(nth, false, true, failure));
+          }
+          System.out.printf("Swept %s: %d cases%n", operation, cases);
+          assertThat(cases).as("cases of %s", operation).isPositive();
+        });
+  }
+}
