@@ -25,8 +25,13 @@ final class Cases {
 
   private Cases() {}
 
-  /** Fails with the first few failures, and does not go on after them. */
   static <T> void play(List<T> cases, BiConsumer<T, Path> player) throws InterruptedException {
+    play(cases, MAX_FAILURES, player);
+  }
+
+  /** Fails with the first few failures, and does not go on after them. */
+  static <T> void play(List<T> cases, int maxFailures, BiConsumer<T, Path> player)
+      throws InterruptedException {
     Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     ExecutorService pool =
         Executors.newFixedThreadPool(
@@ -35,7 +40,7 @@ final class Cases {
       pool.execute(
           () -> {
             try {
-              if (failures.size() < MAX_FAILURES) {
+              if (failures.size() < maxFailures) {
                 inNewFolder(folder -> player.accept(each, folder));
               }
             } catch (IOException | RuntimeException | Error failure) {

@@ -1,6 +1,11 @@
 package dev.tarn.rest.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.testing.Postgres;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
@@ -17,6 +22,41 @@ class SimulationTest {
   @Test
   void theLakeAgreesWithTheModelForManySeeds() throws InterruptedException {
     play(seeds(201, 10_000));
+  }
+
+  @Tag("long")
+  @Test
+  void theLakeAgreesWithTheModelOnPostgres() throws Exception {
+    try (Postgres postgres = Postgres.start()) {
+      Cases.play(
+          seeds(1, 200),
+          (seed, folder) ->
+              Simulation.play(seed, LakeOptions.in(folder).withMetadata(newDatabase(postgres))));
+    }
+  }
+
+  private static synchronized String newDatabase(Postgres postgres) {
+    try {
+      return postgres.newDatabase();
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  @Test
+  void aSeedPlaysTheSameStepsAgain() throws InterruptedException {
+    Cases.play(
+        seeds(1, 4),
+        (seed, folder) ->
+            assertThat(steps(seed, folder.resolve("second")))
+                .isEqualTo(steps(seed, folder.resolve("first"))));
+  }
+
+  private static String steps(long seed, Path folder) {
+    return Simulation.play(seed, LakeOptions.in(folder))
+        .toString()
+        .replace(folder.toString(), "")
+        .replaceAll("[-0-9a-f]{16,}", "id");
   }
 
   private static void play(List<Long> seeds) throws InterruptedException {

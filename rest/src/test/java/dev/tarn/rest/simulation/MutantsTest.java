@@ -1,0 +1,91 @@
+package dev.tarn.rest.simulation;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The simulation notices when a rule is broken. {@code -Dmutant=part} picks by name. */
+class MutantsTest {
+  private static final long SEEDS = 1000;
+
+  static Stream<Mutant> mutants() {
+    return Stream.of(
+            new Mutant(
+                "two transactions may remove one row",
+                "table:Rebase",
+                "live < RowSets.count(rows)",
+                "false"),
+            new Mutant(
+                "two transactions may add one key",
+                "table:Rebase",
+                "throw conflict(\"added a row with one of the same keys\");",
+                ""),
+            new Mutant(
+                "a removal lands on any tail",
+                "catalog:TailChange",
+                "before.tail().lastRemoval() == now.tail().lastRemoval()",
+                "true"),
+            new Mutant(
+                "upkeep decides conflicts",
+                "table:Rebase",
+                "interim().moved() ? span.follow(",
+                "false ? span.follow("),
+            new Mutant(
+                "a tag keeps nothing",
+                "catalog:retention/Liveness",
+                "held.holdsAt(moment)",
+                "held.holdsAt(moment) && held.pin().branch().isPresent()"),
+            new Mutant(
+                "a branch does not keep its forks",
+                "catalog:retention/Liveness",
+                "point = roots.forks().get(point.parent())",
+                "point = null"),
+            new Mutant(
+                "a reader keeps nothing",
+                "catalog:retention/Readers",
+                ".reduce(Moment.END, Moment::min)",
+                ".reduce(Moment.END, Moment::max)"),
+            new Mutant(
+                "a served snapshot keeps nothing",
+                "table:cleanup/Reach",
+                "metadata.snapshots().forEach(",
+                "java.util.stream.Stream.ofNullable(metadata.currentSnapshot()).forEach("))
+        .filter(mutant -> mutant.name().contains(System.getProperty("mutant", "")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("mutants")
+  void theRuleIsStillWhereTheMutantBreaksIt(Mutant mutant) throws IOException {
+    assertThat(mutant.text()).contains(mutant.wrong());
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @MethodSource("mutants")
+  void aSeedCatches(Mutant mutant, @TempDir Path folder) throws Exception {
+    Optional<String> failure = mutant.firstFailure(SEEDS, folder);
+    assertThat(failure).isPresent();
+    System.out.printf(
+        "If %s: %s%n", mutant.name(), failure.get().lines().limit(3).collect(joining(" ")));
+  }
+
+  /** Only a far larger rewrite than any of the simulation's would come this way by itself. */
+  @Tag("long")
+  @Test
+  void theLakeAgreesWithTheModelWhenMovedRowsAreFoundByValue(@TempDir Path folder)
+      throws Exception {
+    assertThat(
+            new Mutant("no runs", "table:MovedRows", "MOST_RUNS = 20_000", "MOST_RUNS = 0")
+                .firstFailure(300, folder))
+        .isEmpty();
+  }
+}
