@@ -1,5 +1,7 @@
 package dev.tarn.rest.simulation;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -13,6 +15,8 @@ final class Calls {
   private int countdown;
   private Optional<Call> sprungAt = Optional.empty();
   private volatile boolean crashed;
+  private final List<String> lasting = new ArrayList<>();
+  private final List<String> uncommitted = new ArrayList<>();
 
   /**
    * One call.
@@ -96,20 +100,42 @@ final class Calls {
         || trap.isEmpty()
         || !trap.get().counts(call)
         || --countdown > 0) {
-      return effect.run();
+      return noting(call, effect);
     }
     Trap sprung = trap.get();
     trap = Optional.empty();
     sprungAt = Optional.of(call);
     if (sprung instanceof Pause pause) {
       pause.meanwhile().run();
-      return effect.run();
+      return noting(call, effect);
     }
     Fault fault = (Fault) sprung;
     crashed = fault.failure() == Failure.CRASH;
     if (fault.late()) {
-      effect.run();
+      noting(call, effect);
     }
     throw error.apply(fault.failure());
+  }
+
+  private <T, E extends Exception> T noting(Call call, Effect<T, E> effect) throws E {
+    T result = effect.run();
+    synchronized (this) {
+      if (call.text().startsWith("BEGIN")) {
+        uncommitted.clear();
+      } else if (call.locked()) {
+        uncommitted.add(call.text());
+        if (call.text().equals("COMMIT")) {
+          lasting.addAll(uncommitted);
+        }
+      } else if (call.writes()) {
+        lasting.add(call.text());
+      }
+    }
+    return result;
+  }
+
+  /** The calls that have left something behind, in a lake on SQLite. */
+  synchronized List<String> lasting() {
+    return lasting.stream().sorted().toList();
   }
 }

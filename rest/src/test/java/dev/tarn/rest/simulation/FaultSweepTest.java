@@ -146,9 +146,10 @@ class FaultSweepTest {
         (operation, folder) -> {
           Sweep sweep = new Sweep(operation, folder);
           int cases = 0;
-          for (Failure failure : Failure.values()) {
-            cases += sweep.run(nth -> new Fault(nth, false, false, failure));
-            cases += sweep.run(nth -> new Fault(nth, false, true, failure));
+          for (boolean late : List.of(false, true)) {
+            cases += sweep.run(nth -> new Fault(nth, false, late, Failure.ERROR));
+            cases += sweep.run(nth -> new Fault(nth, false, late, Failure.CRASH));
+            cases += sweep.run(nth -> new Fault(nth, true, late, Failure.CUT));
           }
           System.out.printf("Swept %s: %d cases%n", operation, cases);
           assertThat(cases).as("cases of %s", operation).isPositive();

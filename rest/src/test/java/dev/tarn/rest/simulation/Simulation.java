@@ -96,6 +96,8 @@ final class Simulation {
     transactions.commitAll();
     engines.commitAll();
     world.calmDown();
+    // Some may have begun in the middle of those commits.
+    transactions.commitAll();
     audit.everyCommit();
     onAnyRef(engines::read).run();
     onAnyRef(target -> audit.changes(target, true)).run();

@@ -12,8 +12,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -41,6 +43,7 @@ final class Sweep {
   private final List<String> after;
   private final String token;
   private final Path original;
+  private final Set<List<String>> recoveredFrom = new HashSet<>();
 
   /** What an operation works with. */
   record Stage(Node node, SimulatedClock clock, String token) {
@@ -85,7 +88,8 @@ final class Sweep {
     Optional<Calls.Call> call = Optional.empty();
     try {
       Reply reply;
-      try (Node node = new Node("failing", options, clock)) {
+      Node failing = new Node("failing", options, clock);
+      try (Node node = failing) {
         Supplier<Reply> work = operation.work().apply(new Stage(node, clock, token));
         node.calls.set(fault);
         reply = work.get();
@@ -96,7 +100,12 @@ final class Sweep {
         }
       }
       try (Node node = new Node("reopened", options, clock)) {
-        recover(node, reply);
+        assertThat(node.lake.check().problems()).as("tarn check").isEmpty();
+        boolean done = isDone(node, reply);
+        // Many faults leave the same behind.
+        if (recoveredFrom.add(failing.calls.lasting())) {
+          finish(node, done);
+        }
       }
       return call.isPresent();
     } catch (RuntimeException | AssertionError failure) {
@@ -111,10 +120,9 @@ final class Sweep {
     }
   }
 
-  private void recover(Node node, Reply reply) {
+  private void finish(Node node, boolean done) {
     Stage stage = new Stage(node, clock, token);
-    assertThat(node.lake.check().problems()).as("tarn check").isEmpty();
-    if (!isDone(node, reply)) {
+    if (!done) {
       operation.work().apply(stage).get().succeeded();
     }
     operation.proof().accept(stage);
