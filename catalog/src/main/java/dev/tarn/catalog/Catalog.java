@@ -157,6 +157,10 @@ public final class Catalog implements AutoCloseable {
         "SELECT content FROM documents WHERE location = ?", row -> row.getBytes(1), location);
   }
 
+  public boolean hasDocument(String location) {
+    return sql.number("SELECT count(*) FROM documents WHERE location = ?", location) > 0;
+  }
+
   /** Visits the commits of all branches from {@code first} to {@code last}, in bounded memory. */
   public void forEachCommit(long first, long last, Consumer<Commit> action) {
     long after = Math.max(first, 1) - 1;

@@ -248,7 +248,7 @@ public final class Table {
     return replacedBy(
         NewDefinition.of(
             columns,
-            options,
+            TableOptions.keepingRetention(metadata, options),
             metadata.location(),
             Optional.of(MetadataEdits.raise(metadata, taken))),
         taken);
@@ -259,7 +259,7 @@ public final class Table {
     return new Table(
         warehouse,
         entry,
-        MetadataEdits.revive(earlier.metadata, metadata),
+        TableOptions.withRetentionOf(metadata, MetadataEdits.revive(earlier.metadata, metadata)),
         earlier.tailRef,
         ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, Marks.Allotment.NONE));
   }

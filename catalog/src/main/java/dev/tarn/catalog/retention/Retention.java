@@ -120,6 +120,10 @@ public final class Retention {
         row -> new Custody(row.getString(1), Optional.ofNullable(row.getString(2))));
   }
 
+  public Seals seals() {
+    return new Seals(database);
+  }
+
   public Condemned condemned() {
     return new Condemned(database, readers, clock);
   }

@@ -45,6 +45,12 @@ public record Roots(
   static Roots read(Sql sql, Moment now, Supplier<Moment> leased) {
     long run = sql.number("SELECT latest_run FROM retention");
     long lastBranch = sql.number("SELECT last_branch FROM counter");
+    // A branch that is among the heads and not among the pins would pass for known, and keep
+    // nothing.
+    Set<Long> heads =
+        Set.copyOf(
+            sql.list(
+                "SELECT commit_id FROM refs WHERE branch_id IS NOT NULL", row -> row.getLong(1)));
     List<Held> pins =
         sql.list(
             "SELECT * FROM pins",
@@ -61,10 +67,7 @@ public record Roots(
                         new Fork(new BranchId(row.getLong(3)), row.getLong(2))))
             .stream()
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-    Set<Long> heads =
-        Set.copyOf(
-            sql.list(
-                "SELECT commit_id FROM refs WHERE branch_id IS NOT NULL", row -> row.getLong(1)));
+
     Map<ObjectId, Horizon.Row> horizons =
         sql.list("SELECT * FROM horizons", Horizon.Row::read).stream()
             .collect(toMap(Horizon.Row::object, row -> row));

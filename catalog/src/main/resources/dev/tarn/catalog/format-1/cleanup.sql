@@ -70,3 +70,9 @@ CREATE TABLE derivatives (
   location TEXT NOT NULL,
   PRIMARY KEY (object_id, version, purpose)
 );
+
+-- What the latest runs left in the warehouse. A copy of this database does not know the later ones.
+CREATE TABLE seals (
+  id TEXT PRIMARY KEY,
+  number BIGINT NOT NULL
+);

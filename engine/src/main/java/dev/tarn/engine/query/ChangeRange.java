@@ -7,7 +7,6 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
-import dev.tarn.table.Table;
 import dev.tarn.table.changes.ChangeFeed;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -45,7 +44,7 @@ record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, 
   /** The feed, if the table's rows may be read. */
   ChangeFeed feedOf(Entry entry) {
     scope.reader().admit(context, entry);
-    Table table = scope.table(context, Names.ofKind(entry, Entry.Kind.TABLE));
+    Entry table = Names.ofKind(entry, Entry.Kind.TABLE);
     CatalogSnapshot upTo = scope.past().orElseGet(() -> context.transaction().snapshot());
     CatalogSnapshot start = after.orElse(upTo);
     if (!upTo.reaches(start)) {
@@ -57,10 +56,9 @@ record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, 
           .withHint("Changes run from an earlier version to a later one of the same line.")
           .at(name.position());
     }
-    return new ChangeFeed(
-        context.lake().warehouse(),
-        table,
-        after.isEmpty() ? start : Versions.since(context, start, upTo, entry.id()),
-        upTo);
+    // This comes first, since a dropped table's last version expires with its past.
+    CatalogSnapshot first =
+        after.isEmpty() ? start : Versions.since(context, start, upTo, entry.id());
+    return new ChangeFeed(context.lake().warehouse(), scope.table(context, table), first, upTo);
   }
 }

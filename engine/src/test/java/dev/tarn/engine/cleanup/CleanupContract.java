@@ -318,7 +318,7 @@ abstract class CleanupContract extends CleanupFixture {
   void aRunThatDiesAtAnyStepIsFinishedByTheNext() {
     Runnable death =
         () -> {
-          throw new TarnException(ErrorCode.IO_ERROR, "died");
+          throw new TarnException(ErrorCode.INTERNAL, "died");
         };
     run("CREATE TABLE t AS SELECT 0 AS n");
     for (String method : List.of("begin", "delete")) {

@@ -122,12 +122,13 @@ abstract class CleanupFixture {
     return lake.resources().warehouse().storage();
   }
 
-  /** Every file in the warehouse but the one that names the lake. */
+  /** Every file in the warehouse but those that tell whose it is. */
   final Set<String> stored() {
     Set<String> files = new TreeSet<>();
     String root = storage().rootLocation();
     storage().storeOf(root).list(root + "/", true, file -> files.add(file.location()));
     files.remove(root + "/lake-id");
+    files.remove(root + "/cleaned-by");
     return files;
   }
 

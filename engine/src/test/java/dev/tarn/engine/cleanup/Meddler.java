@@ -5,6 +5,8 @@ import dev.tarn.engine.Wiring;
 import dev.tarn.table.storage.Store;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,10 +19,13 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 
 /** A node's clock, and a way to act or to fail at a chosen step of what that node does. */
 final class Meddler extends Clock {
   private final Map<String, Deque<Runnable>> plans = new ConcurrentHashMap<>();
+  private final Map<String, Runnable> statements = new ConcurrentHashMap<>();
   private final AtomicInteger transactions = new AtomicInteger();
   private volatile Duration ahead = Duration.ZERO;
 
@@ -48,9 +53,15 @@ final class Meddler extends Clock {
     plans.put(method, steps);
   }
 
+  /** Acts before the next run of a statement that begins so. */
+  void beforeStatement(String start, Runnable action) {
+    statements.put(start, action);
+  }
+
   /** Whether all that was planned has happened. What has not is given up. */
   boolean hasActed() {
-    boolean all = plans.values().stream().allMatch(Deque::isEmpty);
+    boolean all = plans.values().stream().allMatch(Deque::isEmpty) && statements.isEmpty();
+    statements.clear();
     plans.clear();
     return all;
   }
@@ -65,14 +76,60 @@ final class Meddler extends Clock {
             type.getClassLoader(),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
-              if (method.getName().equals("begin")) {
+              String name = method.getName().equals("listWithin") ? "list" : method.getName();
+              if (name.equals("begin")) {
                 transactions.incrementAndGet();
               }
-              Optional.ofNullable(plans.get(method.getName()))
-                  .map(Deque::poll)
-                  .ifPresent(Runnable::run);
+              Optional.ofNullable(plans.get(name)).map(Deque::poll).ifPresent(Runnable::run);
               try {
-                return method.invoke(store, arguments);
+                Object result = method.invoke(store, arguments);
+                return result instanceof Connection connection ? watched(connection) : result;
+              } catch (InvocationTargetException failure) {
+                throw failure.getCause();
+              }
+            }));
+  }
+
+  private Connection watched(Connection connection) {
+    return forwarding(
+        Connection.class,
+        connection,
+        (method, arguments) -> {},
+        (result, arguments) ->
+            result instanceof PreparedStatement statement
+                ? watched(statement, (String) arguments[0])
+                : result);
+  }
+
+  private PreparedStatement watched(PreparedStatement statement, String text) {
+    return forwarding(
+        PreparedStatement.class,
+        statement,
+        (method, arguments) -> {
+          if (method.startsWith("execute")) {
+            statements.keySet().stream()
+                .filter(text::startsWith)
+                .findAny()
+                .map(statements::remove)
+                .ifPresent(Runnable::run);
+          }
+        },
+        (result, arguments) -> result);
+  }
+
+  private static <T> T forwarding(
+      Class<T> type,
+      T target,
+      BiConsumer<String, Object[]> before,
+      BiFunction<Object, Object[], Object> after) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            Meddler.class.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> {
+              before.accept(method.getName(), arguments);
+              try {
+                return after.apply(method.invoke(target, arguments), arguments);
               } catch (InvocationTargetException failure) {
                 throw failure.getCause();
               }

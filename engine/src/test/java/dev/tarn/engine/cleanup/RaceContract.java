@@ -16,6 +16,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clean-up beside readers, writers and new refs, on the same node and on others. */
 abstract class RaceContract extends CleanupContract {
@@ -42,6 +44,32 @@ abstract class RaceContract extends CleanupContract {
           renew(lake);
         });
     assertThat(sql.rows("SELECT n FROM t AT (VERSION => 'late')")).containsExactly("1");
+    assertThat(stored()).isEqualTo(needed("t", "main", "late"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT last_branch",
+        "SELECT commit_id FROM refs",
+        "SELECT * FROM pins",
+        "SELECT b.id",
+        "SELECT * FROM horizons"
+      })
+  void aBranchMadeWhileTheRootsAreReadKeepsItsFork(String nextRead) {
+    String first = threeVersions();
+    TestSession other = session(lake);
+    meddler.beforeStatement(
+        "SELECT latest_run",
+        () ->
+            meddler.beforeStatement(
+                nextRead,
+                () -> {
+                  other.run("CREATE BRANCH late FROM " + first);
+                  renew(lake);
+                }));
+    run(EXPIRE_ALL);
+    assertThat(meddler.hasActed()).isTrue();
     assertThat(stored()).isEqualTo(needed("t", "main", "late"));
   }
 

@@ -3,11 +3,9 @@ package dev.tarn.rest.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tarn.catalog.Change;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.catalog.access.Privilege;
-import dev.tarn.catalog.retention.Custody;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
@@ -174,10 +172,7 @@ public record TableCreation(
           Lookup head = reads.versions().withoutTails(call, found, List.of(name));
           Entry entry = head.readable(Entry.Kind.TABLE, name);
           RelationRoutes.requireDroppable(head, entry);
-          // The next catalog gets only the metadata file, so this tolerates no new tail.
-
-          submission.add(Change.of(Optional.of(entry), entry.withDropped(true)));
-          submission.attach(new Custody(tables.folderOf(entry), Optional.empty()));
+          tables.unregister(submission, entry);
           return new Mutation.Plan(
               Messages.of("UNREGISTER TABLE", name),
               TableReads.reply(tables.loadBeneathTail(entry), false, Optional.empty()));

@@ -4,6 +4,10 @@ import static dev.tarn.server.iceberg.RestLake.named;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.LakeOptions;
+import dev.tarn.table.scan.FileName;
+import dev.tarn.table.storage.Storage;
 import dev.tarn.testing.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -189,6 +193,66 @@ class CleanupTest {
     List<Path> files = filesIn(table.location());
     vacuum();
     assertThat(filesIn(table.location())).containsExactlyInAnyOrderElementsOf(files);
+  }
+
+  @Test
+  void aTableThatIsUnregisteredTakesTheFilesOfItsEarlierLocationToo() {
+    Table table = create("wandering");
+    DataFile early = Engine.write(table, 1);
+    table.newFastAppend().appendFile(early).commit();
+    table.updateLocation().setLocation(table.location() + "/later").commit();
+    LAKE.post(RestLake.TABLES + "/wandering/unregister", "").is(200);
+    vacuum();
+    assertThat(path(early.location())).exists();
+  }
+
+  @Test
+  void inAGivenFolderOnlyThisLakesOwnFilesAreOrphans() throws Exception {
+    String given = LAKE.folder().resolve("twice").toString();
+    LAKE.client().buildTable(named("twice"), Engine.SCHEMA).withLocation(given).create();
+    LAKE.sql("INSERT INTO twice (id) VALUES (1)", "FLUSH twice");
+    Path live = path(LAKE.sql("SELECT path FROM sys.files WHERE table_name = 'twice'").get(0));
+    // As a crash would leave it: this lake's UUID, in a name that no commit has.
+    Files.copy(live, Path.of(live.toString().replace(".crc-", "-lost.crc-")));
+    Path anothers;
+    try (Lake other = Lake.open(LakeOptions.in(LAKE.folder().resolve("other")))) {
+      String uuid = other.resources().warehouse().storage().newUuid();
+      anothers = Files.copy(live, live.resolveSibling(FileName.FOREIGN.of(live, uuid)));
+    }
+    age(given);
+    vacuum();
+    assertThat(filesIn(given + "/data")).containsExactlyInAnyOrder(live, anothers);
+  }
+
+  @Test
+  void aGivenFolderNeedNotBeReachableOnceItsTableIsGone() throws IOException {
+    Path disk = LAKE.folder().resolve("disk");
+    Engine.append(
+        LAKE.client()
+            .buildTable(named("unplugged"), Engine.SCHEMA)
+            .withLocation(disk + "/t")
+            .create(),
+        1);
+    LAKE.sql("DROP TABLE unplugged");
+    vacuum();
+    Storage.discardFolder(disk);
+    Files.createSymbolicLink(disk, LAKE.folder().resolve("nowhere"));
+    LAKE.sql("CREATE TABLE next AS SELECT 1 AS id");
+    String folder = LAKE.table("next").location();
+    LAKE.sql("DROP TABLE next");
+    vacuum();
+    assertThat(filesIn(folder)).isEmpty();
+  }
+
+  @Test
+  void registeringAnOlderVersionKeepsTodaysRetention() {
+    String old = metadataOf(create("lasting"));
+    LAKE.sql("ALTER TABLE lasting SET (retention = '1 year')");
+    LAKE.post(
+            "v1/main/namespaces/public/register",
+            "{\"name\": \"lasting\", \"overwrite\": true, \"metadata-location\": \"" + old + "\"}")
+        .is(200);
+    assertThat(LAKE.table("lasting").properties()).containsEntry("tarn.retention", "1 year");
   }
 
   @Test

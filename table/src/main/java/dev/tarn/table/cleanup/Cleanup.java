@@ -20,7 +20,6 @@ import dev.tarn.common.TarnException;
 import dev.tarn.table.Job;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.TableOptions;
-import dev.tarn.table.storage.Storage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -71,6 +70,7 @@ public final class Cleanup {
   }
 
   public Outcome run(Scope scope, Cancellation cancellation) {
+    new Seal(warehouse.storage(), retention.seals()).renew();
     return persisting(
         () -> {
           catalog.readers().renewAndEndLapsed();
@@ -94,36 +94,15 @@ public final class Cleanup {
     long commits = survey.sweep(rows);
     rows.tombstones(catalog.clock().instant());
     rows.finish();
-    Run.Volume deleted = deleteCondemned(survey, cancellation);
+    Run.Volume deleted =
+        new Removal(warehouse.storage(), retention.condemned(), survey).run(cancellation);
+    survey.setbacks().report();
     return new Outcome(
         deleted.files(), deleted.bytes(), commits, survey.isHeldBack(), survey.leftSome());
   }
 
   private static List<Condemned.File> filesOf(List<Garbage> garbage) {
     return garbage.stream().map(Garbage::file).toList();
-  }
-
-  private Run.Volume deleteCondemned(Survey survey, Cancellation cancellation) {
-    Storage storage = warehouse.storage();
-    Condemned condemned = retention.condemned();
-    Run.Volume deleted = Run.Volume.NONE;
-    for (List<Condemned.File> due = condemned.due("");
-        !due.isEmpty();
-        due = condemned.due(due.get(due.size() - 1).id())) {
-      List<Condemned.File> files = due.stream().filter(survey::permits).toList();
-      List<String> locations = files.stream().map(Condemned.File::location).toList();
-      storage.removeAll(locations, cancellation);
-      locations.stream()
-          .flatMap(location -> storage.madeFolderOf(storage.resolve(location)).stream())
-          .distinct()
-          .filter(folder -> !survey.live().areIn(folder))
-          .forEach(storage::removeIfEmpty);
-      condemned.deleted(due);
-      deleted =
-          deleted.plus(
-              new Run.Volume(files.size(), files.stream().mapToLong(Condemned.File::bytes).sum()));
-    }
-    return deleted;
   }
 
   /** The files that {@link #trim} and then {@link #run} would delete now. This changes nothing. */
@@ -134,6 +113,7 @@ public final class Cleanup {
           Roots roots = retention.foreseenRoots(trims.isEmpty() ? 0 : 1);
           Survey survey =
               unlessOutdated(roots, () -> new Survey(warehouse, roots, scope, trims, cancellation));
+          survey.setbacks().requireNone();
           Map<String, Garbage> all = new TreeMap<>();
           Condemned condemned = retention.condemned();
           for (List<Condemned.File> due = condemned.due("");

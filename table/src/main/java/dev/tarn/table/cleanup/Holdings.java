@@ -133,7 +133,7 @@ public final class Holdings {
       for (Entry entry : entries) {
         if (holder.equals(CURRENT)) {
           countCurrent(entry.version());
-        } else {
+        } else if (!holder.equals(NOTHING) || !Survey.isSwept(warehouse, entry, entry.version())) {
           reach.version(Entry.Kind.TABLE, entry.version());
           derived
               .getOrDefault(entry.version(), List.of())

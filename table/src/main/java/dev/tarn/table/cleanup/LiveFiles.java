@@ -17,11 +17,13 @@ import org.apache.iceberg.TableMetadata;
  */
 final class LiveFiles implements Reach.Visitor {
   private final Storage storage;
+  private final Territory territory;
   private final Reach reach;
   private final Set<Long> digests = new HashSet<>();
   private final Set<String> folders = new HashSet<>();
 
-  LiveFiles(Warehouse warehouse, Cancellation cancellation) {
+  LiveFiles(Warehouse warehouse, Territory territory, Cancellation cancellation) {
+    this.territory = territory;
     this.storage = warehouse.storage();
     this.reach = new Reach(warehouse.documents(), cancellation, this);
   }
@@ -39,7 +41,7 @@ final class LiveFiles implements Reach.Visitor {
   public void reached(String location, long bytes, boolean isDocument) {
     Place place = Place.of(storage, location);
     if (digests.add(digest(place.id()))) {
-      storage.madeFolderOf(place.canonical()).ifPresent(folders::add);
+      territory.folderHolding(place).ifPresent(folders::add);
     }
   }
 
@@ -51,7 +53,7 @@ final class LiveFiles implements Reach.Visitor {
     return reach.hasOpened(document);
   }
 
-  /** Whether any lies in this folder, which Tarn made. */
+  /** Whether any lies in this folder, which Tarn made or was given. */
   boolean areIn(String folder) {
     return folders.contains(folder);
   }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.retention.Custody;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -18,11 +19,13 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 
 /**
@@ -105,8 +108,25 @@ public record NewFiles(Catalog catalog, Storage storage, Documents documents) {
   }
 
   /**
-   * Records a metadata file that was made from a version without a commit, unless there is one for
-   * this purpose already. It then lives as long as the version.
+   * What keeps clean-up off a table that goes to another catalog: its folder, and every other of
+   * Tarn's in which it has a file, as after a change of its location.
+   */
+  public List<Custody> handingOver(TableMetadata metadata) {
+    Territory territory = new Territory(storage, catalog.retention().custodies());
+    return Stream.concat(
+            Stream.of(storage.canonical(metadata.location())),
+            Stream.concat(
+                    Stream.ofNullable(metadata.metadataFileLocation()),
+                    reachedBy(metadata).stream())
+                .flatMap(file -> territory.folderHolding(Place.of(storage, file)).stream()))
+        .distinct()
+        .map(folder -> new Custody(folder, Optional.empty()))
+        .toList();
+  }
+
+  /**
+   * * Records a metadata file that was made from a version without a commit, unless there is one
+   * for this purpose already. It then lives as long as the version.
    *
    * @param copies its new metadata files of which the catalog should keep copies
    * @param others its other new files. All must be durable in storage.

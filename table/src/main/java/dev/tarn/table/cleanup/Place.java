@@ -4,6 +4,8 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.storage.Storage;
 import java.nio.file.InvalidPathException;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -14,6 +16,18 @@ import java.util.regex.Pattern;
 record Place(String canonical) {
   private static final Pattern UNIQUE =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** As {@link #of}, for a folder that may lie behind a link that leads nowhere any more. */
+  static Place ofFolder(Storage storage, String location) {
+    try {
+      return of(storage, location);
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.MISSING_FILE || Setbacks.isRefusal(failure)) {
+        return new Place(storage.resolve(location));
+      }
+      throw failure;
+    }
+  }
 
   /** A location that no store can hold stands for itself. */
   static Place of(Storage storage, String location) {
@@ -35,7 +49,12 @@ record Place(String canonical) {
 
   /** Whether the name holds a UUID, as do those of all files that Tarn and other engines write. */
   boolean hasUniqueName() {
-    return UNIQUE.matcher(name()).find();
+    return uuid().isPresent();
+  }
+
+  Optional<String> uuid() {
+    Matcher matcher = UNIQUE.matcher(name());
+    return matcher.find() ? Optional.of(matcher.group()) : Optional.empty();
   }
 
   /**

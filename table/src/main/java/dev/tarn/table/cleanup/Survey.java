@@ -1,6 +1,7 @@
 package dev.tarn.table.cleanup;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Catalog;
@@ -19,8 +20,10 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.Store;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -29,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /**
  * One pass over the lake, which finds how far the horizons may go and what then is garbage. It
@@ -59,6 +63,7 @@ final class Survey {
   private final Map<String, Garbage> garbage = new LinkedHashMap<>();
   private final Set<String> documents = new LinkedHashSet<>();
   private final Set<Derivatives.Derivative> deadDerivatives = new HashSet<>();
+  private final Setbacks setbacks = new Setbacks();
   private boolean more;
 
   /**
@@ -81,7 +86,7 @@ final class Survey {
     List<Timeline> timelines = retention.timelines();
     // A folder that is handed over after the entries were read holds a table that is live in them.
     territory = new Territory(storage, retention.custodies());
-    live = new LiveFiles(warehouse, cancellation);
+    live = new LiveFiles(warehouse, territory, cancellation);
     horizons = new Horizons(warehouse, roots, scope, timelines);
     Map<ObjectId, List<Trim>> trims =
         foreseen.stream().collect(groupingBy(trim -> trim.table().id()));
@@ -134,13 +139,23 @@ final class Survey {
       Entry object = verdict.timeline().latest();
       if (scope.covers(object.id()) && hasRoom()) {
         Reach reach = new Reach(warehouse.documents(), cancellation, new Expired(object));
-        verdict.dead().forEach(version -> reach.version(object.kind(), version));
+        verdict.dead().stream()
+            .filter(version -> !isSwept(warehouse, object, version))
+            .forEach(version -> reach.version(object.kind(), version));
         derived
             .getOrDefault(object.id(), List.of())
             .forEach(derivative -> reach.version(object.kind(), derivative.location()));
         taken.add(verdict);
       }
     }
+  }
+
+  /**
+   * Whether a run has dealt with an expired version, which a tombstone goes on naming for good. The
+   * catalog's copy goes only after the files are condemned.
+   */
+  static boolean isSwept(Warehouse warehouse, Entry object, String version) {
+    return object.kind() == Entry.Kind.SCHEMA || !warehouse.catalog().hasDocument(version);
   }
 
   private boolean hasRoom() {
@@ -174,10 +189,13 @@ final class Survey {
       return live.hasOpened(document);
     }
 
-    // What only a lost document reached is left to the sweep of orphans.
+    // What only a lost document reached is left to the sweep of orphans. Nobody need keep another
+    // catalog's folder readable once its table has left.
     @Override
     public void failed(String document, TarnException failure) {
-      if (!LASTING.contains(failure.code())) {
+      if (!LASTING.contains(failure.code())
+          && !(Setbacks.isRefusal(failure)
+              && !new Place(storage.resolve(document)).isIn(storage.rootLocation()))) {
         throw failure;
       }
     }
@@ -190,30 +208,29 @@ final class Survey {
         catalog.stagings().folders().stream()
             .map(folder -> Place.of(storage, folder).canonical())
             .collect(toSet());
-    for (String folder : scope.isLake() ? territory.all() : foldersOfTables()) {
-      storage
-          .storeOf(folder)
-          .list(
-              folder + "/",
-              true,
-              file -> {
-                cancellation.check();
-                Place place = new Place(file.location());
-                if (file.modified().filter(time -> time.isBefore(oldest)).isPresent()
-                    && territory.mayBeOrphan(place)
-                    && !live.has(place.id())
-                    && !Territory.isInAny(place, staged)
-                    && Place.of(storage, file.location()).equals(place)
-                    && hasRoom()) {
-                  garbage.putIfAbsent(
-                      place.id(),
-                      new Garbage(
-                          place.canonical(),
-                          file.bytes(),
-                          Garbage.Reason.ORPHANED,
-                          Optional.empty()));
-                }
-              });
+    Consumer<Store.Listed> found =
+        file -> {
+          cancellation.check();
+          Place place = new Place(file.location());
+          if (file.modified().filter(time -> time.isBefore(oldest)).isPresent()
+              && territory.mayBeOrphan(place)
+              && !live.has(place.id())
+              && !Territory.isInAny(place, staged)
+              && Place.of(storage, file.location()).equals(place)
+              && hasRoom()) {
+            garbage.putIfAbsent(
+                place.id(),
+                new Garbage(
+                    place.canonical(), file.bytes(), Garbage.Reason.ORPHANED, Optional.empty()));
+          }
+        };
+    String root = storage.rootLocation();
+    if (scope.isLake()) {
+      setbacks.attempt(
+          () -> storage.storeOf(root).listWithin(root + "/", territory::concerns, found));
+    }
+    for (String folder : scope.isLake() ? territory.outside(live::areIn) : foldersOfTables()) {
+      setbacks.attempt(() -> storage.storeOf(folder).list(folder + "/", true, found));
     }
   }
 
@@ -259,7 +276,13 @@ final class Survey {
 
   /** Queues the rows that nothing keeps, and returns how many are commits. */
   long sweep(RowSweep rows) {
-    rows.documents(documents.stream().filter(document -> !live.hasOpened(document)).toList());
+    List<String> copies =
+        documents.stream()
+            .filter(document -> !live.hasOpened(document))
+            .collect(toCollection(ArrayList::new));
+    // A version's own copy goes after those that it leads to, so that a crash strands none.
+    Collections.reverse(copies);
+    rows.documents(copies);
     Set<ObjectId> objects =
         taken.stream().map(verdict -> verdict.timeline().object()).collect(toSet());
     deadDerivatives.stream()
@@ -273,6 +296,14 @@ final class Survey {
   boolean permits(Condemned.File file) {
     Place place = Place.of(storage, file.location());
     return !live.has(place.id()) && territory.holds(place);
+  }
+
+  Territory territory() {
+    return territory;
+  }
+
+  Setbacks setbacks() {
+    return setbacks;
   }
 
   LiveFiles live() {

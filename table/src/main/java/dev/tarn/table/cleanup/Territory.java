@@ -1,14 +1,13 @@
 package dev.tarn.table.cleanup;
 
 import dev.tarn.catalog.retention.Custody;
-import dev.tarn.table.scan.FileName;
 import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Storage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The files that clean-up may touch at all. */
@@ -26,7 +25,7 @@ final class Territory {
   Territory(Storage storage, List<Custody> custodies) {
     this.storage = storage;
     for (Custody custody : custodies) {
-      String folder = Place.of(storage, custody.folder()).canonical();
+      String folder = Place.ofFolder(storage, custody.folder()).canonical();
       if (custody.givenAt().isEmpty()) {
         handedOver.add(folder);
       } else if (custody.givenAt().get().equals(storage.rootLocation())
@@ -40,32 +39,46 @@ final class Territory {
 
   /** Whether a file that commits named may be deleted once none is kept. */
   boolean holds(Place file) {
-    return (storage.madeFolderOf(file.canonical()).isPresent() || isInAny(file, given))
+    return folderHolding(file).isPresent()
         && !isInAny(file, handedOver)
         && ObjectUrl.parse(file.canonical()).map(ObjectUrl::isPlain).orElse(true);
   }
 
+  /** The folder that Tarn made or was given, and in which a file lies. */
+  Optional<String> folderHolding(Place file) {
+    return storage.madeFolderOf(file.canonical()).or(() -> innermost(file, given));
+  }
+
   /**
    * Whether a file that no commit names can be taken for what a failed write left behind. A given
-   * folder may have held another catalog's files before, so there only Tarn's own can.
+   * folder may hold another catalog's files, or another lake's, so there only this lake's own can.
    */
   boolean mayBeOrphan(Place file) {
     return holds(file)
         && isTableFile(file)
         && (storage.madeFolderOf(file.canonical()).isPresent()
-            || (!FileName.isForeign(file.canonical()) && isInAny(file, givenData)));
+            || (file.uuid().filter(storage::isOwnUuid).isPresent() && isInAny(file, givenData)));
   }
 
   static boolean isTableFile(Place file) {
     return file.hasUniqueName() && TABLE_FILE.matcher(file.name()).matches();
   }
 
-  /** The folders to list for all orphans of the lake. */
-  Set<String> all() {
-    Set<String> folders = new TreeSet<>(givenData);
-    folders.removeIf(folder -> new Place(folder).isIn(storage.rootLocation()));
-    folders.add(storage.rootLocation());
-    return folders;
+  /**
+   * The given folders outside the warehouse, in which to look for orphans while a table uses them.
+   */
+  List<String> outside(Predicate<String> inUse) {
+    return given.stream()
+        .filter(folder -> !new Place(folder).isIn(storage.rootLocation()) && inUse.test(folder))
+        .map(folder -> folder + "/data")
+        .sorted()
+        .toList();
+  }
+
+  /** Whether a folder of the warehouse is, holds or lies in one that Tarn made or was given. */
+  boolean concerns(String folder) {
+    return folderHolding(new Place(folder + "/")).isPresent()
+        || given.stream().anyMatch(inner -> new Place(inner).isIn(folder));
   }
 
   /** The folder to list for the orphans of a table that has this location, if there is one. */
@@ -77,14 +90,18 @@ final class Territory {
   }
 
   static boolean isInAny(Place file, Set<String> folders) {
+    return innermost(file, folders).isPresent();
+  }
+
+  private static Optional<String> innermost(Place file, Set<String> folders) {
     String path = file.canonical();
     for (int end = path.lastIndexOf('/');
         end > 0 && !folders.isEmpty();
         end = path.lastIndexOf('/', end - 1)) {
       if (folders.contains(path.substring(0, end))) {
-        return true;
+        return Optional.of(path.substring(0, end));
       }
     }
-    return false;
+    return Optional.empty();
   }
 }

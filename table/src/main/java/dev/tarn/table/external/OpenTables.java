@@ -11,6 +11,7 @@ import dev.tarn.table.ViewColumns;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.DefinitionRules;
 import dev.tarn.table.schema.MetadataEdits;
+import dev.tarn.table.schema.TableOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,6 +53,16 @@ public final class OpenTables {
   /** The table's folder, in canonical form. */
   public String folderOf(Entry table) {
     return warehouse.storage().canonical(served.committed(table).metadata().location());
+  }
+
+  /** Submits the drop of a table whose files go on in another catalog. */
+  public void unregister(Submission submission, Entry table) {
+    // The next catalog gets only the metadata file, so this tolerates no new tail.
+    submission.add(Change.of(Optional.of(table), table.withDropped(true)));
+    submission
+        .newFiles()
+        .handingOver(served.committed(table).metadata())
+        .forEach(submission::attach);
   }
 
   /** Checks a new table's metadata, and returns it as it would be stored. */
@@ -132,9 +143,13 @@ public final class OpenTables {
       replaced.ifPresent(entry -> submission.addWithAnyTail(entry, entry.withDropped(true)));
     }
     Marks marks = same.map(entry -> warehouse.catalog().marks(entry.id())).orElse(Marks.NONE);
+    TableMetadata raised = MetadataEdits.raise(metadata, marks);
     TableMetadata next =
         amended(
-            MetadataEdits.raise(metadata, marks),
+            same.map(
+                    entry ->
+                        TableOptions.withRetentionOf(served.committed(entry).metadata(), raised))
+                .orElse(raised),
             Set.of(),
             properties.forced(metadata.properties()));
     ServedTable table =

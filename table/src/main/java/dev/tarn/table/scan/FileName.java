@@ -60,12 +60,8 @@ public record FileName(String fingerprint, RowLineage lineage) {
         RowLineage.marked(location.charAt(start + LENGTH)));
   }
 
-  /** A name that no file has had, for this finished file. */
-  public String fresh(Path file) {
-    return PREFIX.substring(1)
-        + fingerprint
-        + lineage.mark()
-        + UUID.randomUUID()
-        + Checksum.suffixOf(file);
+  /** The name for this finished file, with a UUID that no file has had. */
+  public String of(Path file, String uuid) {
+    return PREFIX.substring(1) + fingerprint + lineage.mark() + uuid + Checksum.suffixOf(file);
   }
 }

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -84,6 +85,14 @@ public final class MetadataEdits {
       TableMetadata metadata, Map<String, String> properties) {
     ObjectNode json = json(metadata);
     properties.forEach(json.withObjectProperty("properties")::put);
+    return parse(metadata, json);
+  }
+
+  /** The same version with one property set, or without a value removed. */
+  static TableMetadata withProperty(TableMetadata metadata, String name, Optional<String> value) {
+    ObjectNode json = json(metadata);
+    ObjectNode properties = json.withObjectProperty("properties");
+    value.ifPresentOrElse(text -> properties.put(name, text), () -> properties.remove(name));
     return parse(metadata, json);
   }
 

@@ -7,9 +7,11 @@ import dev.tarn.common.Periods;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.tail.TailLimits;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -129,6 +131,29 @@ public final class TableOptions {
     return Optional.of(RETENTION.in(metadata))
         .filter(value -> !value.equals(BY_LAKE))
         .map(value -> Periods.parse(RETENTION.name(), value));
+  }
+
+  /**
+   * What takes a table's place, under the retention that the table has now. That governs its whole
+   * history, and an older value would have the past expire unasked.
+   */
+  public static TableMetadata withRetentionOf(TableMetadata table, TableMetadata successor) {
+    String name = RETENTION.property();
+    String value = table.properties().get(name);
+    if (Objects.equals(value, successor.properties().get(name))) {
+      return successor;
+    }
+    return MetadataEdits.withProperty(successor, name, Optional.ofNullable(value));
+  }
+
+  /** The options of a table's replacement, which keeps its retention unless they name one. */
+  public static Map<String, String> keepingRetention(
+      TableMetadata table, Map<String, String> options) {
+    Map<String, String> all = new LinkedHashMap<>(options);
+    if (retention(table).isPresent() && !options.containsKey(RETENTION.property())) {
+      all.putIfAbsent(RETENTION.name(), RETENTION.in(table));
+    }
+    return all;
   }
 
   /** {@code lakeRows} is the limit on rows for a table that sets none. */

@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Files of this machine. */
 final class LocalStore implements Store {
@@ -213,9 +214,23 @@ final class LocalStore implements Store {
 
   @Override
   public void list(String prefix, boolean deep, Consumer<Listed> found) {
+    listWithin(prefix, folder -> true, found);
+  }
+
+  @Override
+  public void listWithin(String prefix, Predicate<String> folders, Consumer<Listed> found) {
     Path folder = pathOf(prefix.substring(0, prefix.lastIndexOf('/') + 1));
     FileVisitor<Path> visitor =
         new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult preVisitDirectory(Path inner, BasicFileAttributes attributes) {
+            return isWanted(inner) ? FileVisitResult.CONTINUE : FileVisitResult.SKIP_SUBTREE;
+          }
+
+          private boolean isWanted(Path inner) {
+            return inner.equals(folder) || folders.test(locationOf(inner));
+          }
+
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             if (locationOf(file).startsWith(prefix)) {
@@ -229,7 +244,7 @@ final class LocalStore implements Store {
           @Override
           public FileVisitResult visitFileFailed(Path file, IOException failure)
               throws IOException {
-            if (failure instanceof NoSuchFileException) {
+            if (failure instanceof NoSuchFileException || !isWanted(file)) {
               return FileVisitResult.CONTINUE;
             }
             throw failure;

@@ -38,7 +38,7 @@ public final class Storage implements FileIO {
 
   private final transient WarehouseRoot root;
   private final transient List<String> formerRoots;
-  private final transient FolderNames folderNames;
+  private final transient SignedNames names;
 
   /** The folders in which DuckDB reads files as they lie, each with a last slash. */
   private final transient List<String> direct;
@@ -56,7 +56,7 @@ public final class Storage implements FileIO {
     this.root = root;
     formerRoots = root.claimFor(catalog);
     String lakeId = catalog.lakeId();
-    folderNames = new FolderNames(lakeId);
+    names = new SignedNames(lakeId);
     direct =
         Stream.concat(root.folder().stream(), Stream.of(scratch))
             .map(folder -> location(folder) + "/")
@@ -85,14 +85,24 @@ public final class Storage implements FileIO {
 
   /** The location for a new table or view. */
   public String newFolder() {
-    return rootLocation() + "/" + folderNames.fresh();
+    return rootLocation() + "/" + names.fresh();
+  }
+
+  /** A UUID for the name of a new file. */
+  public String newUuid() {
+    return names.fresh();
+  }
+
+  /** Whether {@link #newUuid} gave this, in this lake and no other. */
+  public boolean isOwnUuid(String uuid) {
+    return names.isOwn(uuid);
   }
 
   /** The folder from {@link #newFolder} that is, or holds, a location in canonical form. */
   public Optional<String> madeFolderOf(String canonical) {
     String top = rootLocation() + "/";
     int end = (canonical + "/").indexOf('/', top.length());
-    return canonical.startsWith(top) && folderNames.isOwn(canonical.substring(top.length(), end))
+    return canonical.startsWith(top) && names.isOwn(canonical.substring(top.length(), end))
         ? Optional.of(canonical.substring(0, end))
         : Optional.empty();
   }
@@ -103,19 +113,11 @@ public final class Storage implements FileIO {
     return storeOf(resolved).find(resolved);
   }
 
-  /** Removes files, or throws. One that is missing counts as removed. */
-  public void removeAll(Collection<String> locations, Cancellation cancellation) {
-    Consumer<String> removal =
-        location -> {
-          cache.forget(location);
-          String resolved = resolve(location);
-          writing(() -> storeOf(resolved).delete(resolved));
-        };
-    if (isLocal(rootLocation())) {
-      locations.forEach(removal);
-    } else {
-      Parallel.forEach(locations, cancellation, removal);
-    }
+  /** Removes a file, or throws. One that is missing counts as removed. */
+  public void remove(String location) {
+    cache.forget(location);
+    String resolved = resolve(location);
+    writing(() -> storeOf(resolved).delete(resolved));
   }
 
   /** Removes a local folder, and those in it, as far as they hold no file. */

@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * One kind of place for files. A write is durable, and whole or absent, when its call returns. A
@@ -68,6 +69,14 @@ public interface Store {
    * @param deep if false, it may leave out those that have a further slash
    */
   void list(String prefix, boolean deep, Consumer<Listed> found);
+
+  /**
+   * As a deep {@link #list}, but it may leave out the folders that fail the test. Others' folders
+   * need not be readable, such as the lost+found of a disk.
+   */
+  default void listWithin(String prefix, Predicate<String> folders, Consumer<Listed> found) {
+    list(prefix, true, found);
+  }
 
   /** The file of exactly this name, unless it is missing. */
   Optional<Listed> find(String location);

@@ -191,7 +191,8 @@ public final class DataWriter {
   private DataFile describe(Staged file, Path finished) {
     ParquetFooter footer = ParquetFooter.read(finished);
     String name =
-        new FileName(FileName.fingerprintOf(metadata.schema()), shape.lineage()).fresh(finished);
+        new FileName(FileName.fingerprintOf(metadata.schema()), shape.lineage())
+            .of(finished, storage.newUuid());
     return DataFiles.builder(shape.spec())
         .withPath(storage.resolve(metadata.location()) + "/data/" + name)
         .withFormat(FileFormat.PARQUET)

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
 
 /**
- * Names the folders of one lake's tables. A name is a random UUID whose last digits are a digest of
- * the others and of the lake's id. So the name alone proves that this lake made the folder, even if
- * no commit came of it, and other programs' folders may lie beside it.
+ * Names one lake's folders and data files. A name is a random UUID whose last digits are a digest
+ * of the others and of the lake's id. So the name alone proves that this lake made it, even if no
+ * commit came of it, and what other programs and other lakes made may lie beside it.
  */
-record FolderNames(String lakeId) {
+record SignedNames(String lakeId) {
   private static final int LENGTH = 36;
   private static final int RANDOM = 26;
 
