@@ -29,7 +29,7 @@ public final class IcebergCatalog implements AutoCloseable {
   public Response answer(Request request) {
     try {
       if (request.method().equals("POST") && request.path().equals("v1/oauth/tokens")) {
-        return new OAuthRoute(lake.logins()).token(request);
+        return new OAuthRoute(lake.logins(), lake.resources().clock()).token(request);
       }
       return router.dispatch(
           request,

@@ -8,8 +8,8 @@ import dev.tarn.rest.call.Bodies;
 import dev.tarn.rest.call.Json;
 import dev.tarn.rest.call.Request;
 import dev.tarn.rest.call.Response;
+import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +24,10 @@ public final class OAuthRoute {
   private static final String BASIC = "Basic ";
 
   private final Logins logins;
+  private final Clock clock;
 
-  public OAuthRoute(Logins logins) {
+  public OAuthRoute(Logins logins, Clock clock) {
+    this.clock = clock;
     this.logins = logins;
   }
 
@@ -88,14 +90,14 @@ public final class OAuthRoute {
             () -> new BadRequestException("%s is missing; a credential is user:password", name));
   }
 
-  private static Response reply(Logins.Token token) {
+  private Response reply(Logins.Token token) {
     return Response.ok(
         Json.object()
             .put("access_token", token.secret())
             .put("token_type", "bearer")
             .put(
                 "expires_in",
-                Math.max(1, Duration.between(Instant.now(), token.expiresAt()).toSeconds()))
+                Math.max(1, Duration.between(clock.instant(), token.expiresAt()).toSeconds()))
             .put("issued_token_type", "urn:ietf:params:oauth:token-type:access_token"));
   }
 
