@@ -38,10 +38,10 @@ record UpsertBenchmark(String name, int fullRows, int fullBatch) implements Benc
   @Override
   public List<Finding> run(Workbench workbench) throws IOException, SQLException {
     int rows = (int) workbench.scaled(fullRows);
-    int batch = (int) workbench.scaled(fullBatch);
+    int batch = Math.min(fullBatch, rows / 8 + 1);
     // One length replaces a quarter of the rows, so even the short run pays for rewriting the
     // table.
-    int statementsPerScan = Math.max(1, rows / 4 / batch / SCANS_PER_LENGTH + 1);
+    int statementsPerScan = rows / 4 / batch / SCANS_PER_LENGTH + 1;
     TarnProgram program = workbench.tarn("lake");
     try (TarnServer server = TarnServer.start(program)) {
       Database tarn = server.database();
