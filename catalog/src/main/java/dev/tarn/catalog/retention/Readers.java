@@ -31,13 +31,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class Readers implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
-  private static final String PROOF = "SELECT 1 FROM readers WHERE id = ?";
-
-  private static final String STAMPED_AHEAD = "coalesce(doubted_at, renewed_at) > ?";
 
   private final Database database;
   private final Clock clock;
   private final Timing timing;
+  private final ReaderRows rows;
   private final Object renewing = new Object();
   private final Set<Reading> open = new HashSet<>();
   private final ScheduledExecutorService heart =
@@ -75,7 +73,7 @@ public final class Readers implements AutoCloseable {
     }
 
     boolean stands(Sql sql) {
-      if (sql.first(PROOF, row -> true, id).isEmpty()) {
+      if (sql.first(ReaderRows.PROOF, row -> true, id).isEmpty()) {
         lapsed = true;
       }
       return !lapsed;
@@ -86,6 +84,7 @@ public final class Readers implements AutoCloseable {
     this.database = database;
     this.clock = clock;
     this.timing = timing;
+    this.rows = new ReaderRows(database, clock, timing);
   }
 
   static TarnException lapsed() {
@@ -191,18 +190,7 @@ public final class Readers implements AutoCloseable {
       // Until the write is known to have landed, either moment may be the stored one.
       held.promised = held.promised.max(oldest);
     }
-    int found =
-        database.write(
-            sql -> {
-              doubtTheSilent(sql);
-              return sql.update(
-                  "UPDATE readers SET commit_id = ?, lake_time = ?, renewed_at = ?, doubted_at = NULL WHERE id = ?",
-                  oldest.commit(),
-                  oldest.time(),
-                  Sql.micros(renewal.time()),
-                  held.id);
-            });
-    if (found == 0) {
+    if (!rows.renew(held.id, oldest)) {
       if (!heart.isShutdown()) {
         LOG.warn("This node's lease had lapsed, so the transactions that were open on it fail");
       }
@@ -225,15 +213,7 @@ public final class Readers implements AutoCloseable {
 
   private void acquire(Renewal renewal) {
     String id = UUID.randomUUID().toString();
-    Moment now =
-        database.write(
-            sql -> {
-              doubtTheSilent(sql);
-              Moment moment = Moment.now(sql);
-              sql.append(
-                  "readers", id, moment.commit(), moment.time(), Sql.micros(renewal.time()), null);
-              return moment;
-            });
+    Moment now = rows.add(id);
     boolean first = lease == null;
     lease = new Lease(id, renewal, now);
     if (first && timing.heartbeat()) {
@@ -251,38 +231,10 @@ public final class Readers implements AutoCloseable {
     }
   }
 
-  /** A lease is first doubted, which its next renewal undoes. So one jump of a clock ends none. */
-  private void doubtTheSilent(Sql sql) {
-    Instant now = clock.instant();
-    sql.defer(
-        "UPDATE readers SET doubted_at = ? WHERE doubted_at IS NULL AND renewed_at < ?",
-        Sql.micros(now),
-        Sql.micros(now.minus(timing.lease())));
-  }
-
   /** Renews this node's lease, and ends those that have stayed in doubt. */
   public void renewAndEndLapsed() {
     renew();
-    Instant now = clock.instant();
-    long before = Sql.micros(now.minus(timing.doubt()));
-    long future = Sql.micros(now.plus(timing.lease()));
-    if (database
-            .reader()
-            .number(
-                "SELECT count(*) FROM readers WHERE doubted_at < ? OR " + STAMPED_AHEAD,
-                before,
-                future)
-        > 0) {
-      database.write(
-          sql -> {
-            sql.defer("DELETE FROM readers WHERE doubted_at < ?", before);
-            // A clock that was ahead must not keep a dead node's lease until its time comes.
-            return sql.update(
-                "UPDATE readers SET doubted_at = ? WHERE " + STAMPED_AHEAD,
-                Sql.micros(now),
-                future);
-          });
-    }
+    rows.endLapsed();
   }
 
   /**
@@ -290,25 +242,8 @@ public final class Readers implements AutoCloseable {
    */
   Moment foreseen(Moment now) {
     Optional<Lease> held = standing();
-    return database
-        .reader()
-        .list(
-            "SELECT commit_id, lake_time FROM readers WHERE id <> ? AND (doubted_at IS NULL OR doubted_at >= ?)",
-            row -> new Moment(row.getLong(1), row.getLong(2)),
-            held.map(own -> own.id).orElse(""),
-            Sql.micros(clock.instant().minus(timing.doubt())))
-        .stream()
-        .reduce(held.map(own -> oldest(own, now)).orElse(now), Moment::min);
-  }
-
-  /** The oldest moment that any node has leased. */
-  static Moment stored(Sql sql) {
-    return sql
-        .list(
-            "SELECT commit_id, lake_time FROM readers",
-            row -> new Moment(row.getLong(1), row.getLong(2)))
-        .stream()
-        .reduce(Moment.END, Moment::min);
+    return rows.oldestBeside(held.map(own -> own.id).orElse(""))
+        .min(held.map(own -> oldest(own, now)).orElse(now));
   }
 
   /**
@@ -325,7 +260,7 @@ public final class Readers implements AutoCloseable {
         }
         String id = held.get().id;
         return database
-            .listIfThen(PROOF, id, sql, reader, parameters)
+            .listIfThen(ReaderRows.PROOF, id, sql, reader, parameters)
             .orElseThrow(() -> noteLapse(id));
       }
 
@@ -391,7 +326,7 @@ public final class Readers implements AutoCloseable {
             held -> {
               held.lapsed = true;
               try {
-                database.tryOnce("DELETE FROM readers WHERE id = ?", held.id);
+                rows.remove(held.id);
               } catch (TarnException failure) {
                 LOG.debug("Could not give up the lease of this node's readers", failure);
               }

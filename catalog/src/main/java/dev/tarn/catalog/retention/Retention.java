@@ -54,7 +54,7 @@ public final class Retention {
    * renewed.
    */
   public Roots roots(Reading reading) {
-    return Roots.read(sql, reading.since(), () -> Readers.stored(sql));
+    return Roots.read(sql, reading.since(), () -> ReaderRows.oldest(sql));
   }
 
   /**

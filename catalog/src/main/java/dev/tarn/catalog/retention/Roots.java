@@ -97,7 +97,7 @@ public record Roots(
     pins.stream()
         .filter(held -> held.holdsAt(now))
         .forEach(held -> known.add(held.pin().commit().value()));
-    return furthest.isAtOrBefore(Readers.stored(sql))
+    return furthest.isAtOrBefore(ReaderRows.oldest(sql))
         && known.containsAll(
             sql.list(
                 "SELECT commit_id FROM pins WHERE commit_id <= ? AND (released_at IS NULL OR released_at > ?)",
