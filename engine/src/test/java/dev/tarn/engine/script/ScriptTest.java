@@ -2,16 +2,22 @@ package dev.tarn.engine.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.common.Cancellation;
+import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Storing;
+import dev.tarn.table.cleanup.Cleanup;
+import dev.tarn.table.cleanup.Scope;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -69,6 +75,12 @@ class ScriptTest {
     try (TarnSubject tarn =
         new TarnSubject(LakeOptions.in(folder.resolve("it's a [lake]? id=5 100%")), storing)) {
       List<String> faults = new ArrayList<>(script.play(tarn));
+      faults.addAll(tarn.lake().check().problems());
+      // Whatever kinds of table the script has left, clean-up must spare all that they need.
+      Cleanup cleanup = new Cleanup(tarn.lake().resources().warehouse());
+      Scope all = new Scope(Optional.empty(), Optional.of(Duration.ZERO));
+      cleanup.trim(all, Lake.SUPERUSER, new Cancellation());
+      cleanup.run(all, new Cancellation());
       faults.addAll(tarn.lake().check().problems());
       return faults;
     }

@@ -10,7 +10,6 @@ import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
-import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.retention.Timeline;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
@@ -41,8 +40,21 @@ public final class HoldingsRelation {
       return holdings
           .of(timeline, Optional.of(entry).filter(table -> here && table.live()))
           .stream()
+          .filter(this::mayShow)
           .map(share -> new Row(this, share))
           .toList();
+    }
+
+    /** Sizes tell of rows, and the past may be that of any branch. */
+    private boolean mayShow(Holdings.Share share) {
+      return share.holder().equals(Holdings.CURRENT)
+          || lake.rights().mayUseEveryBranch()
+          || share
+              .holder()
+              .name()
+              .flatMap(lake.context().lake().catalog().refs()::find)
+              .filter(ref -> lake.rights().holds(Privilege.USAGE, ref))
+              .isPresent();
     }
 
     /** What another branch has made of a table's name is only for those who may use them all. */
@@ -62,10 +74,7 @@ public final class HoldingsRelation {
             .key("table_id", BIGINT, subject -> subject.entry().id().value())
             .column("dropped", BOOLEAN, row -> row.subject().entry().dropped())
             .column("held_by", TEXT, row -> row.share().holder().kind())
-            .lookedUp(
-                "holder",
-                TEXT,
-                (lake, row) -> row.share().holder().name().filter(name -> mayKnow(lake, name)))
+            .column("holder", TEXT, row -> row.share().holder().name())
             .column("files", BIGINT, row -> row.share().files().files())
             .column("size_bytes", BIGINT, row -> row.share().files().bytes())
             .column("metadata_files", BIGINT, row -> row.share().metadata().files())
@@ -95,16 +104,5 @@ public final class HoldingsRelation {
               return new Subject(lake, holdings, timeline, entry, schema, own.isPresent());
             })
         .filter(Subject::isKnown);
-  }
-
-  private static boolean mayKnow(Inventory lake, String ref) {
-    return lake.rights().isSuperuser()
-        || lake.context()
-            .lake()
-            .catalog()
-            .refs()
-            .find(ref)
-            .filter(found -> lake.rights().hasAnything(Securable.of(found)))
-            .isPresent();
   }
 }
