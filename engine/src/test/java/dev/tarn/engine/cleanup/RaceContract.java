@@ -21,10 +21,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Clean-up beside readers, writers and new refs, on the same node and on others. */
 abstract class RaceContract extends CleanupContract {
+  /** No later version serves the first one's snapshot, which would keep its files too. */
   private String threeVersions() {
-    run("CREATE TABLE t AS SELECT 1 AS n");
+    String create = "CREATE OR REPLACE TABLE t WITH (snapshots_kept = 1) AS SELECT %d AS n";
+    run(create.formatted(1));
     String first = commit();
-    run("CREATE OR REPLACE TABLE t AS SELECT 2 AS n", "CREATE OR REPLACE TABLE t AS SELECT 3 AS n");
+    run(create.formatted(2), create.formatted(3));
     return first;
   }
 

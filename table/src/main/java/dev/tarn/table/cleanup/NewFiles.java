@@ -125,8 +125,8 @@ public record NewFiles(Catalog catalog, Storage storage, Documents documents) {
   }
 
   /**
-   * * Records a metadata file that was made from a version without a commit, unless there is one
-   * for this purpose already. It then lives as long as the version.
+   * Records a metadata file that was made from a version without a commit, unless there is one for
+   * this purpose already. It then lives as long as the version.
    *
    * @param copies its new metadata files of which the catalog should keep copies
    * @param others its other new files. All must be durable in storage.
