@@ -273,8 +273,9 @@ public final class Session implements AutoCloseable {
   }
 
   private TarnException failed(Throwable failure) {
+    TarnException cause = state.explain(TarnException.of(failure));
     fail();
-    return TarnException.of(failure);
+    return cause;
   }
 
   private void forgetImplicit() {

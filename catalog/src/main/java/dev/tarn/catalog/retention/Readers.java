@@ -148,7 +148,7 @@ public final class Readers implements AutoCloseable {
     try {
       renew();
     } catch (TarnException failure) {
-      if (failure.code() == ErrorCode.CONNECTION_FAILURE || !held.stands(database.reader())) {
+      if (failure.code() == ErrorCode.CONNECTION_FAILURE || !stands(held)) {
         throw failure;
       }
       held.renewed = renewal;
@@ -290,9 +290,7 @@ public final class Readers implements AutoCloseable {
       return outcome;
     }
     try {
-      return held.stands(database.reader())
-          ? outcome
-          : new CommitOutcome.Unknown(operation, lapsed());
+      return stands(held) ? outcome : new CommitOutcome.Unknown(operation, lapsed());
     } catch (TarnException failure) {
       return new CommitOutcome.Unknown(operation, failure);
     }
@@ -307,6 +305,10 @@ public final class Readers implements AutoCloseable {
   /** The id of the node's lease, unless it never took one. */
   Optional<String> id() {
     return Optional.ofNullable(lease).map(held -> held.id);
+  }
+
+  boolean stands(Lease held) {
+    return held.stands(database.reader());
   }
 
   long doubts() {

@@ -4,13 +4,19 @@ import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Sql;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One reader's share of its node's lease. Until it is closed, clean-up keeps whatever any ref
  * showed at any time since it began. So a reader begins first, and resolves its refs afterwards.
  */
 public final class Reading implements AutoCloseable {
+  private static final Set<ErrorCode> LOSSES =
+      Set.of(ErrorCode.MISSING_FILE, ErrorCode.IO_ERROR, ErrorCode.DAMAGED_DATA);
+
   private final Readers readers;
   private final Readers.Lease lease;
   private final long doubtsAtStart;
@@ -66,6 +72,18 @@ public final class Reading implements AutoCloseable {
   public void verify() {
     if (!isLeased()) {
       throw Readers.lapsed();
+    }
+  }
+
+  /** A reader that misses a file or a row has met no loss if its lease has lapsed. */
+  public TarnException explain(TarnException failure) {
+    try {
+      return LOSSES.contains(failure.code()) && !readers.stands(lease)
+          ? Readers.lapsed().causedBy(failure)
+          : failure;
+    } catch (TarnException unanswered) {
+      failure.addSuppressed(unanswered);
+      return failure;
     }
   }
 

@@ -2,7 +2,6 @@ package dev.tarn.engine.context;
 
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Column;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Result;
@@ -44,11 +43,7 @@ final class OpenResults {
         try {
           return rows.next();
         } catch (TarnException failure) {
-          // A file that is gone was not lost if the lease has lapsed.
-          if (failure.code() == ErrorCode.MISSING_FILE || failure.code() == ErrorCode.IO_ERROR) {
-            reading.verify();
-          }
-          throw failure;
+          throw reading.explain(failure);
         }
       }
 

@@ -152,6 +152,11 @@ public final class SessionState implements AutoCloseable {
     return reading == null ? result : results.keeping(result, reading);
   }
 
+  /** See {@link Reading#explain}. */
+  public TarnException explain(TarnException failure) {
+    return reading == null ? failure : reading.explain(failure);
+  }
+
   private void endReading() {
     if (reading != null) {
       reading.close();
@@ -257,6 +262,8 @@ public final class SessionState implements AutoCloseable {
       committedSettings = settings.afterCommit();
       committedRef = ref;
       createdRefs.clear();
+    } catch (TarnException failure) {
+      throw explain(failure);
     } finally {
       end();
     }

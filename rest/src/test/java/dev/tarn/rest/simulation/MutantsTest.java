@@ -51,7 +51,7 @@ class MutantsTest {
                 "point = null"),
             new Mutant(
                 "a reader keeps nothing",
-                "catalog:retention/Readers",
+                "catalog:retention/ReaderRows",
                 ".reduce(Moment.END, Moment::min)",
                 ".reduce(Moment.END, Moment::max)"),
             new Mutant(
