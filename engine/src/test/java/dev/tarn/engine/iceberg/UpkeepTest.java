@@ -102,7 +102,11 @@ class UpkeepTest extends UpkeepFixture {
 
   private long warehouseBytes() throws IOException {
     try (Stream<Path> paths = Files.walk(folder.resolve("lake/warehouse"))) {
-      return paths.filter(Files::isRegularFile).mapToLong(path -> path.toFile().length()).sum();
+      // The seal of clean-up is no table's.
+      return paths
+          .filter(path -> Files.isRegularFile(path) && !path.endsWith("cleaned-by"))
+          .mapToLong(path -> path.toFile().length())
+          .sum();
     }
   }
 

@@ -37,6 +37,7 @@ final class Removal {
     for (List<Condemned.File> due = condemned.due("");
         !due.isEmpty();
         due = condemned.due(due.get(due.size() - 1).id())) {
+      cancellation.check();
       List<Condemned.File> permitted = due.stream().filter(survey::permits).toList();
       Set<Condemned.File> left = remove(permitted, cancellation);
       List<Condemned.File> gone = permitted.stream().filter(file -> !left.contains(file)).toList();
