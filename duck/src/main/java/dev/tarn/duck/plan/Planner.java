@@ -1,6 +1,7 @@
 package dev.tarn.duck.plan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -19,9 +20,11 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Finds the filters that reach each scan of a query, by planning it over empty tables. It needs an
@@ -57,6 +60,12 @@ public final class Planner implements AutoCloseable {
    */
   public Map<String, Filter> filters(
       String sql, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+    if (!mayFilter(sql)
+        && relations.stream()
+            .flatMap(relation -> relation.sql().stream())
+            .noneMatch(Planner::mayFilter)) {
+      return relations.stream().collect(toMap(Relation::name, unused -> Filter.ALL));
+    }
     Map<String, List<Filter>> scans = new HashMap<>();
     Optional<JsonNode> plan = plan(sql, relations, zone, cancellation).filter(JsonNode::isArray);
     plan.ifPresent(found -> collect(found, scans));
@@ -68,6 +77,15 @@ public final class Planner implements AutoCloseable {
       filters.put(relation.name(), found == null ? unscanned : new Filter.Or(found));
     }
     return filters;
+  }
+
+  /**
+   * Planning is a good part of a short query. A wrong yes costs only that, and a wrong no only
+   * pruning.
+   */
+  private static boolean mayFilter(String sql) {
+    String text = sql.toUpperCase(Locale.ROOT);
+    return Stream.of("WHERE", "JOIN", "HAVING", "QUALIFY", "LIMIT").anyMatch(text::contains);
   }
 
   private Optional<JsonNode> plan(
