@@ -40,9 +40,9 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
     Race race = new Race((int) workbench.scaled(300), (int) workbench.scaled(201));
     try (Stores stores = kind.open(workbench);
         FileIO files = stores.files()) {
-      TarnProgram largeLake = stores.tarn("large");
+      TarnProgram largeLake = withoutUpkeep(stores.tarn("large"));
       try (TarnServer largeServer = TarnServer.start(largeLake);
-          TarnServer smallServer = TarnServer.start(stores.tarn("small"))) {
+          TarnServer smallServer = TarnServer.start(withoutUpkeep(stores.tarn("small")))) {
         Subject large = new Subject(largeServer, files);
         Subject small = new Subject(smallServer, files);
         fill(largeLake, many);
@@ -52,7 +52,7 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
         medians.put("`CREATE BRANCH`", race.run(large::branch, small::branch));
         large.check();
         String method =
-            "Ten tables of one schema take turns. The larger lake's others are entries and metadata documents in that schema, without files. A commit is a prepared append over REST. Each load follows a commit, so that the name is looked up anew; "
+            "Ten tables of one schema take turns. The larger lake's others are entries and metadata documents in that schema, without files. Upkeep is off, since it would be taking its one look at each of them. A commit is a prepared append over REST. Each load follows a commit, so that the name is looked up anew; "
                 + race.method()
                 + ".";
         return medians.entrySet().stream()
@@ -68,6 +68,12 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
             .toList();
       }
     }
+  }
+
+  private static TarnProgram withoutUpkeep(TarnProgram tarn) {
+    Map<String, String> environment = new HashMap<>(tarn.environment());
+    environment.put("TARN_UPKEEP_BUDGET", "0");
+    return tarn.with(environment);
   }
 
   /**
