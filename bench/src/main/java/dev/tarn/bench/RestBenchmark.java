@@ -58,7 +58,7 @@ record RestBenchmark(
     Race loads = new Race((int) workbench.scaled(600L * warmUps), (int) workbench.scaled(1001));
     try (Stores stores = kind.open(workbench);
         FileIO files = stores.files();
-        TarnServer server = TarnServer.start(stores.tarn("lake"));
+        TarnServer server = TarnServer.start(stores.tarn("lake").withoutUpkeep());
         ReferenceCatalog reference = ReferenceCatalog.start(stores.reference(), tuning)) {
       Writers tarn = new Writers(server.rest(), files);
       Writers other = new Writers(reference.rest(), files);
@@ -86,7 +86,7 @@ record RestBenchmark(
         "≥ 2×",
         tarn >= 2 * other,
         Finding.format(
-            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked. Tarn checks an ordinary user's rights and the new manifests, and the peer neither. %s",
+            "In a run, each writer sends %d appends to a new table of its own, over HTTP. Iceberg's library wrote their manifests beforehand; %s. Every table's snapshots are checked. Tarn checks an ordinary user's rights and the new manifests, and the peer neither. Neither compacts. %s",
             APPENDS, race.method(), note));
   }
 

@@ -40,9 +40,9 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
     Race race = new Race((int) workbench.scaled(300), (int) workbench.scaled(201));
     try (Stores stores = kind.open(workbench);
         FileIO files = stores.files()) {
-      TarnProgram largeLake = withoutUpkeep(stores.tarn("large"));
+      TarnProgram largeLake = stores.tarn("large").withoutUpkeep();
       try (TarnServer largeServer = TarnServer.start(largeLake);
-          TarnServer smallServer = TarnServer.start(withoutUpkeep(stores.tarn("small")))) {
+          TarnServer smallServer = TarnServer.start(stores.tarn("small").withoutUpkeep())) {
         Subject large = new Subject(largeServer, files);
         Subject small = new Subject(smallServer, files);
         fill(largeLake, many);
@@ -68,12 +68,6 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
             .toList();
       }
     }
-  }
-
-  private static TarnProgram withoutUpkeep(TarnProgram tarn) {
-    Map<String, String> environment = new HashMap<>(tarn.environment());
-    environment.put("TARN_UPKEEP_BUDGET", "0");
-    return tarn.with(environment);
   }
 
   /**

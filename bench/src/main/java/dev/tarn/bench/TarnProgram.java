@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,6 +15,13 @@ import java.util.Map;
 record TarnProgram(Path launcher, Path lake, Map<String, String> environment) {
   TarnProgram with(Map<String, String> environment) {
     return new TarnProgram(launcher, lake, environment);
+  }
+
+  /** For a lake whose files are stand-ins, at which upkeep would only fail. */
+  TarnProgram withoutUpkeep() {
+    Map<String, String> more = new HashMap<>(environment);
+    more.put("TARN_UPKEEP_BUDGET", "0");
+    return with(more);
   }
 
   /** Runs a command to its end, and returns its standard output. */
