@@ -51,6 +51,7 @@ final class IcebergAppends {
       throws IOException, SQLException {
     Map<String, String> properties = new HashMap<>(tuning);
     properties.put("uri", uri);
+    properties.put("rest-metrics-reporting-enabled", "false");
     List<Duration> times = new ArrayList<>();
     try (RESTCatalog catalog = new RESTCatalog()) {
       catalog.setConf(new Configuration());
