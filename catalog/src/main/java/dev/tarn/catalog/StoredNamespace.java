@@ -24,9 +24,13 @@ import java.util.stream.Stream;
  * statistics for its plan.
  */
 record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
+  /**
+   * Every commit runs this. SQLite would plan it anew for each value of a bare parameter, which
+   * takes four times as long as running it.
+   */
   static final String LATEST_ENTRY =
       "SELECT object_id, kind, parent_id, name, version, dropped, tail FROM entries"
-          + " WHERE branch_id = ? AND object_id = ? AND from_commit <= ? ORDER BY from_commit DESC LIMIT 1";
+          + " WHERE branch_id = +? AND object_id = +? AND from_commit <= +? ORDER BY from_commit DESC LIMIT 1";
 
   /** Makes entries of rows of {@code names n}. */
   private static final String NAMED =

@@ -18,6 +18,7 @@ final class SharedMap<K, V> extends AbstractMap<K, V> {
   private static final int PARTS = 127;
 
   private final List<Map<K, V>> parts;
+  private final boolean empty;
 
   SharedMap() {
     this(Collections.nCopies(PARTS, Map.of()));
@@ -25,6 +26,7 @@ final class SharedMap<K, V> extends AbstractMap<K, V> {
 
   private SharedMap(List<Map<K, V>> parts) {
     this.parts = parts;
+    this.empty = parts.stream().allMatch(Map::isEmpty);
   }
 
   /** A copy in which the key has this value, or none. */
@@ -52,11 +54,14 @@ final class SharedMap<K, V> extends AbstractMap<K, V> {
 
   @Override
   public boolean isEmpty() {
-    return parts.stream().allMatch(Map::isEmpty);
+    return empty;
   }
 
   @Override
   public Set<Map.Entry<K, V>> entrySet() {
+    if (empty) {
+      return Set.of();
+    }
     Map<K, V> all = new HashMap<>();
     parts.forEach(all::putAll);
     return Collections.unmodifiableMap(all).entrySet();

@@ -2,6 +2,9 @@ package dev.tarn.table.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +31,15 @@ public record Definition(
   static final String DEFAULT = "tarn.default.";
   static final String COMMENT = "comment";
 
+  /** A statement asks for it once for each column that it names. */
+  private static final Cache<TableMetadata, Definition> KNOWN =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().softValues().build();
+
   public static Definition of(TableMetadata metadata) {
+    return KNOWN.get(metadata, Definition::read);
+  }
+
+  private static Definition read(TableMetadata metadata) {
     Schema schema = metadata.schema();
     return new Definition(
         schema.columns().stream().map(field -> column(field, metadata.properties())).toList(),
@@ -47,7 +58,7 @@ public record Definition(
                         field.direction() == SortDirection.DESC,
                         field.nullOrder() == NullOrder.NULLS_FIRST))
             .toList(),
-        TableOptions.of(metadata),
+        Collections.unmodifiableMap(TableOptions.of(metadata)),
         Optional.ofNullable(metadata.properties().get(COMMENT)));
   }
 
