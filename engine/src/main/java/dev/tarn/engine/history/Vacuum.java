@@ -76,7 +76,13 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
     Scope scope = scope(context);
     Cleanup cleanup = cleanup(context);
     context.session().forgetSnapshot();
-    return cleanup.dryRun(scope, context.cancellation()).stream().map(Vacuum::row).toList();
+    Cleanup.Forecast forecast = cleanup.dryRun(scope, context.cancellation());
+    if (forecast.more()) {
+      context.notice(
+          Notice.of(
+              "the list stops at %d files, and more would go".formatted(forecast.files().size())));
+    }
+    return forecast.files().stream().map(Vacuum::row).toList();
   }
 
   private static List<@Nullable Object> row(Garbage file) {
@@ -134,6 +140,9 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
                     outcome.heldBack()
                         ? "; what readers on this or another node may still use goes later"
                         : "")));
+    if (outcome.more()) {
+      context.notice(Notice.of("more files are left for another run"));
+    }
     return Result.done("VACUUM");
   }
 

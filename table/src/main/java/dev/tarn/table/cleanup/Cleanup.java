@@ -52,6 +52,13 @@ public final class Cleanup {
    */
   public record Outcome(long files, long bytes, long commits, boolean heldBack, boolean more) {}
 
+  /**
+   * What a run would delete.
+   *
+   * @param more whether it would leave garbage for another run
+   */
+  public record Forecast(List<Garbage> files, boolean more) {}
+
   public Cleanup(Warehouse warehouse) {
     this(warehouse, object -> true);
   }
@@ -106,7 +113,7 @@ public final class Cleanup {
   }
 
   /** The files that {@link #trim} and then {@link #run} would delete now. This changes nothing. */
-  public List<Garbage> dryRun(Scope scope, Cancellation cancellation) {
+  public Forecast dryRun(Scope scope, Cancellation cancellation) {
     return persisting(
         () -> {
           List<Trim> trims = trims(scope, cancellation);
@@ -132,7 +139,7 @@ public final class Cleanup {
                                 Optional.empty())));
           }
           survey.garbage().forEach(file -> all.put(file.location(), file));
-          return List.copyOf(all.values());
+          return new Forecast(List.copyOf(all.values()), survey.leftSome());
         });
   }
 
