@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record UpsertBenchmark(String name, int fullRows, int fullBatch) implements Benchmark {
   static final UpsertBenchmark SMALL = new UpsertBenchmark("upserts", 150_000, 500);
-  static final UpsertBenchmark BULK = new UpsertBenchmark("upserts-bulk", 2_000_000, 20_000);
+  static final UpsertBenchmark BULK = new UpsertBenchmark("upserts-bulk", 1_000_000, 20_000);
 
   private static final int LENGTHS = 10;
   private static final int SCANS_PER_LENGTH = 2;
