@@ -9,6 +9,7 @@ import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,7 +36,7 @@ class PostgresPropertyTest {
         seed,
         postgres,
         seed % 2 == 0 ? Buckets.lakeIn(folder) : LakeOptions.in(folder),
-        Storing.values()[Math.floorMod(seed, Storing.values().length)]);
+        List.of(Storing.values()).get(Math.floorMod(seed, Storing.values().length)));
   }
 
   private static LongStream seeds(long first, long last) {

@@ -27,6 +27,7 @@ final class Edits {
 
   private final Dice dice;
   private int lastNumber = 100;
+  private int lastKey;
 
   /**
    * A statement.
@@ -67,7 +68,7 @@ final class Edits {
             new Field(fresh(), "v", "int", "NULL"));
     ModelTable table =
         new ModelTable(
-            name, format, dice.oneIn(3), fields, List.of(), Map.of(Event.CREATED, fresh()));
+            name, format, dice.oneIn(2), fields, List.of(), Map.of(Event.CREATED, fresh()));
     String sql =
         "CREATE OR REPLACE TABLE %s (id int%s, p text, v int)%s%s WITH (format_version = %d%s%s)"
             .formatted(
@@ -144,7 +145,7 @@ final class Edits {
     Field field = table.fields().get(1);
     List<Row> source =
         IntStream.range(0, 1 + dice.below(3))
-            .map(unused -> dice.below(KEYS))
+            .map(unused -> smallKey())
             .distinct()
             .mapToObj(key -> newRow(table, key))
             .toList();
@@ -184,6 +185,12 @@ final class Edits {
         table.change(removed, added),
         OptionalInt.of(added.size()),
         table.keyed() ? keys : Set.of());
+  }
+
+  /** Often the one that the last statement took, so that two race for it. */
+  private int smallKey() {
+    lastKey = dice.oneIn(2) ? lastKey : dice.below(KEYS);
+    return lastKey;
   }
 
   /** Changes the definition, and leaves the rows as they are. */

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /** One run, of which the seed decides everything. */
 final class Simulation {
-  private static final int STEPS = 16;
+  private static final int STEPS = 14;
 
   private final World world;
   private final Dice dice;
@@ -58,6 +58,7 @@ final class Simulation {
         onTable(transactions::begin),
         transactions::proceed,
         transactions::commit);
+    sometimes(allSteps, 2, onTable(this::race));
     sometimes(allSteps, 2, onTable(engines::prepare), engines::commit);
     sometimes(allSteps, 1, onAnyRef(audit::present), onAnyRef(engines::read), audit::anyCommit);
     sometimes(allSteps, 1, () -> world.crash(world.anyNode()));
@@ -108,6 +109,14 @@ final class Simulation {
     }
   }
 
+  /** A transaction against a statement on the same table, with upkeep between them. */
+  private void race(Target target) {
+    transactions.begin(target);
+    target(target.ref(), target.table().name()).ifPresent(statements::changeRows);
+    meanwhile(Meanwhile.UPKEEP);
+    transactions.commit();
+  }
+
   private void meanwhile(Meanwhile allowed) {
     List<Runnable> steps = allowed == Meanwhile.UPKEEP ? upkeepSteps : allSteps;
     for (int left = 1 + dice.below(2); left > 0 && !steps.isEmpty(); left--) {
@@ -137,7 +146,9 @@ final class Simulation {
   }
 
   private Optional<Target> target(String ref, String name) {
-    return Optional.ofNullable(world.model.head(ref).tables().get(name))
+    return Optional.of(ref)
+        .filter(world.model::hasRef)
+        .flatMap(found -> world.model.head(found).table(name))
         .map(table -> new Target(ref, table));
   }
 }
