@@ -3,6 +3,7 @@ package dev.tarn.rest.simulation;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.LakeOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -74,6 +75,9 @@ class MutantsTest {
   void aSeedCatches(Mutant mutant, @TempDir Path folder) throws Exception {
     Optional<String> failure = mutant.firstFailure(SEEDS, folder);
     assertThat(failure).isPresent();
+    // The real lake passes that seed, so it is the mutant that it caught.
+    Simulation.play(
+        Long.parseLong(failure.get().split(" ", 3)[1]), LakeOptions.in(folder.resolve("lake")));
     System.out.printf(
         "If %s: %s%n", mutant.name(), failure.get().lines().limit(3).collect(joining(" ")));
   }
