@@ -7,6 +7,7 @@ import dev.tarn.engine.LakeOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The simulation notices when a rule is broken. {@code -Dmutant=part} picks by name. */
+/** The simulation notices when a rule is broken. {@code -Dmutant=regex} picks by name. */
 class MutantsTest {
   private static final long SEEDS = 1000;
 
@@ -46,10 +47,10 @@ class MutantsTest {
                 "held.holdsAt(moment)",
                 "held.holdsAt(moment) && held.pin().branch().isPresent()"),
             new Mutant(
-                "a branch does not keep its forks",
+                "a branch does not keep its fork",
                 "catalog:retention/Liveness",
-                "point = roots.forks().get(point.parent())",
-                "point = null"),
+                "point != null;",
+                "point != null && pin.branch().isEmpty();"),
             new Mutant(
                 "a reader keeps nothing",
                 "catalog:retention/ReaderRows",
@@ -60,7 +61,9 @@ class MutantsTest {
                 "table:cleanup/Reach",
                 "metadata.snapshots().forEach(",
                 "java.util.stream.Stream.ofNullable(metadata.currentSnapshot()).forEach("))
-        .filter(mutant -> mutant.name().contains(System.getProperty("mutant", "")));
+        .filter(
+            mutant ->
+                Pattern.compile(System.getProperty("mutant", "")).matcher(mutant.name()).find());
   }
 
   @ParameterizedTest
