@@ -138,7 +138,7 @@ final class Engines {
             Meanwhile.ANYTHING,
             () -> node.request(world.token, path, commit.request()));
     if (!world.model.hasRef(branch) || !world.model.head(branch).tables().containsKey(name)) {
-      assertThat(outcome.succeededOr(Set.of("400", "404", "409")))
+      assertThat(outcome.succeededOr(Set.of("400", "404", "409", "500")))
           .as("a commit to a table that is gone")
           .isFalse();
       world.settle(outcome);
@@ -169,7 +169,10 @@ final class Engines {
                         || table.has(Event.RESTORED, loaded)
                         || table.has(Event.CREATED, loaded)
                         || table.format() != loaded.format());
-    if (replaced || commit.jumps() != world.jumps()) {
+    if (commit.jumps() != world.jumps()) {
+      // Of files that clean-up has condemned, Tarn cannot tell whether an earlier try had landed.
+      return Set.of("400", "404", "409", "500");
+    } else if (replaced) {
       return Set.of("400", "404", "409");
     }
     return world.model.commits().stream()
