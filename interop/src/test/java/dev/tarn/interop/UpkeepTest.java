@@ -8,6 +8,28 @@ import org.junit.jupiter.api.Test;
 /** Spark and PyIceberg read and write while Tarn's SQL leaves rows in tails and compacts files. */
 class UpkeepTest {
   @Test
+  void enginesReadACompressedMetadataFileThemselves() {
+    Engines engines = Engines.of(Lakehouse.BEN);
+    engines.sql().run("CREATE TABLE wordy (id bigint) WITH ('a.note' = '%s')", "x".repeat(40_000));
+    engines.sql().run("INSERT INTO wordy VALUES (1)");
+    engines.allSee("wordy", "1");
+
+    assertThat(engines.python("wordy", "[[t.metadata_location]]"))
+        .singleElement()
+        .asString()
+        .endsWith(".gz.metadata.json");
+    assertThat(
+            engines.python(
+                "wordy",
+                "[[len(__import__('pyiceberg.serializers').serializers.FromInputFile.table_metadata(t.io.new_input(t.metadata_location)).snapshots)]]"))
+        .containsExactly("1");
+    assertThat(engines.spark().run("SELECT count(*) FROM public.wordy.all_manifests"))
+        .containsExactly("1");
+    engines.spark().run("INSERT INTO public.wordy VALUES (2)");
+    engines.allSee("wordy", "1", "2");
+  }
+
+  @Test
   void enginesWorkAroundTailsAndCompaction() {
     Engines engines = Engines.of(Lakehouse.BEN);
     Engine sql = engines.sql();
