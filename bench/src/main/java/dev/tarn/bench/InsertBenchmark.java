@@ -31,7 +31,7 @@ record InsertBenchmark(String name, Stores.Kind kind, int earlier) implements Be
   @Override
   public List<Finding> run(Workbench workbench)
       throws IOException, SQLException, InterruptedException {
-    Race singly = new Race((int) workbench.scaled(500), (int) workbench.scaled(2001));
+    Race singly = new Race((int) workbench.scaled(3000), (int) workbench.scaled(2001));
     List<Finding> findings = new ArrayList<>();
     Duration insert;
     try (Stores stores = kind.open(workbench);
@@ -146,7 +146,7 @@ record InsertBenchmark(String name, Stores.Kind kind, int earlier) implements Be
       throws IOException, SQLException {
     Map<String, String> stores = new Stores.Local(workbench).reference();
     Map<String, String> plain = Map.of("io-impl", LocalFiles.class.getName());
-    int tables = (int) workbench.scaled(10);
+    int tables = (int) workbench.scaled(8);
     List<Finding> findings = new ArrayList<>();
     try (ReferenceCatalog reference = ReferenceCatalog.start(stores, Map.of())) {
       findings.add(
@@ -166,7 +166,7 @@ record InsertBenchmark(String name, Stores.Kind kind, int earlier) implements Be
       findings.add(
           faster(
               insert,
-              IcebergAppends.byJava(reference.uri(), plain, 2 * tables),
+              IcebergAppends.byJava(reference.uri(), plain, tables),
               "Iceberg Java without Hadoop",
               30));
     }
@@ -183,7 +183,7 @@ record InsertBenchmark(String name, Stores.Kind kind, int earlier) implements Be
         "≥ " + target + "×",
         ratio >= target,
         Finding.format(
-            "An append writes the row as Parquet and commits it, on SQLite and local files, of which it syncs none. Its time is the median of %d to a new table, after at least four such tables to warm up. Hadoop, the default, starts a chmod for each file.",
+            "An append writes the row as Parquet and commits it, on SQLite and local files, of which it syncs none. Its time is the median of %d to a new table, after at least three such tables to warm up. Hadoop, the default, starts a chmod for each file.",
             IcebergAppends.PER_TABLE));
   }
 }

@@ -24,28 +24,42 @@ public final class Refs {
     this.clock = clock;
   }
 
+  /** A branch or tag, and the version that the access rules had at the same moment. */
+  public record Head(Ref ref, long rulesVersion) {}
+
   public Optional<Ref> find(String name) {
-    return findBy("name", name);
+    return findBy("name", name).map(Head::ref);
   }
 
   public Optional<Ref> find(BranchId branch) {
-    return findBy("branch_id", branch.value());
+    return findBy("branch_id", branch.value()).map(Head::ref);
   }
 
-  // Whoever finds a ref goes on to read at its commit, so one query serves both.
-  private Optional<Ref> findBy(String column, Object value) {
-    record Found(Ref ref, BranchId committer) {}
+  /** The same branch or tag as it is now, unless it has been dropped. */
+  public Optional<Head> headOf(Ref ref) {
+    return ref.branch()
+        .map(branch -> findBy("branch_id", branch.value()))
+        .orElseGet(() -> findBy("name", ref.name()).filter(head -> head.ref().equals(ref)));
+  }
+
+  // Whoever finds a ref goes on to read at its commit, under the rules, so one query serves all.
+  private Optional<Head> findBy(String column, Object value) {
+    record Found(Head head, BranchId committer) {}
     Optional<Found> found =
         database
             .reader()
             .first(
-                "SELECT r.*, (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id) AS committer FROM refs r WHERE "
+                "SELECT r.*, (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id) AS committer,"
+                    + " (SELECT version FROM rules) AS rules_version FROM refs r WHERE "
                     + column
                     + " = ?",
-                row -> new Found(read(row), new BranchId(row.getLong("committer"))),
+                row ->
+                    new Found(
+                        new Head(read(row), row.getLong("rules_version")),
+                        new BranchId(row.getLong("committer"))),
                 value);
-    found.ifPresent(each -> snapshots.prepare(each.ref().commit(), each.committer()));
-    return found.map(Found::ref);
+    found.ifPresent(each -> snapshots.prepare(each.head().ref().commit(), each.committer()));
+    return found.map(Found::head);
   }
 
   public List<Ref> all() {

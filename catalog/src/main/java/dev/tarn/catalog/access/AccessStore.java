@@ -26,8 +26,12 @@ public final class AccessStore {
 
   /** The rules, with every change that any process has acknowledged so far. */
   public Rules current() {
-    StoredRules.Version version =
-        new StoredRules.Version(sql.number("SELECT version FROM rules"), database.epoch());
+    return ofVersion(sql.number("SELECT version FROM rules"));
+  }
+
+  /** As {@link #current}, for a caller who has just read their version. */
+  public Rules ofVersion(long number) {
+    StoredRules.Version version = new StoredRules.Version(number, database.epoch());
     return new Rules(
         kept.updateAndGet(old -> old.isOf(version) ? old : new StoredRules(sql, version)),
         RuleEdits.NONE);

@@ -135,6 +135,7 @@ public final class Context {
       // Rules that are older than the snapshot could miss a REVOKE that came with its rows.
       reconsiderRights();
       admitted = false;
+      identity = session.beginIdentified();
     }
     Transaction transaction = session.transaction();
     if (!admitted) {

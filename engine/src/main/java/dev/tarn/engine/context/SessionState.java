@@ -45,6 +45,7 @@ public final class SessionState implements AutoCloseable {
   private Map<String, String> facts = Map.of();
   private RuleEdits ruleEdits = RuleEdits.NONE;
   private Optional<Rules> lastRules = Optional.empty();
+  private long rulesAtStart;
   private Ref committedRef;
   private Ref ref;
   private Settings committedSettings;
@@ -75,7 +76,17 @@ public final class SessionState implements AutoCloseable {
 
   /** Reads the rules as they are now, which costs one small query unless they have changed. */
   public Identity identify() {
-    Rules rules = lake.catalog().access().current().under(ruleEdits);
+    return identifyBy(lake.catalog().access().current());
+  }
+
+  /** Begins the transaction. The rules' version comes in the query that takes its snapshot. */
+  Identity beginIdentified() {
+    transaction();
+    return identifyBy(lake.catalog().access().ofVersion(rulesAtStart));
+  }
+
+  private Identity identifyBy(Rules committed) {
+    Rules rules = committed.under(ruleEdits);
     rules.requireEditsCurrent(lastRules);
     lastRules = Optional.of(rules);
     Role role =
@@ -134,9 +145,10 @@ public final class SessionState implements AutoCloseable {
   private Ref leasedRef() {
     endReading();
     reading = lake.catalog().readers().begin();
-    Ref head = currentRef();
-    reading().startAt(head.commit());
-    return head;
+    Refs.Head head = currentHead();
+    reading().startAt(head.ref().commit());
+    rulesAtStart = head.rulesVersion();
+    return head.ref();
   }
 
   /** What keeps clean-up off the versions that the current transaction uses. It must have begun. */
@@ -168,11 +180,10 @@ public final class SessionState implements AutoCloseable {
     return Optional.ofNullable(transaction);
   }
 
-  private Ref currentRef() {
-    Refs refs = lake.catalog().refs();
-    return ref.branch()
-        .map(refs::find)
-        .orElseGet(() -> refs.find(ref.name()).filter(ref::equals))
+  private Refs.Head currentHead() {
+    return lake.catalog()
+        .refs()
+        .headOf(ref)
         .orElseThrow(
             () ->
                 new TarnException(
