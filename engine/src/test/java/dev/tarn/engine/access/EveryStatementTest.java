@@ -38,6 +38,7 @@ class EveryStatementTest {
       CREATE TABLE hush_schema.hush_table (hush_column int PRIMARY KEY DEFAULT 7 COMMENT 'hush');
       CREATE TABLE hush_public (hush_column text NOT NULL) COMMENT 'hush';
       INSERT INTO hush_public VALUES ('hush');
+      CREATE TABLE hush_filed AS SELECT 'hush' AS hush_column;
       CREATE VIEW hush_view AS SELECT * FROM hush_public;
       CREATE TABLE t (n int); CREATE VIEW v AS SELECT * FROM t; CREATE SCHEMA s;
       CREATE TABLE gone (n int);
