@@ -1,7 +1,6 @@
 package dev.tarn.table;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
@@ -29,22 +28,14 @@ import dev.tarn.table.tail.RowSets;
 import dev.tarn.table.tail.Tail;
 import dev.tarn.table.tail.TailLimits;
 import dev.tarn.table.tail.TailRow;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -59,25 +50,6 @@ public final class Table {
   private final ChangeSet changes;
 
   private volatile @Nullable Tail tail;
-
-  /** A data file or a delete file. */
-  public record StoredFile(
-      String location,
-      boolean deletes,
-      String format,
-      String partition,
-      long records,
-      long bytes) {}
-
-  /** An Iceberg snapshot, as other engines see it. */
-  public record StoredSnapshot(
-      long id,
-      OptionalLong parentId,
-      long sequenceNumber,
-      Instant committedAt,
-      String operation,
-      String manifestList,
-      Map<String, String> summary) {}
 
   Table(
       Warehouse warehouse,
@@ -264,47 +236,8 @@ public final class Table {
         ChangeSet.EMPTY.reaching(Reach.REPLACEMENT, Marks.Allotment.NONE));
   }
 
-  /** The files of this version. What is in the tail or not committed yet has no file. */
-  public List<StoredFile> files() {
-    List<ContentFile<?>> files =
-        new ArrayList<>(beneathTail().liveFiles().stream().map(LiveFile::data).toList());
-    if (metadata.currentSnapshot() != null) {
-      files.addAll(warehouse.manifests().deleteFiles(metadata, metadata.currentSnapshot()));
-    }
-    return files.stream().map(this::describe).toList();
-  }
-
-  private StoredFile describe(ContentFile<?> file) {
-    long bytes =
-        file instanceof DeleteFile delete && ContentFileUtil.isDV(delete)
-            ? delete.contentSizeInBytes()
-            : file.fileSizeInBytes();
-    return new StoredFile(
-        warehouse.storage().resolve(file.location()),
-        file.content() != FileContent.DATA,
-        file.format().name().toLowerCase(Locale.ROOT),
-        MetadataEdits.withPartitionSources(metadata)
-            .spec(file.specId())
-            .partitionToPath(file.partition()),
-        file.recordCount(),
-        bytes);
-  }
-
-  public List<StoredSnapshot> snapshots() {
-    return metadata.snapshots().stream()
-        .map(
-            snapshot ->
-                new StoredSnapshot(
-                    snapshot.snapshotId(),
-                    snapshot.parentId() == null
-                        ? OptionalLong.empty()
-                        : OptionalLong.of(snapshot.parentId()),
-                    snapshot.sequenceNumber(),
-                    Instant.ofEpochMilli(snapshot.timestampMillis()),
-                    requireNonNullElse(snapshot.operation(), ""),
-                    snapshot.manifestListLocation(),
-                    Map.copyOf(requireNonNullElse(snapshot.summary(), Map.of()))))
-        .toList();
+  public Listing listing() {
+    return new Listing(warehouse, this);
   }
 
   /**

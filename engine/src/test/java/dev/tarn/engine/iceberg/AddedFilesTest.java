@@ -47,7 +47,7 @@ class AddedFilesTest extends IcebergFixture {
 
   @Override
   LakeOptions optionsFor(Path directory) {
-    return Buckets.lakeIn(directory);
+    return Buckets.lakeIn(directory).withTailRows(0);
   }
 
   @Override

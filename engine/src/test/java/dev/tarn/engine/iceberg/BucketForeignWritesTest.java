@@ -9,7 +9,7 @@ import org.apache.iceberg.io.FileIO;
 class BucketForeignWritesTest extends ForeignWritesTest {
   @Override
   LakeOptions optionsFor(Path directory) {
-    return Buckets.lakeIn(directory);
+    return Buckets.lakeIn(directory).withTailRows(0);
   }
 
   @Override

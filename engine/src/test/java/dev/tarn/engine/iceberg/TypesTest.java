@@ -34,7 +34,7 @@ class TypesTest extends IcebergFixture {
       assertThat(cells("SELECT * FROM t")).isEqualTo(expected);
 
       List<Record> rows = list(IcebergGenerics.read(iceberg("t")).build());
-      run("TRUNCATE t");
+      play("TRUNCATE t");
       ForeignWriter writer = new ForeignWriter(this, "t");
       writer.append(rows);
       writer.handOver();

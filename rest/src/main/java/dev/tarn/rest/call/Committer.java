@@ -130,7 +130,7 @@ public final class Committer {
       if (Failures.isRefusal(failure) && mutation.filesInUse().getAsBoolean()) {
         throw new TarnException(
                 ErrorCode.OUTCOME_UNKNOWN,
-                "an earlier commit has put these files to use, so keep them; this one was refused: %s",
+                "an earlier commit may have put these files to use, so keep them; this one was refused: %s",
                 failure.getMessage())
             .causedBy(failure);
       }

@@ -1,6 +1,7 @@
 package dev.tarn.engine.system.inventory;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.table.Listing;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.schema.Definition;
@@ -57,7 +58,7 @@ public record StoredTable(SchemaName schema, Entry entry, Transaction transactio
 
   @Override
   public long size() {
-    return table().files().stream().mapToLong(Table.StoredFile::bytes).sum();
+    return table().listing().files().stream().mapToLong(Listing.StoredFile::bytes).sum();
   }
 
   /** What stands in the parentheses of PARTITIONED BY. */

@@ -11,8 +11,8 @@ import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Identifiers;
 import dev.tarn.engine.system.inventory.Relation;
 import dev.tarn.engine.system.inventory.StoredTable;
-import dev.tarn.table.Table.StoredFile;
-import dev.tarn.table.Table.StoredSnapshot;
+import dev.tarn.table.Listing.StoredFile;
+import dev.tarn.table.Listing.StoredSnapshot;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -63,11 +63,11 @@ public final class StorageRelations {
   }
 
   private static long countFiles(StoredTable table, Predicate<StoredFile> kind) {
-    return table.table().files().stream().filter(kind).count();
+    return table.table().listing().files().stream().filter(kind).count();
   }
 
   private static Declaration<?, ?> files() {
-    return ofTables("files", 15005, table -> table.table().files())
+    return ofTables("files", 15005, table -> table.table().listing().files())
         .column("path", TEXT, StoredFile::location)
         .column("content", TEXT, file -> file.deletes() ? "deletes" : "data")
         .column("format", TEXT, StoredFile::format)
@@ -80,7 +80,7 @@ public final class StorageRelations {
   }
 
   private static Declaration<?, ?> snapshots() {
-    return ofTables("snapshots", 15006, table -> table.table().snapshots())
+    return ofTables("snapshots", 15006, table -> table.table().listing().snapshots())
         .column("snapshot_id", BIGINT, StoredSnapshot::id)
         .column("parent_id", BIGINT, snapshot -> snapshot.parentId().stream().boxed().findAny())
         .column("sequence_number", BIGINT, StoredSnapshot::sequenceNumber)
