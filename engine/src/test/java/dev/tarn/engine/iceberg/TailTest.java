@@ -96,6 +96,18 @@ class TailTest extends IcebergFixture {
     assertAgrees("t");
   }
 
+  @Test
+  void aTailLeavesTheFilesToBeReadOnAllThreads() {
+    run(
+        "CREATE TABLE t AS SELECT i AS id, i % 7 AS v FROM generate_series(1, 2000) g(i)",
+        "INSERT INTO t VALUES (0, 0)");
+
+    // DuckDB feeds both aggregates from one scan, in order: by batches, or else on one thread.
+    assertThat(
+            String.join("\n", sql.rows("EXPLAIN ANALYZE SELECT sum(id), count(DISTINCT v) FROM t")))
+        .contains("tail rows 1", "Order Mode: BATCH_INDEX");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void rowsAreKnownByFieldIdThroughAnyChangeOfColumns(int version) {

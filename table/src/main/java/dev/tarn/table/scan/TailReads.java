@@ -46,9 +46,10 @@ public final class TailReads {
       values.put(id, TailValues.decodeSql("f.c" + id, field));
     }
     open.put(handle, new Open(rows, initial));
-    return new Reading(
-        new FileReads.Read(sql + " FROM range(" + rows.size() + ") t(i)) f", values),
-        () -> open.remove(handle));
+    // A bare range cannot number its batches. Beside one, a step that keeps the order of rows reads
+    // all of the table's files on one thread.
+    sql.append(" FROM (FROM range(").append(rows.size()).append(") t(i) ORDER BY i)) f");
+    return new Reading(new FileReads.Read(sql.toString(), values), () -> open.remove(handle));
   }
 
   public void registerOn(Duck duck) {
