@@ -388,6 +388,7 @@
                   <version>1.28.0</version>
                 </googleJavaFormat>
                 <removeUnusedImports/>
+                <forbidWildcardImports/>
               </java>
             </configuration>
             <executions>

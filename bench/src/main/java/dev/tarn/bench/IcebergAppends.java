@@ -8,7 +8,6 @@ import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.*;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;

@@ -6,7 +6,6 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.time.*;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;

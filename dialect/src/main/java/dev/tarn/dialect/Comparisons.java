@@ -135,7 +135,7 @@ final class Comparisons {
         terms.stream().filter(term -> term.origin() == Term.Plain.COLUMN).map(Term::type).toList();
     return !columns.isEmpty()
         && !columns.contains(Simple.TIMESTAMPTZ)
-        && context.values().timeZone().getRules().isFixedOffset();
+        && context.values().clock().timeZone().getRules().isFixedOffset();
   }
 
   /** What ORDER BY sorts a value by. */
@@ -149,7 +149,8 @@ final class Comparisons {
     return beside instanceof SqlType.Other other && !untyped.isNull()
         ? context.castTo(other.sqlName(), untyped).orElseGet(() -> Casts.to(untyped, beside))
         : Casts.to(
-            Clock.readRelative(untyped, beside, context.values()), TypeRules.unbounded(beside));
+            Clock.readRelative(untyped, beside, context.values().clock()),
+            TypeRules.unbounded(beside));
   }
 
   private static boolean isExactlyReal(Term term) {

@@ -196,11 +196,13 @@ final class Expressions {
     if (cast.type().startsWith(Markers.ASSIGNMENT)) {
       Column target = context.assignment(cast.type());
       return Casts.assign(
-          Clock.readRelative(context.shown(value), target.type(), context.values()), target);
+          Clock.readRelative(context.shown(value), target.type(), context.values().clock()),
+          target);
     }
     CastTarget target = context.target(cast.type());
     if (!cast.lenient()) {
-      return target.convert(Clock.readRelative(value, target.type(), context.values()), context);
+      return target.convert(
+          Clock.readRelative(value, target.type(), context.values().clock()), context);
     }
     // As no constant, the value is not read, and cannot fail, before TRY sees it.
     Term settled = Casts.settle(value);

@@ -1,7 +1,6 @@
 package dev.tarn.dialect;
 
 import dev.tarn.common.SqlType.Simple;
-import java.time.*;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;

@@ -1,6 +1,5 @@
 package dev.tarn.dialect;
 
-import java.time.*;
 import java.time.Instant;
 import java.time.ZoneId;
 

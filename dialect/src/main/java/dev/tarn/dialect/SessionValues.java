@@ -5,7 +5,8 @@ import java.util.Optional;
 /**
  * What a query's translation needs of its session, and what the layers above add to the dialect.
  */
-public interface SessionValues extends SessionClock {
+public interface SessionValues {
+  SessionClock clock();
 
   /** A function that is registered from above. It hides a built-in one of the same name. */
   Optional<SqlFunction> function(String name);

@@ -178,8 +178,8 @@ record Signature(List<Formal> formals, boolean variadic, String result, String t
           : Casts.failure(ErrorCode.valueOf(found.group(4)), found.group(5), type);
     } else if (found.group(2) == null) {
       return found.group().equals("$zone")
-          ? Quoting.literal(context.values().timeZone().getId())
-          : Clock.function("today", context.values()).orElseThrow().sql();
+          ? Quoting.literal(context.values().clock().timeZone().getId())
+          : Clock.function("today", context.values().clock()).orElseThrow().sql();
     } else if (found.group(2).equals("*")) {
       return Term.list(arguments.subList(formals.size() - 1, arguments.size()));
     }

@@ -74,7 +74,7 @@ final class SpecialFunctions {
         && arguments.stream().anyMatch(argument -> argument.type().equals(Term.OPAQUE))) {
       return Optional.empty();
     }
-    Optional<Term> time = Clock.function(name, context.values());
+    Optional<Term> time = Clock.function(name, context.values().clock());
     if (time.isPresent() && arguments.size() < 2) {
       return time.map(
           now ->
@@ -154,7 +154,7 @@ final class SpecialFunctions {
       case "ago" ->
           Term.computed(
               "("
-                  + Clock.function("now", context.values()).orElseThrow().sql()
+                  + Clock.function("now", context.values().clock()).orElseThrow().sql()
                   + " - "
                   + Casts.to(value, Simple.INTERVAL).sql()
                   + ")",
@@ -190,7 +190,7 @@ final class SpecialFunctions {
       case "~" -> PatternTests.asComparison(left, right).orElse(null);
       case "date_trunc" ->
           DateParts.truncateToLongPeriod(left, right)
-              .or(() -> DateParts.truncateDate(left, right, context.values().timeZone()))
+              .or(() -> DateParts.truncateDate(left, right, context.values().clock().timeZone()))
               .orElse(null);
       case "->>" ->
           left.type() == Simple.JSONB ? Containers.jsonbFieldText(left, right).orElse(null) : null;

@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The dialect with just enough around it to run queries on tables that a test defines. */
-final class TestEngine implements SessionValues, AutoCloseable {
+final class TestEngine implements SessionValues, SessionClock, AutoCloseable {
   static final Instant NOW = Instant.parse("2026-03-01T22:30:00.123456Z");
 
   final Duck duck = Duck.confined(DuckOptions.spillingTo(Path.of("target", "spill")), List.of());
@@ -136,6 +136,11 @@ final class TestEngine implements SessionValues, AutoCloseable {
     return run(sql).rows().stream()
         .map(row -> row.stream().map(value -> value == null ? "NULL" : value).collect(joining("|")))
         .toList();
+  }
+
+  @Override
+  public SessionClock clock() {
+    return this;
   }
 
   @Override

@@ -10,12 +10,14 @@ import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.SessionClock;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +26,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of one statement works with. */
-public final class Context {
+public final class Context implements SessionClock {
   private final Resources lake;
   private final SessionState session;
   private final SystemObjects system;
@@ -72,8 +74,19 @@ public final class Context {
     return cancellation;
   }
 
-  public Instant startedAt() {
+  @Override
+  public Instant statementStart() {
     return startedAt;
+  }
+
+  @Override
+  public Instant transactionStart() {
+    return session.transactionStart();
+  }
+
+  @Override
+  public ZoneId timeZone() {
+    return settings().timeZone();
   }
 
   /** The name of the role whose rights count, which SET ROLE changes. */

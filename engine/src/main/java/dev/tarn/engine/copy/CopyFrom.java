@@ -74,7 +74,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
     try (DuckSession session = context.lake().fileDuck().session(context.cancellation());
         Pipeline pipeline = Pipeline.on(context, session);
         Scratch scratch = new Scratch(context.lake().scratch())) {
-      session.setTimeZone(context.settings().timeZone());
+      session.setTimeZone(context.timeZone());
       TableTarget target = new TableTarget(pipeline, table, columns, create);
       List<Source> sources =
           paths.isEmpty()

@@ -35,7 +35,7 @@ record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) i
     try (Pipeline pipeline = new Pipeline(context);
         Scratch scratch = new Scratch(context.lake().scratch())) {
       Governed query = new Governed(pipeline, pipeline.bind(tokens));
-      Export export = new Export(query, context.settings().timeZone(), scratch);
+      Export export = new Export(query, context.timeZone(), scratch);
       return Result.changed(
           "COPY",
           file.isPresent()

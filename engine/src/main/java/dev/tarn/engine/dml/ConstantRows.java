@@ -2,11 +2,9 @@ package dev.tarn.engine.dml;
 
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.Constants;
-import dev.tarn.dialect.SessionClock;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.engine.context.Context;
 import dev.tarn.table.schema.TableColumn;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +25,7 @@ final class ConstantRows {
   ConstantRows(Context context, ValuesList list) {
     this.context = context;
     this.list = list;
-    this.constants = new Constants(new StatementClock(context));
+    this.constants = new Constants(context);
   }
 
   /** Whole rows of the table, as Iceberg's Java values. */
@@ -35,7 +33,7 @@ final class ConstantRows {
     List<TableColumn> columns = list.table().definition().columns();
     List<List<@Nullable Object>> rows = new ArrayList<>(list.rows().size());
     list.rows().forEach(unused -> rows.add(new ArrayList<>(columns.size())));
-    ZoneId zone = context.settings().timeZone();
+    ZoneId zone = context.timeZone();
     for (TableColumn column : columns) {
       List<List<Token>> cells = list.cellsOf(column);
       for (int i = 0; i < rows.size(); i++) {
@@ -73,22 +71,5 @@ final class ConstantRows {
     return column.type() instanceof SqlType.Other
         ? Optional.empty()
         : constants.assigned(cell, column.column());
-  }
-
-  private record StatementClock(Context context) implements SessionClock {
-    @Override
-    public Instant transactionStart() {
-      return context.session().transactionStart();
-    }
-
-    @Override
-    public Instant statementStart() {
-      return context.startedAt();
-    }
-
-    @Override
-    public ZoneId timeZone() {
-      return context.settings().timeZone();
-    }
   }
 }

@@ -5,7 +5,6 @@ import dev.tarn.common.SqlType.Simple;
 import dev.tarn.dialect.PlainTimes;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.time.*;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;

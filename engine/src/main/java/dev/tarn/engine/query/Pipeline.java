@@ -28,7 +28,7 @@ public final class Pipeline implements AutoCloseable {
   public Pipeline(Context context) {
     this(context, context.lake().duck().session(context.cancellation()));
     ownsSession = true;
-    session.setTimeZone(context.settings().timeZone());
+    session.setTimeZone(context.timeZone());
   }
 
   private Pipeline(Context context, DuckSession session) {

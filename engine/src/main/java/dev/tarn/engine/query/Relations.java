@@ -266,7 +266,7 @@ final class Relations implements AutoCloseable {
     return context
         .lake()
         .planner()
-        .filters(query.sql(), shapes, context.settings().timeZone(), context.cancellation());
+        .filters(query.sql(), shapes, context.timeZone(), context.cancellation());
   }
 
   private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {

@@ -1,28 +1,17 @@
 package dev.tarn.engine.query;
 
+import dev.tarn.dialect.SessionClock;
 import dev.tarn.dialect.SessionValues;
 import dev.tarn.dialect.SqlFunction;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.context.Context;
-import java.time.Instant;
-import java.time.ZoneId;
 import java.util.Optional;
 
 /** What the dialect needs to know of a statement's session. */
 record StatementValues(Context context, DuckSession session) implements SessionValues {
   @Override
-  public Instant transactionStart() {
-    return context.session().transactionStart();
-  }
-
-  @Override
-  public Instant statementStart() {
-    return context.startedAt();
-  }
-
-  @Override
-  public ZoneId timeZone() {
-    return context.settings().timeZone();
+  public SessionClock clock() {
+    return context;
   }
 
   @Override

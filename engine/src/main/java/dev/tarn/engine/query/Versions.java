@@ -103,7 +103,7 @@ public final class Versions {
       return find(context, text);
     }
     try (DuckSession session = context.lake().duck().session(context.cancellation())) {
-      session.setTimeZone(context.settings().timeZone());
+      session.setTimeZone(context.timeZone());
       long micros =
           session
               .list(

@@ -58,7 +58,7 @@ final class TokenCommands {
           .withHint("A token is for a user. Make one, and grant it the role.");
     }
     Instant expiry =
-        end.filter(context.startedAt()::isBefore)
+        end.filter(context.statementStart()::isBefore)
             .orElseThrow(
                 () ->
                     new TarnException(
@@ -66,7 +66,11 @@ final class TokenCommands {
                         "a token must expire, and at a time in the future"));
     NewToken token =
         NewToken.of(
-            user.id(), StoredToken.Origin.STATEMENT, Optional.empty(), context.startedAt(), expiry);
+            user.id(),
+            StoredToken.Origin.STATEMENT,
+            Optional.empty(),
+            context.statementStart(),
+            expiry);
     context.change(context.rules().with(token.stored()));
     return token.secret();
   }

@@ -16,7 +16,6 @@ import dev.tarn.engine.Wiring;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.*;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -19,7 +19,6 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.StreamSupport;
-import org.apache.iceberg.*;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;

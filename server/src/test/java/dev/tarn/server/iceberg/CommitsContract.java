@@ -1,7 +1,8 @@
 package dev.tarn.server.iceberg;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.tarn.server.iceberg.RestLake.TABLES;
+import static dev.tarn.server.iceberg.RestLake.named;
+import static dev.tarn.server.iceberg.RestLake.uriOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.server.iceberg.RestLake.Reply;

@@ -1,8 +1,6 @@
 package dev.tarn.server.iceberg;
 
-import static dev.tarn.server.iceberg.RestLake.*;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.*;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;

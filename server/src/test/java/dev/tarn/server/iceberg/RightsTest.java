@@ -1,8 +1,9 @@
 package dev.tarn.server.iceberg;
 
-import static dev.tarn.server.iceberg.RestLake.*;
+import static dev.tarn.server.iceberg.RestLake.PUBLIC;
+import static dev.tarn.server.iceberg.RestLake.TABLES;
+import static dev.tarn.server.iceberg.RestLake.named;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.*;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

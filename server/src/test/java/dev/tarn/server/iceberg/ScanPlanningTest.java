@@ -1,7 +1,7 @@
 package dev.tarn.server.iceberg;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.tarn.server.iceberg.RestLake.TABLES;
+import static dev.tarn.server.iceberg.RestLake.named;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,7 +1,8 @@
 package dev.tarn.server.iceberg;
 
-import static dev.tarn.server.iceberg.RestLake.*;
-import static org.assertj.core.api.Assertions.*;
+import static dev.tarn.server.iceberg.RestLake.PUBLIC;
+import static dev.tarn.server.iceberg.RestLake.TABLES;
+import static dev.tarn.server.iceberg.RestLake.named;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

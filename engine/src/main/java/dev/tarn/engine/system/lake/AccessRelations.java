@@ -77,6 +77,6 @@ public final class AccessRelations {
             ? Optional.empty()
             : Optional.of(lake.context().login().role().id());
     return lake.rules().tokens(only).stream()
-        .filter(token -> token.expiresAt().isAfter(lake.context().startedAt()));
+        .filter(token -> token.expiresAt().isAfter(lake.context().statementStart()));
   }
 }
