@@ -112,7 +112,7 @@ final class Audit {
 
   private static Stream<String> changesOf(Version version, ModelTable shape) {
     Function<Version, List<String>> lines =
-        at -> shape.lines(at.table(shape.name()).map(ModelTable::rows).orElse(List.of()));
+        at -> at.table(shape.name()).map(table -> table.linesUnder(shape)).orElse(List.of());
     List<String> removed = new ArrayList<>(lines.apply(version.parent().orElseThrow()));
     List<String> added = new ArrayList<>(lines.apply(version));
     added.removeIf(removed::remove);

@@ -1,6 +1,8 @@
 package dev.tarn.rest.simulation;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,6 +71,17 @@ record ModelTable(
   /** Rows of any version, under this one's columns. */
   List<String> lines(List<Row> some) {
     return some.stream().map(row -> String.join("|", values(row))).sorted().toList();
+  }
+
+  /** Its rows under another version's columns. One that it has dropped shows no old value. */
+  List<String> linesUnder(ModelTable shape) {
+    List<Row> shown = new ArrayList<>();
+    for (Row row : rows) {
+      Map<Integer, String> values = new HashMap<>();
+      fields.forEach(field -> values.put(field.id(), row.get(field)));
+      shown.add(new Row(row.identity(), values));
+    }
+    return shape.lines(shown);
   }
 
   List<Row> rowsNotIn(ModelTable other) {
