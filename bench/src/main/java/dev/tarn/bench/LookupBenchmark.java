@@ -45,7 +45,7 @@ final class LookupBenchmark implements Benchmark {
             + table
             + " (id bigint, name text) PARTITIONED BY (truncate("
             + ROWS_PER_FILE
-            + ", id))");
+            + ", id)) WITH (tail_rows = 0)");
     tarn.execute(
         "INSERT INTO "
             + table
