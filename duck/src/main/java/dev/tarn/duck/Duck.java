@@ -42,6 +42,8 @@ public final class Duck implements AutoCloseable {
     properties.setProperty("allow_persistent_secrets", "false");
     properties.setProperty("temp_directory", options.spillDirectory().toString());
     properties.setProperty("default_null_order", "NULLS_LAST_ON_ASC_FIRST_ON_DESC");
+    // A statement that fails while a background thread writes its file can deadlock with it.
+    properties.setProperty("async_threads", "0");
     options.memoryLimit().ifPresent(limit -> properties.setProperty("memory_limit", limit));
     options.threads().ifPresent(count -> properties.setProperty("threads", "" + count));
     try {

@@ -54,28 +54,25 @@ public final class DuckErrors {
   }
 
   public static TarnException translate(Exception failure) {
-    Report report = Report.read(new Report("", String.valueOf(failure.getMessage())));
-    // A failed background write quotes the report of its cause.
-    Report cause = report.text().startsWith("Async write failed") ? Report.read(report) : report;
-    return carried(cause.kind(), cause.text())
-        .orElseGet(() -> DuckMessages.translate(cause.kind(), cause.text()))
+    Report report = Report.read(String.valueOf(failure.getMessage()));
+    return carried(report.kind(), report.text())
+        .orElseGet(() -> DuckMessages.translate(report.kind(), report.text()))
         .causedBy(failure);
   }
 
   private record Report(String kind, String text) {
-    /** The report that {@code outer}'s text holds as JSON, or else {@code outer} itself. */
-    static Report read(Report outer) {
-      int brace = outer.text.indexOf("{\"");
+    /** The report that {@code message} holds as JSON, or else the message itself. */
+    static Report read(String message) {
+      int brace = message.indexOf("{\"");
       if (brace < 0) {
-        return outer;
+        return new Report("", message);
       }
       try {
-        JsonNode json = Reports.JSON.readTree(outer.text.substring(brace));
+        JsonNode json = Reports.JSON.readTree(message.substring(brace));
         return new Report(
-            json.path("exception_type").asText(),
-            json.path("exception_message").asText(outer.text));
+            json.path("exception_type").asText(), json.path("exception_message").asText(message));
       } catch (JsonProcessingException bracesOfTheMessageItself) {
-        return outer;
+        return new Report("", message);
       }
     }
   }
