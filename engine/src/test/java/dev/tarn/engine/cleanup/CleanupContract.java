@@ -110,6 +110,17 @@ abstract class CleanupContract extends CleanupFixture {
   }
 
   @Test
+  void aDroppedTableThatOnlyABranchHoldsComesBackByRestore() {
+    run("CREATE TABLE t AS SELECT 1 AS n", "CREATE BRANCH kept", "DROP TABLE t");
+    meddler.advance(Duration.ofDays(8));
+    run("VACUUM");
+    assertExpired("UNDROP TABLE t");
+    run("RESTORE TABLE t TO VERSION 'kept'");
+    assertThat(sql.rows("SELECT * FROM t")).containsExactly("1");
+    assertSound();
+  }
+
+  @Test
   void eachTableKeepsItsPastForItsOwnRetention() {
     run("ALTER SYSTEM SET retention = '10 days'");
     Map<String, String> retentions =

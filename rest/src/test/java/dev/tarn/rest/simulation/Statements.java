@@ -97,9 +97,15 @@ final class Statements {
                 ? "UNDROP TABLE " + name
                 : "RESTORE TABLE " + name + " TO VERSION " + source.commit(),
             Meanwhile.UPKEEP);
-    // Of a table whose last version has expired, nothing need be left.
-    outcome.succeededOr(
-        model.retains(last) ? world.ifExpired(source) : Set.of(Reply.EXPIRED, "42P01", "55000"));
+    // Of a table whose last version has expired, nothing need be left. UNDROP lasts while the drop
+    // is recent, whichever ref holds that version.
+    Set<String> gone = Set.of(Reply.EXPIRED, "42P01", "55000");
+    if (undrops) {
+      Version drop = head.ancestry().get(head.ancestry().indexOf(last) - 1);
+      outcome.succeededOr(model.retainsUnbroken(drop) ? Set.of() : gone);
+    } else {
+      outcome.succeededOr(model.retains(last) ? world.ifExpired(source) : gone);
+    }
     ModelTable table = source.tables().get(name);
     ModelTable restored =
         table.withFormat(Math.max(table.format(), last.tables().get(name).format()));
