@@ -330,9 +330,24 @@ public final class SessionState implements AutoCloseable {
     lastRules = Optional.empty();
     message.setLength(0);
     ref = committedRef;
-    List<String> undone = List.copyOf(createdRefs);
-    createdRefs.clear();
-    undone.forEach(name -> lake.catalog().refs().find(name).ifPresent(lake.catalog().refs()::drop));
+    dropCreatedRefs();
+  }
+
+  private void dropCreatedRefs() {
+    Refs refs = lake.catalog().refs();
+    try {
+      createdRefs.forEach(name -> refs.find(name).ifPresent(refs::drop));
+    } catch (TarnException failure) {
+      throw new TarnException(
+              ErrorCode.OUTCOME_UNKNOWN,
+              "the new branch or tag \"%s\" may remain, since it could not be rolled back: %s",
+              String.join("\", \"", createdRefs),
+              failure.getMessage())
+          .withHint("Look for it in sys.branches and sys.tags.")
+          .causedBy(failure);
+    } finally {
+      createdRefs.clear();
+    }
   }
 
   public void savepoint(String name) {
@@ -377,8 +392,10 @@ public final class SessionState implements AutoCloseable {
 
   @Override
   public void close() {
-    rollback();
-    results.release();
-    temporary.close();
+    try (temporary) {
+      rollback();
+    } finally {
+      results.release();
+    }
   }
 }

@@ -49,6 +49,12 @@ public final class RefCommands {
       CatalogSnapshot start =
           from.map(tokens -> context.lake().catalog().history().whole(version(context, tokens)))
               .orElseGet(() -> context.transaction().snapshot());
+      // A read that failed after the write would report an error for a name that exists.
+      boolean open =
+          context
+              .rights()
+              .as(Rights.everyone())
+              .holds(Privilege.USAGE, Securable.of(start.branch()));
       if (!(kind.equals("tag")
           ? refs.createTag(name, start, context.user())
           : refs.createBranch(name, start, context.user()))) {
@@ -59,25 +65,18 @@ public final class RefCommands {
         context.notice(Notice.of(taken + ", skipping"));
       } else {
         context.session().created(name);
-        noteIfClosed(context, kind, name, start);
+        if (!open) {
+          context.notice(closed(kind, name));
+        }
       }
       return Result.done(tag);
     };
   }
 
-  private static void noteIfClosed(
-      Context context, String kind, String name, CatalogSnapshot start) {
-    if (!context
-        .rights()
-        .as(Rights.everyone())
-        .holds(Privilege.USAGE, Securable.of(start.branch()))) {
-      context.notice(
-          Notice.of(
-              kind
-                  + " \""
-                  + name
-                  + "\" is open only to you, since it shows a branch that is not open to everyone"));
-    }
+  private static Notice closed(String kind, String name) {
+    return Notice.of(
+        "%s \"%s\" is open only to you, since it shows a branch that is not open to everyone"
+            .formatted(kind, name));
   }
 
   public static Command drop(TokenCursor cursor) {

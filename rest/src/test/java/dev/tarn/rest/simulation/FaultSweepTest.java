@@ -3,9 +3,11 @@ package dev.tarn.rest.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.catalog.Ref;
+import dev.tarn.engine.LakeOptions;
 import dev.tarn.rest.simulation.Calls.Failure;
 import dev.tarn.rest.simulation.Calls.Fault;
 import dev.tarn.table.upkeep.Upkeep;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Whichever call to storage or to the database fails, nothing acknowledged is lost and nothing is
@@ -43,46 +46,61 @@ class FaultSweepTest {
               IntStream.range(0, 17).mapToObj(id -> "INSERT INTO m VALUES (" + id + ")"))
           .toList();
 
+  private static final String NEW_BRANCH = "SELECT 1 FROM sys.branches WHERE name = 'other'";
+
   private static List<Operation> operations() {
-    return Stream.of(
-            Operation.of("tail insert", "INSERT INTO t VALUES (20, 'b')")
-                .leaving(rows -> Stream.concat(rows, Stream.of("20|b"))),
-            Operation.of("tail update", UPDATE).leaving(FaultSweepTest::updated),
-            Operation.of("file commit", LARGE_INSERT).leaving(FaultSweepTest::withLargeInsert),
-            Operation.of(
-                    "mixed commit",
-                    "BEGIN",
-                    LARGE_INSERT,
-                    UPDATE,
-                    "INSERT INTO u VALUES (1)",
-                    "COMMIT")
-                .following(List.of("CREATE TABLE u (id int)"))
-                .leaving(rows -> withLargeInsert(updated(rows)))
-                .provedBy("SELECT count(*) FROM u", "1"),
-            Operation.of("new column", "ALTER TABLE t ADD COLUMN c int DEFAULT 7")
-                .leaving(rows -> rows.map(row -> row + "|7")),
-            Operation.of("replacement", "CREATE OR REPLACE TABLE t AS SELECT 1 AS one")
-                .leaving(rows -> Stream.of("1")),
-            Operation.of("REST commit", FaultSweepTest::restCommit)
-                .leaving(rows -> rows.filter(row -> !row.equals("2|a"))),
-            Operation.of("REST load", stage -> () -> stage.request(Ref.MAIN, ""))
-                .provedBy(FILES, "3|10"),
-            Operation.of("tag materialization", FaultSweepTest::tagLoad),
-            Operation.of("flush", "FLUSH t").provedBy(FILES, "3|10"),
-            Operation.of("compaction", "OPTIMIZE t")
-                .following(List.of("FLUSH t"))
-                .provedBy(FILES, "1|8"),
-            Operation.of("manifest merge", "OPTIMIZE m")
-                .following(MANY_MANIFESTS)
-                .provedBy(FaultSweepTest::hasOneManifest),
-            Operation.of("automatic upkeep", FaultSweepTest::automaticUpkeep)
-                .provedBy(FILES, "1|8"),
-            Operation.of("clean-up", "VACUUM RETAIN '0 seconds'")
-                .following(GARBAGE)
-                .provedBy(
-                    "SELECT count(*) FROM sys.commits WHERE message LIKE 'CREATE TABLE u%'", "0"))
+    return Stream.concat(workOnTables(), workBesideCommits())
         .filter(operation -> operation.name().contains(System.getProperty("operation", "")))
         .toList();
+  }
+
+  private static Stream<Operation> workBesideCommits() {
+    return Stream.of(
+        Operation.of("new tag", "CREATE TAG other FROM 3")
+            .markedBy("SELECT 1 FROM sys.tags WHERE name = 'other'"),
+        Operation.of("new branch", "CREATE BRANCH other").markedBy(NEW_BRANCH),
+        Operation.of("dropped branch", "DROP BRANCH other")
+            .following(List.of("CREATE BRANCH other"))
+            .markedBy("SELECT 1 WHERE NOT EXISTS (" + NEW_BRANCH + ")"),
+        Operation.of("new role", "CREATE ROLE reader")
+            .markedBy("SELECT 1 FROM sys.roles WHERE name = 'reader'"),
+        Operation.of("grant", "GRANT SELECT ON t TO reader")
+            .following(List.of("CREATE ROLE reader"))
+            .markedBy("SELECT 1 FROM sys.grants WHERE grantee = 'reader'"));
+  }
+
+  private static Stream<Operation> workOnTables() {
+    return Stream.of(
+        Operation.of("tail insert", "INSERT INTO t VALUES (20, 'b')")
+            .leaving(rows -> Stream.concat(rows, Stream.of("20|b"))),
+        Operation.of("tail update", UPDATE).leaving(FaultSweepTest::updated),
+        Operation.of("file commit", LARGE_INSERT).leaving(FaultSweepTest::withLargeInsert),
+        Operation.of(
+                "mixed commit", "BEGIN", LARGE_INSERT, UPDATE, "INSERT INTO u VALUES (1)", "COMMIT")
+            .following(List.of("CREATE TABLE u (id int)"))
+            .leaving(rows -> withLargeInsert(updated(rows)))
+            .provedBy("SELECT count(*) FROM u", "1"),
+        Operation.of("new column", "ALTER TABLE t ADD COLUMN c int DEFAULT 7")
+            .leaving(rows -> rows.map(row -> row + "|7")),
+        Operation.of("replacement", "CREATE OR REPLACE TABLE t AS SELECT 1 AS one")
+            .leaving(rows -> Stream.of("1")),
+        Operation.of("REST commit", FaultSweepTest::restCommit)
+            .leaving(rows -> rows.filter(row -> !row.equals("2|a"))),
+        Operation.of("REST load", stage -> () -> stage.request(Ref.MAIN, ""))
+            .provedBy(FILES, "3|10"),
+        Operation.of("tag materialization", FaultSweepTest::tagLoad),
+        Operation.of("flush", "FLUSH t").provedBy(FILES, "3|10"),
+        Operation.of("compaction", "OPTIMIZE t")
+            .following(List.of("FLUSH t"))
+            .provedBy(FILES, "1|8"),
+        Operation.of("manifest merge", "OPTIMIZE m")
+            .following(MANY_MANIFESTS)
+            .provedBy(FaultSweepTest::hasOneManifest),
+        Operation.of("automatic upkeep", FaultSweepTest::automaticUpkeep).provedBy(FILES, "1|8"),
+        Operation.of("clean-up", "VACUUM RETAIN '0 seconds'")
+            .following(GARBAGE)
+            .provedBy(
+                "SELECT count(*) FROM sys.commits WHERE message LIKE 'CREATE TABLE u%'", "0"));
   }
 
   private static Stream<String> updated(Stream<String> rows) {
@@ -136,6 +154,38 @@ class FaultSweepTest {
                         .run(nth -> new Fault(3 * nth - 1, true, true, Failure.CRASH)))
                 .as("cases of %s", operation)
                 .isPositive());
+  }
+
+  /** Such work is short, and no record of a commit could settle a wrong reply later. */
+  @Test
+  void workBesideCommitsIsNeverDoneAndReportedAsFailed() throws InterruptedException {
+    Cases.play(
+        workBesideCommits().toList(),
+        (operation, folder) ->
+            assertThat(
+                    new Sweep(operation, folder)
+                        .run(nth -> new Fault(nth, false, true, Failure.CRASH)))
+                .as("cases of %s", operation)
+                .isPositive());
+  }
+
+  @Test
+  void aBranchThatAFailedMessageCannotTakeBackIsReported(@TempDir Path folder) {
+    LakeOptions options = LakeOptions.in(folder);
+    SimulatedClock clock = new SimulatedClock();
+    try (Node node = new Node("failing", options, clock);
+        SqlClient client = new SqlClient(node.lake, Ref.MAIN)) {
+      client.begin("CREATE BRANCH other");
+      node.calls.crash();
+
+      Reply reply = client.run("CREATE TABLE t (id int)");
+
+      assertThat(reply.code()).isEqualTo("08007");
+      assertThat(reply.text()).contains("\"other\"", Reply.INJECTED);
+    }
+    try (Node node = new Node("reopened", options, clock)) {
+      assertThat(node.run(Ref.MAIN, NEW_BRANCH).succeeded().rows()).containsExactly("1");
+    }
   }
 
   @Tag("long")

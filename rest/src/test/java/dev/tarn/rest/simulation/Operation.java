@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.catalog.Ref;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param setUp statements that follow {@link Sweep#START}
  * @param work does what comes before, and returns the part that is to fail
  * @param after the rows of table t once it is done
+ * @param mark a query that gives a row only once it is done, for work that makes no commit
  * @param proof fails unless it has been done, for work that changes no row
  */
 record Operation(
@@ -23,9 +25,11 @@ record Operation(
     List<String> setUp,
     Function<Sweep.Stage, Supplier<Reply>> work,
     UnaryOperator<Stream<String>> after,
+    Optional<String> mark,
     Consumer<Sweep.Stage> proof) {
   static Operation of(String name, Function<Sweep.Stage, Supplier<Reply>> work) {
-    return new Operation(name, List.of(), work, UnaryOperator.identity(), stage -> {});
+    return new Operation(
+        name, List.of(), work, UnaryOperator.identity(), Optional.empty(), stage -> {});
   }
 
   /** The last statement is the one that fails. */
@@ -46,15 +50,19 @@ record Operation(
   }
 
   Operation following(List<String> statements) {
-    return new Operation(name, statements, work, after, proof);
+    return new Operation(name, statements, work, after, mark, proof);
   }
 
   Operation leaving(UnaryOperator<Stream<String>> rows) {
-    return new Operation(name, setUp, work, rows, proof);
+    return new Operation(name, setUp, work, rows, mark, proof);
+  }
+
+  Operation markedBy(String query) {
+    return new Operation(name, setUp, work, after, Optional.of(query), proof);
   }
 
   Operation provedBy(Consumer<Sweep.Stage> check) {
-    return new Operation(name, setUp, work, after, check);
+    return new Operation(name, setUp, work, after, mark, check);
   }
 
   Operation provedBy(String query, String row) {

@@ -29,14 +29,23 @@ final class SqlClient implements Client, AutoCloseable {
     this.ref = ref;
   }
 
+  private Session session() {
+    if (connected.isEmpty()) {
+      connected =
+          Optional.of(lake.connect(Lake.SUPERUSER, Lake.DATABASE + "/" + ref, Map.of(), this));
+    }
+    return connected.get();
+  }
+
+  /** Runs a statement without rows as the first of a message, which {@link #run} ends. */
+  void begin(String sql) {
+    session().execute(Statement.split(sql).get(0), List.of());
+  }
+
   /** Rows come sorted, each with {@code |} between its values. */
   Reply run(String sql) {
     try {
-      if (connected.isEmpty()) {
-        connected =
-            Optional.of(lake.connect(Lake.SUPERUSER, Lake.DATABASE + "/" + ref, Map.of(), this));
-      }
-      Session session = connected.get();
+      Session session = session();
       Result result = session.executeLast(Statement.split(sql).get(0), List.of());
       List<String> lines = new ArrayList<>();
       if (result.rows().isPresent()) {

@@ -138,7 +138,7 @@ final class Sweep {
         .isEmpty();
   }
 
-  /** Holds the rows to the reply. Work that changes no row can always be done again. */
+  /** Holds the lake to the reply. Work that leaves no row and no mark can always be done again. */
   private boolean isDone(Node node, Reply reply) {
     assertThat(reply.code()).as(reply.text()).isNotEqualTo(ErrorCode.INTERNAL.sqlState());
     List<String> rows = node.run(Ref.MAIN, "SELECT * FROM t").succeeded().rows();
@@ -146,7 +146,15 @@ final class Sweep {
         .as("the rows after %s", reply)
         .isIn(
             reply.isInDoubt() ? List.of(BEFORE, after) : List.of(reply.failed() ? BEFORE : after));
-    return !rows.equals(BEFORE);
+    return operation.mark().map(mark -> isMarked(node, mark, reply)).orElse(!rows.equals(BEFORE));
+  }
+
+  private static boolean isMarked(Node node, String mark, Reply reply) {
+    boolean marked = !node.run(Ref.MAIN, mark).succeeded().rows().isEmpty();
+    if (!reply.isInDoubt()) {
+      assertThat(marked).as("whether it took effect after %s", reply).isEqualTo(!reply.failed());
+    }
+    return marked;
   }
 
   private static void copy(Path from, Path to) {
