@@ -25,7 +25,7 @@ class LauncherTest {
     Path copy = Files.createDirectory(folder.resolve("a copy"));
     Tarn tarn = Tarn.in(copy).with("TARN_ADMIN_PASSWORD", "x").with("TARN_PASSWORD", "x");
     tarn.shell(
-            "(cd \"${TARN%/*}\" && tar -cf - tarn .mvn pom.xml */pom.xml */src/main) | tar -xf -")
+            "(cd \"${TARN%/*}\" && tar -cf - tarn .mvn pom.xml */pom.xml interop/*/pom.xml */src/main) | tar -xf -")
         .ok();
 
     try (Running server = tarn.startShell("exec ./tarn serve --pg-port 0 --http-port 0")) {
