@@ -26,8 +26,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * What a feed reads. Calls of the metadata database are counted. The engine reads local files by
- * itself, so what it must not touch of them is destroyed.
+ * What a feed reads. Queries of the metadata database are counted, but not the writes that renew
+ * the lease, whose number varies. The engine reads local files by itself, so what it must not touch
+ * of them is destroyed.
  */
 class ChangeFeedCostTest extends IcebergFixture {
   private static final String MANUAL = " WITH (auto_maintenance = false)";
@@ -55,7 +56,7 @@ class ChangeFeedCostTest extends IcebergFixture {
                 throw failure.getCause();
               }
               if (Thread.currentThread().equals(tester)) {
-                queries.addAndGet(method.getName().startsWith("execute") ? 1 : 0);
+                queries.addAndGet(result instanceof ResultSet ? 1 : 0);
                 rows.addAndGet(method.getName().equals("next") && result.equals(true) ? 1 : 0);
               }
               Class<?> kind = method.getReturnType();
