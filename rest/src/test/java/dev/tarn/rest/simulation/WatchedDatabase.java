@@ -14,6 +14,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 record WatchedDatabase(Store real, Calls calls) {
   private static final String CUT = "08006";
 
+  /** These join a transaction at random, so a seed would not play the same if they counted. */
+  private static final String SWEEP = "DELETE FROM (writes|receipts) WHERE \\w+ < \\?";
+
   Store store() {
     return proxy(
         Store.class,
@@ -36,6 +39,7 @@ record WatchedDatabase(Store real, Calls calls) {
         (proxy, method, arguments) -> {
           Object result = Reflection.call(connection, method, arguments);
           return result instanceof PreparedStatement statement
+                  && !((String) arguments[0]).matches(SWEEP)
               ? statement(statement, (String) arguments[0], locked)
               : result;
         });
