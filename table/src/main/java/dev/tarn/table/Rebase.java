@@ -79,10 +79,19 @@ final class Rebase {
     return interim;
   }
 
+  /**
+   * Whether a user's commit has touched the object, even if a later one undid it. Equal entries do
+   * not settle that, since upkeep would then decide the outcome by making them differ.
+   */
+  private boolean wasChanged() {
+    return draft.before().isPresent() && interim().changed();
+  }
+
   /** The draft's entry over the head's: a rename on one side goes with new content on the other. */
   Entry entry() {
     Entry ours = draft.entry();
-    if (head.equals(draft.before())) {
+    boolean dropsChanges = ours.dropped() && wasChanged();
+    if (head.equals(draft.before()) && !dropsChanges) {
       return ours;
     }
     Entry base = draft.before().orElseThrow();
@@ -91,7 +100,7 @@ final class Rebase {
     boolean redefined = draft.view().isPresent() || !ours.version().equals(base.version());
     if (theirs.dropped()) {
       throw conflict("dropped it");
-    } else if ((ours.dropped() && interim().changed())
+    } else if (dropsChanges
         || base.dropped()
         || (redefined && !theirs.version().equals(base.version()))) {
       throw conflict("changed it");
@@ -105,15 +114,15 @@ final class Rebase {
 
   /** The head's table with the changes of the draft's. */
   Table table(Table ours) {
-    if (head.map(Rebase::content).equals(draft.before().map(Rebase::content))) {
+    ChangeSet changes = ours.changes();
+    if (changes.reach().compareTo(Reach.ALL_ROWS) >= 0 && wasChanged()) {
+      throw conflict("changed it");
+    } else if (head.map(Rebase::content).equals(draft.before().map(Rebase::content))) {
       return ours;
     }
-    ChangeSet changes = ours.changes();
     Table before = warehouse.table(draft.before().orElseThrow());
     Table theirs = warehouse.table(head.orElseThrow());
-    if (changes.reach().compareTo(Reach.ALL_ROWS) >= 0 && interim().changed()) {
-      throw conflict("changed it");
-    } else if (changes.reach() == Reach.REPLACEMENT) {
+    if (changes.reach() == Reach.REPLACEMENT) {
       return ours.with(MetadataEdits.revive(ours.metadata(), theirs.metadata()), changes);
     }
     TableMetadata metadata = definition(ours, before.metadata(), theirs.metadata());

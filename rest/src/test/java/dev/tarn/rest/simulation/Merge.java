@@ -10,18 +10,14 @@ import java.util.Set;
  * know nothing of upkeep, which so can decide nothing.
  *
  * @param keys those that the transaction added because it found them absent
- * @param touched whether any user's commit has changed what the table holds since the base
- * @param undropped whether it has been dropped and brought back since the base
+ * @param touched whether any user's commit has changed the table since the base
  */
 record Merge(
-    ModelTable base,
-    ModelTable ours,
-    Set<Integer> keys,
-    ModelTable theirs,
-    boolean touched,
-    boolean undropped) {
+    ModelTable base, ModelTable ours, Set<Integer> keys, ModelTable theirs, boolean touched) {
   boolean conflicts() {
-    if (reachesAllRows()) {
+    if (ours.has(Event.CREATED, base)
+        || ours.has(Event.BACKFILLED, base)
+        || ours.format() != base.format()) {
       return touched;
     }
     return theirs.has(Event.CREATED, base)
@@ -33,12 +29,6 @@ record Merge(
             : definitionsClash());
   }
 
-  private boolean reachesAllRows() {
-    return ours.has(Event.CREATED, base)
-        || ours.has(Event.BACKFILLED, base)
-        || ours.format() != base.format();
-  }
-
   private boolean definitionsClash() {
     return (ours.has(Event.REDEFINED, base) && theirs.has(Event.REDEFINED, base))
         || (theirs.has(Event.BACKFILLED, base) && !ours.rowsNotIn(base).isEmpty());
@@ -47,8 +37,7 @@ record Merge(
   /** Whether the rules leave the outcome open. */
   boolean mayConflict() {
     boolean reliesOnRows = !base.rowsNotIn(ours).isEmpty() || !keys.isEmpty();
-    return (undropped && reachesAllRows())
-        || (theirs.has(Event.BLURRED, base) && reliesOnRows)
+    return (theirs.has(Event.BLURRED, base) && reliesOnRows)
         || (theirs.has(Event.RESTORED, base)
             && (reliesOnRows
                 || ours.has(Event.REDEFINED, base)

@@ -1,6 +1,5 @@
 package dev.tarn.rest.simulation;
 
-import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.common.ErrorCode;
@@ -65,13 +64,11 @@ final class Transactions {
     /** Absent if the table is dropped there. */
     Optional<Merge> merge(ModelTable ours, Version head) {
       ModelTable before = base.tables().get(ours.name());
-      List<Optional<ModelTable>> since =
-          head.since(base.commit()).stream().map(version -> version.table(ours.name())).toList();
-      boolean touched = since.stream().flatMap(Optional::stream).anyMatch(not(before::equals));
-      boolean undropped = since.contains(Optional.empty());
+      boolean touched =
+          head.since(base.commit()).stream()
+              .anyMatch(version -> !before.equals(version.tables().get(ours.name())));
       return Optional.ofNullable(head.tables().get(ours.name()))
-          .map(
-              theirs -> new Merge(before, ours, keys.get(ours.name()), theirs, touched, undropped));
+          .map(theirs -> new Merge(before, ours, keys.get(ours.name()), theirs, touched));
     }
 
     /** A jump of the clock can outlast the lease on its snapshot, and the grace for its files. */
