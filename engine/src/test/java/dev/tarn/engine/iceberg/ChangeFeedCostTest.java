@@ -26,12 +26,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * What a feed reads. Queries of the metadata database are counted, but not the writes that renew
- * the lease, whose number varies. The engine reads local files by itself, so what it must not touch
- * of them is destroyed.
+ * What a feed reads. Calls of the metadata database are counted. The engine reads local files by
+ * itself, so what it must not touch of them is destroyed.
  */
 class ChangeFeedCostTest extends IcebergFixture {
   private static final String MANUAL = " WITH (auto_maintenance = false)";
+
+  /** It joins one write in many, such as a renewal of the lease. */
+  private static final String RANDOM_SWEEP = "DELETE FROM writes ";
 
   private final AtomicLong queries = new AtomicLong();
   private final AtomicLong rows = new AtomicLong();
@@ -56,13 +58,16 @@ class ChangeFeedCostTest extends IcebergFixture {
                 throw failure.getCause();
               }
               if (Thread.currentThread().equals(tester)) {
-                queries.addAndGet(result instanceof ResultSet ? 1 : 0);
+                queries.addAndGet(method.getName().startsWith("execute") ? 1 : 0);
                 rows.addAndGet(method.getName().equals("next") && result.equals(true) ? 1 : 0);
               }
               Class<?> kind = method.getReturnType();
               boolean leadsOn =
                   Set.of(Connection.class, PreparedStatement.class, ResultSet.class).contains(kind);
-              return leadsOn && result != null ? counted(kind, result) : result;
+              boolean random =
+                  method.getName().equals("prepareStatement")
+                      && ((String) arguments[0]).startsWith(RANDOM_SWEEP);
+              return leadsOn && result != null && !random ? counted(kind, result) : result;
             }));
   }
 
