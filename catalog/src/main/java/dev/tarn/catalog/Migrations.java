@@ -110,9 +110,20 @@ final class Migrations {
   }
 
   private static List<String> statements(int version) {
-    return Stream.of("lake", "access", "rest", "upkeep", "cleanup")
+    return Stream.of(
+            "lake",
+            "access",
+            "rest",
+            "upkeep",
+            "cleanup",
+            "governance",
+            "locations",
+            "logins",
+            "audit",
+            "lineage")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
+        .filter(statement -> !statement.isBlank())
         .toList();
   }
 

@@ -6,6 +6,7 @@ import dev.tarn.engine.command.Select;
 import dev.tarn.engine.command.SettingCommands;
 import dev.tarn.engine.command.TransactionCommands;
 import dev.tarn.engine.copy.Copy;
+import dev.tarn.engine.copy.LocationCommands;
 import dev.tarn.engine.ddl.Alter;
 import dev.tarn.engine.ddl.Comment;
 import dev.tarn.engine.ddl.CreateTable;
@@ -62,6 +63,7 @@ final class StandardCommands {
     commands.register(SettingCommands::discard, "discard");
     RoleCommands.register(commands);
     GrantOrRevoke.register(commands);
+    LocationCommands.register(commands);
 
     commands.register(RefCommands::create, "create branch", "create tag");
     commands.register(RefCommands::drop, "drop branch", "drop tag");

@@ -12,7 +12,12 @@ import java.util.function.Predicate;
  */
 public final class RuleEdits {
   public static final RuleEdits NONE =
-      new RuleEdits(new SharedMap<>(), new SharedMap<>(), new SharedMap<>(), new SharedMap<>());
+      new RuleEdits(
+          new SharedMap<>(),
+          new SharedMap<>(),
+          new SharedMap<>(),
+          new SharedMap<>(),
+          new SharedMap<>());
 
   /**
    * A change, with what it was made against. Either side is absent where there is no such thing.
@@ -23,20 +28,23 @@ public final class RuleEdits {
   private final SharedMap<String, RoleId> lastNamed;
   private final SharedMap<Securable, Edit<Acl>> acls;
   private final SharedMap<String, Edit<StoredToken>> tokens;
+  private final SharedMap<Page<?, ?>, Edit<Object>> pages;
 
   private RuleEdits(
       SharedMap<RoleId, Edit<Role>> roles,
       SharedMap<String, RoleId> lastNamed,
       SharedMap<Securable, Edit<Acl>> acls,
-      SharedMap<String, Edit<StoredToken>> tokens) {
+      SharedMap<String, Edit<StoredToken>> tokens,
+      SharedMap<Page<?, ?>, Edit<Object>> pages) {
     this.roles = roles;
     this.lastNamed = lastNamed;
     this.acls = acls;
     this.tokens = tokens;
+    this.pages = pages;
   }
 
   public boolean isEmpty() {
-    return roles.isEmpty() && acls.isEmpty() && tokens.isEmpty();
+    return roles.isEmpty() && acls.isEmpty() && tokens.isEmpty() && pages.isEmpty();
   }
 
   /** Leaves out the rules of new objects that will not be committed after all. */
@@ -48,7 +56,20 @@ public final class RuleEdits {
         kept = kept.with(edit.getKey(), Optional.empty());
       }
     }
-    return new RuleEdits(roles, lastNamed, kept, tokens);
+    SharedMap<Page<?, ?>, Edit<Object>> keptPages = pages;
+    for (Page<?, ?> page : pages.keySet()) {
+      if (page.object().flatMap(this::ofNewObject).filter(exist.negate()).isPresent()) {
+        keptPages = keptPages.with(page, Optional.empty());
+      }
+    }
+    return new RuleEdits(roles, lastNamed, kept, tokens, keptPages);
+  }
+
+  private Optional<ObjectId> ofNewObject(ObjectId id) {
+    return Optional.ofNullable(
+            acls.get(new Securable(Securable.Kind.TABLE, Long.toString(id.value()))))
+        .filter(edit -> edit.before().isEmpty())
+        .map(edit -> id);
   }
 
   /**
@@ -80,15 +101,24 @@ public final class RuleEdits {
         followedBy(roles, id, edit),
         edit.after().map(role -> lastNamed.with(role.name(), Optional.of(id))).orElse(lastNamed),
         acls,
-        tokens);
+        tokens,
+        pages);
   }
 
   RuleEdits acl(Securable on, Edit<Acl> edit) {
-    return new RuleEdits(roles, lastNamed, followedBy(acls, on, edit), tokens);
+    return new RuleEdits(roles, lastNamed, followedBy(acls, on, edit), tokens, pages);
   }
 
   RuleEdits token(String id, Edit<StoredToken> edit) {
-    return new RuleEdits(roles, lastNamed, acls, followedBy(tokens, id, edit));
+    return new RuleEdits(roles, lastNamed, acls, followedBy(tokens, id, edit), pages);
+  }
+
+  Map<Page<?, ?>, Edit<Object>> pages() {
+    return pages;
+  }
+
+  RuleEdits page(Page<?, ?> page, Edit<Object> edit) {
+    return new RuleEdits(roles, lastNamed, acls, tokens, followedBy(pages, page, edit));
   }
 
   private static <K, T> SharedMap<K, Edit<T>> followedBy(

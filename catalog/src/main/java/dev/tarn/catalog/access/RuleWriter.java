@@ -52,6 +52,8 @@ record RuleWriter(RuleEdits edits) implements Attachment {
     now.fetch(acls.stream().map(Acl::on));
     return acls.stream()
             .allMatch(before -> now.acl(before.on()).filter(before::hasRulesOf).isPresent())
+        && edits.pages().entrySet().stream()
+            .allMatch(edit -> now.page(edit.getKey()).equals(edit.getValue().before()))
         && edits.roles().values().stream()
             .flatMap(edit -> edit.before().stream())
             .allMatch(before -> now.role(before.id()).equals(Optional.of(before)));
@@ -108,8 +110,19 @@ record RuleWriter(RuleEdits edits) implements Attachment {
         .values()
         .forEach(edit -> edit.before().map(StoredToken::family).ifPresent(tokens::deleteFamily));
     newTokens().forEach(tokens::insert);
-    if (Stream.<Map<?, ? extends RuleEdits.Edit<?>>>of(edits.roles(), edits.acls(), edits.tokens())
-        .anyMatch(some -> some.values().stream().anyMatch(edit -> edit.before().isPresent()))) {
+    edits.pages().forEach((page, edit) -> page.write(sql, edit));
+    edits
+        .roles()
+        .forEach(
+            (id, edit) -> {
+              if (edit.after().isEmpty()) {
+                RoleValues.forget(sql, id);
+              }
+            });
+    if (!edits.pages().isEmpty()
+        || Stream.<Map<?, ? extends RuleEdits.Edit<?>>>of(
+                edits.roles(), edits.acls(), edits.tokens())
+            .anyMatch(some -> some.values().stream().anyMatch(edit -> edit.before().isPresent()))) {
       StoredRules.outdate(sql);
     }
   }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -147,6 +148,38 @@ public final class Rules {
             user.map(rows::of).orElseGet(rows::all).stream(), StoredToken::id, edits.tokens())
         .filter(token -> user.map(token.user()::equals).orElse(true))
         .toList();
+  }
+
+  public <K, T> Optional<T> find(RuleBook<K, T> book, K key) {
+    Page<K, T> page = new Page<>(book, key);
+    RuleEdits.Edit<Object> edit = edits.pages().get(page);
+    return edit != null ? page.typed(edit.after()) : stored.page(page);
+  }
+
+  /** Reads the whole book, past the cache. */
+  public <K, T> Map<K, T> all(RuleBook<K, T> book) {
+    Map<K, T> all = new HashMap<>(book.all(stored.sql()));
+    edits
+        .pages()
+        .forEach(
+            (edited, edit) ->
+                edited
+                    .in(book)
+                    .ifPresent(
+                        page ->
+                            all.compute(
+                                page.key(),
+                                (unused, old) -> page.typed(edit.after()).orElse(null))));
+    return all;
+  }
+
+  /** The rules in which the book has this rule under the key, or none. */
+  public <K, T> Rules with(RuleBook<K, T> book, K key, Optional<T> rule) {
+    return under(
+        edits.page(
+            new Page<>(book, key),
+            new RuleEdits.Edit<>(
+                find(book, key).map(Object.class::cast), rule.map(Object.class::cast))));
   }
 
   public Rules with(Role role) {

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The committed rules of one version, read as they are asked for and then kept. That something is
- * absent is never kept, so a new object or token needs no new version.
+ * The committed rules of one version, read as they are asked for and then kept. That a role, an
+ * object or a token is absent is never kept, so a new object or token needs no new version.
  */
 final class StoredRules {
   private static final int MOST_KEPT = 250_000;
@@ -26,6 +26,8 @@ final class StoredRules {
   private final Map<String, Role> rolesByName = new ConcurrentHashMap<>();
   private final Map<Securable, Acl> acls = new ConcurrentHashMap<>();
   private final Map<String, StoredToken> tokens = new ConcurrentHashMap<>();
+
+  private final Map<Page<?, ?>, Optional<?>> pages = new ConcurrentHashMap<>();
 
   /** Of no version, so for one use. */
   StoredRules(Sql sql) {
@@ -64,6 +66,10 @@ final class StoredRules {
 
   Optional<StoredToken> token(String hash) {
     return kept(tokens, hash, new TokenRows(sql)::withHash);
+  }
+
+  <T> Optional<T> page(Page<?, T> page) {
+    return page.typed(kept(pages, page, unused -> Optional.of(page.read(sql))).orElseThrow());
   }
 
   synchronized List<Acl> explicitOnRefs() {

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Turns a password or a token into a user. {@code peer} is the client's address. */
 public final class Logins {
@@ -23,6 +24,8 @@ public final class Logins {
   private final Clock clock;
   private final Throttle throttle;
   private volatile Optional<byte[]> decoySecret = Optional.empty();
+
+  private volatile Consumer<LoginAttempt> witness = attempt -> {};
 
   /** A new token. Only its hash is stored. */
   public record Token(String secret, Instant expiresAt) {
@@ -46,6 +49,11 @@ public final class Logins {
    */
   public void admit(String user, String peer) {
     throttle.admit(user, peer);
+  }
+
+  /** Sets who is told how each login has ended. */
+  public void reportTo(Consumer<LoginAttempt> listener) {
+    witness = listener;
   }
 
   /** The SCRAM verifier of a user who may log in; for any other name, a decoy. */

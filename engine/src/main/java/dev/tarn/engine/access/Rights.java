@@ -1,5 +1,7 @@
 package dev.tarn.engine.access;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.Entry;
@@ -10,6 +12,7 @@ import dev.tarn.catalog.access.Grant;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.RoleValues;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
@@ -19,6 +22,7 @@ import dev.tarn.table.TemporaryObjects;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -109,6 +113,24 @@ public final class Rights {
     return role.name();
   }
 
+  /** The role's own property, or else the value on which the roles that it inherits from agree. */
+  public Optional<String> property(String name) {
+    Function<RoleId, Optional<String>> of =
+        id -> Optional.ofNullable(RoleValues.PROPERTIES.of(rules, id).get(name));
+    return of.apply(role.id())
+        .or(
+            () -> {
+              Set<String> values =
+                  inherited.stream().flatMap(id -> of.apply(id).stream()).collect(toSet());
+              return values.stream().filter(unused -> values.size() == 1).findAny();
+            });
+  }
+
+  /** The role, those whose privileges it inherits, and PUBLIC. */
+  public List<RoleId> grantees() {
+    return grantees;
+  }
+
   public boolean isSuperuser() {
     return role.is(Role.Attribute.SUPERUSER);
   }
@@ -176,6 +198,16 @@ public final class Rights {
   /** For a table or view, this includes USAGE of its schema. */
   public boolean holds(Privilege privilege, Entry object) {
     return isExempt(object) || (reaches(object) && holds(privilege, Securable.of(object)));
+  }
+
+  /** On one column: a table's by its field id, or a view's by its place, counted from 1. */
+  public boolean holds(Privilege privilege, Entry relation, int column) {
+    return holds(privilege, relation);
+  }
+
+  /** On the relation, or on any of its columns. */
+  public boolean holdsOnAnyColumn(Privilege privilege, Entry relation) {
+    return holds(privilege, relation);
   }
 
   /** WRITE counts only with USAGE, since a commit shows what it is made against. */

@@ -21,6 +21,7 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Context implements SessionClock {
   private final Instant startedAt;
   private final List<Notice> notices = new ArrayList<>();
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
+  private final Map<ObjectId, Entry> read = new LinkedHashMap<>();
   private boolean describing;
   private boolean alone;
   private boolean admitted;
@@ -136,6 +138,15 @@ public final class Context implements SessionClock {
     if (!object.parent().equals(TemporaryObjects.SCHEMA)) {
       change(rules().with(Acl.initial(object, rights().role().id())));
     }
+  }
+
+  /** Notes a table or view whose rows the statement asks for, before it is admitted to them. */
+  public void noteRead(Entry relation) {
+    read.putIfAbsent(relation.id(), relation);
+  }
+
+  public List<Entry> relationsRead() {
+    return List.copyOf(read.values());
   }
 
   public Settings settings() {

@@ -43,6 +43,7 @@ record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, 
 
   /** The feed, if the table's rows may be read. */
   ChangeFeed feedOf(Entry entry) {
+    context.noteRead(entry);
     scope.reader().admit(context, entry);
     Entry table = Names.ofKind(entry, Entry.Kind.TABLE);
     CatalogSnapshot upTo = scope.past().orElseGet(() -> context.transaction().snapshot());

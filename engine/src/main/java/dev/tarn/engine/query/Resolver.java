@@ -266,6 +266,7 @@ final class Resolver {
 
   private Relations.Relation relation(
       Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
+    context.noteRead(entry);
     scope.reader().admit(context, entry);
     if (entry.kind() == Entry.Kind.VIEW) {
       Relations.Relation view = view(entry, scope);

@@ -63,7 +63,7 @@ public final class RoleCommands {
     cursor.next();
     RoleName name = RoleName.parse(cursor);
     if (cursor.sees("set") || cursor.sees("reset") || cursor.sees("in", "database")) {
-      throw cursor.unsupported("a setting for a role");
+      return RoleSettings.parse(name, cursor);
     }
     BiFunction<Context, Role, Role> change =
         cursor.accept("rename", "to") ? renaming(RoleName.parse(cursor)) : altering(cursor);

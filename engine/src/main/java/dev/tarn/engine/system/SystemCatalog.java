@@ -17,8 +17,12 @@ import dev.tarn.engine.system.inventory.Relations;
 import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.engine.system.inventory.TypeNames;
 import dev.tarn.engine.system.lake.AccessRelations;
+import dev.tarn.engine.system.lake.ActivityFunctions;
+import dev.tarn.engine.system.lake.ActivityRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
 import dev.tarn.engine.system.lake.HoldingsRelation;
+import dev.tarn.engine.system.lake.LineageRelations;
+import dev.tarn.engine.system.lake.LocationRelations;
 import dev.tarn.engine.system.lake.MaintenanceRelation;
 import dev.tarn.engine.system.lake.SessionFunctions;
 import dev.tarn.engine.system.lake.StorageRelations;
@@ -61,6 +65,9 @@ public final class SystemCatalog implements SystemObjects {
                 HoldingsRelation.all(),
                 MaintenanceRelation.all(),
                 AccessRelations.all(),
+                LocationRelations.all(),
+                ActivityRelations.all(),
+                LineageRelations.all(),
                 RoleRelations.all(),
                 ClassRelations.all(),
                 ColumnRelations.all(),
@@ -81,6 +88,7 @@ public final class SystemCatalog implements SystemObjects {
         byName(
             List.of(
                 SessionFunctions.all(),
+                ActivityFunctions.all(),
                 DefinitionFunctions.all(),
                 SizeFunctions.all(),
                 AccessFunctions.all(),

@@ -40,6 +40,7 @@ public final class SessionFunctions {
         nullary("pg_is_in_recovery", BOOLEAN, context -> false),
         // Drivers read the number that follows PostgreSQL's name.
         nullary("version", TEXT, context -> "PostgreSQL " + Setting.SERVER_VERSION + " (Tarn)"),
+        unary("user_property", TEXT, call -> call.context().rights().property(call.text(0))),
         unary("current_schemas", TEXTS, SessionFunctions::schemas),
         CatalogFunction.of("current_setting", TEXT, 1, 2, SessionFunctions::setting));
   }

@@ -1,0 +1,11 @@
+package dev.tarn.engine.access;
+
+/** A way into the lake. */
+public enum Door {
+  /** The PostgreSQL protocol. */
+  WIRE,
+  /** HTTP, such as the Iceberg catalog. */
+  REST,
+  /** A process that holds the lake's files, such as {@code tarn sql}. */
+  LOCAL
+}
