@@ -51,7 +51,7 @@ public final class RoleCommands {
         Role role =
             Role.of(new RoleId(context.lake().catalog().newObjectId().value()), free)
                 .with(Role.Attribute.LOGIN, user);
-        context.change(context.rules().with(options.applyTo(context, role)));
+        context.change(options.applyTo(context, role));
         memberships.forEach(membership -> membership.grant(context));
       }
       return Result.done("CREATE ROLE");
@@ -62,33 +62,34 @@ public final class RoleCommands {
     cursor.expect("alter");
     cursor.next();
     RoleName name = RoleName.parse(cursor);
-    if (cursor.sees("set") || cursor.sees("reset") || cursor.sees("in", "database")) {
+    if (((cursor.sees("set") || cursor.sees("reset")) && !cursor.peek(1).is("("))
+        || cursor.sees("in", "database")) {
       return RoleSettings.parse(name, cursor);
     }
-    BiFunction<Context, Role, Role> change =
+    BiFunction<Context, Role, Rules> change =
         cursor.accept("rename", "to") ? renaming(RoleName.parse(cursor)) : altering(cursor);
     return context -> {
       context.requireReadWrite("ALTER ROLE");
-      Rules rules = context.rules();
-      Role role = change.apply(context, name.require(context));
-      requireFounderIntact(role);
-      context.change(rules.with(role));
+      Role role = name.require(context);
+      Rules rules = change.apply(context, role);
+      requireFounderIntact(rules.role(role.id()).orElseThrow());
+      context.change(rules);
       return Result.done("ALTER ROLE");
     };
   }
 
-  private static BiFunction<Context, Role, Role> renaming(RoleName newName) {
+  private static BiFunction<Context, Role, Rules> renaming(RoleName newName) {
     return (context, role) -> {
       if (context.isActingAs(role)) {
         throw new TarnException(
             ErrorCode.NOT_SUPPORTED, "the session's own user cannot be renamed");
       }
       context.rights().requireSuperuser("rename roles");
-      return role.named(newName.requireFree(context));
+      return context.rules().with(role.named(newName.requireFree(context)));
     };
   }
 
-  private static BiFunction<Context, Role, Role> altering(TokenCursor cursor) {
+  private static BiFunction<Context, Role, Rules> altering(TokenCursor cursor) {
     cursor.optional("with");
     RoleOptions options = new RoleOptions();
     while (!cursor.atEnd()) {

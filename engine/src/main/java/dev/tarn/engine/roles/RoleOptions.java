@@ -1,6 +1,7 @@
 package dev.tarn.engine.roles;
 
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
@@ -20,6 +21,7 @@ final class RoleOptions {
       List.of("createdb", "createrole", "replication", "bypassrls");
 
   private final Map<String, BiFunction<Context, Role, Role>> changes = new LinkedHashMap<>();
+  private PropertyChanges properties = PropertyChanges.NONE;
 
   /** Reads one option, and returns false if none comes next. */
   boolean accept(TokenCursor cursor) {
@@ -39,6 +41,11 @@ final class RoleOptions {
     } else if (cursor.accept("valid", "until")) {
       String end = cursor.string();
       return add("valid until", (context, role) -> role.withValidUntil(Times.at(context, end)));
+    } else if (cursor.sees("(") || cursor.sees("with", "(") || cursor.sees("set", "(")) {
+      cursor.optional(cursor.sees("set") ? "set" : "with");
+      return addProperties(PropertyChanges.parseSet(cursor));
+    } else if (cursor.accept("reset")) {
+      return addProperties(PropertyChanges.parseReset(cursor));
     }
     return acceptAbsence(cursor);
   }
@@ -61,10 +68,13 @@ final class RoleOptions {
       return add("connection limit", (context, role) -> role);
     } else if (cursor.sees("connection", "limit")) {
       throw cursor.unsupported("CONNECTION LIMIT");
-    } else if (cursor.sees("(") || cursor.sees("with", "(")) {
-      throw cursor.unsupported("a list of properties");
     }
     return false;
+  }
+
+  private boolean addProperties(PropertyChanges given) {
+    properties = given;
+    return add("properties", (context, role) -> role);
   }
 
   private boolean add(String option, BiFunction<Context, Role, Role> change) {
@@ -78,11 +88,12 @@ final class RoleOptions {
     return changes.keySet().equals(Set.of(PASSWORD));
   }
 
-  Role applyTo(Context context, Role role) {
+  /** The session's rules, with the role as these options leave it. */
+  Rules applyTo(Context context, Role role) {
     Role changed = role;
     for (BiFunction<Context, Role, Role> change : changes.values()) {
       changed = change.apply(context, changed);
     }
-    return changed;
+    return properties.applyTo(context.rules().with(changed), role.id());
   }
 }

@@ -4,9 +4,12 @@ import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 import static dev.tarn.engine.system.inventory.SchemaName.SYS;
+import static java.util.stream.Collectors.toMap;
 
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.RoleValues;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.StoredToken;
 import dev.tarn.engine.grants.GrantListing;
 import dev.tarn.engine.system.declare.CatalogTypes;
@@ -14,15 +17,18 @@ import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The lake's roles, grants and tokens. */
+/** The lake's roles with their properties, its grants and its tokens. */
 public final class AccessRelations {
+  private record Property(Role holder, String name, String value) {}
+
   private AccessRelations() {}
 
   public static List<Declaration<?, ?>> all() {
-    return List.of(roles(), grants(), tokens());
+    return List.of(roles(), properties(), grants(), tokens());
   }
 
   private static Declaration<?, ?> roles() {
@@ -37,6 +43,31 @@ public final class AccessRelations {
             CatalogTypes.TEXTS,
             (lake, role) ->
                 role.memberships().keySet().stream().map(lake::nameOf).sorted().toList());
+  }
+
+  private static Declaration<?, ?> properties() {
+    return Declaration.of(SYS, "user_properties", 15100, AccessRelations::properties)
+        .column("role_name", TEXT, property -> property.holder().name())
+        .column("name", TEXT, Property::name)
+        .column("value", TEXT, Property::value);
+  }
+
+  /** Others see their own and what they inherit, which is what {@code user_property} draws on. */
+  private static Stream<Property> properties(Inventory lake) {
+    Rules rules = lake.rules();
+    Map<RoleId, Map<String, String>> known =
+        lake.rights().isSuperuser()
+            ? rules.all(RoleValues.PROPERTIES)
+            : rules.inheritedBy(lake.rights().role().id()).stream()
+                .collect(toMap(id -> id, id -> RoleValues.PROPERTIES.of(rules, id)));
+    return known.entrySet().stream()
+        .flatMap(
+            held ->
+                rules.role(held.getKey()).stream()
+                    .flatMap(
+                        role ->
+                            held.getValue().entrySet().stream()
+                                .map(one -> new Property(role, one.getKey(), one.getValue()))));
   }
 
   private static Declaration<?, ?> grants() {
