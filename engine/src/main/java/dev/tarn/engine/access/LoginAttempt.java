@@ -7,7 +7,8 @@ import java.util.Optional;
  * How someone's try to prove who they are has ended.
  *
  * @param user the name that was claimed or found; absent for a token that names nobody
- * @param method such as {@code password} or {@code token}
+ * @param method {@code password}, {@code ldap}, {@code jwt}, {@code token} or {@code token
+ *     exchange}. At the REST door, {@code token} and {@code jwt} come with every request.
  * @param peer the client's address
  */
 public record LoginAttempt(

@@ -14,11 +14,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Turns a password or a token into a user. {@code peer} is the client's address. */
 public final class Logins {
   /** How long a token lasts that was given for a password or for another token. */
   private static final Duration SHORT_LIFE = Duration.ofHours(1);
+
+  private static final String PASSWORD = "password";
+  private static final String TOKEN = "token";
 
   private final Catalog catalog;
   private final Clock clock;
@@ -43,14 +47,6 @@ public final class Logins {
     this.throttle = new Throttle(clock);
   }
 
-  /**
-   * Throws TOO_MANY_LOGINS while this login must wait. It comes once, just before a proof is
-   * checked.
-   */
-  public void admit(String user, String peer) {
-    throttle.admit(user, peer);
-  }
-
   /** Sets who is told how each login has ended. */
   public void reportTo(Consumer<LoginAttempt> listener) {
     witness = listener;
@@ -72,13 +68,20 @@ public final class Logins {
         .orElse(decoy);
   }
 
-  /** Tells how a proof that the caller checked ended. */
-  public void attempted(String user, String peer, boolean succeeded) {
-    if (succeeded) {
-      throttle.succeeded(user, peer);
-    } else {
-      throttle.failed(user, peer);
-    }
+  /**
+   * Lets a wire client in whose proof fits the user's verifier as it is now. Throws
+   * INVALID_PASSWORD or TOO_MANY_LOGINS otherwise.
+   */
+  public void byProof(String user, String peer, Predicate<ScramVerifier> proof) {
+    attempt(Door.WIRE, PASSWORD, peer)
+        .by(user)
+        .reported(
+            () -> Rights.admit(catalog, catalog.access().current(), prove(user, peer, proof)));
+  }
+
+  /** Reports a wire login that failed before there was a proof to check. */
+  public void brokeOff(String user, String peer, TarnException reason) {
+    attempt(Door.WIRE, PASSWORD, peer).by(user).refused(reason);
   }
 
   /**
@@ -86,17 +89,27 @@ public final class Logins {
    * TOO_MANY_LOGINS unless this is the user's password.
    */
   public Token issueFor(String user, String password, String peer) {
-    return issue(prove(user, password, peer));
+    return attempt(Door.REST, PASSWORD, peer)
+        .by(user)
+        .reported(() -> issue(prove(user, peer, verifier -> verifier.isOf(password))));
   }
 
-  private Role prove(String user, String password, String peer) {
-    admit(user, peer);
+  private Attempt attempt(Door door, String method, String peer) {
+    return new Attempt(witness, door, method, peer);
+  }
+
+  private Role prove(String user, String peer, Predicate<ScramVerifier> proof) {
+    throttle.admit(user, peer);
     Optional<Role> role = catalog.access().read(user);
-    boolean right = ScramVerifier.parse(verifierOf(user, role)).isOf(password);
-    attempted(user, peer, right);
-    return role.filter(unused -> right)
-        .orElseThrow(
-            () -> new TarnException(ErrorCode.INVALID_PASSWORD, "password authentication failed"));
+    if (!proof.test(ScramVerifier.parse(verifierOf(user, role))) || role.isEmpty()) {
+      throttle.failed(user, peer);
+      throw new TarnException(
+          ErrorCode.INVALID_PASSWORD,
+          "password authentication failed for user \"%s\"",
+          Attempt.shown(user));
+    }
+    throttle.succeeded(user, peer);
+    return role.get();
   }
 
   /**
@@ -104,15 +117,17 @@ public final class Logins {
    * token never has to wait.
    */
   public Rights rightsByToken(String token, String peer) {
-    return bearer(token, peer).rights();
+    Attempt attempt = attempt(Door.REST, TOKEN, peer);
+    return attempt.reported(() -> bearer(token, attempt).rights());
   }
 
-  private Bearer bearer(String secret, String peer) {
+  private Bearer bearer(String secret, Attempt attempt) {
     Rules rules = catalog.access().current();
     Optional<StoredToken> token = rules.tokenWithHash(NewToken.hash(secret));
     if (token.isEmpty()) {
-      throttle.unknownToken(peer);
+      throttle.unknownToken(attempt.peer());
     }
+    token.flatMap(stored -> rules.role(stored.user())).map(Role::name).ifPresent(attempt::by);
     Instant now = clock.instant();
     return token
         .filter(stored -> now.isBefore(stored.expiresAt()))
@@ -139,7 +154,11 @@ public final class Logins {
    * outlasts a token of CREATE TOKEN.
    */
   public Token exchange(String token, String peer) {
-    Bearer bearer = bearer(token, peer);
+    Attempt attempt = attempt(Door.REST, "token exchange", peer);
+    return attempt.reported(() -> exchange(bearer(token, attempt)));
+  }
+
+  private Token exchange(Bearer bearer) {
     StoredToken parent = bearer.token();
     Instant now = clock.instant();
     Instant end = now.plus(SHORT_LIFE);

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -90,8 +91,8 @@ class LoginsTest {
       now = now.plusSeconds(1);
       String name = user.apply(i);
       String address = peer.apply(i);
-      if (failureOf(() -> logins.admit(name, address)).isEmpty()) {
-        logins.attempted(name, address, false);
+      if (failureOf(() -> logins.byProof(name, address, verifier -> false))
+          .equals(Optional.of(ErrorCode.INVALID_PASSWORD))) {
         answered++;
       }
     }
@@ -143,8 +144,48 @@ class LoginsTest {
   void manyConnectionsAtOnceGetOneTry() {
     assertThat(guessesAnswered(5, i -> "ana", i -> ELSEWHERE)).isEqualTo(5);
     now = now.plusSeconds(1);
-    logins.admit("ana", ELSEWHERE);
-    assertThat(failureOf(() -> logins.admit("ana", ELSEWHERE))).contains(ErrorCode.TOO_MANY_LOGINS);
+    logins.byProof(
+        "ana",
+        ELSEWHERE,
+        stillBeingChecked -> {
+          assertThat(logIn("ana", PASSWORD, ELSEWHERE)).contains(ErrorCode.TOO_MANY_LOGINS);
+          return true;
+        });
+  }
+
+  @Test
+  void everyAttemptIsReportedOnce() {
+    List<LoginAttempt> attempts = new ArrayList<>();
+    logins.reportTo(attempts::add);
+    logins.byProof("ana", HOME, verifier -> verifier.isOf(PASSWORD));
+    String token = logins.exchange(logins.issueFor("ana", PASSWORD, HOME).secret(), HOME).secret();
+    assertThat(works(token)).isTrue();
+    assertThat(works("guess")).isFalse();
+    now = now.plus(Duration.ofHours(1));
+    assertThat(works(token)).isFalse();
+    assertThat(attempts)
+        .map(
+            one ->
+                one.door()
+                    + " "
+                    + one.method()
+                    + " "
+                    + one.user().orElse("-")
+                    + one.refusal().map(why -> " " + why.code()).orElse(""))
+        .containsExactly(
+            "WIRE password ana",
+            "REST password ana",
+            "REST token exchange ana",
+            "REST token ana",
+            "REST token - INVALID_AUTHORIZATION",
+            "REST token ana INVALID_AUTHORIZATION");
+
+    attempts.clear();
+    IntStream.range(0, 6).forEach(i -> logIn("no\0body", "guess", ELSEWHERE));
+    assertThat(attempts).hasSize(6).allMatch(one -> one.peer().equals(ELSEWHERE));
+    assertThat(attempts.get(5).user()).contains("no?body");
+    assertThat(attempts.get(5).refusal().map(TarnException::code))
+        .contains(ErrorCode.TOO_MANY_LOGINS);
   }
 
   @Test

@@ -38,6 +38,8 @@ final class Scram {
       Pattern.compile(
           "(?<signed>c=(?<header>[^,]*),r=(?<nonce>[^,]*)(,.*)?),p=(?<proof>[A-Za-z0-9+/]{43}=)");
 
+  private record Proof(String messages, String base64, ScramVerifier challenged) {}
+
   private final Logins logins;
   private final SecureRandom random = new SecureRandom();
 
@@ -47,6 +49,27 @@ final class Scram {
 
   /** Returns once the client has proved that it knows the user's password. */
   void authenticate(String user, Wire wire, Inbound in, Outbound out) {
+    Proof proof;
+    try {
+      proof = converse(user, wire, in, out);
+    } catch (TarnException failure) {
+      // psql hangs up here to ask for the password, and has tried nothing yet.
+      if (failure.code() != ErrorCode.CONNECTION_FAILURE) {
+        logins.brokeOff(user, wire.peer(), failure);
+      }
+      throw failure;
+    }
+    // Asked only now, or many connections could be opened first and all make their guesses later.
+    // The password may also have been changed, or the user dropped, while the client took its time.
+    logins.byProof(
+        user,
+        wire.peer(),
+        current -> current.accepts(proof.messages(), Base64.getDecoder().decode(proof.base64())));
+    out.authentication(OUTCOME, "v=" + proof.challenged().signature(proof.messages()));
+    out.authentication(OK, "");
+  }
+
+  private Proof converse(String user, Wire wire, Inbound in, Outbound out) {
     ScramVerifier verifier = ScramVerifier.parse(logins.verifier(user));
 
     Optional<byte[]> endPoint = wire.identity().flatMap(Identity::endPoint);
@@ -74,19 +97,10 @@ final class Scram {
       throw Message.violation("the SCRAM response does not answer the challenge");
     }
 
-    String messages = String.join(",", first.group("bare"), challenge, last.group("signed"));
-    // Asked only now, or many connections could be opened first and all make their guesses later.
-    logins.admit(user, wire.peer());
-    // The password may have been changed, or the user dropped, while the client took its time.
-    verifier = ScramVerifier.parse(logins.verifier(user));
-    boolean proved = verifier.accepts(messages, Base64.getDecoder().decode(last.group("proof")));
-    logins.attempted(user, wire.peer(), proved);
-    if (!proved) {
-      throw new TarnException(
-          ErrorCode.INVALID_PASSWORD, "password authentication failed for user \"%s\"", user);
-    }
-    out.authentication(OUTCOME, "v=" + verifier.signature(messages));
-    out.authentication(OK, "");
+    return new Proof(
+        String.join(",", first.group("bare"), challenge, last.group("signed")),
+        last.group("proof"),
+        verifier);
   }
 
   /** What the client must sign as its view of the channel. */
