@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  *
  * @param schema for a table or view, the schema whose grants cover it: its schema on main, or if it
  *     has never been there, on the branch that made it
- * @param explicit false while the grants are the defaults, which PostgreSQL shows as NULL
+ * @param explicit false while the grants on the whole are the defaults, which PostgreSQL shows as
+ *     NULL
  * @param byGrantee so that a check costs the same with one grantee or ten thousand
  */
 public record Acl(
@@ -44,12 +45,18 @@ public record Acl(
         Optional.of(object.parent()).filter(parent -> !parent.equals(ObjectId.ROOT)));
   }
 
+  /** Those on the whole, and those on columns. */
   public Stream<Grant> grants() {
     return byGrantee.values().stream().flatMap(Set::stream);
   }
 
-  /** Whether any of the roles has a grant that passes the test. */
+  /** Whether any of the roles has a grant on the whole that passes the test. */
   public boolean gives(Collection<RoleId> roles, Predicate<Grant> test) {
+    return givesAnywhere(roles, grant -> grant.isOnWhole() && test.test(grant));
+  }
+
+  /** As {@link #gives}, but the test also meets grants on columns. */
+  public boolean givesAnywhere(Collection<RoleId> roles, Predicate<Grant> test) {
     for (RoleId role : roles) {
       if (byGrantee.getOrDefault(role, Set.of()).stream().anyMatch(test)) {
         return true;
@@ -61,6 +68,19 @@ public record Acl(
   /** Where a grant is given both with and without the grant option, it has the option. */
   public Acl withGrants(Stream<Grant> grants) {
     return new Acl(on, owner, schema, true, index(grants));
+  }
+
+  /** The grants on columns that another has, with this one's on the whole. */
+  public Acl withColumnGrantsOf(Acl other) {
+    return new Acl(
+        on,
+        owner,
+        schema,
+        explicit,
+        index(
+            Stream.concat(
+                grants().filter(Grant::isOnWhole),
+                other.grants().filter(grant -> !grant.isOnWhole()))));
   }
 
   public Acl without(Predicate<Grant> revoked) {
@@ -83,7 +103,8 @@ public record Acl(
                             succession.apply(grant.grantee()),
                             grant.privilege(),
                             succession.apply(grant.grantor()),
-                            grant.grantable()))));
+                            grant.grantable(),
+                            grant.column()))));
   }
 
   /** Every role that owns it, has a grant on it or has given one. */

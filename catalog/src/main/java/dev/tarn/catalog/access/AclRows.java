@@ -31,7 +31,7 @@ record AclRows(Sql sql) {
       List<Securable> some = securables.subList(from, Math.min(from + AT_ONCE, securables.size()));
       sql
           .list(
-              "SELECT s.*, g.grantee_id, g.privilege, g.grantor_id, g.grantable FROM securables s LEFT JOIN grants g ON g.securable = s.securable WHERE s.securable IN ("
+              "SELECT s.*, g.grantee_id, g.privilege, g.grantor_id, g.grantable, g.column_key FROM securables s LEFT JOIN grants g ON g.securable = s.securable WHERE s.securable IN ("
                   + String.join(", ", Collections.nCopies(some.size(), "?"))
                   + ")",
               AclRows::read,
@@ -41,10 +41,8 @@ record AclRows(Sql sql) {
           .forEach(
               (head, rows) -> {
                 Acl initial = Acl.initial(head.on(), head.owner(), head.schema());
-                acls.add(
-                    head.explicit()
-                        ? initial.withGrants(rows.stream().flatMap(row -> row.grant().stream()))
-                        : initial);
+                Acl stored = initial.withGrants(rows.stream().flatMap(row -> row.grant().stream()));
+                acls.add(head.explicit() ? stored : initial.withColumnGrantsOf(stored));
               });
     }
     return acls;
@@ -67,7 +65,8 @@ record AclRows(Sql sql) {
                     new RoleId(row.getLong("grantee_id")),
                     Privilege.valueOf(privilege),
                     new RoleId(row.getLong("grantor_id")),
-                    row.getInt("grantable") != 0)));
+                    row.getInt("grantable") != 0,
+                    ColumnKey.decode(row.getString("column_key")))));
   }
 
   List<Securable> involving(RoleId role) {
@@ -111,25 +110,27 @@ record AclRows(Sql sql) {
         .forEach(
             grant ->
                 sql.defer(
-                    "DELETE FROM grants WHERE securable = ? AND grantee_id = ? AND privilege = ? AND grantor_id = ?",
+                    "DELETE FROM grants WHERE securable = ? AND grantee_id = ? AND privilege = ? AND grantor_id = ? AND column_key = ?",
                     key,
                     grant.grantee().value(),
                     grant.privilege().name(),
-                    grant.grantor().value()));
+                    grant.grantor().value(),
+                    ColumnKey.encode(grant.column())));
     wanted.stream()
         .filter(grant -> !old.contains(grant))
         .forEach(
             grant ->
                 sql.defer(
-                    "INSERT INTO grants VALUES (?, ?, ?, ?, ?)",
+                    "INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?)",
                     key,
                     grant.grantee().value(),
                     grant.privilege().name(),
                     grant.grantor().value(),
-                    grant.grantable() ? 1 : 0));
+                    grant.grantable() ? 1 : 0,
+                    ColumnKey.encode(grant.column())));
   }
 
   private static Set<Grant> stored(Acl acl) {
-    return acl.explicit() ? acl.grants().collect(toSet()) : Set.of();
+    return acl.grants().filter(grant -> acl.explicit() || !grant.isOnWhole()).collect(toSet());
   }
 }

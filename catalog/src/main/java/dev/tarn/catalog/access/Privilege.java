@@ -27,6 +27,9 @@ public enum Privilege {
   /** Those that a schema can grant on all of its tables and views, present and future. */
   public static final Set<Privilege> ON_ROWS = Set.of(INSERT, SELECT, UPDATE, DELETE, TRUNCATE);
 
+  /** Those that can be granted on a column. */
+  public static final Set<Privilege> ON_COLUMNS = Set.of(INSERT, SELECT, UPDATE, REFERENCES);
+
   private final char letter;
 
   Privilege(char letter) {

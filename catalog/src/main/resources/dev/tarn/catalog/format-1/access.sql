@@ -31,8 +31,9 @@ CREATE TABLE memberships (
 CREATE INDEX memberships_by_role ON memberships (role_id);
 
 -- A row outlives a DROP, since past commits hold the object. Until it is explicit, it has the
--- default grants of its kind and no rows in grants. A table or view takes the grants of schema_id,
--- which follows it on the branch schema_branch: main, or until it is there, the one that made it.
+-- default grants of its kind, and only its columns have rows in grants. A table or view takes the
+-- grants of schema_id, which follows it on the branch schema_branch: main, or until it is there,
+-- the one that made it.
 CREATE TABLE securables (
   securable TEXT PRIMARY KEY,
   owner_id BIGINT NOT NULL,
@@ -48,14 +49,15 @@ INSERT INTO securables VALUES
   ('BRANCH/1', 10, 0, NULL, NULL),
   ('SCHEMA/2200', 10, 1, NULL, NULL);
 
--- Grantee 0 is PUBLIC.
+-- Grantee 0 is PUBLIC. column_key is empty for a grant on the whole securable; see ColumnKey.
 CREATE TABLE grants (
   securable TEXT NOT NULL,
   grantee_id BIGINT NOT NULL,
   privilege TEXT NOT NULL,
   grantor_id BIGINT NOT NULL,
   grantable INTEGER NOT NULL,
-  PRIMARY KEY (securable, grantee_id, privilege, grantor_id)
+  column_key TEXT NOT NULL,
+  PRIMARY KEY (securable, grantee_id, privilege, grantor_id, column_key)
 );
 
 CREATE INDEX grants_by_grantee ON grants (grantee_id);
@@ -63,9 +65,9 @@ CREATE INDEX grants_by_grantee ON grants (grantee_id);
 CREATE INDEX grants_by_grantor ON grants (grantor_id);
 
 INSERT INTO grants VALUES
-  ('SCHEMA/2200', 10, 'USAGE', 10, 0),
-  ('SCHEMA/2200', 10, 'CREATE', 10, 0),
-  ('SCHEMA/2200', 0, 'USAGE', 10, 0);
+  ('SCHEMA/2200', 10, 'USAGE', 10, 0, ''),
+  ('SCHEMA/2200', 10, 'CREATE', 10, 0, ''),
+  ('SCHEMA/2200', 0, 'USAGE', 10, 0, '');
 
 -- The hash is the SHA-256 of the token, which is random and so needs no salt. Tokens that were
 -- exchanged for one another share the id of the first as their family.

@@ -36,8 +36,10 @@ public final class Rights {
   private final Role role;
   private final Set<RoleId> inherited;
   private final List<RoleId> grantees;
+  private final Optional<RelationColumns> columns;
 
-  private Rights(Catalog catalog, Rules rules, Role role) {
+  private Rights(Catalog catalog, Rules rules, Role role, Optional<RelationColumns> columns) {
+    this.columns = columns;
     this.catalog = catalog;
     this.rules = rules;
     this.role = role;
@@ -51,7 +53,7 @@ public final class Rights {
       throw new TarnException(
           ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" is not permitted to log in", user.name());
     }
-    Rights rights = new Rights(catalog, rules, user);
+    Rights rights = new Rights(catalog, rules, user, Optional.empty());
     rights.requireOnDatabase(Privilege.CONNECT);
     return rights;
   }
@@ -88,7 +90,17 @@ public final class Rights {
 
   /** Another role's rights, at the same moment. */
   public Rights as(Role other) {
-    return new Rights(catalog, rules, other);
+    return new Rights(catalog, rules, other, columns);
+  }
+
+  /** The same rights for a session, whose statements can name columns. */
+  public Rights seeing(RelationColumns shapes) {
+    return new Rights(catalog, rules, role, Optional.of(shapes));
+  }
+
+  /** What the user may do with the columns of a table or view. */
+  public ColumnRights onColumnsOf(Entry relation) {
+    return new ColumnRights(this, relation, columns);
   }
 
   /** The rights of an object's owner, which a view lends. */
@@ -160,6 +172,11 @@ public final class Rights {
   }
 
   public boolean mayKnow(Securable on) {
+    return mayKnowWhole(on) || rules.acl(on).givesAnywhere(grantees, any -> true);
+  }
+
+  /** As {@link #mayKnow(Securable)}, but not for the sake of some of its columns. */
+  public boolean mayKnowWhole(Securable on) {
     return hasAnything(on)
         || home(on)
             .filter(schema -> owns(schema) || gives(schema, Privilege.ON_ROWS::contains))
@@ -195,19 +212,19 @@ public final class Rights {
         || (commit.author().equals(role.name()) && commit.id().value() > role.namedAfter().value());
   }
 
-  /** For a table or view, this includes USAGE of its schema. */
+  /** On the whole object. For a table or view, this includes USAGE of its schema. */
   public boolean holds(Privilege privilege, Entry object) {
     return isExempt(object) || (reaches(object) && holds(privilege, Securable.of(object)));
   }
 
   /** On one column: a table's by its field id, or a view's by its place, counted from 1. */
   public boolean holds(Privilege privilege, Entry relation, int column) {
-    return holds(privilege, relation);
+    return onColumnsOf(relation).holds(privilege, column);
   }
 
   /** On the relation, or on any of its columns. */
   public boolean holdsOnAnyColumn(Privilege privilege, Entry relation) {
-    return holds(privilege, relation);
+    return onColumnsOf(relation).holdsOnAny(privilege);
   }
 
   /** WRITE counts only with USAGE, since a commit shows what it is made against. */
@@ -229,7 +246,7 @@ public final class Rights {
         || home(on).filter(schema -> gives(schema, privilege::equals)).isPresent();
   }
 
-  /** Whether the user owns it, or has any grant on it. */
+  /** Whether the user owns it, or has any grant on the whole of it. */
   public boolean hasAnything(Securable on) {
     return owns(on) || gives(on, any -> true);
   }
@@ -361,7 +378,7 @@ public final class Rights {
   }
 
   /** Both schemas count, or a branch or the past would still show what was moved out of reach. */
-  private boolean reaches(Entry object) {
+  boolean reaches(Entry object) {
     return object.kind() == Entry.Kind.SCHEMA
         || (mayUse(object.parent())
             && rules.acl(Securable.of(object)).schema().map(this::mayUse).orElse(true));

@@ -2,12 +2,14 @@ package dev.tarn.engine.copy;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.Notice;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
@@ -39,17 +41,31 @@ final class TableTarget implements LoadTarget {
     } else {
       existing = Optional.of(context.names().table(name));
       context.requireWritable("COPY FROM", existing.get().entry().parent());
-      context.rights().require(Privilege.INSERT, existing.get().entry());
+      requireInsert(context.rights(), existing.get(), columns);
     }
     slots = existing.map(table -> slotsOf(table, columns));
   }
 
+  /** Only someone who may insert something learns which columns the table lacks. */
+  private static void requireInsert(Rights rights, Table table, List<String> names) {
+    Entry entry = table.entry();
+    if (!rights.holdsOnAnyColumn(Privilege.INSERT, entry)
+        || !filled(table, names).stream()
+            .allMatch(column -> rights.holds(Privilege.INSERT, entry, column.id()))) {
+      rights.require(Privilege.INSERT, entry);
+    }
+  }
+
+  private static List<TableColumn> filled(Table table, List<String> names) {
+    return names.isEmpty()
+        ? table.definition().columns()
+        : names.stream().map(name -> column(table, name)).toList();
+  }
+
   private static List<Slot> slotsOf(Table table, List<String> names) {
-    List<TableColumn> columns =
-        names.isEmpty()
-            ? table.definition().columns()
-            : names.stream().map(name -> column(table, name)).toList();
-    return columns.stream().map(column -> new Slot(column.column(), column.notNull())).toList();
+    return filled(table, names).stream()
+        .map(column -> new Slot(column.column(), column.notNull()))
+        .toList();
   }
 
   private static TableColumn column(Table table, String name) {

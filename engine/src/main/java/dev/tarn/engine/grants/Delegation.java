@@ -3,6 +3,7 @@ package dev.tarn.engine.grants;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.ColumnKey;
 import dev.tarn.catalog.access.Grant;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleId;
@@ -10,6 +11,7 @@ import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -19,25 +21,30 @@ import java.util.stream.Stream;
  * grant option goes.
  */
 public record Delegation(Rules rules) {
-  /** The role in whose name a statement acts, and which of its privileges that role may grant. */
-  record Grantor(RoleId role, Set<Privilege> privileges) {}
+  /**
+   * The role in whose name a statement acts, and which of its privileges that role may grant.
+   *
+   * @param column absent where it acts on the whole object
+   */
+  record Grantor(RoleId role, Set<Privilege> privileges, Optional<ColumnKey> column) {}
 
   /**
    * An owner and a superuser act as the owner. Others act as the role of theirs that can do most.
    */
-  Grantor grantor(Rights rights, Acl acl, Set<Privilege> wanted) {
+  Grantor grantor(Rights rights, Acl acl, Set<Privilege> wanted, Optional<ColumnKey> column) {
     if (rights.isSuperuser()) {
-      return new Grantor(acl.owner(), wanted);
+      return new Grantor(acl.owner(), wanted, column);
     }
-    Grantor best = new Grantor(rights.role().id(), Set.of());
+    Grantor best = new Grantor(rights.role().id(), Set.of(), column);
     for (RoleId role : rules.inheritedBy(rights.role().id())) {
       Set<Privilege> options =
           wanted.stream()
               .filter(
-                  privilege -> role.equals(acl.owner()) || hasOption(acl, Set.of(role), privilege))
+                  privilege ->
+                      role.equals(acl.owner()) || hasOption(acl, Set.of(role), privilege, column))
               .collect(toSet());
       if (options.size() > best.privileges().size()) {
-        best = new Grantor(role, options);
+        best = new Grantor(role, options, column);
       }
     }
     return best;
@@ -53,7 +60,7 @@ public record Delegation(Rules rules) {
           revoke(
               acl, grant -> grantees.contains(grant.grantee()) && grant.grantable(), false, true);
       if (!grantor.privileges().stream()
-          .allMatch(privilege -> mayGrant(without, grantor.role(), privilege))) {
+          .allMatch(privilege -> mayGrant(without, grantor.role(), privilege, grantor.column()))) {
         throw new TarnException(
             ErrorCode.INVALID_GRANT, "grant options cannot be granted back to your own grantor");
       }
@@ -67,7 +74,12 @@ public record Delegation(Rules rules) {
                         grantor.privileges().stream()
                             .map(
                                 privilege ->
-                                    new Grant(grantee, privilege, grantor.role(), withOption)))));
+                                    new Grant(
+                                        grantee,
+                                        privilege,
+                                        grantor.role(),
+                                        withOption,
+                                        grantor.column())))));
   }
 
   /** Takes grants away, or only their grant option, with the grants that rested on them. */
@@ -86,9 +98,14 @@ public record Delegation(Rules rules) {
             .filter(chosen)
             .filter(grant -> grant.grantable() && grantors.contains(grant.grantee()))
             .toList()) {
+      Acl left = rest;
       Predicate<Grant> dependent =
-          grant -> grant.grantor().equals(lost.grantee()) && grant.privilege() == lost.privilege();
-      if (!mayGrant(rest, lost.grantee(), lost.privilege()) && rest.grants().anyMatch(dependent)) {
+          grant ->
+              grant.grantor().equals(lost.grantee())
+                  && grant.privilege() == lost.privilege()
+                  && lost.covers(grant.column())
+                  && !mayGrant(left, grant.grantor(), grant.privilege(), grant.column());
+      if (rest.grants().anyMatch(dependent)) {
         if (!cascade) {
           throw new TarnException(ErrorCode.DEPENDENT_OBJECTS, "dependent privileges exist")
               .withHint("Use CASCADE to revoke them too.");
@@ -99,12 +116,15 @@ public record Delegation(Rules rules) {
     return rest;
   }
 
-  private boolean mayGrant(Acl acl, RoleId role, Privilege privilege) {
+  private boolean mayGrant(Acl acl, RoleId role, Privilege privilege, Optional<ColumnKey> column) {
     Set<RoleId> inherited = rules.inheritedBy(role);
-    return inherited.contains(acl.owner()) || hasOption(acl, inherited, privilege);
+    return inherited.contains(acl.owner()) || hasOption(acl, inherited, privilege, column);
   }
 
-  private static boolean hasOption(Acl acl, Set<RoleId> roles, Privilege privilege) {
-    return acl.gives(roles, grant -> grant.privilege() == privilege && grant.grantable());
+  private static boolean hasOption(
+      Acl acl, Set<RoleId> roles, Privilege privilege, Optional<ColumnKey> column) {
+    return acl.givesAnywhere(
+        roles,
+        grant -> grant.privilege() == privilege && grant.grantable() && grant.covers(column));
   }
 }

@@ -3,6 +3,7 @@ package dev.tarn.engine.grants;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.ColumnKey;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
@@ -10,6 +11,7 @@ import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +45,9 @@ public final class GrantListing {
                       "privilege",
                       "grantor")
                   .map(name -> new Column(name, SqlType.Simple.TEXT)),
-              Stream.of(new Column("grantable", SqlType.Simple.BOOLEAN)))
+              Stream.of(
+                  new Column("grantable", SqlType.Simple.BOOLEAN),
+                  new Column("column_name", SqlType.Simple.TEXT)))
           .toList();
 
   /** Owning is listed as the privilege {@code OWNER}, which has no grantor. */
@@ -51,7 +56,8 @@ public final class GrantListing {
       String grantee,
       String privilege,
       Optional<String> grantor,
-      boolean grantable) {}
+      boolean grantable,
+      Optional<String> column) {}
 
   private GrantListing() {}
 
@@ -78,7 +84,7 @@ public final class GrantListing {
         role ->
             role.equals(RoleId.PUBLIC) || grantees.map(roles -> roles.contains(role)).orElse(true);
     return objects.stream()
-        .flatMap(object -> rows(context.rights(), object, wanted))
+        .flatMap(object -> rows(context, object, wanted))
         .map(GrantListing::values)
         .toList();
   }
@@ -100,7 +106,8 @@ public final class GrantListing {
         row.grantee(),
         row.privilege(),
         row.grantor().orElse(null),
-        row.grantable());
+        row.grantable(),
+        row.column().orElse(null));
   }
 
   /** The database, and the branches, tags and objects of this branch that the user may know. */
@@ -135,13 +142,52 @@ public final class GrantListing {
         .toList();
   }
 
+  /** All that the user may know. */
+  public static Stream<Row> all(Context context) {
+    return everything(context).stream().flatMap(object -> rows(context, object, grantee -> true));
+  }
+
+  private static Stream<Row> rows(Context context, Protected object, Predicate<RoleId> grantees) {
+    return rows(context.rights(), object, grantees, key -> nameOf(context, object, key));
+  }
+
+  /** A column that this branch lacks keeps its grants, for other branches and for the past. */
+  private static String nameOf(Context context, Protected relation, ColumnKey key) {
+    if (key instanceof ColumnKey.Named named) {
+      return named.name();
+    }
+    return relation.entry(context).stream()
+        .flatMap(entry -> RelationColumns.in(context).of(entry).stream())
+        .filter(column -> column.key().equals(key))
+        .map(RelationColumns.Keyed::name)
+        .findAny()
+        .orElse("(field " + ((ColumnKey.Field) key).id() + ")");
+  }
+
+  /** Only the grants on the whole object. */
   public static Stream<Row> rows(Rights rights, Protected object, Predicate<RoleId> grantees) {
+    return rows(rights, object, grantees, Object::toString).filter(row -> row.column().isEmpty());
+  }
+
+  private static Stream<Row> rows(
+      Rights rights,
+      Protected object,
+      Predicate<RoleId> grantees,
+      Function<ColumnKey, String> columnNames) {
     Rules rules = rights.rules();
     Acl acl = rules.acl(object.on());
     Stream<Row> owner =
         Stream.of(acl.owner())
             .filter(grantees)
-            .map(role -> new Row(object, nameOf(rules, role), "OWNER", Optional.empty(), true));
+            .map(
+                role ->
+                    new Row(
+                        object,
+                        nameOf(rules, role),
+                        "OWNER",
+                        Optional.empty(),
+                        true,
+                        Optional.empty()));
     Stream<Row> grants =
         rights
             .knownGrants(acl)
@@ -153,10 +199,12 @@ public final class GrantListing {
                         nameOf(rules, grant.grantee()),
                         grant.privilege().name(),
                         Optional.of(nameOf(rules, grant.grantor())),
-                        grant.grantable()))
+                        grant.grantable(),
+                        grant.column().map(columnNames)))
             .sorted(
                 Comparator.comparing(Row::grantee)
                     .thenComparing(Row::privilege)
+                    .thenComparing(row -> row.column().orElse(""))
                     .thenComparing(row -> row.grantor().orElseThrow()));
     return Stream.concat(owner, grants);
   }

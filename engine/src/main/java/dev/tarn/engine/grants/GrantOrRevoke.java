@@ -1,34 +1,38 @@
 package dev.tarn.engine.grants;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.ColumnKey;
+import dev.tarn.catalog.access.Grant;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleId;
-import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
+import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.ddl.Dependents;
 import dev.tarn.engine.roles.Membership;
 import dev.tarn.engine.roles.RoleName;
-import java.util.EnumSet;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** GRANT and REVOKE of privileges. */
 public final class GrantOrRevoke implements Command {
   private final boolean grants;
-  private final Optional<Set<Privilege>> listed;
+  private final PrivilegeList listed;
   private final Targets targets;
   private final List<RoleName> grantees;
   private final boolean grantOption;
@@ -38,7 +42,7 @@ public final class GrantOrRevoke implements Command {
   private GrantOrRevoke(boolean grants, TokenCursor cursor) {
     this.grants = grants;
     boolean onlyOption = !grants && cursor.accept("grant", "option", "for");
-    listed = privileges(cursor);
+    listed = PrivilegeList.parse(cursor);
     cursor.expect("on");
     targets = Targets.parse(cursor);
     cursor.expect(grants ? "to" : "from");
@@ -72,31 +76,6 @@ public final class GrantOrRevoke implements Command {
     return grants ? Membership.parseGrant(cursor) : Membership.parseRevoke(cursor);
   }
 
-  /** Absent for ALL. */
-  private static Optional<Set<Privilege>> privileges(TokenCursor cursor) {
-    Optional<Set<Privilege>> listed =
-        cursor.accept("all", "privileges") || cursor.accept("all")
-            ? Optional.empty()
-            : Optional.of(EnumSet.copyOf(cursor.list(() -> privilege(cursor))));
-    if (cursor.sees("(")) {
-      throw cursor
-          .unsupported("a privilege on columns")
-          .withHint("Grant SELECT on a view of those columns.");
-    }
-    return listed;
-  }
-
-  private static Privilege privilege(TokenCursor cursor) {
-    int position = cursor.peek().start();
-    String word = cursor.name();
-    return Privilege.named(word)
-        .orElseThrow(
-            () ->
-                new TarnException(
-                        ErrorCode.SYNTAX_ERROR, "unrecognized privilege type \"%s\"", word)
-                    .at(position));
-  }
-
   @Override
   public Result execute(Context context) {
     String tag = grants ? "GRANT" : "REVOKE";
@@ -109,65 +88,148 @@ public final class GrantOrRevoke implements Command {
     // A dropped table can still be read in the past, so its grants must stay revocable.
     List<Protected> found = targets.find(context, !grants);
     Set<RoleId> roles = grantees.stream().map(name -> name.grantee(context)).collect(toSet());
-    Set<Privilege> wanted = wanted();
+    Set<Privilege> onWhole = listed.onWhole(targets.kind(), grants);
+    Map<String, Set<Privilege>> onColumns = listed.onColumns(targets.kind());
+    List<Acl> changed = new ArrayList<>();
+    for (Protected target : found) {
+      Edit edit = new Edit(context, target, roles);
+      edit.onWhole(onWhole);
+      edit.onNamedColumns(onColumns);
+      changed.add(edit.result());
+    }
     Stream<Protected> past =
         grants ? Stream.empty() : targets.droppedWithGrantsTo(context, roles, found);
-    context.change(
-        context
-            .rules()
-            .with(
-                Stream.concat(found.stream(), past)
-                    .distinct()
-                    .map(target -> changed(context, target, wanted, roles))
-                    .toList()));
+    for (Protected gone : past.distinct().filter(Predicate.not(found::contains)).toList()) {
+      // What its columns were called may have expired, so none of them keeps the privilege.
+      Edit edit = new Edit(context, gone, roles);
+      edit.onWhole(onWhole);
+      onColumns.values().forEach(edit::revokeFromEveryColumn);
+      changed.add(edit.result());
+    }
+    context.change(context.rules().with(changed));
     return Result.done(tag);
   }
 
-  /** On a schema, GRANT ALL gives what it does in PostgreSQL, and REVOKE ALL leaves nothing. */
-  private Set<Privilege> wanted() {
-    Securable.Kind kind = targets.kind();
-    Set<Privilege> wanted = listed.orElse(grants ? kind.all() : kind.grantable());
-    for (Privilege privilege : wanted) {
-      if (!kind.grantable().contains(privilege)) {
+  /** The statement's work on one object. */
+  private final class Edit {
+    private final Context context;
+    private final Protected target;
+    private final Set<RoleId> roles;
+    private final Delegation delegation;
+    private final Acl before;
+    private Acl acl;
+    private boolean wholeChanged;
+
+    Edit(Context context, Protected target, Set<RoleId> roles) {
+      this.context = context;
+      this.target = target;
+      this.roles = roles;
+      this.delegation = new Delegation(context.rules());
+      this.before = context.rules().acl(target.on());
+      this.acl = before;
+    }
+
+    /** Grants on columns alone leave those on the whole the defaults. */
+    Acl result() {
+      return wholeChanged ? acl : before.withColumnGrantsOf(acl);
+    }
+
+    void onWhole(Set<Privilege> wanted) {
+      if (wanted.isEmpty()) {
+        return;
+      }
+      Delegation.Grantor grantor = grantor(wanted, Optional.empty());
+      if (grantor.privileges().isEmpty() && !context.rights().hasAnything(target.on())) {
+        throw target.denied();
+      }
+      warnOfShortfall(grantor, wanted, "\"" + target.name() + "\"");
+      if (!grants) {
+        revokeFromEveryColumn(wanted);
+      }
+      apply(grantor);
+      wholeChanged = !grantor.privileges().isEmpty();
+    }
+
+    /** This reaches dropped columns too, whose past their grantees can still read. */
+    void revokeFromEveryColumn(Set<Privilege> wanted) {
+      Set<Privilege> possible =
+          wanted.stream().filter(Privilege.ON_COLUMNS::contains).collect(toSet());
+      before
+          .grants()
+          .filter(grant -> !grant.isOnWhole() && roles.contains(grant.grantee()))
+          .map(Grant::column)
+          .distinct()
+          .forEach(column -> apply(grantor(possible, column)));
+    }
+
+    void onNamedColumns(Map<String, Set<Privilege>> wanted) {
+      if (wanted.isEmpty()) {
+        return;
+      } else if (!context.rights().mayKnow(target.on())) {
+        throw target.denied();
+      }
+      Entry relation = target.entry(context).orElseThrow();
+      List<RelationColumns.Keyed> columns = RelationColumns.in(context).of(relation);
+      wanted.forEach((name, privileges) -> onColumn(relation, named(columns, name), privileges));
+    }
+
+    private RelationColumns.Keyed named(List<RelationColumns.Keyed> columns, String name) {
+      return columns.stream()
+          .filter(column -> column.name().equals(name))
+          .findAny()
+          .orElseThrow(
+              () ->
+                  new TarnException(
+                      ErrorCode.UNDEFINED_COLUMN,
+                      "column \"%s\" of relation \"%s\" does not exist",
+                      name,
+                      target.name()));
+    }
+
+    private void onColumn(Entry relation, RelationColumns.Keyed column, Set<Privilege> wanted) {
+      Delegation.Grantor grantor = grantor(wanted, Optional.of(column.key()));
+      String mention = "column \"%s\" of relation \"%s\"".formatted(column.name(), target.name());
+      if (grantor.privileges().isEmpty()
+          && !context.rights().onColumnsOf(relation).hasAnything(column.key())) {
         throw new TarnException(
-                ErrorCode.INVALID_GRANT, "invalid privilege type %s for %s", privilege, kind.noun())
-            .withHint(
-                "A %s has %s.",
-                kind.noun(), kind.grantable().stream().map(Privilege::name).collect(joining(", ")));
+            ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied for %s", mention);
+      }
+      warnOfShortfall(grantor, wanted, mention);
+      apply(grantor);
+    }
+
+    private Delegation.Grantor grantor(Set<Privilege> wanted, Optional<ColumnKey> column) {
+      return delegation.grantor(context.rights(), before, wanted, column);
+    }
+
+    private void apply(Delegation.Grantor grantor) {
+      acl =
+          grants
+              ? delegation.grant(acl, grantor, roles, grantOption)
+              : delegation.revoke(
+                  acl,
+                  grant ->
+                      roles.contains(grant.grantee())
+                          && grant.grantor().equals(grantor.role())
+                          && grant.column().equals(grantor.column())
+                          && grantor.privileges().contains(grant.privilege()),
+                  grantOption,
+                  cascade);
+    }
+
+    private void warnOfShortfall(Delegation.Grantor grantor, Set<Privilege> wanted, String what) {
+      boolean none = grantor.privileges().isEmpty();
+      if (none || (!listed.all() && !grantor.privileges().equals(wanted))) {
+        context.notice(
+            new Notice(
+                Notice.Severity.WARNING,
+                grants ? "01007" : "01006",
+                "%s privileges %s for %s"
+                    .formatted(
+                        none ? "no" : "not all",
+                        grants ? "were granted" : "could be revoked",
+                        what)));
       }
     }
-    return wanted;
-  }
-
-  private Acl changed(Context context, Protected target, Set<Privilege> wanted, Set<RoleId> roles) {
-    Delegation delegation = new Delegation(context.rules());
-    Acl acl = context.rules().acl(target.on());
-    Delegation.Grantor grantor = delegation.grantor(context.rights(), acl, wanted);
-    if (grantor.privileges().isEmpty() && !context.rights().hasAnything(target.on())) {
-      throw target.denied();
-    } else if (grantor.privileges().isEmpty()
-        || (listed.isPresent() && !grantor.privileges().equals(wanted))) {
-      context.notice(
-          new Notice(
-              Notice.Severity.WARNING,
-              grants ? "01007" : "01006",
-              "%s privileges %s for \"%s\""
-                  .formatted(
-                      grantor.privileges().isEmpty() ? "no" : "not all",
-                      grants ? "were granted" : "could be revoked",
-                      target.name())));
-    }
-    Acl changed =
-        grants
-            ? delegation.grant(acl, grantor, roles, grantOption)
-            : delegation.revoke(
-                acl,
-                grant ->
-                    roles.contains(grant.grantee())
-                        && grant.grantor().equals(grantor.role())
-                        && grantor.privileges().contains(grant.privilege()),
-                grantOption,
-                cascade);
-    return grantor.privileges().isEmpty() ? acl : changed;
   }
 }

@@ -7,6 +7,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
 import dev.tarn.table.TemporaryObjects;
 import java.util.Optional;
@@ -37,6 +38,11 @@ public record Protected(Securable on, Optional<String> schema, String name) {
         Securable.of(entry),
         entry.kind() == Entry.Kind.SCHEMA ? Optional.empty() : Optional.of(names.schemaOf(entry)),
         entry.name());
+  }
+
+  /** The table, view or schema on the session's branch, where it may be a tombstone. */
+  Optional<Entry> entry(Context context) {
+    return on.object().flatMap(context.transaction().namespace()::entry);
   }
 
   TarnException denied() {

@@ -21,19 +21,34 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class GrantsPropertyTest {
   private static final List<String> USERS = List.of("ana", "bob", "cat", "dan");
-  private static final int STEPS = 150;
+  private static final int STEPS = 250;
   private static final int STEPS_BETWEEN_SURVEYS = 10;
 
   private static final String SETUP =
       "CREATE USER ana; CREATE USER bob; CREATE USER cat; CREATE USER dan NOINHERIT; CREATE SCHEMA s AUTHORIZATION ana;"
-          + " GRANT USAGE, CREATE ON SCHEMA s TO PUBLIC; CREATE TABLE s.t (n int); CREATE TABLE s.u (n int); ALTER TABLE s.u OWNER TO bob";
+          + " GRANT USAGE, CREATE ON SCHEMA s TO PUBLIC; CREATE TABLE s.t (n int, m int); CREATE TABLE s.u (n int, m int); ALTER TABLE s.u OWNER TO bob;"
+          + " CREATE TABLE s.c (n int, m int); ALTER TABLE s.c OWNER TO cat";
 
   private static final List<String> SURVEYS =
       List.of(
           "SELECT table_name, grantee, privilege_type, grantor, is_grantable FROM information_schema.table_privileges WHERE table_schema = 's' ORDER BY 1, 2, 3, 4",
+          "SELECT DISTINCT table_name, column_name, grantee, privilege_type, grantor, is_grantable FROM information_schema.column_privileges WHERE table_schema = 's' ORDER BY 1, 2, 3, 4, 5, 6",
+          """
+      SELECT r, t, p, has_any_column_privilege(r, t, p), has_column_privilege(r, t, 'n', p), has_column_privilege(r, t, 'm', p)
+      FROM unnest(ARRAY['ana', 'bob', 'cat', 'dan']) a (r), unnest(ARRAY['s.t', 's.c']) b (t), unnest(ARRAY['select', 'update', 'insert', 'select with grant option']) c (p) ORDER BY 1, 2, 3""",
           """
       SELECT r, p, has_table_privilege(r, 's.t', p), has_table_privilege(r, 's.u', p), has_schema_privilege(r, 's', 'create'), pg_has_role(r, 'ana', 'member'), pg_has_role(r, 'bob', 'usage')
       FROM unnest(ARRAY['ana', 'bob', 'cat', 'dan']) a (r), unnest(ARRAY['select', 'update', 'select with grant option']) b (p) ORDER BY 1, 2""");
+
+  private static final List<String> ON_COLUMNS =
+      List.of(
+          "SELECT (n)",
+          "SELECT (m)",
+          "SELECT (n, m)",
+          "UPDATE (n)",
+          "INSERT (m)",
+          "SELECT (n), UPDATE (m), INSERT (n)",
+          "ALL (m)");
 
   @Started private static Postgres postgres;
 
@@ -55,7 +70,10 @@ class GrantsPropertyTest {
         PostgresSubject oracle = new PostgresSubject(postgres)) {
       for (int step = 0; step <= STEPS; step++) {
         String user = step == 0 || random.nextInt(3) == 0 ? "" : pick(random, USERS);
-        String sql = step == 0 ? SETUP : statement(random);
+        String sql =
+            step == 0
+                ? SETUP
+                : random.nextBoolean() ? statement(random) : columnStatement(random, user);
         played.append(user).append("> ").append(sql).append('\n');
         assertThat(tarn.run(user, sql).sqlState())
             .as("%s", played)
@@ -112,6 +130,25 @@ class GrantsPropertyTest {
               + table
               + "; RESET ROLE";
       default -> "UPDATE " + table + " SET n = 0" + maybe(random, " WHERE n = 1");
+    };
+  }
+
+  // PostgreSQL forgets that a grant on a column rests on a grant option for its table. So s.c has
+  // no such option, and only a superuser grants the other tables' columns.
+  private static String columnStatement(RandomGenerator random, String user) {
+    String table = user.isEmpty() ? pick(random, List.of("s.t", "s.c", "s.c")) : "s.c";
+    String grantee = random.nextInt(8) == 0 ? "PUBLIC" : pick(random, USERS);
+    String granted = pick(random, ON_COLUMNS) + " ON " + table;
+    String option = table.equals("s.c") ? maybe(random, " WITH GRANT OPTION") : "";
+    String whole = pick(random, List.of("SELECT", "UPDATE", "INSERT", "ALL")) + " ON s.c";
+    String revoke = "REVOKE" + maybe(random, " GRANT OPTION FOR") + " ";
+    String from = " FROM " + grantee + maybe(random, " CASCADE");
+    return switch (random.nextInt(12)) {
+      case 0, 1, 2, 3, 4, 5 -> "GRANT " + granted + " TO " + grantee + option;
+      case 6, 7 -> revoke + granted + from;
+      case 8, 9 -> revoke + whole + from;
+      case 10 -> "GRANT " + whole + " TO " + grantee;
+      default -> "ALTER TABLE s.c OWNER TO " + pick(random, USERS);
     };
   }
 

@@ -88,7 +88,8 @@ public final class ColumnRelations {
         .constant(BOOLEAN, true, "attislocal")
         .constant(INTEGER, 0, "attinhcount")
         .column("attcollation", OID, attribute -> layout(attribute).collation())
-        .nulls(TEXTS, "attacl", "attoptions", "attfdwoptions", "attmissingval")
+        .lazy("attacl", TEXTS, AclText::of)
+        .nulls(TEXTS, "attoptions", "attfdwoptions", "attmissingval")
         .lazyRows();
   }
 

@@ -4,6 +4,7 @@ import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.engine.system.declare.CatalogFunction.unary;
 import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.common.ErrorCode;
@@ -12,6 +13,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.PgType;
 import dev.tarn.engine.system.declare.Call;
 import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Identifiers;
 import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.engine.system.inventory.PrimaryKey;
@@ -149,14 +151,18 @@ public final class DefinitionFunctions {
     return Optional.empty();
   }
 
-  static void requireColumn(Relation table, String name) {
-    if (table.columns().stream().noneMatch(column -> column.name().equals(name))) {
-      throw new TarnException(
-          ErrorCode.UNDEFINED_COLUMN,
-          "column \"%s\" of relation \"%s\" does not exist",
-          name,
-          table.name());
-    }
+  @CanIgnoreReturnValue
+  static Attribute requireColumn(Relation table, String name) {
+    return table.attributes().stream()
+        .filter(column -> column.name().equals(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.UNDEFINED_COLUMN,
+                    "column \"%s\" of relation \"%s\" does not exist",
+                    name,
+                    table.name()));
   }
 
   private static Optional<String> objectComment(Call call) {

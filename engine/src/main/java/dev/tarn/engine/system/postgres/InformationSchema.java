@@ -14,6 +14,7 @@ import dev.tarn.engine.system.inventory.Relation.Kind;
 import dev.tarn.engine.system.inventory.SchemaName;
 import dev.tarn.engine.system.inventory.StoredTable;
 import java.util.List;
+import java.util.function.Function;
 
 /** The SQL standard's views of schemas, tables, views and columns. */
 public final class InformationSchema {
@@ -28,10 +29,15 @@ public final class InformationSchema {
 
   /** Adds the three columns that name the owner of a row. */
   static <O extends Relation, R> Declaration<O, R> withTableName(Declaration<O, R> declaration) {
+    return withTableName(declaration, relation -> relation);
+  }
+
+  static <O, R> Declaration<O, R> withTableName(
+      Declaration<O, R> declaration, Function<O, Relation> relation) {
     return declaration
         .constant(NAME, DATABASE, "table_catalog")
-        .key("table_schema", NAME, Relation::schemaName)
-        .key("table_name", NAME, Relation::name);
+        .key("table_schema", NAME, owner -> relation.apply(owner).schemaName())
+        .key("table_name", NAME, owner -> relation.apply(owner).name());
   }
 
   private static Declaration<?, ?> schemata() {
@@ -94,8 +100,10 @@ public final class InformationSchema {
                 INFORMATION_SCHEMA,
                 "columns",
                 13295,
-                lake -> lake.relations().readable(),
-                Relation::attributes))
+                lake ->
+                    lake.relations().readable().map(relation -> new ColumnGrants(lake, relation)),
+                ColumnGrants::usableColumns),
+            ColumnGrants::relation)
         .column("column_name", NAME, Attribute::name)
         .column("ordinal_position", INTEGER, Attribute::number)
         .column("column_default", TEXT, Attribute::defaultExpression)

@@ -2,6 +2,7 @@ package dev.tarn.engine.system.postgres;
 
 import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Acl;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleId;
@@ -11,6 +12,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.system.declare.Call;
 import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Relation;
 import dev.tarn.engine.system.inventory.Relations;
 import dev.tarn.engine.system.inventory.SchemaName;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -30,8 +33,6 @@ import java.util.regex.Pattern;
 public final class PrivilegeFunctions {
   private static final Pattern ASKED =
       Pattern.compile("(?i)\\s*(\\w+)(\\s+with\\s+(grant|admin)\\s+option)?\\s*");
-  private static final Set<Privilege> ON_COLUMNS =
-      Set.of(Privilege.SELECT, Privilege.INSERT, Privilege.UPDATE, Privilege.REFERENCES);
 
   /** psql asks after this one of PostgreSQL's predefined roles, whose rights a superuser has. */
   private static final String STATISTICS_ROLE = "pg_read_all_stats";
@@ -39,19 +40,23 @@ public final class PrivilegeFunctions {
   /** One item of a list such as {@code 'select, insert with grant option'}. */
   private record Asked(String word, boolean withOption) {}
 
-  /** An object as a question finds it. What is built in gives everyone the same. */
-  private record Subject(Optional<Securable> on, Set<Privilege> builtIn) {
+  /** An object as a question finds it. */
+  @FunctionalInterface
+  private interface Subject {
+    boolean allows(Rights rights, Privilege privilege, boolean withOption);
+
     static Subject of(Securable on) {
-      return new Subject(Optional.of(on), Set.of());
+      return (rights, privilege, withOption) ->
+          withOption ? rights.mayGrant(privilege, on) : rights.holds(privilege, on);
     }
 
-    boolean allows(Rights rights, Privilege privilege, boolean withOption) {
-      return on.map(
-              securable ->
-                  withOption
-                      ? rights.mayGrant(privilege, securable)
-                      : rights.holds(privilege, securable))
-          .orElse(rights.isSuperuser() || (!withOption && builtIn.contains(privilege)));
+    /** What has no rules, being built in or temporary, gives everyone the same. */
+    static Subject of(Optional<Acl> rules, Set<Privilege> builtIn) {
+      return rules
+          .map(acl -> of(acl.on()))
+          .orElse(
+              (rights, privilege, withOption) ->
+                  rights.isSuperuser() || (!withOption && builtIn.contains(privilege)));
     }
   }
 
@@ -61,8 +66,9 @@ public final class PrivilegeFunctions {
     return List.of(
         privilege(
             "has_table_privilege", 2, Securable.Kind.TABLE.all(), PrivilegeFunctions::relation),
-        privilege("has_any_column_privilege", 2, ON_COLUMNS, PrivilegeFunctions::relation),
-        privilege("has_column_privilege", 3, ON_COLUMNS, PrivilegeFunctions::column),
+        privilege(
+            "has_any_column_privilege", 2, Privilege.ON_COLUMNS, PrivilegeFunctions::anyColumn),
+        privilege("has_column_privilege", 3, Privilege.ON_COLUMNS, PrivilegeFunctions::column),
         privilege(
             "has_schema_privilege",
             2,
@@ -173,27 +179,45 @@ public final class PrivilegeFunctions {
   }
 
   private static Optional<Subject> relation(Call call, int index) {
-    return anyRelation(call, index)
-        .map(
-            relation ->
-                new Subject(
-                    call.relations().acl(relation).map(Acl::on),
-                    relation.schema().isTemporary()
-                        ? Securable.Kind.TABLE.all()
-                        : Set.of(Privilege.SELECT)));
+    return anyRelation(call, index).map(relation -> whole(call, relation));
   }
 
+  private static Subject whole(Call call, Relation relation) {
+    return Subject.of(
+        call.relations().acl(relation),
+        relation.schema().isTemporary() ? Securable.Kind.TABLE.all() : Set.of(Privilege.SELECT));
+  }
+
+  private static Optional<Subject> anyColumn(Call call, int index) {
+    return anyRelation(call, index).map(relation -> anyOf(call, relation, relation::attributes));
+  }
+
+  /** Of a relation that the asker may not know, no answer depends on what columns it has. */
   private static Optional<Subject> column(Call call, int index) {
     Optional<Relation> known =
         anyRelation(call, index).flatMap(relation -> call.relations().withOid(relation.oid()));
-    if (known.isPresent()
-        && call.isOid(index + 1)
-        && known.get().attribute(call.oid(index + 1)).isEmpty()) {
-      return Optional.empty();
-    } else if (known.isPresent() && !call.isOid(index + 1)) {
-      DefinitionFunctions.requireColumn(known.get(), call.text(index + 1));
+    if (known.isEmpty()) {
+      return relation(call, index);
     }
-    return relation(call, index);
+    Relation relation = known.get();
+    Optional<Attribute> column =
+        call.isOid(index + 1)
+            ? relation.attribute(call.oid(index + 1))
+            : Optional.of(DefinitionFunctions.requireColumn(relation, call.text(index + 1)));
+    return column.map(found -> anyOf(call, relation, () -> List.of(found)));
+  }
+
+  private static Subject anyOf(Call call, Relation relation, Supplier<List<Attribute>> columns) {
+    Subject whole = whole(call, relation);
+    Optional<Entry> stored = call.relations().acl(relation).flatMap(acl -> relation.stored());
+    return (rights, privilege, withOption) ->
+        whole.allows(rights, privilege, withOption)
+            || stored.map(rights::onColumnsOf).stream()
+                .anyMatch(
+                    given ->
+                        columns.get().stream()
+                            .map(ColumnGrants::keyOf)
+                            .anyMatch(key -> given.hasBeenGiven(privilege, withOption, key)));
   }
 
   private static Optional<Subject> schema(Call call, int index) {
@@ -203,8 +227,8 @@ public final class PrivilegeFunctions {
             : Optional.of(call.relations().requireSchema(call.text(index)));
     return schema.map(
         found ->
-            new Subject(
-                call.relations().acl(found).map(Acl::on),
+            Subject.of(
+                call.relations().acl(found),
                 found.isTemporary() ? Securable.Kind.SCHEMA.all() : Set.of(Privilege.USAGE)));
   }
 

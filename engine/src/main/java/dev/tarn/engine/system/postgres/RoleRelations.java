@@ -4,21 +4,16 @@ import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 import static dev.tarn.common.SqlType.Simple.INTEGER;
 import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
-import static dev.tarn.engine.Lake.DATABASE;
 import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 import static dev.tarn.engine.system.declare.CatalogTypes.OID;
 import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
 import static dev.tarn.engine.system.inventory.SchemaName.INFORMATION_SCHEMA;
 import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
-import dev.tarn.catalog.access.Acl;
-import dev.tarn.catalog.access.Grant;
-import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
-import dev.tarn.engine.system.inventory.Relation;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -42,8 +37,10 @@ public final class RoleRelations {
             "administrable_role_authorizations",
             13242,
             member -> member.membership().adminOption()),
-        tableGrants("table_privileges", 13416, grant -> true),
-        tableGrants("role_table_grants", 13421, grant -> !grant.grantee().equals(RoleId.PUBLIC)));
+        GrantViews.ofTables("table_privileges", 13416, true),
+        GrantViews.ofTables("role_table_grants", 13421, false),
+        GrantViews.ofColumns("column_privileges", 13285, true),
+        GrantViews.ofColumns("role_column_grants", 13349, false));
   }
 
   private static Stream<Role> everyRole(Inventory lake) {
@@ -124,59 +121,5 @@ public final class RoleRelations {
             TEXT,
             member ->
                 member.membership().adminOption() ? InformationSchema.YES : InformationSchema.NO);
-  }
-
-  private record Granted(Inventory lake, Relation relation) {
-    Acl acl() {
-      return lake.relations().acl(relation).orElseThrow();
-    }
-  }
-
-  private record TableGrant(Grant grant, boolean grantable) {}
-
-  private static Declaration<?, ?> tableGrants(String name, long oid, Predicate<Grant> wanted) {
-    return Declaration.nested(
-            INFORMATION_SCHEMA,
-            name,
-            oid,
-            lake ->
-                lake.relations()
-                    .stored()
-                    .filter(relation -> !relation.schema().isTemporary())
-                    .map(relation -> new Granted(lake, relation)),
-            table ->
-                table
-                    .lake()
-                    .rights()
-                    .knownGrants(table.acl())
-                    .filter(wanted)
-                    .map(
-                        grant ->
-                            new TableGrant(
-                                grant,
-                                grant.grantable()
-                                    || table
-                                        .lake()
-                                        .rules()
-                                        .inheritedBy(grant.grantee())
-                                        .contains(table.acl().owner())))
-                    .toList())
-        .lookedUp("grantor", NAME, (lake, row) -> lake.nameOf(row.grant().grantor()))
-        .lookedUp("grantee", NAME, (lake, row) -> lake.nameOf(row.grant().grantee()))
-        .constant(NAME, DATABASE, "table_catalog")
-        .key("table_schema", NAME, table -> table.relation().schemaName())
-        .key("table_name", NAME, table -> table.relation().name())
-        .column("privilege_type", TEXT, row -> row.grant().privilege().name())
-        .column(
-            "is_grantable",
-            TEXT,
-            row -> row.grantable() ? InformationSchema.YES : InformationSchema.NO)
-        .column(
-            "with_hierarchy",
-            TEXT,
-            row ->
-                row.grant().privilege() == Privilege.SELECT
-                    ? InformationSchema.YES
-                    : InformationSchema.NO);
   }
 }
