@@ -1,5 +1,6 @@
 package dev.tarn.engine.roles;
 
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.command.Command;
 
@@ -9,6 +10,10 @@ final class RoleSettings {
 
   /** The cursor stands after the role's name. */
   static Command parse(RoleName name, TokenCursor cursor) {
-    throw cursor.unsupported("a setting for a role");
+    TarnException refusal = cursor.unsupported("a setting for a role");
+    cursor.rest();
+    return context -> {
+      throw refusal;
+    };
   }
 }

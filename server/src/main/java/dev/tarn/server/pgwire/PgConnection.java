@@ -19,19 +19,24 @@ final class PgConnection {
   private final Inbound in;
   private final Outbound out;
   private final Lake lake;
-  private final Scram scram;
+  private final Authentication authentication;
   private final Roster roster;
   private final Optional<Certificates> tls;
   private final Interrupts interrupts = new Interrupts();
   private final long connectedAt = System.nanoTime();
   private volatile boolean loggedIn;
 
-  PgConnection(Wire wire, Lake lake, Scram scram, Roster roster, Optional<Certificates> tls) {
+  PgConnection(
+      Wire wire,
+      Lake lake,
+      Authentication authentication,
+      Roster roster,
+      Optional<Certificates> tls) {
     this.wire = wire;
     this.in = new Inbound(wire);
     this.out = new Outbound(wire);
     this.lake = lake;
-    this.scram = scram;
+    this.authentication = authentication;
     this.roster = roster;
     this.tls = tls;
   }
@@ -55,11 +60,11 @@ final class PgConnection {
   }
 
   private void serve(Startup.Login login) {
-    scram.authenticate(login.user(), wire, in, out);
+    String user = authentication.run(login.user(), wire, in, out);
     loggedIn = true;
     Roster.CancelKey key = roster.admit(this);
     Client client = new WireClient(in, out, interrupts);
-    try (Session session = lake.connect(login.user(), login.database(), login.settings(), client)) {
+    try (Session session = lake.connect(user, login.database(), login.settings(), client)) {
       out.cancelKey(key);
       new Conversation(session, wire, in, out, interrupts).run();
     }

@@ -31,7 +31,7 @@ public final class PgListener implements AutoCloseable {
   private final ServerSocket socket;
   private final Lake lake;
   private final Roster roster;
-  private final Scram scram;
+  private final Authentication authentication;
   private final Duration loginTimeout;
   private final Optional<Certificates> tls;
   private final Thread acceptor = new Thread(this::acceptUntilClosed, "tarn-pg-accept");
@@ -42,7 +42,7 @@ public final class PgListener implements AutoCloseable {
     this.socket = socket;
     this.lake = lake;
     this.roster = new Roster(options.maxConnections());
-    this.scram = new Scram(lake.logins());
+    this.authentication = new Authentication(lake.logins());
     this.loginTimeout = options.loginTimeout();
     this.tls = tls;
   }
@@ -84,7 +84,7 @@ public final class PgListener implements AutoCloseable {
   }
 
   private void serve(Socket client) {
-    PgConnection connection = new PgConnection(new Wire(client), lake, scram, roster, tls);
+    PgConnection connection = new PgConnection(new Wire(client), lake, authentication, roster, tls);
     try {
       roster.enter(connection);
       Thread thread = new Thread(null, connection::run, "tarn-pg-" + client.getPort(), STACK_BYTES);
