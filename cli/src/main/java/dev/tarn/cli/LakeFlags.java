@@ -29,6 +29,13 @@ final class LakeFlags {
           "Keeps the tables at an s3://, gs:// or abfss:// URL, or in another folder. Default: in the lake's folder")
   @Nullable String warehouse;
 
+  @Option(
+      names = "--master-key-file",
+      paramLabel = "FILE",
+      description =
+          "The key that protects stored credentials and keyed masks. Default: master.key in the lake's folder")
+  @Nullable Path masterKeyFile;
+
   @Mixin StorageFlags storage = new StorageFlags();
   @Mixin EngineFlags engine = new EngineFlags();
 
@@ -55,7 +62,8 @@ final class LakeFlags {
     return engine
         .options(directory)
         .withStores(
-            Optional.ofNullable(metadata), Optional.ofNullable(warehouse), storage.options());
+            Optional.ofNullable(metadata), Optional.ofNullable(warehouse), storage.options())
+        .withMasterKeyFile(Optional.ofNullable(masterKeyFile));
   }
 
   private static String place(LakeOptions options) {

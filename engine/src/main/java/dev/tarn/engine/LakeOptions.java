@@ -9,6 +9,7 @@ import java.util.OptionalInt;
  * Where a lake is, and what its engine may use.
  *
  * @param memoryLimit the engine's, such as {@code 2GB}; the Java heap comes on top
+ * @param masterKeyFile absent for one in the lake's folder
  * @param tailRows {@code tail_rows} for the tables that do not set it; 0 turns their tails off
  */
 public record LakeOptions(
@@ -18,6 +19,7 @@ public record LakeOptions(
     Optional<String> metadata,
     Optional<String> warehouse,
     StorageOptions storage,
+    Optional<Path> masterKeyFile,
     OptionalInt tailRows,
     Wiring wiring) {
   public static LakeOptions in(Path directory) {
@@ -28,6 +30,7 @@ public record LakeOptions(
         Optional.empty(),
         Optional.empty(),
         StorageOptions.DEFAULT,
+        Optional.empty(),
         OptionalInt.empty(),
         Wiring.DIRECT);
   }
@@ -35,7 +38,15 @@ public record LakeOptions(
   /** The same lake with an engine that may use so much of the machine. */
   public LakeOptions withEngine(Optional<String> memory, OptionalInt threadCount) {
     return new LakeOptions(
-        directory, memory, threadCount, metadata, warehouse, storage, tailRows, wiring);
+        directory,
+        memory,
+        threadCount,
+        metadata,
+        warehouse,
+        storage,
+        masterKeyFile,
+        tailRows,
+        wiring);
   }
 
   /** The same lake with its metadata at a {@code postgresql://} URL. */
@@ -52,7 +63,12 @@ public record LakeOptions(
   public LakeOptions withStores(
       Optional<String> url, Optional<String> location, StorageOptions reached) {
     return new LakeOptions(
-        directory, memoryLimit, threads, url, location, reached, tailRows, wiring);
+        directory, memoryLimit, threads, url, location, reached, masterKeyFile, tailRows, wiring);
+  }
+
+  public LakeOptions withMasterKeyFile(Optional<Path> file) {
+    return new LakeOptions(
+        directory, memoryLimit, threads, metadata, warehouse, storage, file, tailRows, wiring);
   }
 
   public LakeOptions withTailRows(int rows) {
@@ -63,13 +79,22 @@ public record LakeOptions(
         metadata,
         warehouse,
         storage,
+        masterKeyFile,
         OptionalInt.of(rows),
         wiring);
   }
 
   public LakeOptions withWiring(Wiring other) {
     return new LakeOptions(
-        directory, memoryLimit, threads, metadata, warehouse, storage, tailRows, other);
+        directory,
+        memoryLimit,
+        threads,
+        metadata,
+        warehouse,
+        storage,
+        masterKeyFile,
+        tailRows,
+        other);
   }
 
   /** Leaves out the metadata's URL, which may hold a password. */

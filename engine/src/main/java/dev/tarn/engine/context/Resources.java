@@ -2,6 +2,7 @@ package dev.tarn.engine.context;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
+import dev.tarn.catalog.access.DataKeyStore;
 import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -11,6 +12,7 @@ import dev.tarn.duck.DuckOptions;
 import dev.tarn.duck.plan.Demands;
 import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.keys.Keys;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Storage;
@@ -34,6 +36,7 @@ import java.util.stream.Stream;
 /** What the sessions of one open lake share. */
 public final class Resources implements AutoCloseable {
   private static final String METADATA = "metadata.db";
+  private static final String MASTER_KEY = "master.key";
   private static final String WAREHOUSE = "warehouse";
 
   private final Deque<Runnable> closers;
@@ -42,6 +45,7 @@ public final class Resources implements AutoCloseable {
   private final Path cache;
   private final boolean isNew;
   private final Catalog catalog;
+  private final Keys keys;
   private final Duck duck;
   private final Dialect dialect;
   private final Warehouse warehouse;
@@ -83,7 +87,13 @@ public final class Resources implements AutoCloseable {
     // round.
     boolean inUse = root.isInUse();
     isNew = !inUse;
-    catalog = openCatalog(options, root, inUse);
+    Database database = openDatabase(options, root, inUse);
+    catalog = Catalog.open(database, options.wiring().clock(), options.wiring().timing());
+    closers.push(catalog.readers()::close);
+    keys =
+        Keys.open(
+            new DataKeyStore(database),
+            options.masterKeyFile().orElse(directory.resolve(MASTER_KEY)));
     Storage storage = new Storage(catalog, root, scratch, cache);
     closers.push(storage::close);
     catalog.readers().renew();
@@ -157,7 +167,7 @@ public final class Resources implements AutoCloseable {
   }
 
   /** Taking lost metadata for an empty lake would hide the loss, and later orphan every file. */
-  private Catalog openCatalog(LakeOptions options, WarehouseRoot root, boolean inUse) {
+  private Database openDatabase(LakeOptions options, WarehouseRoot root, boolean inUse) {
     Path file = directory.resolve(METADATA);
     if (options.metadata().isEmpty()) {
       if (inUse && !Files.exists(file)) {
@@ -181,9 +191,7 @@ public final class Resources implements AutoCloseable {
       throw lostMetadata(
           root, options.metadata().isEmpty() ? file.toString() : database.description(), "empty");
     }
-    Catalog opened = Catalog.open(database, options.wiring().clock(), options.wiring().timing());
-    closers.push(opened.readers()::close);
-    return opened;
+    return database;
   }
 
   private static TarnException lostMetadata(WarehouseRoot root, String database, String state) {
@@ -248,6 +256,10 @@ public final class Resources implements AutoCloseable {
 
   public Catalog catalog() {
     return catalog;
+  }
+
+  public Keys keys() {
+    return keys;
   }
 
   public Warehouse warehouse() {

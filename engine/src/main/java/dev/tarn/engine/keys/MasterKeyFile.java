@@ -1,0 +1,73 @@
+package dev.tarn.engine.keys;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The file that holds the master key, as one line of Base64. */
+record MasterKeyFile(Path path) {
+  private static final int LONGEST = 1024;
+
+  /** Absent if there is no such file. */
+  Optional<Key> read() {
+    try (InputStream content = Files.newInputStream(path)) {
+      return Optional.of(parse(new String(content.readNBytes(LONGEST), ISO_8859_1).strip()));
+    } catch (NoSuchFileException missing) {
+      return Optional.empty();
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not read the master key " + path);
+    }
+  }
+
+  private Key parse(String text) {
+    if (!text.matches("[A-Za-z0-9+/]{43}=")) {
+      throw new TarnException(ErrorCode.BAD_CONFIGURATION, "%s holds no master key", path)
+          .withHint("A key is 32 random bytes in Base64, as from: openssl rand -base64 32");
+    }
+    return new Key(Base64.getDecoder().decode(text));
+  }
+
+  /** A new file is whole and durable before anything depends on it, and replaces no other. */
+  Key readOrMake() {
+    return read().orElseGet(this::make);
+  }
+
+  private Key make() {
+    Key key = Key.random();
+    Path draft = path.resolveSibling(path.getFileName() + "." + UUID.randomUUID());
+    try {
+      try {
+        Files.createFile(
+            draft,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        Files.writeString(draft, Base64.getEncoder().encodeToString(key.bytes()) + "\n");
+        sync(draft);
+        Files.move(draft, path);
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+      sync(requireNonNull(path.getParent()));
+      return key;
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not make the master key " + path);
+    }
+  }
+
+  private static void sync(Path fileOrFolder) throws IOException {
+    try (FileChannel channel = FileChannel.open(fileOrFolder)) {
+      channel.force(true);
+    }
+  }
+}
