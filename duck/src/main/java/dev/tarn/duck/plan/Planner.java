@@ -18,6 +18,7 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,8 +28,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Finds the filters that reach each scan of a query, by planning it over empty tables. It needs an
- * instance of its own: a plan serializes only with most optimizers off, and that setting is global.
+ * Finds the filters that reach each scan of a query, and the origins of its columns, by planning it
+ * over empty tables. It needs an instance of its own: a plan serializes only with most optimizers
+ * off, and that setting is global.
  */
 public final class Planner implements AutoCloseable {
   private static final ObjectMapper JSON =
@@ -67,7 +69,7 @@ public final class Planner implements AutoCloseable {
       return relations.stream().collect(toMap(Relation::name, unused -> Filter.ALL));
     }
     Map<String, List<Filter>> scans = new HashMap<>();
-    Optional<JsonNode> plan = plan(sql, relations, zone, cancellation).filter(JsonNode::isArray);
+    Optional<JsonNode> plan = plan(sql, relations, true, zone, cancellation);
     plan.ifPresent(found -> collect(found, scans));
     // Tools ask for a table's columns with WHERE 1 = 0, whose plan has no scan left.
     Filter unscanned = plan.isPresent() && scans.isEmpty() ? Filter.NONE : Filter.ALL;
@@ -80,6 +82,33 @@ public final class Planner implements AutoCloseable {
   }
 
   /**
+   * For each of a query's columns, the columns of tables whose values reach it. Where the plan
+   * cannot tell, that is every column of every table.
+   *
+   * @param width how many columns the query has
+   * @param relations each after those that it reads
+   */
+  public List<Flow> flows(
+      String sql, int width, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+    return plan(sql, relations, false, zone, cancellation)
+        .filter(plans -> plans.size() == 1)
+        .flatMap(plans -> PlanFlows.of(plans.get(0)))
+        .filter(flows -> flows.size() == width)
+        .orElseGet(() -> Collections.nCopies(width, everything(relations)));
+  }
+
+  private static Flow everything(List<Relation> relations) {
+    return Flow.mixing(
+        relations.stream()
+            .filter(relation -> relation.sql().isEmpty())
+            .flatMap(
+                table ->
+                    table.columns().stream()
+                        .map(column -> Flow.of(new Origin(table.name(), List.of(column.name())))))
+            .toList());
+  }
+
+  /**
    * Planning is a good part of a short query. A wrong yes costs only that, and a wrong no only
    * pruning.
    */
@@ -89,21 +118,30 @@ public final class Planner implements AutoCloseable {
   }
 
   private Optional<JsonNode> plan(
-      String sql, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+      String sql,
+      List<Relation> relations,
+      boolean optimize,
+      ZoneId zone,
+      Cancellation cancellation) {
     try (DuckSession session = duck.session(cancellation)) {
       session.setTimeZone(zone);
+      if (!optimize) {
+        // That rewrite puts a subquery's own column in the place of an outer one that equals it.
+        session.execute("SET SESSION delim_join_as_cte = false");
+      }
       relations.forEach(relation -> session.execute(definition(relation)));
       String text =
           session
               .list(
-                  "SELECT json_serialize_plan(?::VARCHAR, optimize := true)",
+                  "SELECT json_serialize_plan(?::VARCHAR, optimize := " + optimize + ")",
                   row -> row.getString(1),
                   sql)
               .get(0);
       // DuckDB writes NaN as a bare word that no parser knows.
-      return Optional.of(JSON.readTree(text.replace(":NAN", ":NaN")).path("plans"));
+      return Optional.of(JSON.readTree(text.replace(":NAN", ":NaN")).path("plans"))
+          .filter(JsonNode::isArray);
     } catch (JsonProcessingException | TarnException unplannable) {
-      // Pruning only saves work. If the query itself is at fault, running it will say so.
+      // If the query itself is at fault, running it will say so.
       cancellation.check();
       return Optional.empty();
     }
