@@ -2,6 +2,7 @@ package dev.tarn.catalog;
 
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.catalog.retention.Derivatives;
 import dev.tarn.catalog.retention.Readers;
 import dev.tarn.catalog.retention.Retention;
@@ -21,6 +22,7 @@ public final class Catalog implements AutoCloseable {
   private final Sql sql;
   private final Clock clock;
   private final AccessStore access;
+  private final AuditLog audit;
   private final Timing timing;
   private final Readers readers;
   private final Snapshots snapshots;
@@ -37,6 +39,7 @@ public final class Catalog implements AutoCloseable {
     this.objectIds = new ObjectIds(database);
     this.snapshots = new Snapshots(database, readers.reader());
     this.access = new AccessStore(database);
+    this.audit = new AuditLog(database, access, clock, timing.heartbeat());
     this.turns = new Turns(database);
     this.writer = new CommitWriter(database, snapshots, turns, clock);
   }
@@ -80,6 +83,10 @@ public final class Catalog implements AutoCloseable {
 
   public AccessStore access() {
     return access;
+  }
+
+  public AuditLog audit() {
+    return audit;
   }
 
   public Tails tails() {
@@ -194,6 +201,7 @@ public final class Catalog implements AutoCloseable {
 
   @Override
   public void close() {
+    audit.close();
     readers.close();
     database.close();
   }

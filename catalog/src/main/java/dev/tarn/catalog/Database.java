@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.catalog.store.Connections;
+import dev.tarn.catalog.store.Link;
 import dev.tarn.catalog.store.PostgresStore;
 import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.catalog.store.Step;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -156,6 +158,23 @@ public final class Database implements AutoCloseable {
       }
       throw failure;
     }
+  }
+
+  /**
+   * Runs work that no commit depends on in one durable transaction, without the lake's write lock
+   * if the database allows. It may be applied twice, or be applied although this throws.
+   */
+  public void aside(Consumer<Sql> work) {
+    boolean beside = store.writesBesideLock();
+    Function<Link, Integer> run =
+        link -> {
+          Transaction transaction =
+              new Transaction(
+                  link, beside ? List.of("BEGIN ISOLATION LEVEL READ COMMITTED") : store.begin());
+          work.accept(transaction);
+          return transaction.update("COMMIT");
+        };
+    int unused = beside ? connections.read(run) : connections.write(run);
   }
 
   /** Throws unless the database answers now. */

@@ -21,8 +21,10 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.storage.Storage;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -249,6 +251,17 @@ public final class Transaction {
 
   public void rollbackTo(Savepoint savepoint) {
     drafts = savepoint.drafts;
+  }
+
+  /** The objects that have changed since a savepoint, or without one since the beginning. */
+  public List<Entry> changedSince(Optional<Savepoint> savepoint) {
+    Map<ObjectId, Draft> earlier = savepoint.map(past -> past.drafts).orElseGet(temporary::drafts);
+    Set<Draft> same = Collections.newSetFromMap(new IdentityHashMap<>());
+    same.addAll(earlier.values());
+    return drafts.values().stream()
+        .filter(draft -> !same.contains(draft))
+        .map(Draft::entry)
+        .toList();
   }
 
   /** A number that rises with every change, for telling whether a statement made any. */

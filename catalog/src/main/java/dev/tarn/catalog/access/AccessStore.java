@@ -6,6 +6,7 @@ import dev.tarn.common.TarnException;
 import java.security.SecureRandom;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /**
  * The rules in the metadata database. Every process keeps what it has read of them, and finds out
@@ -44,6 +45,11 @@ public final class AccessStore {
 
   /** Writes edits that go with no commit, all or none. A lost race is a serialization failure. */
   public void apply(RuleEdits edits) {
+    apply(edits, transaction -> {});
+  }
+
+  /** As {@link #apply(RuleEdits)}, and writes their record in the same transaction. */
+  public void apply(RuleEdits edits, Consumer<Sql> record) {
     RuleWriter writer = new RuleWriter(edits);
     database.write(
         transaction -> {
@@ -52,6 +58,7 @@ public final class AccessStore {
             throw objection.get();
           }
           writer.write(transaction);
+          record.accept(transaction);
           return true;
         });
   }

@@ -4,8 +4,10 @@ import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,23 @@ final class SharedMap<K, V> extends AbstractMap<K, V> {
     List<Map<K, V>> changed = new ArrayList<>(parts);
     changed.set(partOf(key), part);
     return new SharedMap<>(changed);
+  }
+
+  /** The keys whose values differ. It skips the parts that the two share. */
+  static <K, V> Set<K> differences(Map<K, V> one, Map<K, V> other) {
+    Set<K> keys = new HashSet<>();
+    if (one instanceof SharedMap<K, V> first && other instanceof SharedMap<K, V> second) {
+      for (int i = 0; i < PARTS; i++) {
+        if (!first.parts.get(i).equals(second.parts.get(i))) {
+          keys.addAll(differences(first.parts.get(i), second.parts.get(i)));
+        }
+      }
+    } else {
+      keys.addAll(one.keySet());
+      keys.addAll(other.keySet());
+      keys.removeIf(key -> Objects.equals(one.get(key), other.get(key)));
+    }
+    return keys;
   }
 
   private static int partOf(Object key) {

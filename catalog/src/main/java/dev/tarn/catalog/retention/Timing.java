@@ -8,7 +8,7 @@ import java.time.Duration;
  * @param grace how long a file may lie in a table's folder before a commit names it
  * @param lease how long a node that has gone silent keeps what its readers use
  * @param heartbeat whether a thread renews this node's lease. Without one, a reader that finds it
- *     overdue does.
+ *     overdue does, and no thread stores the audit log either.
  */
 public record Timing(Duration grace, Duration lease, boolean heartbeat) {
   public static final Timing DEFAULT = new Timing(Duration.ofDays(3), Duration.ofMinutes(5), true);

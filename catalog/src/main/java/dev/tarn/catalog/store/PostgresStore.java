@@ -126,6 +126,11 @@ public final class PostgresStore implements Store {
   }
 
   @Override
+  public boolean writesBesideLock() {
+    return true;
+  }
+
+  @Override
   public boolean pipelines() {
     return true;
   }

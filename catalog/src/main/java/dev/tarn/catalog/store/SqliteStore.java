@@ -35,6 +35,11 @@ public record SqliteStore(Path file) implements Store {
   }
 
   @Override
+  public boolean writesBesideLock() {
+    return false;
+  }
+
+  @Override
   public boolean pipelines() {
     return false;
   }

@@ -76,7 +76,7 @@ public final class Step {
     parameters.addAll(Arrays.asList(values));
   }
 
-  private static boolean isStorable(String text) {
+  public static boolean isStorable(String text) {
     for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
       if (!isStorable(text.codePointAt(i))) {
         return false;

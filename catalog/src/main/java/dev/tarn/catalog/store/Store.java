@@ -15,6 +15,9 @@ public interface Store {
   /** Begins a transaction and takes the lake's one write lock, until the transaction ends. */
   List<String> begin();
 
+  /** Whether a transaction can write without that lock, beside the one that holds it. */
+  boolean writesBesideLock();
+
   /** Whether statements joined by semicolons run in one round trip. */
   boolean pipelines();
 

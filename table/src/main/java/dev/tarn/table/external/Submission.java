@@ -89,6 +89,11 @@ public final class Submission {
     return changes.stream().flatMap(change -> change.before().stream()).map(Entry::id).toList();
   }
 
+  /** The objects as they will be, the new ones included. */
+  public List<Entry> entries() {
+    return changes.stream().map(Change::after).toList();
+  }
+
   ForeignFiles files() {
     return files;
   }
