@@ -127,11 +127,16 @@ public final class Duck implements AutoCloseable {
 
   /** Registers a function from any number of texts to a text. */
   public void registerTextFunction(String name, DuckDBScalarFunction body) {
+    registerTextFunction(name, body, false);
+  }
+
+  /** One that {@code acts} is called only for the rows of a running query, never while planning. */
+  public void registerTextFunction(String name, DuckDBScalarFunction body, boolean acts) {
     register(
         connection -> {
           try (DuckDBLogicalType text = DuckDBLogicalType.of(DuckDBColumnType.VARCHAR);
               DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
-            function
+            (acts ? function.withVolatile() : function)
                 .withName(name)
                 .withVarArgs(text)
                 .withReturnType(text)

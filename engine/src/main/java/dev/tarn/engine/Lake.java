@@ -5,14 +5,21 @@ import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.LoginAttempt;
 import dev.tarn.engine.access.Logins;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.audit.LoginWitness;
+import dev.tarn.engine.audit.Trail;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.context.SessionState;
+import dev.tarn.engine.context.SessionUser;
 import dev.tarn.engine.context.Settings;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.roles.Passwords;
+import dev.tarn.engine.shares.Backend;
+import dev.tarn.engine.shares.Backends;
+import dev.tarn.engine.shares.RoleDefaults;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
 import dev.tarn.table.upkeep.Budget;
@@ -27,12 +34,16 @@ public final class Lake implements AutoCloseable {
 
   private final Resources resources;
   private final Logins logins;
+  private final LoginWitness witness;
+  private final Backends backends = new Backends();
   private final Commands commands = StandardCommands.all();
   private final SystemObjects system = new SystemCatalog();
 
   private Lake(LakeOptions options) {
     resources = Resources.open(options, system);
     logins = new Logins(resources.catalog(), resources.clock());
+    witness = new LoginWitness(resources.catalog());
+    logins.reportTo(witness);
   }
 
   /** Whether the folder holds a lake. */
@@ -49,16 +60,44 @@ public final class Lake implements AutoCloseable {
    * Starts a session for a user who has proved who they are.
    *
    * @param database {@code lake}, or {@code lake/} and a branch or tag
-   * @param settings such as {@code TimeZone}; RESET returns to them
+   * @param settings such as {@code TimeZone}; RESET returns to them. They override those of ALTER
+   *     ROLE
    */
   public Session connect(
       String user, String database, Map<String, String> settings, Client client) {
-    Role role = rights(user).role();
+    resources.catalog().audit().awaitRoom();
+    try {
+      return open(rights(user), database, settings, client);
+    } catch (TarnException refusal) {
+      witness.refusedSession(user, client, refusal);
+      throw refusal;
+    }
+  }
+
+  private Session open(Rights user, String database, Map<String, String> settings, Client client) {
+    Role role = user.role();
     Ref ref = refOf(database);
-    Settings initial = Settings.startingWith(settings);
-    SessionState state = new SessionState(resources, role, ref, initial);
-    state.identify().acting().require(Privilege.USAGE, ref);
-    return new Session(resources, commands, system, state, client);
+    Map<String, String> values = RoleDefaults.atLogin(user);
+    values.putAll(settings);
+    Settings initial = Settings.startingWith(values);
+    Trail trail = new Trail(resources.catalog().audit(), role, client);
+    Running.Current current = new Running.Current();
+    Backend backend =
+        backends.open(role.id(), client, resources.clock().instant(), current::cancel);
+    try {
+      SessionState state =
+          new SessionState(
+              resources,
+              new SessionUser(resources.catalog(), role, trail, backends, backend),
+              ref,
+              initial);
+      state.identify().acting().require(Privilege.USAGE, ref);
+      witness.openedSession(trail.actor(), client, ref);
+      return new Session(resources, commands, system, state, client, current);
+    } catch (RuntimeException failure) {
+      backends.close(backend);
+      throw failure;
+    }
   }
 
   private Ref refOf(String database) {
@@ -97,6 +136,11 @@ public final class Lake implements AutoCloseable {
     return logins;
   }
 
+  /** Audits a login that a door has turned away without asking {@link #logins}. */
+  public void witness(LoginAttempt attempt) {
+    witness.accept(attempt);
+  }
+
   /** The words with which each kind of statement begins, such as {@code drop table}. */
   public Set<String> statementBeginnings() {
     return commands.beginnings();
@@ -125,6 +169,8 @@ public final class Lake implements AutoCloseable {
 
   @Override
   public void close() {
-    resources.close();
+    try (resources) {
+      resources.catalog().audit().close();
+    }
   }
 }

@@ -1,99 +1,258 @@
 package dev.tarn.engine;
 
 import dev.tarn.common.Cancellation;
-import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.ForwardingRows;
 import dev.tarn.duck.Rows;
+import dev.tarn.engine.audit.Trace;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Limit;
+import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.context.Settings;
+import dev.tarn.engine.context.Supervisor;
+import dev.tarn.engine.context.SystemObjects;
+import dev.tarn.engine.shares.Meter;
+import dev.tarn.engine.shares.MeteredClient;
+import dev.tarn.engine.shares.Places;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.arrow.vector.VectorSchemaRoot;
 import org.jspecify.annotations.Nullable;
 
-/** The work that a session is doing now, which a cancel request or a timeout can stop. */
+/**
+ * The work that a session is doing now: what can stop it, what limits it, and what it leaves in the
+ * logs.
+ */
 final class Running {
-  private final AtomicReference<@Nullable Work> current = new AtomicReference<>();
+  private final Resources lake;
+  private final SessionState state;
+  private final Client client;
+  private final Current current;
+  private final Set<Work> open = ConcurrentHashMap.newKeySet();
+
+  Running(Resources lake, SessionState state, Client client, Current current) {
+    this.lake = lake;
+    this.state = state;
+    this.client = client;
+    this.current = current;
+    rest();
+  }
+
+  /** The work that a cancel is meant for. It is all that other threads touch. */
+  static final class Current {
+    private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
+
+    void cancel(ErrorCode code, String message) {
+      Work running = work.get();
+      if (running != null) {
+        running.cancellation.cancel(code, message);
+      }
+    }
+  }
 
   /** One statement, from its start until its last row has been read. */
-  final class Work implements AutoCloseable {
+  final class Work implements Supervisor, AutoCloseable {
+    private final Statement statement;
+    private final Trace trace;
     private final Cancellation cancellation = new Cancellation();
     private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private final Meter meter = new Meter();
+    private final long startedAt = System.nanoTime();
+    private Optional<Places.Place> place = Optional.empty();
+    private Optional<Context> latestContext = Optional.empty();
+    private OptionalLong changedRows = OptionalLong.empty();
+    private long timeoutMillis = Long.MAX_VALUE;
+
+    private Work(Statement statement) {
+      this.statement = statement;
+      this.trace = new Trace(lake, state, statement);
+    }
 
     Cancellation cancellation() {
       return cancellation;
     }
 
-    /** Ends the work now, or if the result has rows, when they are closed. */
-    Result until(Result result) {
-      if (result.rows().isEmpty()) {
-        close();
+    Trace trace() {
+      return trace;
+    }
+
+    Meter meter() {
+      return meter;
+    }
+
+    /** Until it has been understood, there is no telling where a statement's secrets are. */
+    void parsed() {
+      trace.parsed();
+      Instant start = trace.startedAt();
+      state
+          .user()
+          .backend()
+          .busy(statement.redacted().text(), start, state.transactionStartOr(start));
+    }
+
+    @Override
+    public void identified() {
+      if (!open.contains(this)) {
+        return;
       }
-      return new Result(result.command(), result.count(), result.rows().map(this::watched));
+      Settings settings = state.settings();
+      timeOutAfter(settings.limit(Limit.STATEMENT_TIMEOUT));
+      meter.limitTo(settings);
+      // A user can always end a transaction, or change a setting.
+      if (place.isEmpty() && !statement.concernsOnlyItsSession()) {
+        long own = settings.limit(Limit.MAX_CONCURRENT_STATEMENTS);
+        place =
+            Optional.of(
+                state
+                    .user()
+                    .backends()
+                    .places()
+                    .take(state.user().backend().user(), state.user().allowance(), own));
+      }
+    }
+
+    private void timeOutAfter(long millis) {
+      if (millis > 0 && millis < timeoutMillis) {
+        timeoutMillis = millis;
+        long left = millis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAt);
+        Future<?> unused =
+            finished
+                .completeOnTimeout(false, left, TimeUnit.MILLISECONDS)
+                .thenAccept(
+                    inTime -> {
+                      if (!inTime) {
+                        cancellation.cancel(
+                            ErrorCode.CANCELED, "canceling statement due to statement timeout");
+                      }
+                    });
+      }
+    }
+
+    @Override
+    public Rows limited(Rows rows) {
+      return meter.counting(rows);
+    }
+
+    /** For one run of the statement. */
+    Context newContext(SystemObjects system) {
+      Context context =
+          new Context(lake, state, system, new MeteredClient(client, meter), cancellation)
+              .supervisedBy(this);
+      latestContext = Optional.of(context);
+      return context;
+    }
+
+    Optional<Context> latestContext() {
+      return latestContext;
+    }
+
+    /** Ends the work now, or if the result has rows, when they have been read or closed. */
+    Result until(Result result) {
+      trace.returned();
+      changedRows = result.count();
+      if (result.rows().isEmpty()) {
+        end(Optional.empty());
+      }
+      return new Result(
+          result.command(), result.count(), result.rows().map(this::limited).map(this::watched));
     }
 
     // Several results can be open, and a cancel is meant for the one that was read last.
     private Rows watched(Rows rows) {
-      return new Rows() {
-        @Override
-        public List<Column> columns() {
-          return rows.columns();
-        }
-
+      return new ForwardingRows(rows) {
         @Override
         public boolean next() {
-          current.set(Work.this);
-          return rows.next();
-        }
-
-        @Override
-        public VectorSchemaRoot batch() {
-          return rows.batch();
+          current.work.set(Work.this);
+          try {
+            boolean more = rows.next();
+            if (!more) {
+              end(Optional.empty());
+            }
+            return more;
+          } catch (RuntimeException | OutOfMemoryError failure) {
+            failAmidRows(TarnException.of(failure));
+            throw failure;
+          }
         }
 
         @Override
         public void close() {
-          Work.this.close();
+          abandon();
           rows.close();
         }
       };
     }
 
+    /** Rows that are left unread may have been cancelled on their way to the client. */
+    private void abandon() {
+      try {
+        cancellation.check();
+        end(Optional.empty());
+      } catch (TarnException cancelled) {
+        end(Optional.of(cancelled));
+      }
+    }
+
+    private void failAmidRows(TarnException failure) {
+      if (open.contains(this)) {
+        trace.failedAmidRows(failure);
+        end(Optional.of(failure));
+      }
+    }
+
+    void fail(TarnException failure) {
+      trace.failed(failure);
+      end(Optional.of(failure));
+    }
+
+    private void end(Optional<TarnException> failure) {
+      if (open.contains(this)) {
+        close();
+        trace.ended(changedRows.orElse(meter.rows()), meter.bytes(), failure);
+      }
+    }
+
+    /** Ends work that leaves no history, such as describing. */
     @Override
     public void close() {
+      open.remove(this);
       finished.complete(true);
-      current.compareAndSet(this, null);
+      place.ifPresent(Places.Place::close);
+      current.work.compareAndSet(this, null);
+      rest();
     }
   }
 
-  Work start(Settings settings) {
-    Work work = new Work();
-    settings
-        .statementTimeout()
-        .ifPresent(
-            limit -> {
-              Future<?> unused =
-                  work.finished
-                      .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
-                      .thenAccept(
-                          inTime -> {
-                            if (!inTime) {
-                              work.cancellation.cancel(
-                                  ErrorCode.CANCELED,
-                                  "canceling statement due to statement timeout");
-                            }
-                          });
-            });
-    current.set(work);
+  Work start(Statement statement) {
+    Work work = new Work(statement);
+    // The roles' timeout as it was last seen may have been lifted since.
+    work.timeOutAfter(state.settings().chosen(Limit.STATEMENT_TIMEOUT));
+    open.add(work);
+    current.work.set(work);
     return work;
   }
 
-  void cancel(ErrorCode code, String message) {
-    Work work = current.get();
-    if (work != null) {
-      work.cancellation.cancel(code, message);
+  /** Shows the session as idle, unless it has work. */
+  void rest() {
+    if (open.isEmpty()) {
+      state
+          .user()
+          .backend()
+          .idle(state.status(), state.settings().get("application_name"), lake.clock().instant());
     }
+  }
+
+  /** For the results that a client never closed. */
+  void abandonAll() {
+    List.copyOf(open).forEach(Work::abandon);
   }
 }

@@ -1,7 +1,5 @@
 package dev.tarn.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
@@ -11,13 +9,16 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.Rows;
+import dev.tarn.engine.audit.Trace;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.command.Select;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.query.Gate;
+import dev.tarn.engine.shares.Signals;
 import dev.tarn.table.Transaction;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -35,12 +35,15 @@ import java.util.function.UnaryOperator;
 public final class Session implements AutoCloseable {
   private static final int MAX_ATTEMPTS = 100;
 
+  /** Stands for the end of an implicit transaction, should that fail. */
+  private static final Statement COMMIT = Statement.split("COMMIT").get(0);
+
   private final Resources lake;
   private final Commands commands;
   private final SystemObjects system;
   private final SessionState state;
-  private final Client client;
-  private final Running running = new Running();
+  private final Running.Current current;
+  private final Running running;
 
   /** The statements of the implicit transaction, while all of them can be run again. */
   private final List<Step> implicit = new ArrayList<>();
@@ -51,22 +54,32 @@ public final class Session implements AutoCloseable {
   private record Step(Statement statement, Command command, String tag) {}
 
   Session(
-      Resources lake, Commands commands, SystemObjects system, SessionState state, Client client) {
+      Resources lake,
+      Commands commands,
+      SystemObjects system,
+      SessionState state,
+      Client client,
+      Running.Current current) {
     this.lake = lake;
     this.commands = commands;
     this.system = system;
     this.state = state;
-    this.client = client;
+    this.current = current;
+    this.running = new Running(lake, state, client, current);
   }
 
   /** Works out a statement's parameters and columns. {@code UNKNOWN} types are inferred. */
   public Description describe(Statement statement, List<SqlType> parameterTypes) {
-    try (Running.Work work = running.start(state.settings())) {
+    requireFit();
+    Running.Work work = running.start(statement);
+    try {
       boolean begun = state.begunTransaction().isPresent();
-      Context context = newContext(work.cancellation());
+      Context context = work.newContext(system);
       context.setDescribing();
+      work.trace().begin(context);
       Optional<List<Column>> columns =
-          parse(statement, tokens -> Parameters.typeOnly(tokens, parameterTypes)).describe(context);
+          parse(work, statement, tokens -> Parameters.typeOnly(tokens, parameterTypes))
+              .describe(context);
       if (!begun) {
         state.forgetSnapshot();
       }
@@ -79,9 +92,10 @@ public final class Session implements AutoCloseable {
                 ? parameterTypes.get(i)
                 : context.parameterTypes().getOrDefault(i + 1, SqlType.Simple.TEXT));
       }
+      work.close();
       return new Description(types, columns);
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-      throw failed(failure);
+      throw failed(work, failure);
     }
   }
 
@@ -102,77 +116,103 @@ public final class Session implements AutoCloseable {
   }
 
   private Result execute(Statement statement, List<Parameter> parameters, boolean last) {
-    Running.Work work = running.start(state.settings());
+    requireFit();
+    Running.Work work = running.start(statement);
     try {
-      Command command = parse(statement, tokens -> Parameters.substitute(tokens, parameters));
+      Command command = parse(work, statement, tokens -> Parameters.substitute(tokens, parameters));
       boolean alone =
           last
               && state.status() == TransactionStatus.IDLE
               && implicit.isEmpty()
               && implicitRepeatable;
-      return work.until(
-          alone
-              ? runAlone(statement, command, work.cancellation())
-              : runWithin(statement, command, work.cancellation()));
+      try {
+        return work.until(
+            alone ? runAlone(statement, command, work) : runWithin(statement, command, work));
+      } finally {
+        work.latestContext().ifPresent(Context::sendNotices);
+      }
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-      work.close();
-      throw failed(failure);
+      throw failed(work, failure);
     }
   }
 
-  private Command parse(Statement statement, UnaryOperator<List<Token>> withParameters) {
+  /** Throws, and records nothing, if the session has been ended or the audit log has no room. */
+  private void requireFit() {
+    try {
+      state.user().backend().requireAlive();
+      lake.catalog().audit().awaitRoom();
+    } catch (TarnException failure) {
+      fail();
+      throw failure;
+    }
+  }
+
+  private Command parse(
+      Running.Work work, Statement statement, UnaryOperator<List<Token>> withParameters) {
     Gate.checkTokens(statement.tokens());
     commands.requireKnown(statement.tokens());
-    Command command = commands.parse(withParameters.apply(statement.tokens()));
+    List<Token> tokens = withParameters.apply(statement.tokens());
+    Command command = commands.parse(tokens);
+    work.parsed();
     if (state.status() == TransactionStatus.FAILED && !command.endsFailure()) {
       throw new TarnException(
           ErrorCode.FAILED_TRANSACTION,
           "current transaction is aborted, commands ignored until end of transaction block");
     }
-    return command;
+    return command instanceof Select && Signals.areIn(tokens)
+        ? commands.parse(Signals.permitted(tokens, state.user().backend()))
+        : command;
   }
 
-  private Result runWithin(Statement statement, Command command, Cancellation cancellation) {
-    Context context = newContext(cancellation);
-    try {
-      Result result = run(statement, command, context);
-      if (command.endsFailure() || state.status() != TransactionStatus.IDLE) {
-        forgetImplicit();
-      } else if (implicitRepeatable && command.isRepeatable() && result.rows().isEmpty()) {
-        implicit.add(new Step(statement, command, result.tag(0)));
-      } else {
-        implicitRepeatable = false;
-      }
-      return result;
-    } finally {
-      context.sendNotices();
+  private Result runWithin(Statement statement, Command command, Running.Work work) {
+    Result result = run(statement, command, work, work.trace(), false);
+    if (command.endsFailure() || state.status() != TransactionStatus.IDLE) {
+      forgetImplicit();
+    } else if (implicitRepeatable && command.isRepeatable() && result.rows().isEmpty()) {
+      implicit.add(new Step(statement, command, result.tag(0)));
+    } else {
+      implicitRepeatable = false;
     }
+    return result;
   }
 
-  private Result runAlone(Statement statement, Command command, Cancellation cancellation) {
-    AtomicReference<Context> latest = new AtomicReference<>(newContext(cancellation));
-    Supplier<Result> attempt =
-        () ->
-            run(
-                statement,
-                command,
-                latest.updateAndGet(unused -> newContext(cancellation).alone()));
-    try {
-      return commitRetrying(
-          attempt.get(),
-          command.isRepeatable() ? Optional.of(attempt) : Optional.empty(),
-          cancellation);
-    } finally {
-      requireNonNull(latest.get()).sendNotices();
-    }
+  private Result runAlone(Statement statement, Command command, Running.Work work) {
+    Supplier<Result> attempt = () -> run(statement, command, work, work.trace(), true);
+    return commitRetrying(
+        attempt.get(),
+        command.isRepeatable() ? Optional.of(attempt) : Optional.empty(),
+        work.cancellation());
   }
 
-  private Result run(Statement statement, Command command, Context context) {
+  private Result run(
+      Statement statement, Command command, Running.Work work, Trace trace, boolean alone) {
     state.transactionStart();
     long before = state.changeCount();
-    Result result = command.execute(context);
+    Supplier<Result> once =
+        () -> {
+          Context context = alone ? work.newContext(system).alone() : work.newContext(system);
+          trace.begin(context);
+          return command.execute(context);
+        };
+    Result result =
+        work.meter()
+            .measuredAhead(
+                state
+                    .user()
+                    .backends()
+                    .contention()
+                    .run(
+                        once,
+                        () -> command.isRepeatable() && trace.hasChangedNothing(),
+                        work.cancellation()));
     if (state.changeCount() > before && !command.endsFailure()) {
-      state.record(statement.sql());
+      state.record(statement);
+    }
+    try {
+      trace.ran(result);
+    } catch (RuntimeException failure) {
+      result.rows().ifPresent(Rows::close);
+      throw failure;
     }
     return state.leased(result);
   }
@@ -231,22 +271,29 @@ public final class Session implements AutoCloseable {
 
   /** Commits the implicit transaction, if there is one. */
   public void sync() {
+    if (state.status() == TransactionStatus.IDLE && state.hasChanges()) {
+      requireFit();
+    }
     List<Step> steps = implicitRepeatable ? List.copyOf(implicit) : List.of();
     forgetImplicit();
-    try (Running.Work work = running.start(state.settings())) {
-      Supplier<Result> again = () -> replay(steps, work.cancellation());
+    Running.Work work = running.start(COMMIT);
+    try {
+      work.trace().parsed();
+      Supplier<Result> again = () -> replay(steps, work);
       commitRetrying(
           Result.done("COMMIT"),
           steps.isEmpty() ? Optional.empty() : Optional.of(again),
           work.cancellation());
+      work.close();
     } catch (ChangedOutcome changed) {
       throw failed(
+          work,
           new TarnException(
                   ErrorCode.SERIALIZATION_FAILURE,
                   "could not serialize access due to a concurrent update")
               .withHint("Send the statements again."));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-      throw failed(failure);
+      throw failed(work, failure);
     }
   }
 
@@ -255,11 +302,12 @@ public final class Session implements AutoCloseable {
     private static final long serialVersionUID = 1L;
   }
 
-  private Result replay(List<Step> steps, Cancellation cancellation) {
+  private Result replay(List<Step> steps, Running.Work work) {
     for (Step step : steps) {
-      if (!run(step.statement(), step.command(), newContext(cancellation))
-          .tag(0)
-          .equals(step.tag())) {
+      Trace trace = new Trace(lake, state, step.statement());
+      Result result = run(step.statement(), step.command(), work, trace, false);
+      trace.returned();
+      if (!result.tag(0).equals(step.tag())) {
         throw new ChangedOutcome();
       }
     }
@@ -270,10 +318,12 @@ public final class Session implements AutoCloseable {
   public void fail() {
     forgetImplicit();
     state.fail();
+    running.rest();
   }
 
-  private TarnException failed(Throwable failure) {
+  private TarnException failed(Running.Work work, Throwable failure) {
     TarnException cause = state.explain(TarnException.of(failure));
+    work.fail(cause);
     fail();
     return cause;
   }
@@ -283,8 +333,9 @@ public final class Session implements AutoCloseable {
     implicitRepeatable = true;
   }
 
-  private Context newContext(Cancellation cancellation) {
-    return new Context(lake, state, system, client, cancellation);
+  /** The number by which {@code pg_stat_activity} and {@code pg_cancel_backend} know it. */
+  public int pid() {
+    return state.user().backend().pid();
   }
 
   public TransactionStatus status() {
@@ -304,12 +355,13 @@ public final class Session implements AutoCloseable {
 
   /** Stops the running statement, or the reading of its rows. Any thread may call this. */
   public void cancel(ErrorCode code, String message) {
-    running.cancel(code, message);
+    current.cancel(code, message);
   }
 
   /** Rolls back what is open and drops the temporary tables. */
   @Override
   public void close() {
+    running.abandonAll();
     state.close();
   }
 }

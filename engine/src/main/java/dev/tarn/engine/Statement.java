@@ -2,12 +2,31 @@ package dev.tarn.engine;
 
 import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.Token;
+import dev.tarn.engine.audit.Redaction;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One statement of a script, split off and tokenized. It can run many times. */
 public final class Statement {
+  private static final Set<String> OF_THE_SESSION =
+      Set.of(
+          "begin",
+          "start",
+          "commit",
+          "end",
+          "rollback",
+          "abort",
+          "savepoint",
+          "release",
+          "set",
+          "reset",
+          "discard",
+          "use");
+
   private final String sql;
   private final List<Token> tokens;
+  private @Nullable Redaction redacted;
 
   private Statement(String script, List<Token> tokens) {
     this.sql = script.substring(tokens.get(0).start(), tokens.get(tokens.size() - 1).end());
@@ -21,6 +40,19 @@ public final class Statement {
 
   public String sql() {
     return sql;
+  }
+
+  /** The only form in which it may be stored or shown to others. It holds once it has parsed. */
+  public Redaction redacted() {
+    if (redacted == null) {
+      redacted = Redaction.of(sql, tokens);
+    }
+    return redacted;
+  }
+
+  /** Whether it neither reads nor writes, as BEGIN and SET do not. */
+  public boolean concernsOnlyItsSession() {
+    return OF_THE_SESSION.contains(tokens.get(0).text());
   }
 
   public List<Token> tokens() {

@@ -1,15 +1,19 @@
 package dev.tarn.rest;
 
+import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.access.Door;
+import dev.tarn.engine.access.LoginAttempt;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.rest.call.Call;
-import dev.tarn.rest.call.Failures;
 import dev.tarn.rest.call.Request;
+import dev.tarn.rest.call.RequestAudit;
 import dev.tarn.rest.call.Response;
 import dev.tarn.rest.routes.OAuthRoute;
 import dev.tarn.rest.storage.StorageAccess;
+import java.util.Optional;
 
 /** A lake as an Iceberg REST catalog. */
 public final class IcebergCatalog implements AutoCloseable {
@@ -27,16 +31,25 @@ public final class IcebergCatalog implements AutoCloseable {
 
   /** Every failure is a response too. */
   public Response answer(Request request) {
+    AuditLog log = lake.resources().catalog().audit();
+    RequestAudit audit = new RequestAudit(log, request);
     try {
+      log.awaitRoom();
       if (request.method().equals("POST") && request.path().equals("v1/oauth/tokens")) {
         return new OAuthRoute(lake.logins(), lake.resources().clock()).token(request);
       }
-      return router.dispatch(
-          request,
-          parameters ->
-              new Call(lake.resources().catalog(), request, () -> caller(request), parameters));
+      return audit.answered(
+          router.dispatch(
+              request,
+              parameters ->
+                  audit.of(
+                      new Call(
+                          lake.resources().catalog(),
+                          request,
+                          () -> caller(request),
+                          parameters))));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
-      return Failures.of(failure);
+      return audit.failed(failure);
     }
   }
 
@@ -46,13 +59,19 @@ public final class IcebergCatalog implements AutoCloseable {
             .header("Authorization")
             .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
             .map(header -> header.substring(BEARER.length()).strip())
-            .orElseThrow(
-                () ->
-                    new TarnException(
-                            ErrorCode.INVALID_AUTHORIZATION, "the request has no bearer token")
-                        .withHint(
-                            "Give the client a token from CREATE TOKEN, or the credential user:password."));
+            .orElseThrow(() -> withoutToken(request));
     return lake.logins().rightsByToken(token, request.peer());
+  }
+
+  private TarnException withoutToken(Request request) {
+    TarnException refusal =
+        new TarnException(ErrorCode.INVALID_AUTHORIZATION, "the request has no bearer token")
+            .withHint(
+                "Give the client a token from CREATE TOKEN, or the credential user:password.");
+    lake.witness(
+        new LoginAttempt(
+            Optional.empty(), "token", Door.REST, request.peer(), Optional.of(refusal)));
+    return refusal;
   }
 
   @Override

@@ -11,8 +11,11 @@ import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.TransactionStatus;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Limit;
 import dev.tarn.engine.context.Setting;
 import dev.tarn.engine.context.Settings;
+import dev.tarn.engine.history.RetentionCommands;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +25,9 @@ import java.util.stream.Stream;
 
 /** SET, RESET, SHOW and DISCARD. */
 public final class SettingCommands {
+  /** A setting and its new value, which is absent for DEFAULT. */
+  public record Assignment(String name, Optional<String> value) {}
+
   private SettingCommands() {}
 
   public static Command set(TokenCursor cursor) {
@@ -38,7 +44,8 @@ public final class SettingCommands {
       throw cursor.unsupported("SET " + cursor.peek().text().toUpperCase(Locale.ROOT));
     } else {
       cursor.optional("session");
-      assignment(cursor, values);
+      Assignment assignment = assignment(cursor);
+      values.put(assignment.name(), assignment.value());
     }
     return context -> {
       if (local && context.session().status() == TransactionStatus.IDLE) {
@@ -49,6 +56,7 @@ public final class SettingCommands {
       }
       values.forEach(
           (name, value) -> context.session().set(context.settings().with(name, value, local)));
+      values.forEach((name, value) -> value.ifPresent(text -> warnIfHeld(context, name, text)));
       if (values.keySet().stream().anyMatch(Settings.ROLE::equalsIgnoreCase)) {
         context.reconsiderRights();
         context.rights();
@@ -57,7 +65,25 @@ public final class SettingCommands {
     };
   }
 
-  private static void assignment(TokenCursor cursor, Map<String, Optional<String>> values) {
+  /** Drivers and pg_dump turn the timeout off as a matter of course, so this is no error. */
+  public static void warnIfHeld(Context context, String name, String value) {
+    Limit.named(name)
+        .ifPresent(
+            limit -> {
+              context.rights();
+              Optional.ofNullable(context.session().user().allowance().ceilings().get(limit))
+                  .filter(ceiling -> !limit.tighter(value, ceiling).equals(value))
+                  .ifPresent(
+                      ceiling ->
+                          context.notice(
+                              Notice.warning(
+                                  ErrorCode.OVER_ALLOWANCE,
+                                  "a role holds " + limit.setting() + " to " + ceiling)));
+            });
+  }
+
+  /** Reads what follows SET. */
+  public static Assignment assignment(TokenCursor cursor) {
     String name;
     if (cursor.accept("names")) {
       name = "client_encoding";
@@ -73,12 +99,11 @@ public final class SettingCommands {
       }
     }
     if (cursor.accept("default") || (name.equals("TimeZone") && cursor.accept("local"))) {
-      values.put(name, Optional.empty());
-      return;
+      return new Assignment(name, Optional.empty());
     }
     Stream<String> items = cursor.list(() -> value(cursor)).stream();
     // Each item of a search path is one name, even if it was written as a string.
-    values.put(
+    return new Assignment(
         name,
         Optional.of(
             (name.equalsIgnoreCase("search_path")
@@ -95,7 +120,8 @@ public final class SettingCommands {
     return sign + cursor.next().text();
   }
 
-  private static String name(TokenCursor cursor) {
+  /** Reads the name of a setting. */
+  public static String name(TokenCursor cursor) {
     if (cursor.accept("time", "zone")) {
       return "TimeZone";
     } else if (cursor.accept("transaction", "isolation", "level")) {
@@ -136,15 +162,26 @@ public final class SettingCommands {
                       setting ->
                           List.of(
                               setting.name(),
-                              context.settings().get(setting.name()),
+                              shown(context, setting.name()),
                               setting.allowed().isEmpty()
                                   ? "Read-only."
                                   : "Takes " + setting.allowed() + "."))
                   .toList());
     }
-    String name = Settings.properName(name(cursor));
+    String given = name(cursor);
+    Optional<Command> stored = RetentionCommands.showOfLog(given);
+    if (stored.isPresent()) {
+      return stored.get();
+    }
+    String name = Settings.properName(given);
     return Command.listing(
-        "SHOW", List.of(text(name)), context -> List.of(List.of(context.settings().get(name))));
+        "SHOW", List.of(text(name)), context -> List.of(List.of(shown(context, name))));
+  }
+
+  /** A limit depends on the user's roles, as they are now. */
+  private static String shown(Context context, String name) {
+    Limit.named(name).ifPresent(limit -> context.rights());
+    return context.settings().get(name);
   }
 
   private static Column text(String name) {

@@ -11,6 +11,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.SessionClock;
+import dev.tarn.duck.Rows;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.Rights;
@@ -19,11 +20,12 @@ import dev.tarn.table.Transaction;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of one statement works with. */
@@ -34,9 +36,12 @@ public final class Context implements SessionClock {
   private final Client client;
   private final Cancellation cancellation;
   private final Instant startedAt;
-  private final List<Notice> notices = new ArrayList<>();
+  // The engine's threads add to them too.
+  private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private final Map<ObjectId, Entry> read = new LinkedHashMap<>();
+  private final Map<ObjectId, Entry> targets = new LinkedHashMap<>();
+  private Supervisor supervisor = Supervisor.NONE;
   private boolean describing;
   private boolean alone;
   private boolean admitted;
@@ -108,9 +113,24 @@ public final class Context implements SessionClock {
 
   private Identity identity() {
     if (identity == null) {
-      identity = session.identify();
+      identity = supervised(session.identify());
     }
     return identity;
+  }
+
+  private Identity supervised(Identity known) {
+    supervisor.identified();
+    return known;
+  }
+
+  public Context supervisedBy(Supervisor other) {
+    supervisor = other;
+    return this;
+  }
+
+  /** Holds rows that reach the client other than as the statement's result to the same limits. */
+  public Rows limited(Rows rows) {
+    return supervisor.limited(rows);
   }
 
   /** Reads the rules anew, after a later commit or another role has come into play. */
@@ -149,6 +169,15 @@ public final class Context implements SessionClock {
     return List.copyOf(read.values());
   }
 
+  /** Notes a table or view that the statement names in order to change or describe it. */
+  void noteTarget(Entry relation) {
+    targets.putIfAbsent(relation.id(), relation);
+  }
+
+  public List<Entry> targets() {
+    return List.copyOf(targets.values());
+  }
+
   public Settings settings() {
     return session.settings();
   }
@@ -159,7 +188,7 @@ public final class Context implements SessionClock {
       // Rules that are older than the snapshot could miss a REVOKE that came with its rows.
       reconsiderRights();
       admitted = false;
-      identity = session.beginIdentified();
+      identity = supervised(session.beginIdentified());
     }
     Transaction transaction = session.transaction();
     if (!admitted) {
@@ -183,8 +212,9 @@ public final class Context implements SessionClock {
   }
 
   public void sendNotices() {
-    notices.forEach(client::notice);
-    notices.clear();
+    for (Notice notice = notices.poll(); notice != null; notice = notices.poll()) {
+      client.notice(notice);
+    }
   }
 
   /** Whether the statement is only being described, with NULL for its parameters. */

@@ -118,6 +118,7 @@ public final class Names {
         .map(
             found -> {
               if (found instanceof Found.Stored stored) {
+                context.noteTarget(stored.entry());
                 return stored.entry();
               }
               throw new TarnException(

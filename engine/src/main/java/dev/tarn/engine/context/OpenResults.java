@@ -1,14 +1,12 @@
 package dev.tarn.engine.context;
 
 import dev.tarn.catalog.retention.Reading;
-import dev.tarn.common.Column;
 import dev.tarn.common.TarnException;
+import dev.tarn.duck.ForwardingRows;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Result;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.arrow.vector.VectorSchemaRoot;
 
 /**
  * A session's results whose rows are still being read. Each keeps clean-up off the files behind it.
@@ -32,12 +30,7 @@ final class OpenResults {
 
   private Rows leased(Rows rows, Reading reading) {
     open.add(reading);
-    return new Rows() {
-      @Override
-      public List<Column> columns() {
-        return rows.columns();
-      }
-
+    return new ForwardingRows(rows) {
       @Override
       public boolean next() {
         try {
@@ -45,11 +38,6 @@ final class OpenResults {
         } catch (TarnException failure) {
           throw reading.explain(failure);
         }
-      }
-
-      @Override
-      public VectorSchemaRoot batch() {
-        return rows.batch();
       }
 
       @Override

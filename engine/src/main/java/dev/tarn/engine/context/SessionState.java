@@ -6,43 +6,37 @@ import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
-import dev.tarn.catalog.access.Role;
-import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.RuleEdits;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.audit.Outcome;
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Result;
+import dev.tarn.engine.Statement;
 import dev.tarn.engine.TransactionStatus;
-import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.access.RelationColumns;
+import dev.tarn.engine.audit.Trail;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A session's branch, settings and transaction, and the rules by which they change together. */
 public final class SessionState implements AutoCloseable {
-  private static final int MAX_MESSAGE_LENGTH = 1000;
-
   private final Resources lake;
-  private final RoleId user;
+  private final SessionUser user;
   private final TemporaryObjects temporary;
-  private final Deque<Savepoint> savepoints = new ArrayDeque<>();
-  private final StringBuilder message = new StringBuilder();
+  private final Savepoints savepoints = new Savepoints();
   private final String firstRef;
-  private final List<String> createdRefs = new ArrayList<>();
+  private final CreatedRefs createdRefs;
   private final OpenResults results = new OpenResults();
-  private String userName;
-  private Map<String, String> facts = Map.of();
+  private CommitMessage message = CommitMessage.EMPTY;
   private RuleEdits ruleEdits = RuleEdits.NONE;
   private Optional<Rules> lastRules = Optional.empty();
   private long rulesAtStart;
@@ -55,17 +49,10 @@ public final class SessionState implements AutoCloseable {
   private @Nullable Reading reading;
   private @Nullable Instant startedAt;
 
-  private record Savepoint(
-      String name,
-      Transaction.Savepoint changes,
-      RuleEdits ruleEdits,
-      Settings settings,
-      int messageLength) {}
-
-  public SessionState(Resources lake, Role user, Ref ref, Settings settings) {
+  public SessionState(Resources lake, SessionUser user, Ref ref, Settings settings) {
+    this.createdRefs = new CreatedRefs(lake.catalog().refs());
     this.lake = lake;
-    this.user = user.id();
-    this.userName = user.name();
+    this.user = user;
     this.ref = ref;
     this.committedRef = ref;
     this.firstRef = ref.name();
@@ -89,20 +76,15 @@ public final class SessionState implements AutoCloseable {
     Rules rules = committed.under(ruleEdits);
     rules.requireEditsCurrent(lastRules);
     lastRules = Optional.of(rules);
-    Role role =
-        rules
-            .role(user)
-            .orElseThrow(
-                () ->
-                    new TarnException(
-                        ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" has been dropped", userName));
-    Identity identity = new Identity(Rights.admit(lake.catalog(), rules, role), settings.role());
-    userName = role.name();
-    facts = identity.settings();
-    return identity;
+    return user.identify(
+        rules, settings.role(), new RelationColumns(lake.warehouse(), this::begunTransaction));
   }
 
-  RuleEdits ruleEdits() {
+  public SessionUser user() {
+    return user;
+  }
+
+  public RuleEdits ruleEdits() {
     return ruleEdits;
   }
 
@@ -111,7 +93,7 @@ public final class SessionState implements AutoCloseable {
   }
 
   public Settings settings() {
-    return settings.knowing(facts);
+    return user.complete(settings);
   }
 
   public void set(Settings newSettings) {
@@ -128,6 +110,11 @@ public final class SessionState implements AutoCloseable {
       startedAt = lake.clock().instant().truncatedTo(ChronoUnit.MICROS);
     }
     return startedAt;
+  }
+
+  /** As {@link #transactionStart}, which it does not fix. */
+  public Instant transactionStartOr(Instant now) {
+    return startedAt == null ? now : startedAt;
   }
 
   /** The current transaction. Its snapshot is taken when a statement first needs one. */
@@ -253,13 +240,8 @@ public final class SessionState implements AutoCloseable {
   }
 
   /** Adds a statement that changed something to the commit's message. */
-  public void record(String sql) {
-    if (message.length() < MAX_MESSAGE_LENGTH) {
-      message.append(message.isEmpty() ? "" : "; ");
-      int room = Math.max(0, MAX_MESSAGE_LENGTH - message.length());
-      sql.codePoints().limit(room).forEach(message::appendCodePoint);
-      message.append(sql.codePointCount(0, sql.length()) > room ? "…" : "");
-    }
+  public void record(Statement statement) {
+    message = message.followedBy(statement.redacted().text());
   }
 
   public void begin() {
@@ -269,11 +251,16 @@ public final class SessionState implements AutoCloseable {
   /** Commits, or if that fails, rolls back. Either way the transaction is over. */
   public void commit(Cancellation cancellation) {
     try {
-      publish(cancellation);
+      Trail.Seal seal = user.trail().seal();
+      publish(seal, cancellation);
+      user.trail().ended(Outcome.COMMITTED, seal.commit());
       committedSettings = settings.afterCommit();
       committedRef = ref;
-      createdRefs.clear();
+      createdRefs.keep();
     } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.OUTCOME_UNKNOWN) {
+        user.trail().ended(Outcome.UNKNOWN, Optional.empty());
+      }
       throw explain(failure);
     } finally {
       end();
@@ -281,15 +268,15 @@ public final class SessionState implements AutoCloseable {
   }
 
   /** Changed rules go with the commit. Without one, they are a transaction of their own. */
-  private void publish(Cancellation cancellation) {
-    List<Attachment> attachments = new ArrayList<>();
+  private void publish(Trail.Seal seal, Cancellation cancellation) {
+    List<Attachment> attachments = new ArrayList<>(List.of(seal));
     try {
       Lazy<Namespace> objects = new Lazy<>(() -> transaction().namespace());
       RuleEdits edits = ruleEdits.forObjectsThat(id -> objects.get().live(id).isPresent());
       if (!edits.isEmpty() && begunTransaction().filter(Transaction::hasChanges).isPresent()) {
         attachments.add(edits.asAttachment());
       } else if (!edits.isEmpty()) {
-        lake.catalog().access().apply(edits);
+        lake.catalog().access().apply(edits, seal::write);
       }
     } catch (RuntimeException failure) {
       begunTransaction().ifPresent(Transaction::rollback);
@@ -297,7 +284,7 @@ public final class SessionState implements AutoCloseable {
     }
     Optional.ofNullable(reading).map(Reading::fence).ifPresent(attachments::add);
     begunTransaction()
-        .ifPresent(work -> work.commit(userName, message.toString(), attachments, cancellation));
+        .ifPresent(work -> work.commit(user.name(), message.text(), attachments, cancellation));
   }
 
   /** Whether a commit would change anything in the lake. */
@@ -320,6 +307,7 @@ public final class SessionState implements AutoCloseable {
   }
 
   private void end() {
+    user.trail().ended(Outcome.ROLLED_BACK, Optional.empty());
     endReading();
     transaction = null;
     startedAt = null;
@@ -328,59 +316,33 @@ public final class SessionState implements AutoCloseable {
     savepoints.clear();
     ruleEdits = RuleEdits.NONE;
     lastRules = Optional.empty();
-    message.setLength(0);
+    message = CommitMessage.EMPTY;
     ref = committedRef;
-    dropCreatedRefs();
-  }
-
-  private void dropCreatedRefs() {
-    Refs refs = lake.catalog().refs();
-    try {
-      createdRefs.forEach(name -> refs.find(name).ifPresent(refs::drop));
-    } catch (TarnException failure) {
-      throw new TarnException(
-              ErrorCode.OUTCOME_UNKNOWN,
-              "the new branch or tag \"%s\" may remain, since it could not be rolled back: %s",
-              String.join("\", \"", createdRefs),
-              failure.getMessage())
-          .withHint("Look for it in sys.branches and sys.tags.")
-          .causedBy(failure);
-    } finally {
-      createdRefs.clear();
-    }
+    createdRefs.drop();
   }
 
   public void savepoint(String name) {
     requireBlock("SAVEPOINT");
-    savepoints.push(
-        new Savepoint(name, transaction().savepoint(), ruleEdits, settings, message.length()));
+    savepoints.add(
+        new Savepoints.Savepoint(
+            name, transaction().savepoint(), ruleEdits, settings, message, user.trail().mark()));
   }
 
   public void rollbackTo(String name) {
     requireBlock("ROLLBACK TO SAVEPOINT");
-    Savepoint savepoint = unwindTo(name);
+    Savepoints.Savepoint savepoint = savepoints.unwindTo(name);
     transaction().rollbackTo(savepoint.changes());
     settings = savepoint.settings();
     ruleEdits = savepoint.ruleEdits();
     lastRules = Optional.empty();
-    message.setLength(savepoint.messageLength());
+    message = savepoint.message();
+    user.trail().rolledBackTo(savepoint.auditMark());
     status = TransactionStatus.OPEN;
   }
 
   public void release(String name) {
     requireBlock("RELEASE SAVEPOINT");
-    savepoints.remove(unwindTo(name));
-  }
-
-  private Savepoint unwindTo(String name) {
-    if (savepoints.stream().noneMatch(savepoint -> savepoint.name().equals(name))) {
-      throw new TarnException(
-          ErrorCode.UNDEFINED_SAVEPOINT, "savepoint \"%s\" does not exist", name);
-    }
-    while (!savepoints.element().name().equals(name)) {
-      savepoints.pop();
-    }
-    return savepoints.element();
+    savepoints.release(name);
   }
 
   public void requireBlock(String statement) {
@@ -396,6 +358,7 @@ public final class SessionState implements AutoCloseable {
       rollback();
     } finally {
       results.release();
+      user.leave();
     }
   }
 }

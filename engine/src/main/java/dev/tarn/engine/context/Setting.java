@@ -9,7 +9,6 @@ import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.TokenCursor;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -31,8 +30,6 @@ public record Setting(
   private static final List<String> MESSAGE_LEVELS =
       List.of(
           "debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error");
-  private static final Map<String, Long> UNIT_MILLIS =
-      Map.of("", 1L, "ms", 1L, "s", 1000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
   /** Every setting. One that Tarn has only one way to honour accepts only that value. */
   public static final List<Setting> ALL =
@@ -64,7 +61,10 @@ public record Setting(
           fixed("lc_collate", false, "C"),
           fixed("lc_ctype", false, "C.UTF-8"),
           only("lock_timeout", false, "0"),
+          Limit.MAX_CONCURRENT_STATEMENTS.declared(),
           fixed("max_identifier_length", false, "" + Names.MAX_LENGTH),
+          Limit.MAX_RESULT_BYTES.declared(),
+          Limit.MAX_RESULT_ROWS.declared(),
           new Setting(
               Settings.ROLE,
               "none",
@@ -82,12 +82,7 @@ public record Setting(
           fixed("server_version_num", false, "150000"),
           fixed("session_authorization", true, ""),
           only("standard_conforming_strings", true, "on"),
-          new Setting(
-              "statement_timeout",
-              "0",
-              false,
-              value -> millis(value).map(unused -> value.replace(" ", "")),
-              "a time such as 500ms, 30s or 5min, and 0 for none"),
+          Limit.STATEMENT_TIMEOUT.declared(),
           new Setting(
               "TimeZone",
               "UTC",
@@ -190,13 +185,6 @@ public record Setting(
     List<String> names = cursor.atEnd() ? List.of() : cursor.list(cursor::name);
     cursor.expectEnd();
     return names;
-  }
-
-  static Optional<Long> millis(String time) {
-    int digits = (int) time.chars().takeWhile(c -> c >= '0' && c <= '9').count();
-    return Optional.ofNullable(UNIT_MILLIS.get(time.substring(digits).strip()))
-        .filter(unused -> digits > 0 && digits < 10)
-        .map(unit -> unit * Long.parseLong(time.substring(0, digits)));
   }
 
   static boolean shows(String leastLevel, String level) {

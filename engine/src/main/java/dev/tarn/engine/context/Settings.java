@@ -3,7 +3,6 @@ package dev.tarn.engine.context;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Notice;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,12 +20,22 @@ public final class Settings {
   private final Map<String, String> startup;
   private final Map<String, String> session;
   private final Map<String, String> local;
+  private final Map<Limit, String> ceilings;
 
   private Settings(
       Map<String, String> startup, Map<String, String> session, Map<String, String> local) {
+    this(startup, session, local, Map.of());
+  }
+
+  private Settings(
+      Map<String, String> startup,
+      Map<String, String> session,
+      Map<String, String> local,
+      Map<Limit, String> ceilings) {
     this.startup = startup;
     this.session = session;
     this.local = local;
+    this.ceilings = ceilings;
   }
 
   /** The settings of a new session, to which RESET returns. */
@@ -55,12 +64,20 @@ public final class Settings {
   public Optional<String> find(String name) {
     Optional<Setting> known = Setting.named(name);
     String key = known.map(Setting::name).orElse(name.toLowerCase(Locale.ROOT));
-    return Optional.ofNullable(local.getOrDefault(key, session.getOrDefault(key, startup.get(key))))
+    Optional<Limit> limit = ceilings.isEmpty() ? Optional.empty() : Limit.named(key);
+    return limit
+        .map(this::held)
+        .or(() -> stored(key))
         .or(
             () ->
                 key.equals("transaction_read_only")
                     ? find("default_transaction_read_only")
                     : known.map(Setting::initial));
+  }
+
+  private Optional<String> stored(String key) {
+    return Optional.ofNullable(
+        local.getOrDefault(key, session.getOrDefault(key, startup.get(key))));
   }
 
   public String get(String name) {
@@ -89,21 +106,21 @@ public final class Settings {
 
   /** As in PostgreSQL, this leaves the role alone. */
   public Settings reset() {
-    return new Settings(startup, onlyRole(session), onlyRole(local));
+    return new Settings(startup, onlyRole(session), onlyRole(local), ceilings);
   }
 
   private static Map<String, String> onlyRole(Map<String, String> values) {
     return values.containsKey(ROLE) ? Map.of(ROLE, values.get(ROLE)) : NONE;
   }
 
-  /** With the values of the read-only settings that differ between sessions. */
-  Settings knowing(Map<String, String> facts) {
+  /** With the read-only settings that differ between sessions, and the limits of the roles. */
+  Settings knowing(Map<String, String> facts, Map<Limit, String> imposed) {
     if (startup.entrySet().containsAll(facts.entrySet())) {
-      return this;
+      return ceilings.equals(imposed) ? this : new Settings(startup, session, local, imposed);
     }
     Map<String, String> all = new HashMap<>(startup);
     all.putAll(facts);
-    return new Settings(all, session, local);
+    return new Settings(all, session, local, imposed);
   }
 
   /** The role that SET ROLE chose. */
@@ -135,10 +152,20 @@ public final class Settings {
     return get("transaction_read_only").equals("on");
   }
 
-  public Optional<Duration> statementTimeout() {
-    return Setting.millis(get("statement_timeout"))
-        .filter(millis -> millis > 0)
-        .map(Duration::ofMillis);
+  /**
+   * What a limit comes to, or 0 for none. A session can be stricter than its roles, never laxer.
+   */
+  public long limit(Limit limit) {
+    return limit.amount(held(limit));
+  }
+
+  /** As {@link #limit}, whatever the roles impose. */
+  public long chosen(Limit limit) {
+    return limit.amount(stored(limit.setting()).orElse("0"));
+  }
+
+  private String held(Limit limit) {
+    return limit.tighter(stored(limit.setting()).orElse("0"), ceilings.getOrDefault(limit, "0"));
   }
 
   public boolean shows(Notice notice) {

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.audit.Effects;
 import java.net.URLEncoder;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -32,6 +35,9 @@ public final class Call implements AutoCloseable {
   private @Nullable Reading reading;
   private Rights rights;
   private boolean rightsAreFresh = true;
+  private boolean change;
+  private List<String> changed = List.of();
+  private Optional<CommitId> commit = Optional.empty();
 
   /** The parameters are the path's, by name, and still encoded. */
   public Call(
@@ -159,7 +165,56 @@ public final class Call implements AutoCloseable {
     Optional.ofNullable(reading).ifPresent(Reading::close);
   }
 
-  private String refName() {
+  /** Tells the audit log that the request asks for a change, and has made none so far. */
+  void beginChange() {
+    change = true;
+  }
+
+  /** The objects need be named only where the path does not. */
+  void changing(Supplier<List<String>> objects) {
+    changed = namesRelation() ? List.of() : objects.get();
+  }
+
+  void committed(CommitId id) {
+    commit = Optional.of(id);
+  }
+
+  boolean isChange() {
+    return change;
+  }
+
+  List<String> changed() {
+    return changed;
+  }
+
+  Optional<CommitId> commit() {
+    return commit;
+  }
+
+  private boolean namesRelation() {
+    return parameters.containsKey("table") || parameters.containsKey("view");
+  }
+
+  /** The object in the path, as SQL would name it. */
+  Optional<String> named() {
+    if (!parameters.containsKey("namespace")) {
+      return Optional.empty();
+    }
+    String schema = Lookup.schemaName(namespace());
+    return Optional.of(
+        namesRelation()
+            ? Effects.qualified(Optional.of(schema), identifier().name())
+            : Effects.qualified(Optional.empty(), schema));
+  }
+
+  /** The body, if the request is one for a signature and got as far as having it read. */
+  Optional<String> signing() {
+    return Optional.ofNullable(body)
+        .filter(
+            unused -> request.path().endsWith("/" + parameters.get("table") + "/sign") && !change);
+  }
+
+  String refName() {
     return Prefix.refOf(parameter("prefix"));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tarn.rest.call;
 
+import java.util.UUID;
+
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.Conflict;
@@ -8,6 +10,7 @@ import dev.tarn.catalog.Receipts;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.audit.Effects;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.external.Submission;
 import java.util.List;
@@ -42,6 +45,7 @@ public final class Committer {
   }
 
   public Response run(Call call, Mutation mutation) {
+    call.beginChange();
     Optional<Receipts.Key> key = keyOf(call);
     if (key.isEmpty()) {
       return commit(call, mutation, key);
@@ -177,6 +181,12 @@ public final class Committer {
     }
     key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
     submission.attach(call.reading().fence());
+    call.changing(
+        () ->
+            submission.entries().stream()
+                .map(entry -> Effects.nameOf(entry, lake.snapshot()))
+                .distinct()
+                .toList());
     CommitOutcome outcome = submission.publish(branch, call.rights().user(), plan.message());
     if (outcome instanceof CommitOutcome.Unknown unknown) {
       throw new TarnException(
@@ -192,6 +202,7 @@ public final class Committer {
       }
       return new Attempt(Optional.empty(), submission.changedObjects());
     }
+    call.committed(((CommitOutcome.Applied) outcome).id());
     return new Attempt(Optional.of(reply), List.of());
   }
 }

@@ -49,6 +49,16 @@ public record Response(int status, Map<String, String> headers, List<ByteBuffer>
     return new Response(status, all, body);
   }
 
+  /**
+   * Whether it hands out credentials for storage. They come ahead of any metadata, and within a
+   * JSON string the quotes around their field's name would be escaped.
+   */
+  boolean vendsCredentials() {
+    return status == 200
+        && !body.isEmpty()
+        && UTF_8.decode(body.get(0).duplicate()).toString().contains("\"storage-credentials\":[{");
+  }
+
   String text() {
     return body.stream().map(part -> UTF_8.decode(part.duplicate())).collect(joining());
   }

@@ -8,12 +8,16 @@ import dev.tarn.engine.Session;
 import dev.tarn.server.tls.Certificates;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One client, from its first byte to its last. Only {@link #run} belongs to its own thread. */
 final class PgConnection {
   private static final Logger LOG = LoggerFactory.getLogger(PgConnection.class);
+
+  /** How long a client whose session has been terminated gets to read why. */
+  private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
   private final Wire wire;
   private final Inbound in;
@@ -25,6 +29,7 @@ final class PgConnection {
   private final Interrupts interrupts = new Interrupts();
   private final long connectedAt = System.nanoTime();
   private volatile boolean loggedIn;
+  private volatile OptionalLong terminatedAt = OptionalLong.empty();
 
   PgConnection(
       Wire wire,
@@ -62,10 +67,10 @@ final class PgConnection {
   private void serve(Startup.Login login) {
     String user = authentication.run(login.user(), wire, in, out);
     loggedIn = true;
-    Roster.CancelKey key = roster.admit(this);
-    Client client = new WireClient(in, out, interrupts);
+    roster.admit(this);
+    Client client = new WireClient(in, out, interrupts, wire.peer(), this::terminate);
     try (Session session = lake.connect(user, login.database(), login.settings(), client)) {
-      out.cancelKey(key);
+      out.cancelKey(roster.keyFor(this, session.pid()));
       new Conversation(session, wire, in, out, interrupts).run();
     }
   }
@@ -111,6 +116,14 @@ final class PgConnection {
       end(ErrorCode.CONNECTION_FAILURE, "the connection was lost");
     }
     interrupts.deliver();
+    if (terminatedAt.stream().anyMatch(time -> System.nanoTime() - time > LAST_WORDS.toNanos())) {
+      cutOffIfStalled();
+    }
+  }
+
+  private void terminate(TarnException reason) {
+    terminatedAt = OptionalLong.of(System.nanoTime());
+    end(reason.code(), reason.getMessage());
   }
 
   void end(ErrorCode code, String message) {

@@ -23,8 +23,8 @@ final class Roster {
   private final int maxLoggedIn;
   private final SecureRandom random = new SecureRandom();
   private final Set<PgConnection> loggingIn = new HashSet<>();
-  private final Map<PgConnection, CancelKey> loggedIn = new HashMap<>();
-  private int lastProcessId;
+  private final Set<PgConnection> loggedIn = new HashSet<>();
+  private final Map<PgConnection, CancelKey> keys = new HashMap<>();
 
   /** What a client must show, on another connection, to cancel its query. */
   record CancelKey(int processId, int secret) {}
@@ -44,7 +44,7 @@ final class Roster {
   }
 
   /** Gives a place to a client that has proved who it is. */
-  synchronized CancelKey admit(PgConnection connection) {
+  synchronized void admit(PgConnection connection) {
     if (loggedIn.size() >= maxLoggedIn) {
       throw new TarnException(
               ErrorCode.TOO_MANY_CONNECTIONS,
@@ -52,28 +52,32 @@ final class Roster {
               maxLoggedIn)
           .withHint("Close a connection, or raise --max-connections.");
     }
-    lastProcessId = lastProcessId % Integer.MAX_VALUE + 1;
-    CancelKey key = new CancelKey(lastProcessId, random.nextInt());
     loggingIn.remove(connection);
-    loggedIn.put(connection, key);
+    loggedIn.add(connection);
+  }
+
+  synchronized CancelKey keyFor(PgConnection connection, int processId) {
+    CancelKey key = new CancelKey(processId, random.nextInt());
+    keys.put(connection, key);
     return key;
   }
 
   synchronized void leave(PgConnection connection) {
     loggingIn.remove(connection);
     loggedIn.remove(connection);
+    keys.remove(connection);
     notifyAll();
   }
 
   synchronized Optional<PgConnection> holderOf(CancelKey key) {
-    return loggedIn.entrySet().stream()
+    return keys.entrySet().stream()
         .filter(entry -> entry.getValue().equals(key))
         .map(Map.Entry::getKey)
         .findAny();
   }
 
   synchronized List<PgConnection> connections() {
-    return Stream.concat(loggingIn.stream(), loggedIn.keySet().stream()).toList();
+    return Stream.concat(loggingIn.stream(), loggedIn.stream()).toList();
   }
 
   /** Returns whether every connection has left in time. */

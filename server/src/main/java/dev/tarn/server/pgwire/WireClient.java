@@ -5,8 +5,10 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ByteSink;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
+import dev.tarn.engine.access.Door;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The connection as the session sees it: where notices go, and both ends of COPY. */
@@ -14,11 +16,35 @@ final class WireClient implements Client {
   private final Inbound in;
   private final Outbound out;
   private final Interrupts interrupts;
+  private final String peer;
+  private final Consumer<TarnException> disconnect;
 
-  WireClient(Inbound in, Outbound out, Interrupts interrupts) {
+  WireClient(
+      Inbound in,
+      Outbound out,
+      Interrupts interrupts,
+      String peer,
+      Consumer<TarnException> disconnect) {
     this.in = in;
     this.out = out;
     this.interrupts = interrupts;
+    this.peer = peer;
+    this.disconnect = disconnect;
+  }
+
+  @Override
+  public Door door() {
+    return Door.WIRE;
+  }
+
+  @Override
+  public String peer() {
+    return peer;
+  }
+
+  @Override
+  public void disconnect(TarnException reason) {
+    disconnect.accept(reason);
   }
 
   @Override

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Callbacks {
   private static final String FUNCTION = "__tarn_catalog";
+  private static final String ACTION = "__tarn_action";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private static final Map<String, Answer> ANSWERS = new ConcurrentHashMap<>();
@@ -63,6 +64,15 @@ public final class Callbacks {
 
     /** DuckDB's SQL for the answer, as a value of {@code type}. */
     String sql(SqlType type, List<String> argumentSql, Answer answer) {
+      return sql(FUNCTION, type, argumentSql, answer);
+    }
+
+    /** As {@link #sql}, for an answer with side effects, which planning must not ask for. */
+    String action(SqlType type, List<String> argumentSql, Answer answer) {
+      return sql(ACTION, type, argumentSql, answer);
+    }
+
+    private String sql(String function, SqlType type, List<String> argumentSql, Answer answer) {
       String handle = Long.toString(HANDLES.incrementAndGet());
       // DuckDB calls from several threads, and an inventory serves one at a time.
       ANSWERS.put(
@@ -77,13 +87,14 @@ public final class Callbacks {
           Stream.concat(
                   Stream.of(Quoting.literal(handle)),
                   argumentSql.stream().map(sql -> cast(sql, "VARCHAR")))
-              .collect(joining(", ", FUNCTION + "(", ")"));
+              .collect(joining(", ", function + "(", ")"));
       return typed(call, type);
     }
   }
 
   public static void registerOn(Duck duck) {
     duck.registerTextFunction(FUNCTION, Callbacks::run);
+    duck.registerTextFunction(ACTION, Callbacks::run, true);
   }
 
   /** DuckDB's SQL for an answer that is known already. */

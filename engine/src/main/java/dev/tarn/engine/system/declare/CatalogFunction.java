@@ -4,6 +4,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.SqlFunction;
+import dev.tarn.engine.shares.Signals;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +14,7 @@ import java.util.function.Function;
  * A function that describes objects. It is NULL if one of its first {@code strict} arguments is.
  *
  * @param rows whether it gives a row for each element of its result, which is then an array
+ * @param acts whether it has side effects, and so is held to {@link Signals}
  * @param body gives a value, or an {@link Optional} that is NULL if empty
  */
 public record CatalogFunction(
@@ -22,7 +24,24 @@ public record CatalogFunction(
     int most,
     int strict,
     boolean rows,
+    boolean acts,
     Function<Call, Object> body) {
+  public CatalogFunction(
+      String name,
+      SqlType result,
+      int fewest,
+      int most,
+      int strict,
+      boolean rows,
+      Function<Call, Object> body) {
+    this(name, result, fewest, most, strict, rows, false, body);
+  }
+
+  /** A function of one argument that has side effects. */
+  public static CatalogFunction acting(String name, SqlType result, Function<Call, Object> body) {
+    return new CatalogFunction(name, result, 1, 1, 1, false, true, body);
+  }
+
   /** A function that is NULL if any argument is. */
   public static CatalogFunction of(
       String name, SqlType result, int fewest, int most, Function<Call, Object> body) {
@@ -39,7 +58,11 @@ public record CatalogFunction(
   }
 
   /** A call of constants becomes its value, by which scans can be pruned. Any other calls back. */
-  public SqlFunction.Expansion expand(Callbacks.Scope scope, List<SqlFunction.Argument> arguments) {
+  public SqlFunction.Expansion expand(Callbacks.Scope scope, List<SqlFunction.Argument> given) {
+    List<SqlFunction.Argument> arguments =
+        acts
+            ? Signals.admitted(name, given, scope.inventory().context().session().user().backend())
+            : given;
     if (arguments.size() < fewest || arguments.size() > most) {
       throw new TarnException(
               ErrorCode.UNDEFINED_FUNCTION,
@@ -50,13 +73,16 @@ public record CatalogFunction(
     }
     List<Optional<String>> constants =
         arguments.stream().map(SqlFunction.Argument::constant).toList();
-    String sql =
-        constants.stream().allMatch(Optional::isPresent)
-            ? Callbacks.constant(result, apply(scope.inventory(), constants))
-            : scope.sql(
-                result,
-                arguments.stream().map(SqlFunction.Argument::sql).toList(),
-                values -> apply(scope.inventory(), values));
+    List<String> argumentSql = arguments.stream().map(SqlFunction.Argument::sql).toList();
+    Callbacks.Answer answer = values -> apply(scope.inventory(), values);
+    String sql;
+    if (acts) {
+      sql = scope.action(result, argumentSql, answer);
+    } else if (constants.stream().allMatch(Optional::isPresent)) {
+      sql = Callbacks.constant(result, answer.to(constants));
+    } else {
+      sql = scope.sql(result, argumentSql, answer);
+    }
     SqlType type = CatalogTypes.queried(result);
     return rows && type instanceof SqlType.ArrayOf array
         ? new SqlFunction.Expansion("unnest(" + sql + ")", array.element())

@@ -1,0 +1,166 @@
+package dev.tarn.engine.audit;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Namespace;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.RuleChanges;
+import dev.tarn.catalog.access.RuleEdits;
+import dev.tarn.catalog.audit.AuditEvent.Kind;
+import dev.tarn.catalog.audit.AuditEvent.Touched;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.Result;
+import dev.tarn.engine.Statement;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Names;
+import dev.tarn.table.TemporaryObjects;
+import dev.tarn.table.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Tells what one run of a statement did from how its transaction has changed, so a new kind of
+ * statement or rule is audited without a word from it.
+ */
+public final class Effects {
+  /** They change the lake outside any transaction, and list what they did. */
+  private static final Set<String> UPKEEP = Set.of("VACUUM", "FLUSH", "OPTIMIZE");
+
+  private final Context context;
+  private final Optional<Transaction.Savepoint> objectsBefore;
+  private final RuleEdits rulesBefore;
+
+  /** One thing that a statement did. */
+  record Effect(Kind kind, List<Touched> objects) {}
+
+  /** Comes just before the statement runs. */
+  Effects(Context context) {
+    this.context = context;
+    this.objectsBefore = context.session().begunTransaction().map(Transaction::savepoint);
+    this.rulesBefore = context.session().ruleEdits();
+  }
+
+  private List<Entry> written() {
+    return context
+        .session()
+        .begunTransaction()
+        .map(transaction -> transaction.changedSince(objectsBefore))
+        .orElse(List.of());
+  }
+
+  /** Whether the transaction is as it was before the statement. */
+  boolean areNone() {
+    return written().isEmpty() && rulesBefore.equals(context.session().ruleEdits());
+  }
+
+  /** A write that reads other objects is a read of those as well. */
+  List<Effect> of(Statement statement, Result result) {
+    List<Entry> written = written();
+    Set<ObjectId> ids = written.stream().map(Entry::id).collect(toSet());
+    RuleChanges rules =
+        RuleChanges.between(rulesBefore, context.session().ruleEdits(), ids::contains);
+    Token first = statement.tokens().get(0);
+    boolean rule =
+        rules.any()
+            || first.is("grant")
+            || first.is("revoke")
+            || result.command().equals("ALTER SYSTEM");
+    boolean write = !written.isEmpty() || !(rule || isRead(statement, result));
+    List<Effect> effects = new ArrayList<>();
+    if (!(rule || write) || !context.relationsRead().isEmpty()) {
+      effects.add(
+          new Effect(
+              Kind.READ, touched(rule || write ? context.relationsRead() : asked(), Set.of())));
+    }
+    if (write) {
+      effects.add(
+          new Effect(
+              Kind.WRITE,
+              touched(written.isEmpty() ? context.targets() : written, rules.created())));
+    }
+    if (rule) {
+      effects.add(new Effect(Kind.RULE_CHANGE, touched(rules)));
+    }
+    return effects;
+  }
+
+  private static boolean isRead(Statement statement, Result result) {
+    if (result.command().equals("COPY")) {
+      TokenCursor cursor = new TokenCursor(statement.tokens());
+      cursor.until("to", "from");
+      return cursor.sees("to");
+    }
+    return result.rows().isPresent()
+        && result.count().isEmpty()
+        && !UPKEEP.contains(result.command());
+  }
+
+  /** The objects that a statement had asked for when it failed. */
+  List<Touched> attempted() {
+    try {
+      return touched(asked(), Set.of());
+    } catch (TarnException stillFailing) {
+      // The catalog is away, or the user is gone. The record must be made all the same.
+      return asked().stream().map(entry -> new Touched(entry.name(), false)).distinct().toList();
+    }
+  }
+
+  private List<Entry> asked() {
+    return Stream.concat(context.targets().stream(), context.relationsRead().stream()).toList();
+  }
+
+  private List<Touched> touched(RuleChanges rules) {
+    List<Entry> objects =
+        rules.objects().stream()
+            .flatMap(id -> namespace().flatMap(names -> names.entry(id)).stream())
+            .toList();
+    return Stream.concat(
+            touched(objects, rules.created()).stream(),
+            rules.roles().stream().map(role -> new Touched(role, true)))
+        .toList();
+  }
+
+  private List<Touched> touched(List<Entry> entries, Set<ObjectId> created) {
+    return entries.stream()
+        .map(
+            entry ->
+                new Touched(
+                    nameOf(entry), created.contains(entry.id()) || context.rights().mayKnow(entry)))
+        .distinct()
+        .toList();
+  }
+
+  private String nameOf(Entry entry) {
+    return entry.parent().equals(TemporaryObjects.SCHEMA)
+        ? qualified(Optional.of(Names.TEMPORARY_SCHEMA), entry.name())
+        : namespace()
+            .map(names -> nameOf(entry, names))
+            .orElseGet(() -> qualified(Optional.empty(), entry.name()));
+  }
+
+  /** An object as the log names it. */
+  public static String nameOf(Entry entry, Namespace names) {
+    return qualified(
+        entry.kind() == Entry.Kind.SCHEMA
+            ? Optional.empty()
+            : names.entry(entry.parent()).map(Entry::name),
+        entry.name());
+  }
+
+  /** In the way that SQL spells it. */
+  public static String qualified(Optional<String> schema, String name) {
+    return schema.map(known -> Quoting.identifierIfNeeded(known) + ".").orElse("")
+        + Quoting.identifierIfNeeded(name);
+  }
+
+  private Optional<Namespace> namespace() {
+    return context.session().begunTransaction().map(Transaction::namespace);
+  }
+}

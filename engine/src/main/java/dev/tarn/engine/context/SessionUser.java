@@ -1,0 +1,86 @@
+package dev.tarn.engine.context;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RuleEdits;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.RelationColumns;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.audit.Trail;
+import dev.tarn.engine.shares.Allowance;
+import dev.tarn.engine.shares.Backend;
+import dev.tarn.engine.shares.Backends;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Whose a session is: their name and limits as of its latest statement, and their marks on the
+ * node.
+ */
+public final class SessionUser {
+  private final Catalog catalog;
+  private final Trail trail;
+  private final Backends backends;
+  private final Backend backend;
+  private String name;
+  private Map<String, String> facts = Map.of();
+  private Allowance allowance = Allowance.NONE;
+
+  public SessionUser(Catalog catalog, Role user, Trail trail, Backends backends, Backend backend) {
+    this.catalog = catalog;
+    this.name = user.name();
+    this.trail = trail;
+    this.backends = backends;
+    this.backend = backend;
+  }
+
+  /** Throws unless they may still be in the lake, and act as the role that they have chosen. */
+  Identity identify(Rules rules, Optional<String> chosenRole, RelationColumns columns) {
+    Role role =
+        rules
+            .role(backend.user())
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" has been dropped", name));
+    Identity identity =
+        new Identity(Rights.admit(catalog, rules, role).seeing(columns), chosenRole);
+    name = role.name();
+    facts = identity.settings();
+    allowance = Allowance.of(rules.under(RuleEdits.NONE), role.id(), identity.acting().role().id());
+    trail.identified(name, identity.acting().user());
+    return identity;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** The settings, with what follows from who the user is. */
+  Settings complete(Settings settings) {
+    return settings.knowing(facts, allowance.ceilings());
+  }
+
+  public Allowance allowance() {
+    return allowance;
+  }
+
+  public Trail trail() {
+    return trail;
+  }
+
+  public Backend backend() {
+    return backend;
+  }
+
+  /** This node's sessions. */
+  public Backends backends() {
+    return backends;
+  }
+
+  void leave() {
+    backends.close(backend);
+  }
+}
