@@ -110,6 +110,11 @@ public final class AuditLog implements AutoCloseable {
 
   /** Changes rules outside any session, and records that in the same transaction. */
   public void change(RuleEdits edits, Actor actor, String description) {
+    change(edits, actor, description, transaction -> {});
+  }
+
+  /** With more work for that transaction, which may throw to roll it back. */
+  public void change(RuleEdits edits, Actor actor, String description, Consumer<Sql> also) {
     AuditEvent event =
         new AuditEvent(
             act(actor, Optional.empty(), Optional.empty()),
@@ -122,7 +127,7 @@ public final class AuditLog implements AutoCloseable {
             Optional.of(description),
             Optional.empty(),
             Optional.empty());
-    access.apply(edits, sql -> event.writeCommitted(sql, Optional.empty()));
+    access.apply(edits, also.andThen(sql -> event.writeCommitted(sql, Optional.empty())));
   }
 
   /** Visits the events that have not expired, with all of this node's so far. */
