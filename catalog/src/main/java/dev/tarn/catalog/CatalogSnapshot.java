@@ -152,6 +152,11 @@ public final class CatalogSnapshot implements Namespace {
     return stored.lastDropped(parent, name);
   }
 
+  /** The object that had this name last. It may have been dropped or renamed since. */
+  public Optional<ObjectId> lastNamed(ObjectId parent, String name) {
+    return stored.lastNamed(parent, name);
+  }
+
   @Override
   public List<Entry> all() {
     return vetted(stored.all());

@@ -103,9 +103,21 @@ record StoredNamespace(Sql sql, Lineage lineage) implements Namespace {
                 .findFirst());
   }
 
-  private Optional<Entry> nearest(Function<Segment, Optional<Entry>> lookup) {
+  Optional<ObjectId> lastNamed(ObjectId parent, String name) {
+    return nearest(
+        segment ->
+            sql.first(
+                "SELECT object_id FROM names WHERE parent_id = ? AND branch_id = ? AND name = ? AND from_commit > 0 AND from_commit <= ? ORDER BY from_commit DESC LIMIT 1",
+                row -> new ObjectId(row.getLong(1)),
+                parent.value(),
+                segment.branch().value(),
+                name,
+                segment.last()));
+  }
+
+  private <T> Optional<T> nearest(Function<Segment, Optional<T>> lookup) {
     for (Segment segment : lineage.segments()) {
-      Optional<Entry> entry = lookup.apply(segment);
+      Optional<T> entry = lookup.apply(segment);
       if (entry.isPresent()) {
         return entry;
       }

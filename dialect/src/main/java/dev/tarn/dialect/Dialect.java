@@ -6,9 +6,12 @@ import dev.tarn.dialect.syntax.RewrittenQuery;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.Query;
 import dev.tarn.duck.tree.QueryTree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * PostgreSQL's dialect on one DuckDB instance: a query is parsed, checked, bound and translated.
@@ -46,5 +49,24 @@ public final class Dialect {
     }
     return new Translation(
         shape.withValues(shown).sql(), columns, context.parameterTypes(), context.uses());
+  }
+
+  /**
+   * Writes DuckDB's SQL for a policy or a mask.
+   *
+   * @param tree of {@code SELECT (expression)}
+   * @param target the column of which a mask gives the value; absent for a policy
+   */
+  public RuleTranslation translateRule(
+      QueryTree tree,
+      RuleRow row,
+      Optional<Column> target,
+      SessionValues values,
+      DuckSession session) {
+    Expression expression = ((Query.Select) tree.root().body()).items().get(0).value();
+    RuleExpressions rule = new RuleExpressions(new Context(values, session, probe), row);
+    return target
+        .map(column -> rule.value(expression, column))
+        .orElseGet(() -> rule.condition(expression));
   }
 }

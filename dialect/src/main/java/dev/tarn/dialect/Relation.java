@@ -3,6 +3,7 @@ package dev.tarn.dialect;
 import dev.tarn.common.Column;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
+import dev.tarn.dialect.syntax.Markers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -46,6 +47,9 @@ record Relation(
     } else if (!complete) {
       return Term.column(alias, Term.OPAQUE);
     }
+    // The columns that identify a row of a statement's target are no part of it.
+    List<Field> fields =
+        this.fields.stream().filter(field -> !field.name().startsWith(Markers.INTERNAL)).toList();
     List<String> names = Field.distinctNames(fields);
     StringJoiner packed = new StringJoiner(", ", "struct_pack(", ")");
     List<Column> columns = new ArrayList<>();

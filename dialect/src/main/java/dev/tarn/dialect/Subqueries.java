@@ -82,7 +82,7 @@ final class Subqueries {
   }
 
   /** The array of {@code ANY (array)}, which the parser writes as a query of its own making. */
-  private static Optional<Expression> unnested(Query query) {
+  static Optional<Expression> unnested(Query query) {
     return query.body() instanceof Query.Select select
             && select.items().get(0).value() instanceof Expression.Call call
             && call.position() < 0

@@ -17,6 +17,7 @@ import dev.tarn.engine.dml.Insert;
 import dev.tarn.engine.dml.Merge;
 import dev.tarn.engine.dml.Truncate;
 import dev.tarn.engine.dml.UpdateOrDelete;
+import dev.tarn.engine.govern.PolicyCommands;
 import dev.tarn.engine.grants.GrantOrRevoke;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
@@ -63,6 +64,7 @@ final class StandardCommands {
     commands.register(SettingCommands::discard, "discard");
     RoleCommands.register(commands);
     GrantOrRevoke.register(commands);
+    PolicyCommands.register(commands);
     LocationCommands.register(commands);
 
     commands.register(RefCommands::create, "create branch", "create tag");

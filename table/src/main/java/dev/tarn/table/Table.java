@@ -78,6 +78,16 @@ public final class Table {
     return Fields.find(metadata.schema(), path).isPresent();
   }
 
+  /** The id of a column, or of a field within one. */
+  public Optional<Integer> fieldId(List<String> path) {
+    return Fields.find(metadata.schema(), path).map(field -> field.fieldId());
+  }
+
+  /** The names that lead to a field, if this version has it. */
+  public Optional<List<String>> pathOf(int fieldId) {
+    return Optional.of(Fields.pathOf(metadata.schema(), fieldId)).filter(path -> !path.isEmpty());
+  }
+
   /** The table's folder. */
   public String location() {
     return warehouse.storage().resolve(metadata.location());
@@ -118,12 +128,23 @@ public final class Table {
       Demand demand,
       boolean withIdentity,
       Cancellation cancellation) {
+    return scan(columns, filter, demand, withIdentity, Scan.Statistics.SHOWN, cancellation);
+  }
+
+  public Scan scan(
+      List<TableColumn> columns,
+      Filter filter,
+      Demand demand,
+      boolean withIdentity,
+      Scan.Statistics statistics,
+      Cancellation cancellation) {
     List<LiveFile> all = liveFiles();
     List<LiveFile> files = Pruner.prune(metadata, all, columns, filter);
     if (demand.rows() == Long.MAX_VALUE) {
       warehouse.deletedRows().load(files, cancellation);
     }
     return builder(columns, withIdentity ? RowLineage.IDS : RowLineage.NONE)
+        .with(statistics)
         .build(
             new Sources(files, tailRows()),
             this::deletedFrom,

@@ -156,6 +156,14 @@ public final class Rules {
     return edit != null ? page.typed(edit.after()) : stored.page(page);
   }
 
+  /**
+   * Whether {@link #find} has given a rule of a later version. Rules that hide something may then
+   * have been seen half before and half after a change, with a gap that neither version has.
+   */
+  public boolean isOvertaken() {
+    return stored.isOvertaken();
+  }
+
   /** Reads the whole book, past the cache. */
   public <K, T> Map<K, T> all(RuleBook<K, T> book) {
     Map<K, T> all = new HashMap<>(book.all(stored.sql()));

@@ -22,6 +22,7 @@ final class StoredRules {
   private final Version version;
   private final Sql sql;
   private @Nullable List<Acl> explicitOnRefs;
+  private volatile boolean overtaken;
   private final Map<RoleId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, Role> rolesByName = new ConcurrentHashMap<>();
   private final Map<Securable, Acl> acls = new ConcurrentHashMap<>();
@@ -69,7 +70,19 @@ final class StoredRules {
   }
 
   <T> Optional<T> page(Page<?, T> page) {
-    return page.typed(kept(pages, page, unused -> Optional.of(page.read(sql))).orElseThrow());
+    return page.typed(kept(pages, page, unused -> Optional.of(read(page))).orElseThrow());
+  }
+
+  private Optional<?> read(Page<?, ?> page) {
+    Optional<?> rule = page.read(sql);
+    if (version.number() != 0 && sql.number("SELECT version FROM rules") != version.number()) {
+      overtaken = true;
+    }
+    return rule;
+  }
+
+  boolean isOvertaken() {
+    return overtaken;
   }
 
   synchronized List<Acl> explicitOnRefs() {

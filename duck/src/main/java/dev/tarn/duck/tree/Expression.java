@@ -9,6 +9,22 @@ public sealed interface Expression {
     return -1;
   }
 
+  /** The expressions directly within it, outside any subquery and any clause of an aggregate. */
+  default List<Expression> operands() {
+    if (this instanceof Call call) {
+      return call.arguments().stream().map(Named::value).toList();
+    } else if (this instanceof Comparison comparison) {
+      return List.of(comparison.left(), comparison.right());
+    } else if (this instanceof Cast cast) {
+      return List.of(cast.value());
+    } else if (this instanceof Any any) {
+      return List.of(any.value());
+    } else if (this instanceof Collate collate) {
+      return List.of(collate.value());
+    }
+    return this instanceof Lambda lambda ? List.of(lambda.body()) : List.of();
+  }
+
   /** A literal. */
   record Constant(Constant.Kind kind, String text, int position) implements Expression {
     /** How the literal was written. */

@@ -46,7 +46,6 @@ public final class Commands {
           "prepare",
           "refresh",
           "reindex",
-          "security",
           "unlisten");
 
   private static final Set<String> FOREIGN_OBJECTS =
@@ -66,7 +65,6 @@ public final class Commands {
           "macro",
           "materialized",
           "operator",
-          "policy",
           "procedure",
           "publication",
           "recursive",

@@ -11,85 +11,142 @@ import dev.tarn.duck.ListedRows;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.ExplainPolicies;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
+import dev.tarn.engine.roles.RoleName;
+import dev.tarn.table.scan.Scan;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** {@code EXPLAIN [ANALYZE]}: the files that each scan reads and skips, and the engine's plan. */
 public record Explain(Explainable command, boolean analyze) implements Command {
-  private static final List<Column> COLUMNS =
-      List.of(new Column("QUERY PLAN", SqlType.Simple.TEXT));
+  public static final List<Column> COLUMNS = List.of(new Column("QUERY PLAN", SqlType.Simple.TEXT));
+
+  private enum Option {
+    ANALYZE,
+    POLICIES,
+    OTHER
+  }
 
   public static Command parse(TokenCursor cursor, Commands commands) {
     cursor.expect("explain");
-    boolean analyze = cursor.accept("analyze") || cursor.accept("analyse");
+    Set<Option> options = EnumSet.noneOf(Option.class);
+    if (cursor.accept("analyze") || cursor.accept("analyse")) {
+      options.add(Option.ANALYZE);
+    }
     cursor.optional("verbose");
     if (cursor.sees("(")
         && Stream.of("select", "with", "values", "from", "table", "(")
             .noneMatch(cursor.peek(1)::is)) {
-      analyze |= cursor.listInParentheses(() -> option(cursor)).contains(true);
+      options.addAll(cursor.listInParentheses(() -> option(cursor)));
     }
+    boolean policies = options.contains(Option.POLICIES);
+    if (policies && options.contains(Option.ANALYZE)) {
+      throw cursor.unsupported("ANALYZE with POLICIES");
+    }
+    Optional<RoleName> user =
+        policies && cursor.accept("for") ? Optional.of(RoleName.parse(cursor)) : Optional.empty();
     if (cursor.atEnd()) {
       throw cursor.unexpected();
     }
     TarnException refusal = cursor.unsupported("EXPLAIN of this statement");
     if (commands.parse(cursor.rest()) instanceof Explainable explainable) {
-      return new Explain(explainable, analyze);
+      return policies
+          ? new ExplainPolicies(explainable, user)
+          : new Explain(explainable, options.contains(Option.ANALYZE));
     }
     throw refusal.withHint("EXPLAIN takes a query, INSERT, UPDATE, DELETE or MERGE.");
   }
 
-  /** Returns whether the option asks to analyze. */
-  private static boolean option(TokenCursor cursor) {
+  private static Option option(TokenCursor cursor) {
     if (cursor.accept("format", "text")) {
-      return false;
+      return Option.OTHER;
     }
-    boolean analyze = cursor.accept("analyze") || cursor.accept("analyse");
-    if (!analyze && !cursor.accept("verbose") && !cursor.accept("costs")) {
+    Option option = Option.OTHER;
+    if (cursor.accept("analyze") || cursor.accept("analyse")) {
+      option = Option.ANALYZE;
+    } else if (cursor.accept("policies")) {
+      option = Option.POLICIES;
+    } else if (!cursor.accept("verbose") && !cursor.accept("costs")) {
       throw cursor
           .unsupported("this option of EXPLAIN")
-          .withHint("The options are ANALYZE, VERBOSE, COSTS and FORMAT TEXT.");
+          .withHint("The options are ANALYZE, POLICIES, VERBOSE, COSTS and FORMAT TEXT.");
     }
     boolean off = cursor.accept("false") || cursor.accept("off");
     cursor.optional("true");
     cursor.optional("on");
-    return analyze && !off;
+    return off ? Option.OTHER : option;
   }
 
   @Override
   public Result execute(Context context) {
     List<String> lines = new ArrayList<>();
+    boolean blind;
     try (Pipeline pipeline = new Pipeline(context)) {
       Query query = command.bindForExplain(pipeline);
+      List<TableRead> reads =
+          pipeline.reads().stream()
+              .filter(read -> read.exposure() != TableRead.Exposure.WITHIN_RULE)
+              .toList();
       // A view lends its rows, but a plan tells of the files and the statistics behind them.
-      if (!pipeline.reads().stream()
-          .allMatch(read -> context.rights().holds(Privilege.SELECT, read.table().entry()))) {
+      if (!reads.stream()
+          .allMatch(
+              read -> context.rights().holdsOnAnyColumn(Privilege.SELECT, read.table().entry()))) {
         throw new TarnException(
             ErrorCode.INSUFFICIENT_PRIVILEGE,
             "permission denied: EXPLAIN needs SELECT on every table that the statement scans");
       }
-      String plan = pipeline.explain(query, analyze);
-      for (TableRead read : pipeline.reads()) {
+      blind =
+          pipeline.hidesAnything()
+              || !reads.stream()
+                  .allMatch(read -> Restriction.seesAll(context.rights(), read.table().entry()));
+      String plan = blind ? pipeline.explainBlindly(query) : pipeline.explain(query, analyze);
+      reads.forEach(
+          read ->
+              lines.add(
+                  "Scan of "
+                      + Quoting.identifierIfNeeded(read.table().entry().name())
+                      + (blind ? "" : ": " + filesOf(read))));
+      if (blind) {
         lines.add(
-            "Scan of %s: files read %d, skipped %d%s"
-                .formatted(
-                    Quoting.identifierIfNeeded(read.table().entry().name()),
-                    read.scan().filesRead(),
-                    read.scan().filesSkipped(),
-                    read.scan().tailRows() == 0 ? "" : ", tail rows " + read.scan().tailRows()));
+            "Rules hide some of these rows or values, so the plan is one for tables of a nominal size.");
       }
       plan.lines().forEach(lines::add);
     }
-    if (analyze && command.changesRows()) {
-      Result result = command.execute(context);
-      result.rows().ifPresent(Rows::close);
-      lines.add("Executed: " + result.tag(0));
+    if (analyze && (blind || command.changesRows())) {
+      lines.add("Executed: " + run(context));
     }
     return Result.of("EXPLAIN", new ListedRows(COLUMNS, lines.stream().map(List::of).toList()));
+  }
+
+  /** Gives the statement's tag. */
+  private String run(Context context) {
+    Result result = command.execute(context);
+    long count = 0;
+    if (result.rows().isPresent()) {
+      try (Rows rows = result.rows().get()) {
+        while (rows.next()) {
+          count += rows.batch().getRowCount();
+        }
+      }
+    }
+    return result.tag(count);
+  }
+
+  public static String filesOf(TableRead read) {
+    Scan scan = read.scan();
+    return "files read %d, skipped %d%s"
+        .formatted(
+            scan.filesRead(),
+            scan.filesSkipped(),
+            scan.tailRows() == 0 ? "" : ", tail rows " + scan.tailRows());
   }
 
   @Override

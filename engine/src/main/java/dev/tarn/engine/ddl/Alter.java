@@ -11,6 +11,7 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.grants.Owners;
 import dev.tarn.engine.roles.RoleName;
 import dev.tarn.table.TemporaryObjects;
@@ -86,5 +87,6 @@ public final class Alter implements Command {
     }
     context.names().requireFree(context.names().requireCreatable(schema), newName);
     context.transaction().update(entry.named(schema, newName));
+    Succession.renamed(context, entry.named(schema, newName));
   }
 }

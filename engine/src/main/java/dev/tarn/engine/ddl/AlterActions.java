@@ -1,14 +1,18 @@
 package dev.tarn.engine.ddl;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.TypeParser;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.govern.PolicyCommands;
 import dev.tarn.table.schema.Term;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Reads one action of ALTER TABLE. */
@@ -16,7 +20,10 @@ final class AlterActions {
   private AlterActions() {}
 
   static Consumer<TableAlteration> parse(TokenCursor cursor) {
-    if (cursor.accept("add")) {
+    Optional<BiConsumer<Context, Entry>> rowSecurity = PolicyCommands.parseSwitch(cursor);
+    if (rowSecurity.isPresent()) {
+      return table -> rowSecurity.get().accept(table.context(), table.entry());
+    } else if (cursor.accept("add")) {
       return add(cursor);
     } else if (cursor.accept("drop")) {
       return drop(cursor);

@@ -14,6 +14,7 @@ import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
@@ -237,8 +238,13 @@ public final class CreateTable implements Command {
               editor.comment(comment);
             });
     transaction.update(table);
-    replaced.ifPresentOrElse(
-        old -> Dependents.follow(context, old), () -> context.adopt(table.entry()));
+    if (replaced.isPresent()) {
+      Succession.replaced(context, replaced.get(), table);
+      Dependents.follow(context, replaced.get());
+    } else {
+      context.adopt(table.entry());
+      Succession.created(context, table.entry());
+    }
     if (!keys.isEmpty()) {
       context.notice(keyNotice(creation.name().last()));
     }

@@ -11,6 +11,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.UpdateOrDelete;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
@@ -34,7 +35,9 @@ record TableAlteration(Context context, Name name, Entry entry) {
 
   /** An edit that a view may not survive. */
   void reshape(Consumer<DefinitionEditor> edit, boolean cascade) {
+    Table before = table();
     edit(edit);
+    Succession.requirePolicyColumns(context.rules(), before, table());
     Dependents.check(context, Optional.of(entry), cascade);
   }
 

@@ -31,6 +31,11 @@ final class Changes {
     String sql() {
       return "'" + name().charAt(0) + "'";
     }
+
+    /** The clause that picks the staged rows with this action. */
+    String where() {
+      return " WHERE " + ACTION + " = " + sql();
+    }
   }
 
   private final Pipeline pipeline;

@@ -1,6 +1,7 @@
 package dev.tarn.engine.dml;
 
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.guard.Policy;
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.token.Fragment;
@@ -10,6 +11,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +72,8 @@ public final class Insert implements RowCommand {
   public Result execute(Context context) {
     Optional<ValuesList> list = bareList(context);
     Optional<List<List<@Nullable Object>>> rows =
-        list.flatMap(values -> new ConstantRows(context, values).rows());
+        list.filter(values -> !Restriction.of(context, values.table()).rows().isOn())
+            .flatMap(values -> new ConstantRows(context, values).rows());
     return rows.isPresent() && context.transaction().append(list.orElseThrow().table(), rows.get())
         ? Result.changed(tag(), rows.get().size())
         : RowCommand.super.execute(context);
@@ -86,8 +90,14 @@ public final class Insert implements RowCommand {
   /** The statement's VALUES list, if it has no other clause. It then reads no relation. */
   private Optional<ValuesList> bareList(Context context) {
     return with.isEmpty() && onConflict.isEmpty() && returningList.isEmpty()
-        ? ValuesList.parse(source, resolve(context), columnNames, byName)
+        ? valuesList(context, resolve(context))
         : Optional.empty();
+  }
+
+  private Optional<ValuesList> valuesList(Context context, Table table) {
+    Optional<ValuesList> list = ValuesList.parse(source, table, columnNames, byName);
+    list.ifPresent(values -> WriteRules.require(context, Privilege.INSERT, table, values.given()));
+    return list;
   }
 
   private Table resolve(Context context) {
@@ -99,13 +109,16 @@ public final class Insert implements RowCommand {
   public Plan plan(Pipeline pipeline) {
     Table table = resolve(pipeline.context());
     TargetRow row = target.row(pipeline.context(), table);
-    new TargetReads(with, row, Optional.empty(), List.of(), returningList)
-        .check(pipeline.context());
+    WriteRules rules = new WriteRules(pipeline, table);
+    boolean reading =
+        new TargetReads(with, row, UnaryOperator.identity(), List.of(), returningList)
+                .check(pipeline.context(), rules)
+            || onConflict.filter(OnConflict::namesKey).isPresent();
     Source rows = bindSource(pipeline, table);
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, Optional.empty(), list));
     Optional<OnConflict> conflict = onConflict.filter(clause -> clause.appliesTo(table));
-    if (returning.isEmpty() && conflict.isEmpty()) {
+    if (returning.isEmpty() && conflict.isEmpty() && !rules.hidesRows()) {
       return new Plan(
           rows.query(),
           () -> write(pipeline, table, rows.rowsSql().get(), rows.count()),
@@ -116,8 +129,12 @@ public final class Insert implements RowCommand {
             table.definition().columns().stream()
                 .map(column -> new Column(NewRows.name(column), column.type()))
                 .toList());
+    rules.checkNew(proposed, "", Policy.Action.INSERT, reading);
     Runnable propose =
-        () -> pipeline.session().execute("INSERT INTO " + proposed + " " + rows.rowsSql().get());
+        () -> {
+          pipeline.session().execute("INSERT INTO " + proposed + " " + rows.rowsSql().get());
+          rules.enforce();
+        };
     if (conflict.isPresent()) {
       OnConflict.Bound upsert = conflict.get().bind(pipeline, with, row, proposed);
       return new Plan(
@@ -126,7 +143,7 @@ public final class Insert implements RowCommand {
             propose.run();
             return upsert.run();
           },
-          returning.map(list -> list.bind(upsert.stage())));
+          returning.map(list -> list.bind(upsert.stage(), rules)));
     }
     return new Plan(
         rows.query(),
@@ -134,7 +151,7 @@ public final class Insert implements RowCommand {
           propose.run();
           return write(pipeline, table, "SELECT * FROM " + proposed, rows.count());
         },
-        returning.map(list -> list.bind(proposed)));
+        returning.map(list -> list.bind(proposed, rules)));
   }
 
   private static long write(Pipeline pipeline, Table table, String rowsSql, OptionalLong count) {
@@ -146,7 +163,7 @@ public final class Insert implements RowCommand {
 
   private Source bindSource(Pipeline pipeline, Table table) {
     int position = source.get(0).start();
-    Optional<ValuesList> list = ValuesList.parse(source, table, columnNames, byName);
+    Optional<ValuesList> list = valuesList(pipeline.context(), table);
     if (list.isPresent()) {
       Query query = pipeline.bind(new Fragment().add(with).add(list.get().query()).tokens());
       return new Source(
@@ -173,6 +190,7 @@ public final class Insert implements RowCommand {
                     .toList())
             : columnNames;
     List<TableColumn> given = NewRows.columnsFor(table, names, query.columns().size(), position);
+    WriteRules.require(pipeline.context(), Privilege.INSERT, table, given);
     List<SqlType> types = query.columns().stream().map(Column::type).toList();
     return new Source(
         query,

@@ -3,6 +3,7 @@ package dev.tarn.engine.dml;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.guard.Policy;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
@@ -10,6 +11,7 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
@@ -85,7 +87,10 @@ public final class Merge implements RowCommand {
             Stream.concat(Stream.of(Privilege.SELECT), clauses.stream().map(MergeClause::privilege))
                 .collect(toSet()));
     TargetRow row = target.row(pipeline.context(), table);
+    WriteRules rules = new WriteRules(pipeline, table);
+    Set<TableColumn> assigned = checkRights(pipeline.context(), row, rules);
     TableRead read = pipeline.target(table);
+    String visible = rules.reached(read, List.of(Policy.Action.SELECT));
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, Optional.of(source), list));
     Fragment select = new Fragment().add(with).sql("SELECT CASE");
@@ -100,17 +105,72 @@ public final class Merge implements RowCommand {
                 new SetClause(List.of()).newRow(row)));
     select.sql("END,").add(row.identity());
     returning.ifPresent(list -> select.add(list.carriedItems()));
-    Query query = pipeline.bind(addJoin(select, row.from(read.name())).tokens());
+    Query query = pipeline.bind(addJoin(select, row.from(visible)).tokens());
     Changes changes =
         new Changes(
             pipeline,
             read,
             table.definition().columns(),
             returning.map(Returning::carried).orElse(List.of()));
+    Stream.of(Changes.Action.UPDATE, Changes.Action.DELETE)
+        .filter(this::does)
+        .forEach(action -> rules.checkOld(read, changes, action));
+    rules.unmask(read, changes, assigned);
+    Stream.of(Changes.Action.UPDATE, Changes.Action.INSERT)
+        .filter(this::does)
+        .forEach(
+            action ->
+                rules.checkNew(
+                    changes.stage(),
+                    action.where(),
+                    Policy.Action.valueOf(action.name()),
+                    action == Changes.Action.UPDATE || returning.isPresent()));
     return new Plan(
         query,
-        () -> change(changes, query, table),
-        returning.map(list -> list.bind(changes.stage())));
+        () -> change(changes, query, table, rules),
+        returning.map(list -> list.bind(changes.stage(), rules)));
+  }
+
+  private boolean does(Changes.Action action) {
+    return clauses.stream().anyMatch(clause -> clause.privilege().name().equals(action.name()));
+  }
+
+  /** Gives the columns that its updates assign. */
+  private Set<TableColumn> checkRights(Context context, TargetRow row, WriteRules rules) {
+    List<List<Token>> expressions = new ArrayList<>();
+    List<Set<TableColumn>> updates = new ArrayList<>();
+    for (MergeClause clause : clauses) {
+      Set<TableColumn> written = clause.outcome().written().apply(row.table());
+      WriteRules.require(context, clause.privilege(), row.table(), written);
+      if (clause.privilege() == Privilege.UPDATE) {
+        updates.add(written);
+      }
+      Stream.concat(clause.condition().stream(), clause.outcome().values().stream())
+          .forEach(value -> expressions.add(scoped(value, clause.match(), row)));
+    }
+    boolean unused =
+        new TargetReads(
+                with,
+                row,
+                target ->
+                    new Fragment()
+                        .add(source)
+                        .sql("JOIN")
+                        .add(target)
+                        .sql("ON")
+                        .inParentheses(joinCondition)
+                        .tokens(),
+                expressions,
+                returningList)
+            .check(context, rules);
+    Set<TableColumn> assigned = updates.stream().flatMap(Set::stream).collect(toSet());
+    for (TableColumn column : assigned) {
+      if (rules.restriction().masks(column)
+          && !updates.stream().allMatch(written -> written.contains(column))) {
+        throw rules.masked(column, "only some UPDATE clauses of the MERGE assign it");
+      }
+    }
+    return assigned;
   }
 
   private boolean has(MergeClause.Match match) {
@@ -147,7 +207,7 @@ public final class Merge implements RowCommand {
         .ifPresent(condition -> select.sql("AND").inParentheses(scoped.apply(condition)));
     select
         .sql("THEN")
-        .add(clause.outcome().row(new MergeClause.Setting(row, sourceName(), scoped)));
+        .add(clause.outcome().row().apply(new MergeClause.Setting(row, sourceName(), scoped)));
   }
 
   /** A clause sees only the side that it has, so a name that both have is not ambiguous in it. */
@@ -197,7 +257,7 @@ public final class Merge implements RowCommand {
     return alias;
   }
 
-  private static long change(Changes changes, Query query, Table table) {
+  private static long change(Changes changes, Query query, Table table, WriteRules rules) {
     changes.fillPacked(query, Changes.ACTION + " IS NULL");
     Scan.Positions oldRows = changes.oldRows();
     if (oldRows.repeated()) {
@@ -205,6 +265,7 @@ public final class Merge implements RowCommand {
               ErrorCode.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
           .withHint("Ensure that not more than one source row matches any one target row.");
     }
+    rules.enforce();
     return changes.apply(
         oldRows,
         table.definition().primaryKey().isEmpty()

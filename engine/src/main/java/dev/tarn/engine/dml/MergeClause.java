@@ -6,9 +6,12 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** One WHEN clause of a MERGE. */
@@ -29,12 +32,17 @@ record MergeClause(
     }
   }
 
-  /** What follows THEN. */
-  @FunctionalInterface
-  interface Outcome {
-    /** An expression for the {@link Changes#packed} row, or NULL. */
-    List<Token> row(Setting setting);
-  }
+  /**
+   * What follows THEN.
+   *
+   * @param row an expression for the {@link Changes#packed} row, or NULL
+   * @param written the columns that it gives a value
+   * @param values the expressions that its author wrote
+   */
+  record Outcome(
+      Function<Setting, List<Token>> row,
+      Function<Table, Set<TableColumn>> written,
+      List<List<Token>> values) {}
 
   static MergeClause parse(TokenCursor cursor) {
     cursor.expect("when");
@@ -49,7 +57,10 @@ record MergeClause(
     cursor.expect("then");
     if (cursor.accept("do", "nothing")) {
       return new MergeClause(
-          match, condition, Privilege.SELECT, setting -> Fragment.of("NULL").tokens());
+          match,
+          condition,
+          Privilege.SELECT,
+          new Outcome(setting -> Fragment.of("NULL").tokens(), table -> Set.of(), List.of()));
     }
     return match == Match.NOT_BY_TARGET
         ? new MergeClause(match, condition, Privilege.INSERT, insert(cursor))
@@ -71,8 +82,12 @@ record MergeClause(
   }
 
   private static Outcome changed(Changes.Action action, SetClause set) {
-    return setting ->
-        Changes.packed(action, setting.columns(), set.map(setting.scoped()).newRow(setting.row()));
+    return new Outcome(
+        setting ->
+            Changes.packed(
+                action, setting.columns(), set.map(setting.scoped()).newRow(setting.row())),
+        set::assigned,
+        set.expressions());
   }
 
   private static Outcome insert(TokenCursor cursor) {
@@ -89,39 +104,49 @@ record MergeClause(
     cursor.expect("values");
     List<List<Token>> values =
         defaults ? List.of() : cursor.listInParentheses(() -> cursor.until(","));
-    return setting -> {
-      List<TableColumn> given =
-          NewRows.columnsFor(setting.row().table(), names, values.size(), position);
-      return Changes.packed(
-          Changes.Action.INSERT,
-          setting.columns(),
-          setting.columns().stream()
-              .map(
-                  column ->
-                      given.contains(column)
-                          ? NewRows.value(
-                              setting.scoped().apply(values.get(given.indexOf(column))), column)
-                          : NewRows.defaultOf(column))
-              .toList());
-    };
+    Function<Table, List<TableColumn>> columns =
+        table -> NewRows.columnsFor(table, names, values.size(), position);
+    Function<Setting, List<Token>> row =
+        setting -> {
+          List<TableColumn> given = columns.apply(setting.row().table());
+          return Changes.packed(
+              Changes.Action.INSERT,
+              setting.columns(),
+              setting.columns().stream()
+                  .map(
+                      column ->
+                          given.contains(column)
+                              ? NewRows.value(
+                                  setting.scoped().apply(values.get(given.indexOf(column))), column)
+                              : NewRows.defaultOf(column))
+                  .toList());
+        };
+    return new Outcome(
+        row,
+        columns.andThen(Set::copyOf),
+        values.stream().filter(value -> !NewRows.isDefault(value)).toList());
   }
 
   /** {@code *}: every column takes the source's column of the same name. */
   private static Outcome fromSource(Changes.Action action) {
-    return setting -> {
-      List<String> source =
-          setting
-              .sourceName()
-              .orElseThrow(
-                  () ->
-                      new TarnException(
-                          ErrorCode.SYNTAX_ERROR, "* in a MERGE needs an alias for the source"));
-      return Changes.packed(
-          action,
-          setting.columns(),
-          setting.columns().stream()
-              .map(column -> NewRows.value(ColumnWords.qualified(source, column.name()), column))
-              .toList());
-    };
+    Function<Setting, List<Token>> row =
+        setting -> {
+          List<String> source =
+              setting
+                  .sourceName()
+                  .orElseThrow(
+                      () ->
+                          new TarnException(
+                              ErrorCode.SYNTAX_ERROR,
+                              "* in a MERGE needs an alias for the source"));
+          return Changes.packed(
+              action,
+              setting.columns(),
+              setting.columns().stream()
+                  .map(
+                      column -> NewRows.value(ColumnWords.qualified(source, column.name()), column))
+                  .toList());
+        };
+    return new Outcome(row, table -> Set.copyOf(table.definition().columns()), List.of());
   }
 }

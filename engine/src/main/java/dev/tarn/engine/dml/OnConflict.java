@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.guard.Policy;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -13,6 +14,8 @@ import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.TableRead;
 import dev.tarn.table.Table;
@@ -24,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The ON CONFLICT clause of an INSERT: a merge of the proposed rows by the table's primary key.
@@ -71,9 +75,11 @@ record OnConflict(
     if (set.isPresent()) {
       return Set.of(Privilege.INSERT, Privilege.SELECT, Privilege.UPDATE);
     }
-    return keyColumns.isPresent() || constraint.isPresent()
-        ? Set.of(Privilege.INSERT, Privilege.SELECT)
-        : Set.of(Privilege.INSERT);
+    return namesKey() ? Set.of(Privilege.INSERT, Privilege.SELECT) : Set.of(Privilege.INSERT);
+  }
+
+  boolean namesKey() {
+    return keyColumns.isPresent() || constraint.isPresent() || set.isPresent();
   }
 
   /**
@@ -118,6 +124,8 @@ record OnConflict(
     private final String proposed;
     private final String numbered;
     private final TableRead read;
+    private final WriteRules rules;
+    private final String visibleRows;
     private final Changes changes;
 
     private Bound(
@@ -146,7 +154,12 @@ record OnConflict(
                           "SELECT ",
                           ", staged.rowid AS " + ORDINAL + " FROM " + proposed + " staged")),
               visible);
+      rules = new WriteRules(pipeline, table);
+      Set<TableColumn> assigned = clause.set().map(set -> set.assigned(table)).orElse(Set.of());
+      checkRights(assigned);
       read = pipeline.target(table);
+      // A row that the user may not see is no conflict, or the outcome would tell of it.
+      visibleRows = rules.reached(read, List.of(Policy.Action.SELECT));
       // Only to check the clause: the query that runs also knows the range of the keys.
       pipeline.bind(join(List.of()));
       changes =
@@ -155,6 +168,54 @@ record OnConflict(
               read,
               definition.columns(),
               List.of(new Column(ORDINAL, SqlType.Simple.BIGINT)));
+      if (clause.set().isPresent()) {
+        rules.checkOld(read, changes, Changes.Action.UPDATE);
+        rules.unmask(read, changes, assigned);
+        rules.checkNew(changes.stage(), Changes.Action.UPDATE.where(), Policy.Action.UPDATE, true);
+      }
+    }
+
+    private void checkRights(Set<TableColumn> assigned) {
+      Context context = pipeline.context();
+      WriteRules.require(
+          context, Privilege.SELECT, row.table(), clause.namesKey() ? key : List.of());
+      WriteRules.require(context, Privilege.UPDATE, row.table(), assigned);
+      key.stream()
+          .filter(rules.restriction()::masks)
+          .findFirst()
+          .ifPresent(
+              column -> {
+                throw Rights.denied("table", row.table().entry().name())
+                    .withDetail(
+                        "ON CONFLICT would have to read column \"%s\", which is masked.",
+                        column.name());
+              });
+      List<Token> excluded =
+          Fragment.of("(SELECT")
+              .list(
+                  row.table().definition().columns().stream()
+                      .map(
+                          column ->
+                              new Fragment()
+                                  .add(NewRows.value(Fragment.of("NULL").tokens(), column))
+                                  .sql("AS")
+                                  .name(column.name())
+                                  .tokens())
+                      .toList())
+              .sql(") AS")
+              .name(EXCLUDED)
+              .tokens();
+      boolean unused =
+          new TargetReads(
+                  with,
+                  row,
+                  TargetReads.beside(Optional.of(excluded)),
+                  Stream.concat(
+                          clause.set().stream().flatMap(set -> set.expressions().stream()),
+                          clause.condition().stream())
+                      .toList(),
+                  Optional.empty())
+              .check(context, rules);
     }
 
     String stage() {
@@ -188,6 +249,7 @@ record OnConflict(
             .withHint(
                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.");
       }
+      rules.enforce();
       return changes.apply(oldRows, Transaction.Write.KEYED);
     }
 
@@ -254,7 +316,7 @@ record OnConflict(
           .sql("AS")
           .name(EXCLUDED)
           .sql("LEFT JOIN")
-          .add(row.from(read.name()))
+          .add(row.from(visibleRows))
           .sql("ON true");
       key.forEach(
           column ->

@@ -1,9 +1,6 @@
 package dev.tarn.engine.dml;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tarn.common.Column;
-import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
@@ -167,18 +164,8 @@ final class Returning {
   }
 
   /** Binds the list over a staging table that has the target's columns and the carried ones. */
-  Query bind(String stage) {
-    List<Column> visible =
-        Stream.concat(columns.stream().map(TableColumn::column), carried.stream()).toList();
-    String sql =
-        Stream.concat(
-                columns.stream()
-                    .map(
-                        column ->
-                            NewRows.name(column) + " AS " + Quoting.identifier(column.name())),
-                carried.stream().map(Column::name))
-            .collect(joining(", ", "SELECT ", " FROM " + stage));
-    String view = pipeline.viewAs(row.table().entry(), sql, visible);
+  Query bind(String stage, WriteRules rules) {
+    String view = rules.shown(stage, carried);
     return pipeline.bind(
         new Fragment()
             .add(with)

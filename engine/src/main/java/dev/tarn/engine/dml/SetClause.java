@@ -1,5 +1,7 @@
 package dev.tarn.engine.dml;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -87,10 +90,11 @@ record SetClause(List<Item> items) {
 
   /** The values that are not DEFAULT. */
   List<List<Token>> expressions() {
-    return items.stream()
-        .map(Item::value)
-        .filter(value -> value.size() > 1 || !value.get(0).is("default"))
-        .toList();
+    return items.stream().map(Item::value).filter(value -> !NewRows.isDefault(value)).toList();
+  }
+
+  Set<TableColumn> assigned(Table table) {
+    return items.stream().map(item -> Target.column(table, item.path().get(0))).collect(toSet());
   }
 
   SetClause map(UnaryOperator<List<Token>> change) {

@@ -32,7 +32,10 @@ record Target(Name name, Optional<String> alias) {
     return new Target(name, aliased ? Optional.of(cursor.name()) : Optional.empty());
   }
 
-  /** The table, if the user has the privileges that the statement's changes need. */
+  /**
+   * The table, if the user has the privileges that the statement's changes need, on some column at
+   * least.
+   */
   Table resolve(Context context, String statement, Set<Privilege> needed) {
     Entry entry = context.names().require(name);
     if (entry.kind() == Entry.Kind.VIEW) {
@@ -42,7 +45,10 @@ record Target(Name name, Optional<String> alias) {
           .at(name.position());
     }
     context.requireWritable(statement, entry.parent());
-    needed.stream().sorted().forEach(privilege -> context.rights().require(privilege, entry));
+    needed.stream()
+        .sorted()
+        .filter(privilege -> !context.rights().holdsOnAnyColumn(privilege, entry))
+        .forEach(privilege -> context.rights().require(privilege, entry));
     return context.transaction().table(entry);
   }
 

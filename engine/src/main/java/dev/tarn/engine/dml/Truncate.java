@@ -6,6 +6,8 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
+import dev.tarn.engine.govern.Restriction;
+import dev.tarn.table.Table;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,13 +29,14 @@ public record Truncate(List<Name> tables) implements Command {
   @Override
   public Result execute(Context context) {
     tables.forEach(
-        name ->
-            context
-                .transaction()
-                .update(
-                    new Target(name, Optional.empty())
-                        .resolve(context, "TRUNCATE", Set.of(Privilege.TRUNCATE))
-                        .truncated()));
+        name -> {
+          Table table =
+              new Target(name, Optional.empty())
+                  .resolve(context, "TRUNCATE", Set.of(Privilege.TRUNCATE));
+          Restriction.of(context, table)
+              .refuseUnderRowSecurity("TRUNCATE", "DELETE removes the rows that you may.");
+          context.transaction().update(table.truncated());
+        });
     return Result.done("TRUNCATE TABLE");
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.engine.dml;
 
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.guard.Policy;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
@@ -12,6 +13,7 @@ import dev.tarn.engine.query.TableRead;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -84,7 +86,24 @@ public final class UpdateOrDelete implements RowCommand {
             tag(),
             Set.of(set.isPresent() ? Privilege.UPDATE : Privilege.DELETE));
     TargetRow row = target.row(pipeline.context(), table);
+    WriteRules rules = new WriteRules(pipeline, table);
+    Set<TableColumn> assigned = set.map(clause -> clause.assigned(table)).orElse(Set.of());
+    WriteRules.require(pipeline.context(), Privilege.UPDATE, table, assigned);
+    boolean reading =
+        new TargetReads(
+                with,
+                row,
+                TargetReads.beside(others),
+                Stream.concat(
+                        set.stream().flatMap(clause -> clause.expressions().stream()),
+                        condition.stream())
+                    .toList(),
+                returningList)
+            .check(pipeline.context(), rules);
+    Policy.Action action = set.isPresent() ? Policy.Action.UPDATE : Policy.Action.DELETE;
     TableRead read = pipeline.target(table);
+    String reached =
+        rules.reached(read, reading ? List.of(action, Policy.Action.SELECT) : List.of(action));
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, others, list));
     Fragment select =
@@ -100,20 +119,11 @@ public final class UpdateOrDelete implements RowCommand {
       select.sql(",").list(set.orElse(new SetClause(List.of())).newRow(row));
     }
     returning.ifPresent(list -> select.add(list.carriedItems()));
-    select.sql("FROM").add(row.from(read.name()));
+    select.sql("FROM").add(row.from(reached));
     others.ifPresent(list -> select.sql(",").add(list));
     condition.ifPresent(where -> select.sql("WHERE").inParentheses(where));
     Query query = pipeline.bind(select.tokens());
-    new TargetReads(
-            with,
-            row,
-            others,
-            Stream.concat(
-                    set.stream().flatMap(clause -> clause.expressions().stream()),
-                    condition.stream())
-                .toList(),
-            returningList)
-        .check(pipeline.context());
+
     if (!needsValues) {
       return new Plan(query, () -> delete(pipeline, read, query), Optional.empty());
     }
@@ -123,13 +133,17 @@ public final class UpdateOrDelete implements RowCommand {
             read,
             table.definition().columns(),
             returning.map(Returning::carried).orElse(List.of()));
+    rules.unmask(read, changes, assigned);
+    if (set.isPresent()) {
+      rules.checkNew(changes.stage(), "", action, reading);
+    }
     return new Plan(
         query,
-        () -> change(pipeline, changes, query),
-        returning.map(list -> list.bind(changes.stage())));
+        () -> change(pipeline, changes, query, rules),
+        returning.map(list -> list.bind(changes.stage(), rules)));
   }
 
-  private static long change(Pipeline pipeline, Changes changes, Query query) {
+  private static long change(Pipeline pipeline, Changes changes, Query query, WriteRules rules) {
     changes.fill(
         pipeline.prepare(
             query, IntStream.range(0, query.columns().size()).mapToObj(i -> "c" + i).toList()));
@@ -138,6 +152,7 @@ public final class UpdateOrDelete implements RowCommand {
     if (oldRows.repeated()) {
       changes.keepFirst(Scan.ROW);
     }
+    rules.enforce();
     return changes.apply(oldRows, Transaction.Write.CHANGED);
   }
 

@@ -6,7 +6,6 @@ import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Revision;
-import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
@@ -22,6 +21,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.ddl.Dependents;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Versions;
 import dev.tarn.table.Table;
@@ -62,7 +62,7 @@ public final class HistoryCommands {
                   .find(name)
                   .or(() -> lastDropped(context, name))
                   .orElseThrow(() -> Names.missing(name));
-          context.rights().require(Privilege.SELECT, entry);
+          Restriction.requireSeesAll(context.rights(), entry, "its history");
           return context.transaction().snapshot().history(entry.id()).stream()
               .filter(revision -> revision.effect() != Effect.MOVED)
               .map(revision -> row(context.rights(), revision))

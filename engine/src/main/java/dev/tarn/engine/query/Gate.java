@@ -4,13 +4,17 @@ import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Dialect;
+import dev.tarn.dialect.RuleRow;
+import dev.tarn.dialect.RuleTranslation;
 import dev.tarn.dialect.SessionValues;
 import dev.tarn.dialect.Translation;
+import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,11 +29,11 @@ public final class Gate {
   private final Resolver resolver;
   private final SessionValues values;
 
-  Gate(Context context, DuckSession session, Relations relations) {
+  Gate(Context context, DuckSession session, Relations relations, Guarding guarding) {
     this.context = context;
     this.session = session;
-    this.resolver = new Resolver(context, relations, this);
-    this.values = new StatementValues(context, session);
+    this.resolver = new Resolver(context, relations, this, guarding);
+    this.values = new StatementValues(context, session, false);
   }
 
   /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
@@ -45,13 +49,13 @@ public final class Gate {
   }
 
   /** The columns of a statement's target that the queries bound so far can read. */
-  public Set<String> columnsUsedOf(TableRead target) {
-    return resolver.columnsOf(List.of(target.name()), Translation::exposedColumns);
+  public Set<String> columnsUsedOf(String target) {
+    return resolver.columnsOf(List.of(target), Translation::exposedColumns);
   }
 
   /** Whether the last query names any relation, even a system one. */
   public boolean hasAdmittedARelation() {
-    return !resolver.used().isEmpty();
+    return resolver.hasBoundARelation();
   }
 
   /** Throws if the queries bound so far cannot be a view's. */
@@ -82,12 +86,63 @@ public final class Gate {
     // Even a query of no relation ends with its user's right to be in the lake.
     context.rights();
     Translation translation = dialect.translate(tree, values, session);
+    resolver.requireColumns(tree, translation);
     if (scope.equals(Scope.TOP)) {
       resolver.translated(tree, translation);
     }
     translation.parameterTypes().forEach(context.parameterTypes()::putIfAbsent);
     List<Column> described = session.describe(translation.sql());
-    return new Query(translation.sql(), described, translation.present(described), resolver.used());
+    return new Query(translation.sql(), described, translation.present(described));
+  }
+
+  /** {@code target} is the column of which a mask gives the value, and absent for a policy. */
+  RuleTranslation governRule(
+      List<Token> expression, RuleRow row, Optional<Column> target, Scope scope) {
+    Dialect dialect = context.lake().dialect();
+    SessionValues own = new StatementValues(context, session, target.isPresent());
+    QueryTree tree = parse(Fragment.of("SELECT").inParentheses(expression).tokens());
+    dialect.check(tree, own);
+    tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
+    RuleTranslation translation = dialect.translateRule(tree, row, target, own, session);
+    resolver.requireColumns(tree, translation.asWritten());
+    if (scope.equals(Scope.TOP)) {
+      resolver.translated(tree, translation.asWritten());
+    }
+    return translation;
+  }
+
+  /**
+   * Checks the expression of a new policy or mask, and resolves its names.
+   *
+   * @param columns what the expression may name
+   * @return those of the names that it reads
+   */
+  public Set<String> checkRule(
+      List<Token> expression, String table, List<Column> columns, Optional<Column> target) {
+    List<RuleRow.Value> values =
+        columns.stream()
+            .map(
+                column ->
+                    new RuleRow.Value(
+                        column.name(), column.type(), RuleCompiler.sqlOf(column.name())))
+            .toList();
+    RuleTranslation translation =
+        governRule(
+            expression,
+            new RuleRow(table, values),
+            target.map(column -> new Column(column.name(), RuleCompiler.maskedType(column.type()))),
+            Scope.TOP);
+    requireFitForView();
+    // WHERE admits no aggregate, window or set.
+    session.describe(
+        "SELECT 1 FROM ("
+            + Relations.shapeSql(columns)
+            + ") AS "
+            + RuleCompiler.ROW
+            + " WHERE ("
+            + translation.asWritten().sql()
+            + ") IS NULL");
+    return translation.used();
   }
 
   /** The value of an AT clause. */

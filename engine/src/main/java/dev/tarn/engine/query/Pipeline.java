@@ -2,6 +2,8 @@ package dev.tarn.engine.query;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.Column;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.DuckSession;
@@ -9,11 +11,15 @@ import dev.tarn.duck.Rows;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
+import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /** One statement's connection to the engine, and the queries that it runs there. */
@@ -35,7 +41,7 @@ public final class Pipeline implements AutoCloseable {
     this.context = context;
     this.session = session;
     this.relations = new Relations(context, session);
-    this.gate = new Gate(context, session, relations);
+    this.gate = new Gate(context, session, relations, new Guarding(this, relations));
   }
 
   /** A pipeline on a connection that stays the caller's, for expressions that name no table. */
@@ -84,9 +90,62 @@ public final class Pipeline implements AutoCloseable {
 
   /** The table that a statement changes, with {@link Scan#ROW} and {@link Scan#ROW_ID}. */
   public TableRead target(Table table) {
-    TableRead read = relations.table(table, table.definition().columns(), true);
+    TableRead read =
+        relations.table(
+            table,
+            table.definition().columns(),
+            true,
+            Restriction.of(context, table).isNone()
+                ? TableRead.Exposure.OPEN
+                : TableRead.Exposure.RESTRICTED);
     relations.standFor(read.name(), table.entry());
     return read;
+  }
+
+  /**
+   * Names the rows of a command's relation that meet a condition, as the user sees them.
+   *
+   * @param relation has the table's columns first, with their real values
+   */
+  public String shown(String relation, Restriction restriction, RowCondition condition) {
+    if (restriction.masks().isEmpty() && condition.equals(RowCondition.always())) {
+      return relation;
+    }
+    List<TableColumn> all = restriction.table().definition().columns();
+    gate.resolver().beginQuery();
+    String name =
+        new Guarding(this, relations)
+            .over(
+                relations.named(relation).orElseThrow(),
+                all,
+                restriction,
+                condition,
+                all,
+                Scope.TOP)
+            .name();
+    relations.standFor(name, restriction.table().entry());
+    return name;
+  }
+
+  /** Binds a test of whether all rows of such a relation meet a condition. */
+  public BooleanSupplier allMeet(String relation, Restriction restriction, RowCondition condition) {
+    gate.resolver().beginQuery();
+    RuleCompiler rules =
+        new RuleCompiler(
+            this, restriction, relation, restriction.table().definition().columns(), Scope.TOP);
+    return none(
+        "SELECT 1" + rules.from() + " WHERE (" + rules.condition(condition) + ") IS NOT TRUE");
+  }
+
+  /** A test of whether a command's own SQL, over its relations, gives no rows. */
+  public BooleanSupplier none(String sql) {
+    return () -> session.list(opened(sql) + " LIMIT 1", row -> true).isEmpty();
+  }
+
+  /** Gives the relations that a command's own query reads their rows. */
+  public String opened(String sql) {
+    relations.openFor(sql, true);
+    return sql;
   }
 
   /**
@@ -120,25 +179,43 @@ public final class Pipeline implements AutoCloseable {
    * @param names for its columns
    */
   public String prepare(Query query, List<String> names) {
+    return planned(query).sqlNamed(names);
+  }
+
+  /** Opens the query's relations, and orders its joins where DuckDB would not. */
+  private Query planned(Query query) {
     relations.openFor(query);
-    return query.sqlNamed(names);
+    return relations
+        .barriers()
+        .reordered(query.sql(), relations.tables())
+        .filter(sql -> gives(sql, query.heldTypes()))
+        .map(query::as)
+        .orElse(query);
+  }
+
+  private boolean gives(String sql, List<SqlType> types) {
+    try {
+      return session.describe(sql).stream().map(Column::type).toList().equals(types);
+    } catch (TarnException unbound) {
+      context.cancellation().check();
+      return false;
+    }
   }
 
   /** What a query asks of the rows of one of its tables, as far as that can rule out files. */
   public Filter filterOn(TableRead read, Query query) {
-    return relations.filters(query).getOrDefault(read.name(), Filter.ALL);
+    return relations.filters(query.sql()).getOrDefault(read.name(), Filter.ALL);
   }
 
   /** Starts the query. The rows now own the pipeline, which closes with them. */
   public Rows run(Query query) {
-    relations.openFor(query);
-    return handOver(query.isExportable() ? query.sql() : query.exportableSql(), query);
+    Query planned = planned(query);
+    return handOver(planned.isExportable() ? planned.sql() : planned.exportableSql(), query);
   }
 
   /** As {@link #run}, but to its end, so that reading the rows cannot fail after a commit. */
   public Rows runToEnd(Query query) {
-    relations.openFor(query);
-    session.execute("CREATE TEMP TABLE __tarn_result AS " + query.exportableSql());
+    session.execute("CREATE TEMP TABLE __tarn_result AS " + planned(query).exportableSql());
     return handOver("SELECT * FROM __tarn_result", query);
   }
 
@@ -174,11 +251,26 @@ public final class Pipeline implements AutoCloseable {
 
   /** The engine's plan for the query, after running it if {@code analyze}. */
   public String explain(Query query, boolean analyze) {
-    relations.openFor(query, analyze);
+    relations.openFor(query.sql(), analyze);
     return String.join(
         "\n",
         session.list(
             (analyze ? "EXPLAIN ANALYZE " : "EXPLAIN ") + query.sql(), row -> row.getString(2)));
+  }
+
+  /** Whether a rule stands between a table and the queries bound so far. */
+  public boolean hidesAnything() {
+    return !relations.barriers().isEmpty();
+  }
+
+  /** A plan that depends on no table's rows, for a user who may not know them all. */
+  public String explainBlindly(Query query) {
+    return relations.barriers().blindPlan(query.sql());
+  }
+
+  /** Prunes the query's scans, and reads no rows of them. */
+  public void prune(Query query) {
+    relations.openFor(query.sql(), false);
   }
 
   @Override

@@ -8,7 +8,6 @@ import dev.tarn.common.SqlType;
 import dev.tarn.dialect.value.Exports;
 import dev.tarn.duck.DuckTypes;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A query that has passed the {@link Gate}. Only its own pipeline can run it. */
@@ -16,10 +15,8 @@ public final class Query {
   private final String sql;
   private final List<Column> described;
   private final List<Column> columns;
-  private final Set<String> relations;
 
-  Query(String sql, List<Column> described, List<Column> columns, Set<String> relations) {
-    this.relations = relations;
+  Query(String sql, List<Column> described, List<Column> columns) {
     this.sql = sql;
     this.described = described;
     this.columns = columns;
@@ -67,9 +64,13 @@ public final class Query {
     return sql;
   }
 
-  /** The names of the relations that it reads, through views too. */
-  Set<String> relations() {
-    return relations;
+  List<SqlType> heldTypes() {
+    return described.stream().map(Column::type).toList();
+  }
+
+  /** The same rows, by other SQL. */
+  Query as(String other) {
+    return new Query(other, described, columns);
   }
 
   /** SQL for the same rows under other column names. */

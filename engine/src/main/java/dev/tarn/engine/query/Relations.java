@@ -12,7 +12,6 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
 import dev.tarn.duck.plan.Demand;
 import dev.tarn.duck.plan.Filter;
-import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
@@ -27,7 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -41,10 +40,9 @@ final class Relations implements AutoCloseable {
   private final Context context;
   private final DuckSession session;
 
-  // Random, since DuckDB also takes a string for a table's name, and a string can hold anything.
-  private final String prefix =
-      "__tarn_" + Long.toHexString(UUID.randomUUID().getLeastSignificantBits()) + "_";
-  private final List<Planner.Relation> shapes = new ArrayList<>();
+  private final RelationGraph graph = new RelationGraph();
+  private final Barriers barriers;
+  private final Map<String, String> uncopied = new HashMap<>();
   private final Map<String, Relation> byName = new HashMap<>();
   private final List<TableRead> tables = new ArrayList<>();
   private final Map<String, Feed> unopened = new HashMap<>();
@@ -72,6 +70,7 @@ final class Relations implements AutoCloseable {
   Relations(Context context, DuckSession session) {
     this.context = context;
     this.session = session;
+    this.barriers = new Barriers(context, graph);
   }
 
   /** A relation that a command made for its own SQL. No user's SQL can guess its name. */
@@ -86,11 +85,16 @@ final class Relations implements AutoCloseable {
         (unused, relation) -> relation.knownAs(context.names().schemaOf(table), table.name()));
   }
 
+  Barriers barriers() {
+    return barriers;
+  }
+
   List<TableRead> tables() {
     return tables;
   }
 
-  TableRead table(Table table, List<TableColumn> columns, boolean withIdentity) {
+  TableRead table(
+      Table table, List<TableColumn> columns, boolean withIdentity, TableRead.Exposure exposure) {
     List<Column> shown = shown(columns);
     if (withIdentity) {
       shown.addAll(
@@ -98,14 +102,9 @@ final class Relations implements AutoCloseable {
               new Column(Scan.ROW, SqlType.Simple.BIGINT),
               new Column(Scan.ROW_ID, SqlType.Simple.BIGINT)));
     }
-    if (shown.isEmpty()) {
-      throw new TarnException(
-          ErrorCode.UNDEFINED_COLUMN,
-          "table \"%s\" has none of the columns that a view reads",
-          table.entry().name());
-    }
+    requireSome(shown, table);
     TableRead read =
-        new TableRead(add(shown, shown, Optional.empty()), table, columns, withIdentity);
+        new TableRead(add(shown, shown, Optional.empty()), table, columns, withIdentity, exposure);
     tables.add(read);
     // With one file there is nothing to choose, and DuckDB prunes within it.
     Optional<Demand> atHand = table.dataFileCount() <= 1 ? table.atHand(columns) : Optional.empty();
@@ -115,6 +114,15 @@ final class Relations implements AutoCloseable {
       defineShape(read.relation());
     }
     return read;
+  }
+
+  static void requireSome(List<Column> columns, Table table) {
+    if (columns.isEmpty()) {
+      throw new TarnException(
+          ErrorCode.UNDEFINED_COLUMN,
+          "table \"%s\" has none of the columns that a view reads",
+          table.entry().name());
+    }
   }
 
   /** A table's changes, of which {@code columns} are shown. */
@@ -148,16 +156,21 @@ final class Relations implements AutoCloseable {
   }
 
   private void defineShape(Relation relation) {
-    defineView(
-        relation.name(),
-        relation.columns().stream()
-            .map(
-                column ->
-                    "CAST(NULL AS "
-                        + DuckTypes.sql(column.type())
-                        + ") AS "
-                        + Quoting.identifier(column.name()))
-            .collect(joining(", ", "SELECT ", "")));
+    defineView(relation.name(), shapeSql(relation.columns()));
+  }
+
+  /** One row of NULLs. */
+  static String shapeSql(List<Column> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                "CAST(NULL AS "
+                    + (column.type() instanceof SqlType.Other
+                        ? "VARCHAR"
+                        : DuckTypes.sql(column.type()))
+                    + ") AS "
+                    + Quoting.identifier(column.name()))
+        .collect(joining(", ", "SELECT ", ""));
   }
 
   Relation view(Query query, List<String> names) {
@@ -189,9 +202,42 @@ final class Relations implements AutoCloseable {
             kept);
   }
 
+  /** The relation with NULL in these columns. */
+  Relation blanked(Relation relation, Set<String> names) {
+    return view(
+        relation.columns().stream()
+            .map(
+                column ->
+                    (names.contains(column.name())
+                            ? "CAST(NULL AS " + DuckTypes.sql(column.type()) + ") AS "
+                            : "")
+                        + Quoting.identifier(column.name()))
+            .collect(joining(", ", "SELECT ", " FROM " + relation.name())),
+        relation.columns());
+  }
+
   Relation view(String sql, List<Column> columns) {
     Relation relation = add(columns, columns, Optional.of(sql));
     defineView(relation.name(), sql);
+    return relation;
+  }
+
+  /** A view that applies rules to {@code raw}. If it {@code filters} rows, it is a barrier. */
+  Relation governed(String sql, List<Column> columns, String raw, boolean filters) {
+    Relation relation = add(columns, columns, Optional.of(sql));
+    session.execute(
+        "CREATE TEMP " + (filters ? "SECURE VIEW " : "VIEW ") + relation.name() + " AS " + sql);
+    barriers.add(relation.name(), raw, filters);
+    return relation;
+  }
+
+  /**
+   * A temporary table that gets a query's rows when it is first read, and so shares no plan with
+   * it.
+   */
+  Relation copied(String sql, List<Column> columns) {
+    Relation relation = stage(columns, columns);
+    uncopied.put(relation.name(), sql);
     return relation;
   }
 
@@ -213,11 +259,12 @@ final class Relations implements AutoCloseable {
 
   /** Gives its rows to each relation of the query that still lacks them, pruned for that query. */
   void openFor(Query query) {
-    openFor(query, true);
+    openFor(query.sql(), true);
   }
 
   /** A query that never {@code runs} needs no more of a remote table than its footers. */
-  void openFor(Query query, boolean runs) {
+  void openFor(String query, boolean runs) {
+    Set<String> names = graph.readBy(query);
     Map<String, Filter> filters = new HashMap<>();
     Function<String, Filter> filterOf =
         name -> {
@@ -226,8 +273,7 @@ final class Relations implements AutoCloseable {
           }
           return filters.getOrDefault(name, Filter.ALL);
         };
-    List<TableRead> named =
-        tables.stream().filter(read -> query.relations().contains(read.name())).toList();
+    List<TableRead> named = tables.stream().filter(read -> names.contains(read.name())).toList();
     named.forEach(
         read ->
             read.ask(
@@ -243,7 +289,12 @@ final class Relations implements AutoCloseable {
       wasteful.forEach(TableRead::evict);
       openAsAsked(named, filterOf);
     }
-    for (String name : query.relations()) {
+    for (String name : names) {
+      String source = uncopied.remove(name);
+      if (source != null) {
+        openFor(source, true);
+        session.execute("INSERT INTO " + name + " " + source);
+      }
       Feed feed = unopened.remove(name);
       if (feed != null) {
         ChangedRows rows =
@@ -262,11 +313,11 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  Map<String, Filter> filters(Query query) {
+  Map<String, Filter> filters(String query) {
     return context
         .lake()
         .planner()
-        .filters(query.sql(), shapes, context.timeZone(), context.cancellation());
+        .filters(query, graph.shapes(), context.timeZone(), context.cancellation());
   }
 
   private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {
@@ -280,12 +331,12 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  private Demand demandOn(String relation, Query query, boolean runs) {
+  private Demand demandOn(String relation, String query, boolean runs) {
     Demand demand =
         context
             .lake()
             .demands()
-            .of(query.sql(), shapes, context.cancellation())
+            .of(query, graph.shapes(), context.cancellation())
             .getOrDefault(relation, Demand.ALL);
     return runs ? demand : demand.onlyPlanned();
   }
@@ -300,9 +351,9 @@ final class Relations implements AutoCloseable {
   }
 
   private Relation add(List<Column> columns, List<Column> stored, Optional<String> sql) {
-    String name = prefix + shapes.size();
+    String name = graph.add(stored, sql);
     Relation relation = new Relation(name, List.copyOf(columns), List.of(name));
-    shapes.add(new Planner.Relation(relation.name(), stored, sql));
+
     byName.put(relation.name(), relation);
     return relation;
   }

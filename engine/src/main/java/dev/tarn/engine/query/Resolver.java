@@ -1,5 +1,7 @@
 package dev.tarn.engine.query;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Catalog;
@@ -17,19 +19,20 @@ import dev.tarn.duck.tree.TimeTravel;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.changes.ChangeFeed;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -45,7 +48,9 @@ final class Resolver {
   private final Map<List<Object>, Relations.Relation> shared = new HashMap<>();
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Translated> translated = new ArrayList<>();
-  private final Set<String> used = new HashSet<>();
+  private final Guarding guarding;
+  private final Map<String, ClosedColumns> closed = new HashMap<>();
+  private boolean boundARelation;
   private boolean versionFromRows;
 
   private record Translated(QueryTree tree, Translation translation) {}
@@ -58,8 +63,9 @@ final class Resolver {
     Relations.Relation open(Entry entry, Scope scope, Optional<Map<Integer, String>> visible);
   }
 
-  Resolver(Context context, Relations relations, Gate gate) {
+  Resolver(Context context, Relations relations, Gate gate, Guarding guarding) {
     this.context = context;
+    this.guarding = guarding;
     this.relations = relations;
     this.gate = gate;
   }
@@ -112,17 +118,25 @@ final class Resolver {
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
     shared.clear();
-    used.clear();
+    boundARelation = false;
   }
 
-  /** The names of the relations that the current query reads so far. */
-  Set<String> used() {
-    return Set.copyOf(used);
+  boolean hasBoundARelation() {
+    return boundARelation;
+  }
+
+  /** Throws if the query uses a column on which its reader has no grant. */
+  void requireColumns(QueryTree tree, Translation translation) {
+    for (TableReference reference :
+        closed.isEmpty() ? List.<TableReference>of() : tree.tableReferences()) {
+      Optional.ofNullable(closed.get(reference.binding().view()))
+          .ifPresent(columns -> columns.check(context, translation.exposedColumns(reference)));
+    }
   }
 
   void bind(TableReference reference, Scope scope) {
     Relations.Relation relation = find(reference, scope);
-    used.add(relation.name());
+    boundARelation = true;
     reference.bind(relation.name(), relation.columns(), relation.fullName());
   }
 
@@ -142,7 +156,7 @@ final class Resolver {
       return bound(
               name,
               binding.get(),
-              past.map(scope::at).orElse(scope),
+              past.map(scope::at).orElseGet(() -> scope.forObject(context, binding.get().object())),
               past.isPresent(),
               this::relation)
           .knownAs(binding.get().schema(), name.last());
@@ -170,8 +184,16 @@ final class Resolver {
     Opener feed =
         (entry, unused, visible) -> {
           ChangeFeed changes = range.feedOf(entry);
-          return relations.changes(
-              changes, seen(changes.columns(), visible), scope.table(context, entry));
+          List<TableColumn> read = seen(changes.columns(), visible);
+          Restriction restriction = restriction(scope.table(context, entry), scope);
+          Optional<IntPredicate> only = scope.reader().onlyColumns(context, entry);
+          return limited(
+              restriction.isNone() && only.isEmpty()
+                  ? relations.changes(changes, read, restriction.table())
+                  : guarding.changes(restriction, changes, read, only.orElse(any -> true), scope),
+              entry,
+              scope,
+              names(read));
         };
     if (scope.bindings().isEmpty()) {
       return remembered(name, range.find(), scope, feed);
@@ -270,19 +292,70 @@ final class Resolver {
     scope.reader().admit(context, entry);
     if (entry.kind() == Entry.Kind.VIEW) {
       Relations.Relation view = view(entry, scope);
-      return visible
-          .map(names -> relations.narrowed(view, List.copyOf(names.values())))
-          .orElse(view);
+      Map<Integer, String> places = new HashMap<>();
+      view.columns().forEach(column -> places.put(places.size() + 1, column.name()));
+      return limited(
+          visible.map(names -> relations.narrowed(view, List.copyOf(names.values()))).orElse(view),
+          entry,
+          scope,
+          places);
     }
     Table table = scope.table(context, entry);
     List<TableColumn> read = seen(table.definition().columns(), visible);
-    Supplier<Relations.Relation> fresh = () -> relations.table(table, read, false).relation();
+    Restriction restriction = restriction(table, scope);
+    Supplier<Relations.Relation> fresh =
+        () ->
+            restriction.isNone()
+                ? relations
+                    .table(
+                        table,
+                        read,
+                        false,
+                        scope.isInRule() ? TableRead.Exposure.WITHIN_RULE : TableRead.Exposure.OPEN)
+                    .relation()
+                : guarding.table(restriction, read, scope);
     // Each mention prunes for itself, unless there is nothing to prune.
-    return table.dataFileCount() > 1
-        ? fresh.get()
-        : shared.computeIfAbsent(
-            List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), read),
-            unused -> fresh.get());
+    List<Object> key =
+        List.of(
+            entry.id(),
+            scope.past().map(CatalogSnapshot::commit),
+            read,
+            scope.isInRule(),
+            scope.reader());
+    Relations.Relation relation =
+        table.dataFileCount() > 1 || !shared.containsKey(key)
+            ? fresh.get()
+            : requireNonNull(shared.get(key));
+    shared.put(key, relation);
+    return limited(relation, entry, scope, names(read));
+  }
+
+  /** A query that never runs need not be kept from anything. */
+  private Restriction restriction(Table table, Scope scope) {
+    return scope.reader() instanceof Reader.Nobody
+        ? Restriction.none(table)
+        : Restriction.of(context, table);
+  }
+
+  /** The relation without the values of the columns that its reader has no grant on. */
+  private Relations.Relation limited(
+      Relations.Relation relation, Entry entry, Scope scope, Map<Integer, String> columns) {
+    Optional<IntPredicate> only = scope.reader().onlyColumns(context, entry);
+    if (only.isEmpty()) {
+      return relation;
+    }
+    Set<String> names =
+        columns.entrySet().stream()
+            .filter(column -> !only.get().test(column.getKey()))
+            .map(Map.Entry::getValue)
+            .collect(toSet());
+    Relations.Relation blanked = relations.blanked(relation, names);
+    closed.put(blanked.name(), new ClosedColumns(scope.reader(), entry, names));
+    return blanked;
+  }
+
+  private static Map<Integer, String> names(List<TableColumn> columns) {
+    return columns.stream().collect(toMap(TableColumn::id, TableColumn::name));
   }
 
   private static List<TableColumn> seen(
@@ -325,7 +398,8 @@ final class Resolver {
 
   // Each view is expanded once, or views that each read the last one twice would take for ever.
   private Relations.Relation view(Entry entry, Scope scope) {
-    List<Object> key = List.of(entry.id(), scope.past().map(CatalogSnapshot::commit));
+    List<Object> key =
+        List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), scope.isInRule());
     Relations.Relation known = shared.get(key);
     if (known != null) {
       return known;

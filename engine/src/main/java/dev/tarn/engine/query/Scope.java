@@ -1,13 +1,19 @@
 package dev.tarn.engine.query;
 
+import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.Rule;
+import dev.tarn.engine.govern.RuleText;
 import dev.tarn.table.Table;
+import dev.tarn.table.Transaction;
 import dev.tarn.table.View;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +25,74 @@ import java.util.stream.Stream;
  *
  * @param views the views within which the query stands, outermost first
  * @param bindings present within a view, whose names were resolved when it was made
+ * @param rules the policies and masks within which the query stands, each after its table
  */
 record Scope(
     Optional<CatalogSnapshot> past,
     List<ObjectId> views,
     Optional<Map<List<String>, View.Binding>> bindings,
-    Reader reader) {
+    Reader reader,
+    List<Map.Entry<ObjectId, Rule>> rules) {
   static final Scope TOP =
-      new Scope(Optional.empty(), List.of(), Optional.empty(), new Reader.User());
+      new Scope(Optional.empty(), List.of(), Optional.empty(), new Reader.User(), List.of());
 
   private static final int MAX_VIEW_DEPTH = 64;
 
   Scope at(CatalogSnapshot snapshot) {
-    return new Scope(Optional.of(snapshot), views, bindings, reader);
+    return new Scope(Optional.of(snapshot), views, bindings, reader, rules);
+  }
+
+  boolean isInRule() {
+    return !rules.isEmpty();
+  }
+
+  /**
+   * For a rule's subqueries. They read the head of main, or a user could go back to a time or a
+   * branch at which an entitlement still stood.
+   */
+  Scope withinRule(Context context, Entry table, Rule rule, RuleText text) {
+    Map.Entry<ObjectId, Rule> step = Map.entry(table.id(), rule);
+    if (rules.contains(step)) {
+      throw new TarnException(
+          ErrorCode.INVALID_OBJECT_DEFINITION,
+          "infinite recursion detected in %s for relation \"%s\"",
+          rule.kind(),
+          table.name());
+    }
+    Optional<CatalogSnapshot> head =
+        text.relations().isEmpty() ? Optional.empty() : headOfMain(context);
+    return new Scope(
+        head,
+        List.of(),
+        Optional.of(text.relations()),
+        reader,
+        Stream.concat(rules.stream(), Stream.of(step)).toList());
+  }
+
+  /** Absent if the transaction sees it. */
+  private static Optional<CatalogSnapshot> headOfMain(Context context) {
+    Catalog catalog = context.lake().catalog();
+    Transaction transaction = context.transaction();
+    if (!isOnMain(transaction)) {
+      context.session().reading().lookElsewhere();
+    }
+    CommitId head = catalog.refs().find(Ref.MAIN).orElseThrow().commit();
+    return isOnMain(transaction) && head.equals(transaction.snapshot().commit())
+        ? Optional.empty()
+        : Optional.of(catalog.at(head));
+  }
+
+  private static boolean isOnMain(Transaction transaction) {
+    return transaction.ref().name().equals(Ref.MAIN);
+  }
+
+  /** As in PostgreSQL, a rule sees what its own transaction has changed, if that is on main. */
+  Scope forObject(Context context, ObjectId object) {
+    return isInRule()
+            && isOnMain(context.transaction())
+            && context.transaction().changedObjects().contains(object)
+        ? new Scope(Optional.empty(), views, bindings, reader, rules)
+        : this;
   }
 
   /** For checking that a view still binds. No row may be read in this scope. */
@@ -55,7 +116,8 @@ record Scope(
         past,
         Stream.concat(views.stream(), Stream.of(entry.id())).toList(),
         Optional.of(view.relations()),
-        inner);
+        inner,
+        rules);
   }
 
   Namespace namespace(Context context) {

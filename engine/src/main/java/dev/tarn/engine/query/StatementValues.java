@@ -5,10 +5,12 @@ import dev.tarn.dialect.SessionValues;
 import dev.tarn.dialect.SqlFunction;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.MaskFunctions;
 import java.util.Optional;
 
 /** What the dialect needs to know of a statement's session. */
-record StatementValues(Context context, DuckSession session) implements SessionValues {
+record StatementValues(Context context, DuckSession session, boolean inMask)
+    implements SessionValues {
   @Override
   public SessionClock clock() {
     return context;
@@ -16,6 +18,12 @@ record StatementValues(Context context, DuckSession session) implements SessionV
 
   @Override
   public Optional<SqlFunction> function(String name) {
+    if (name.equals(MaskFunctions.HASH)) {
+      if (!inMask) {
+        context.rights().requireSuperuser("call " + name + " outside a mask");
+      }
+      return Optional.of(MaskFunctions.hash(context, session));
+    }
     return context.system().function(name, context, session);
   }
 

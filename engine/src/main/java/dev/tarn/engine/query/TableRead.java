@@ -15,6 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One mention of a table in a pipeline, and once it is pruned, its scan. */
 public final class TableRead {
+  /** How much of the table the user may know. */
+  public enum Exposure {
+    OPEN,
+    /** A policy or a mask hides some of it. */
+    RESTRICTED,
+    /** A policy or a mask reads it. */
+    WITHIN_RULE
+  }
+
+  private final Exposure exposure;
   private final Relations.Relation relation;
   private final Table table;
   private final List<TableColumn> columns;
@@ -25,7 +35,12 @@ public final class TableRead {
   private final List<Supplier<Demand>> asked = new ArrayList<>();
 
   TableRead(
-      Relations.Relation relation, Table table, List<TableColumn> columns, boolean withIdentity) {
+      Relations.Relation relation,
+      Table table,
+      List<TableColumn> columns,
+      boolean withIdentity,
+      Exposure exposure) {
+    this.exposure = exposure;
     this.relation = relation;
     this.table = table;
     this.columns = columns;
@@ -41,6 +56,10 @@ public final class TableRead {
     return table;
   }
 
+  public Exposure exposure() {
+    return exposure;
+  }
+
   /** Its scan, once a query that reads it has been prepared. */
   public Scan scan() {
     return requireNonNull(scan);
@@ -50,7 +69,7 @@ public final class TableRead {
     return relation;
   }
 
-  boolean isOpen() {
+  public boolean isOpen() {
     return scan != null;
   }
 
@@ -70,7 +89,14 @@ public final class TableRead {
     if (filter == null) {
       filter = pruning.get();
     }
-    scan = table.scan(columns, filter, given, withIdentity, cancellation);
+    scan =
+        table.scan(
+            columns,
+            filter,
+            given,
+            withIdentity,
+            exposure == Exposure.OPEN ? Scan.Statistics.SHOWN : Scan.Statistics.HIDDEN,
+            cancellation);
     demand = given;
     return scan;
   }

@@ -18,6 +18,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.RoleTies;
 import dev.tarn.engine.grants.Delegation;
 import dev.tarn.table.Transaction;
 import java.util.LinkedHashMap;
@@ -65,6 +66,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     }
     List<Acl> involved = context.rules().involving(role.id());
     requireNothingPresent(context, role, involved);
+    RoleTies.requireNoPolicy(context, role);
     Delegation delegation = new Delegation(context.rules());
     Rules rules =
         context
@@ -76,7 +78,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     for (StoredToken token : rules.tokens(Optional.of(role.id()))) {
       rules = rules.without(token);
     }
-    context.change(rules.without(role));
+    context.change(RoleTies.without(rules, role.id()).without(role));
   }
 
   private static Acl bequeathed(Delegation delegation, Acl acl, RoleId gone) {

@@ -3,10 +3,12 @@ package dev.tarn.engine.system;
 import dev.tarn.dialect.SqlFunction;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.duck.plan.StandIns;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.context.SystemRelation;
+import dev.tarn.engine.govern.MaskFunctions;
 import dev.tarn.engine.system.declare.Callbacks;
 import dev.tarn.engine.system.declare.CatalogFunction;
 import dev.tarn.engine.system.declare.Declaration;
@@ -19,6 +21,8 @@ import dev.tarn.engine.system.inventory.TypeNames;
 import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.ActivityFunctions;
 import dev.tarn.engine.system.lake.ActivityRelations;
+import dev.tarn.engine.system.lake.ColumnAccess;
+import dev.tarn.engine.system.lake.GuardRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
 import dev.tarn.engine.system.lake.HoldingsRelation;
 import dev.tarn.engine.system.lake.LineageRelations;
@@ -36,6 +40,7 @@ import dev.tarn.engine.system.postgres.EmptyRelations;
 import dev.tarn.engine.system.postgres.InformationSchema;
 import dev.tarn.engine.system.postgres.KeyRelations;
 import dev.tarn.engine.system.postgres.OidAlias;
+import dev.tarn.engine.system.postgres.PolicyRelations;
 import dev.tarn.engine.system.postgres.PrivilegeFunctions;
 import dev.tarn.engine.system.postgres.RoleRelations;
 import dev.tarn.engine.system.postgres.ServerRelations;
@@ -65,6 +70,9 @@ public final class SystemCatalog implements SystemObjects {
                 HoldingsRelation.all(),
                 MaintenanceRelation.all(),
                 AccessRelations.all(),
+                GuardRelations.all(),
+                ColumnAccess.all(),
+                PolicyRelations.all(),
                 LocationRelations.all(),
                 ActivityRelations.all(),
                 LineageRelations.all(),
@@ -123,6 +131,8 @@ public final class SystemCatalog implements SystemObjects {
   @Override
   public void registerOn(Duck duck) {
     Callbacks.registerOn(duck);
+    StandIns.registerOn(duck);
+    MaskFunctions.registerOn(duck);
   }
 
   @Override

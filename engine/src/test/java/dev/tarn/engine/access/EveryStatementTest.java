@@ -42,6 +42,10 @@ class EveryStatementTest {
       CREATE VIEW hush_view AS SELECT * FROM hush_public;
       CREATE TABLE t (n int); CREATE VIEW v AS SELECT * FROM t; CREATE SCHEMA s;
       CREATE TABLE gone (n int);
+      CREATE POLICY hush_policy ON t USING (n::text <> 'hush');
+      CREATE MASK hush_mask ON t (n) USING (length('hush'));
+      SECURITY LABEL ON COLUMN t.n IS 'hush_label';
+      CREATE MASK hush_mask ON LABEL 'hush_label' USING (NULL);
       GRANT SELECT ON hush_public TO colleague;
       REVOKE TEMPORARY ON DATABASE lake FROM PUBLIC
       """;
@@ -119,6 +123,18 @@ class EveryStatementTest {
       SHOW GRANTS ON t
       CREATE TOKEN FOR colleague
       DROP TOKENS FOR colleague
+      CREATE POLICY mine ON t USING (true)
+      CREATE OR REPLACE POLICY mine ON LABEL 'l' USING (true)
+      ALTER POLICY hush_policy ON t USING (true)
+      DROP POLICY hush_policy ON t
+      CREATE MASK mine ON LABEL 'l' USING (NULL)
+      CREATE OR REPLACE MASK hush_mask ON t (n) USING (n)
+      ALTER MASK hush_mask ON t EXCEPT stranger
+      DROP MASK hush_mask ON t
+      SECURITY LABEL ON COLUMN t.n IS NULL
+      ALTER LABEL 'l' DISABLE ROW LEVEL SECURITY
+      EXPLAIN (POLICIES) SELECT * FROM t
+      EXPLAIN (POLICIES) FOR colleague SELECT 1
       """
           .lines()
           .toList();
@@ -146,6 +162,9 @@ class EveryStatementTest {
       SHOW ROLES
       SHOW USERS
       SHOW TOKENS
+      SHOW POLICIES
+      SHOW MASKS
+      SHOW LABELS
       SHOW GRANTS
       DROP TOKEN IF EXISTS '0123456789abcdef'
       """

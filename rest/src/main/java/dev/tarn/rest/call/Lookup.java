@@ -12,6 +12,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.SchemaNames;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +76,7 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
   /** Metadata tells the bounds of every column, so it takes the right to read the rows. */
   public Entry readable(Entry.Kind kind, TableIdentifier name) {
     Entry entry = require(kind, name);
-    rights.require(Privilege.SELECT, entry);
+    Restriction.requireSeesAll(rights, entry, "its files");
     return entry;
   }
 

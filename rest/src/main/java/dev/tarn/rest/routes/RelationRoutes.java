@@ -1,6 +1,7 @@
 package dev.tarn.rest.routes;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Json;
 import dev.tarn.rest.call.Lookup;
@@ -91,6 +92,8 @@ public record RelationRoutes(Entry.Kind kind) {
             "Cannot rename %s to %s. %s already exists",
             from, to, Lookup.title(holder.get().kind()));
       } else if (holder.isEmpty()) {
+        Succession.refuseGuardedName(
+            head.rights().rules(), head.snapshot(), entry.named(schema.id(), to.name()));
         submission.addWithAnyTail(entry, entry.named(schema.id(), to.name()));
       }
       return new Mutation.Plan(

@@ -3,8 +3,8 @@ package dev.tarn.rest.routes;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
@@ -119,7 +119,7 @@ public record TableCommits(
       UpdateTableRequest request) {
     Optional<Entry> existing = head.find(Entry.Kind.TABLE, name);
     if (existing.isPresent()) {
-      head.rights().require(Privilege.SELECT, existing.get());
+      Restriction.requireSeesAll(head.rights(), existing.get(), "its files");
       return update(call, head, submission, name, existing.get(), request);
     } else if (creates(request)) {
       return creation.finish(head, submission, name, request);

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
-import dev.tarn.catalog.access.Privilege;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
@@ -164,7 +164,7 @@ public record TableCreation(
               lake.snapshot()
                   .lastDropped(lake.schema(name.namespace()).id(), name.name())
                   .orElseThrow();
-          lake.rights().require(Privilege.SELECT, last);
+          Restriction.requireSeesAll(lake.rights(), last, "its files");
           return TableReads.reply(tables.loadBeneathTail(last), false, Optional.empty());
         },
         (found, submission) -> {

@@ -35,16 +35,19 @@ record Netting(Shape shape, List<TableColumn> shown) {
 
   /** For the rows of commits that only add or only remove. */
   String asTheyAre(String rows) {
-    return select(PLAIN, rows);
+    return select(shown, PLAIN, rows);
   }
 
   /** Cancels a commit's equal rows, and pairs those that are left by their key. */
   String netted(String rows) {
+    return netted(rows, shape.columns(), shape.key(), shown);
+  }
+
+  static String netted(
+      String rows, List<TableColumn> compared, List<TableColumn> key, List<TableColumn> shown) {
     String left =
-        "SELECT * EXCLUDE (paired) FROM (" + pairedBy(shape.columns(), rows) + ") WHERE NOT paired";
-    return shape.key().isEmpty()
-        ? select(PLAIN, left)
-        : select(PAIRED, pairedBy(shape.key(), left));
+        "SELECT * EXCLUDE (paired) FROM (" + pairedBy(compared, rows) + ") WHERE NOT paired";
+    return key.isEmpty() ? select(shown, PLAIN, left) : select(shown, PAIRED, pairedBy(key, left));
   }
 
   /**
@@ -58,8 +61,9 @@ record Netting(Shape shape, List<TableColumn> shown) {
         FROM (
           SELECT *, row_number() OVER alike AS place, count(*) OVER alike AS total, count(*) FILTER (sign < 0) OVER alike AS removed
           FROM (%s)
-          WINDOW alike AS (PARTITION BY commit_id, %s ORDER BY sign ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"""
-        .formatted(rows, columns.stream().map(Netting::identity).collect(joining(", ")));
+          WINDOW alike AS (PARTITION BY commit_id%s ORDER BY sign ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"""
+        .formatted(
+            rows, columns.stream().map(column -> ", " + identity(column)).collect(joining()));
   }
 
   /** What tells two values apart. To a comparison, -0 is 0, and a variant's 1 may be its 1.0. */
@@ -79,6 +83,7 @@ record Netting(Shape shape, List<TableColumn> shown) {
 
   String none() {
     return select(
+        shown,
         PLAIN,
         shape.columns().stream()
             .map(column -> "CAST(NULL AS " + typeOf(column) + ") AS " + nameOf(column))
@@ -87,7 +92,7 @@ record Netting(Shape shape, List<TableColumn> shown) {
                     ", ", "SELECT ", ", CAST(0 AS BIGINT) AS commit_id, 0 AS sign WHERE false")));
   }
 
-  private String select(String change, String rows) {
+  private static String select(List<TableColumn> shown, String change, String rows) {
     List<String> outputs = new ArrayList<>();
     shown.forEach(
         column -> outputs.add("r." + nameOf(column) + " AS " + Quoting.identifier(column.name())));

@@ -49,6 +49,13 @@ final class ForeignReads {
       return new Form(
           layout.columns(), layout.columns().stream().anyMatch(StoredField::hasId), Map.of());
     }
+
+    /** For a read as {@code f}, in which the optimizer cannot tell that they are constants. */
+    Form withOpaqueConstants() {
+      Map<Integer, String> opaque = new HashMap<>(constants);
+      opaque.replaceAll((id, sql) -> "(CAST(" + sql + " AS VARCHAR) || left(f.filename, 0))");
+      return new Form(columns, hasIds, opaque);
+    }
   }
 
   ForeignReads(TableMetadata metadata) {

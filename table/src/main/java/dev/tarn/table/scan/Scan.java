@@ -46,6 +46,13 @@ public final class Scan implements AutoCloseable {
   private final Cancellation cancellation;
   private final Runnable release;
 
+  /** Whether DuckDB's optimizer may learn a file's least and greatest values. */
+  public enum Statistics {
+    SHOWN,
+    /** For rows or values that the user may not see, since some errors quote these bounds. */
+    HIDDEN
+  }
+
   /** Rows by source and position. {@code repeated} tells that some row was named twice. */
   public record Positions(Map<String, RoaringBitmap> byFile, boolean repeated) {
     public long count() {
@@ -81,6 +88,11 @@ public final class Scan implements AutoCloseable {
 
   public int filesSkipped() {
     return filesSkipped;
+  }
+
+  /** How many rows it reads, deleted ones included. */
+  public long rowsRead() {
+    return tail.size() + files.stream().mapToLong(file -> file.data().recordCount()).sum();
   }
 
   public int tailRows() {

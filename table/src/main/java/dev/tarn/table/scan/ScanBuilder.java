@@ -42,6 +42,7 @@ public final class ScanBuilder {
   private final boolean withIdentity;
   private final RowLineage lineage;
   private final boolean withLastUpdate;
+  private Scan.Statistics statistics = Scan.Statistics.SHOWN;
 
   /**
    * Prepares to read {@code columns}, under the names that they give.
@@ -65,6 +66,11 @@ public final class ScanBuilder {
     this.withIdentity = identity != RowLineage.NONE;
     this.withLastUpdate = identity == RowLineage.ALL;
     this.lineage = identity.in(metadata);
+  }
+
+  public ScanBuilder with(Scan.Statistics wanted) {
+    statistics = wanted;
+    return this;
   }
 
   /** What a scan of this one file could give without asking its store. */
@@ -227,9 +233,16 @@ public final class ScanBuilder {
     }
 
     String sql(Demand demand, long handle, long offset, Map<String, RoaringBitmap> deleted) {
+      // DuckDB takes bounds only from a list of one file, and skips an entry that a filter
+      // excludes.
+      boolean twice = statistics == Scan.Statistics.HIDDEN && files.size() == 1;
+      List<LiveFile> listed = twice ? List.of(files.get(0), files.get(0)) : files;
       FileReads.Read read =
           reader.read(
-              group, files.stream().map(LiveFile::data).toList(), wanted(files, demand), fetched);
+              statistics == Scan.Statistics.HIDDEN ? group.withOpaqueConstants() : group,
+              listed.stream().map(LiveFile::data).toList(),
+              wanted(files, demand),
+              fetched);
       String row =
           "((CAST(f.file_index AS BIGINT) + " + offset + ") * 4294967296 + f.file_row_number)";
       String sequenceNumbers =
@@ -247,6 +260,9 @@ public final class ScanBuilder {
       List<String> conditions =
           new EqualityDeletes(metadata, files.get(0).equalityDeletes())
               .conditions(read, reader, fetched);
+      if (twice) {
+        conditions.add(0, "f.file_index = 0");
+      }
       if (group.hasDeletedRows()) {
         RowRanges.condition(files, deleted).ifPresent(conditions::add);
         conditions.add(ScanFunctions.liveSql(handle, offset));

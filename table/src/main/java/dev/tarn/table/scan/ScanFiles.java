@@ -42,7 +42,12 @@ final class ScanFiles {
       FileName name,
       Optional<ForeignReads.Form> form,
       boolean hasDeletedRows,
-      Set<String> equalityDeletes) {}
+      Set<String> equalityDeletes) {
+    Group withOpaqueConstants() {
+      return new Group(
+          name, form.map(ForeignReads.Form::withOpaqueConstants), hasDeletedRows, equalityDeletes);
+    }
+  }
 
   /**
    * {@code fields} are all that the scan shows, so that its files' order does not depend on a

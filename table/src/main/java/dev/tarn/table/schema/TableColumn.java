@@ -21,6 +21,10 @@ public record TableColumn(
     return new Column(name, type);
   }
 
+  public TableColumn typed(SqlType other) {
+    return new TableColumn(id, name, other, notNull, defaultSql, comment);
+  }
+
   public TableColumn named(String newName) {
     return new TableColumn(id, newName, type, notNull, defaultSql, comment);
   }

@@ -1,11 +1,11 @@
 package dev.tarn.engine.system.inventory;
 
 import dev.tarn.catalog.access.Acl;
-import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.grants.GrantListing;
 import java.util.Optional;
 
@@ -39,10 +39,11 @@ public record Inventory(Context context, Relations relations, TypeNames typeName
     return schema.isTemporary() ? rights().role().id() : RoleId.FOUNDER;
   }
 
-  /** Sizes, counts and files tell of a table's rows, so they take the right to read those. */
+  /**
+   * Sizes, counts and files tell of a table's rows, so they take the right to read all of those.
+   */
   public boolean mayRead(Relation relation) {
-    return !(relation instanceof StoredTable table)
-        || rights().holds(Privilege.SELECT, table.entry());
+    return !(relation instanceof StoredTable table) || Restriction.seesAll(rights(), table.entry());
   }
 
   /** A view's query. A built-in relation has none. */

@@ -11,6 +11,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.retention.Timeline;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.table.cleanup.Holdings;
@@ -59,7 +60,7 @@ public final class HoldingsRelation {
 
     /** What another branch has made of a table's name is only for those who may use them all. */
     boolean isKnown() {
-      return lake.rights().holds(Privilege.SELECT, entry)
+      return Restriction.seesAll(lake.rights(), entry)
           && (here || lake.rights().mayUseEveryBranch());
     }
   }

@@ -11,6 +11,7 @@ import dev.tarn.catalog.Runs.Recorded;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
@@ -62,7 +63,7 @@ public final class MaintenanceRelation {
                     .map(
                         subject ->
                             rights.holds(Privilege.USAGE, Securable.of(subject.branch()))
-                                && rights.holds(Privilege.SELECT, subject.entry()))
+                                && Restriction.seesAll(rights, subject.entry()))
                     .orElseGet(rights::isSuperuser));
   }
 

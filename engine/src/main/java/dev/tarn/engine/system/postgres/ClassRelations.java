@@ -71,13 +71,9 @@ public final class ClassRelations {
         .lazy("relnatts", SMALLINT, (lake, relation) -> relation.columns().size())
         .constant(SMALLINT, 0, "relchecks")
         .column("relhasrules", BOOLEAN, relation -> relation.kind() == Kind.VIEW)
-        .constant(
-            BOOLEAN,
-            false,
-            "relhastriggers",
-            "relhassubclass",
-            "relrowsecurity",
-            "relforcerowsecurity")
+        .constant(BOOLEAN, false, "relhastriggers", "relhassubclass")
+        .lazy("relrowsecurity", BOOLEAN, PolicyRelations::hasRowSecurity)
+        .constant(BOOLEAN, false, "relforcerowsecurity")
         .constant(BOOLEAN, true, "relispopulated")
         .column("relreplident", LETTER, relation -> relation instanceof StoredTable ? "d" : "n")
         .constant(BOOLEAN, false, "relispartition")
@@ -162,7 +158,8 @@ public final class ClassRelations {
         .lazy("tableowner", NAME, (lake, table) -> lake.nameOf(lake.ownerOf(table)))
         .nulls(NAME, "tablespace")
         .lazy("hasindexes", BOOLEAN, (lake, table) -> table.primaryKey().isPresent())
-        .constant(BOOLEAN, false, "hasrules", "hastriggers", "rowsecurity");
+        .constant(BOOLEAN, false, "hasrules", "hastriggers")
+        .lazy("rowsecurity", BOOLEAN, PolicyRelations::hasRowSecurity);
   }
 
   private static Declaration<?, ?> views() {

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** SHOW SCHEMAS, TABLES, VIEWS, BRANCHES, TAGS, ROLES, USERS and TOKENS. */
+/** SHOW SCHEMAS, TABLES, VIEWS, BRANCHES, TAGS, ROLES, USERS, TOKENS and the rules. */
 public record ShowObjects(Function<Context, Inventory> inventory) {
   private static final List<Column> NAMES = List.of(new Column("name", TEXT));
 
@@ -31,6 +31,9 @@ public record ShowObjects(Function<Context, Inventory> inventory) {
     rows(commands, "tags", "tags ORDER BY name");
     rows(commands, "roles", "roles ORDER BY name");
     rows(commands, "users", "roles WHERE can_login ORDER BY name");
+    rows(commands, "policies", "policies ORDER BY 1, 2, 3, 4");
+    rows(commands, "masks", "masks ORDER BY 1, 2, 3, 4");
+    rows(commands, "labels", "labels ORDER BY 1, 2, 3, 4");
     rows(commands, "tokens", "tokens ORDER BY user_name, created_at, id");
   }
 

@@ -1,0 +1,268 @@
+package dev.tarn.engine.govern;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.guard.Guards;
+import dev.tarn.catalog.guard.Label;
+import dev.tarn.catalog.guard.Mask;
+import dev.tarn.catalog.guard.Policy;
+import dev.tarn.catalog.guard.Spot;
+import dev.tarn.catalog.guard.Subject;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Notice;
+import dev.tarn.engine.context.Context;
+import dev.tarn.table.Table;
+import dev.tarn.table.TemporaryObjects;
+import dev.tarn.table.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Keeps a table's rules in force while the table is reshaped, replaced, or swapped for another. */
+public final class Succession {
+  private Succession() {}
+
+  /** Throws if the change has taken away a column that a row policy reads. */
+  public static void requirePolicyColumns(Rules rules, Table before, Table after) {
+    Guards guards = Guards.of(rules, before.entry().id());
+    for (Policy policy : guards.policies()) {
+      policy
+          .expressions()
+          .flatMap(text -> RuleText.decode(text).fieldsRead())
+          .filter(id -> after.pathOf(id).isEmpty())
+          .flatMap(id -> before.pathOf(id).stream())
+          .findFirst()
+          .ifPresent(
+              path -> {
+                throw needed(before, path, "policy \"" + policy.name() + "\"");
+              });
+    }
+    for (Label label : guards.labels()) {
+      if (Guards.of(rules, new Subject.OfLabel(label.name())).rowSecurity()
+          && Spots.find(after, label.spot()).isEmpty()) {
+        Spots.find(before, label.spot())
+            .ifPresent(
+                path -> {
+                  throw needed(
+                      before, path, "the row security of its label \"" + label.name() + "\"");
+                });
+      }
+    }
+  }
+
+  private static TarnException needed(Table table, List<String> path, String rule) {
+    return new TarnException(
+            ErrorCode.DEPENDENT_OBJECTS,
+            "cannot drop or retype column \"%s\" of table \"%s\", because %s reads it",
+            String.join(".", path),
+            table.entry().name(),
+            rule)
+        .withHint("Change or drop the rule first.");
+  }
+
+  /**
+   * A replacement gives a column of another type a new id, so its rules must know its present name.
+   */
+  public static void replaced(Context context, Table before, Table after) {
+    Guards guards = Guards.of(context.rules(), before.entry().id());
+    UnaryOperator<Spot> renamed =
+        spot ->
+            after.pathOf(spot.field()).isPresent()
+                ? spot
+                : new Spot(spot.field(), Spots.text(Spots.shown(before, spot)));
+    Guards current =
+        new Guards(
+            guards.rowSecurity(),
+            guards.policies(),
+            guards.masks().stream()
+                .map(
+                    mask ->
+                        new Mask(
+                            mask.name(),
+                            mask.spot().map(renamed),
+                            mask.except(),
+                            mask.expression()))
+                .toList(),
+            guards.labels().stream()
+                .map(
+                    label -> new Label(renamed.apply(label.spot()), label.name(), label.followed()))
+                .collect(toSet()));
+    context.change(current.putOn(new Subject.OfTable(before.entry().id()), context.rules()));
+    requirePolicyColumns(context.rules(), before, after);
+  }
+
+  /** After a rename or a move, a table takes the rules of the one that had its new name last. */
+  public static void renamed(Context context, Entry table) {
+    Transaction transaction = context.transaction();
+    inherit(
+        context,
+        table,
+        Stream.concat(
+            droppedJustNow(context, table),
+            transaction.snapshot().lastNamed(table.parent(), table.name()).stream()));
+  }
+
+  /** For a rename that cannot change rules. */
+  public static void refuseGuardedName(Rules rules, CatalogSnapshot head, Entry renamed) {
+    if (renamed.kind() == Entry.Kind.TABLE
+        && head.lastNamed(renamed.parent(), renamed.name())
+            .filter(id -> !id.equals(renamed.id()) && !Guards.of(rules, id).equals(Guards.NONE))
+            .isPresent()) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE,
+              "cannot rename a table to \"%s\", since the last table of that name had policies, masks or labels",
+              renamed.name())
+          .withHint("ALTER TABLE … RENAME TO in SQL carries them over.");
+    }
+  }
+
+  /** A new table does so only if that one has lost the name in this very transaction. */
+  public static void created(Context context, Entry table) {
+    if (context.transaction().changedObjects().stream().anyMatch(id -> !id.equals(table.id()))) {
+      inherit(
+          context,
+          table,
+          Stream.concat(
+              droppedJustNow(context, table),
+              context
+                  .transaction()
+                  .snapshot()
+                  .find(table.parent(), table.name())
+                  .map(Entry::id)
+                  .stream()));
+    }
+  }
+
+  private static Stream<ObjectId> droppedJustNow(Context context, Entry table) {
+    return context
+        .transaction()
+        .lastDropped(table.parent(), table.name())
+        .map(Entry::id)
+        .filter(context.transaction().changedObjects()::contains)
+        .stream();
+  }
+
+  private static void inherit(Context context, Entry heir, Stream<ObjectId> predecessors) {
+    if (heir.kind() != Entry.Kind.TABLE || heir.parent().equals(TemporaryObjects.SCHEMA)) {
+      return;
+    }
+    for (ObjectId id : predecessors.distinct().filter(other -> !other.equals(heir.id())).toList()) {
+      Guards theirs = Guards.of(context.rules(), id);
+      if (!theirs.equals(Guards.NONE)) {
+        Place.Open place = Place.open(context, heir);
+        Guards taken = taken(theirs, lastVersion(context, id), place);
+        if (!taken.equals(place.guards())) {
+          place.put(taken);
+          Recursion.refuse(place);
+          context.notice(
+              Notice.of(
+                  place.title()
+                      + " takes the policies, masks and labels of the table that had its name"));
+        }
+      }
+    }
+  }
+
+  /** Absent if it has expired. */
+  private static Optional<Table> lastVersion(Context context, ObjectId id) {
+    Transaction transaction = context.transaction();
+    return transaction
+        .namespace()
+        .live(id)
+        .map(transaction::table)
+        .or(() -> transaction.snapshot().live(id).map(context.lake().warehouse()::table))
+        .or(
+            () -> {
+              try {
+                return transaction.snapshot().entry(id).map(context.lake().warehouse()::table);
+              } catch (TarnException expired) {
+                context.cancellation().check();
+                return Optional.empty();
+              }
+            });
+  }
+
+  /** The heir keeps its own row security and masks, and gets the rest by the columns' names. */
+  private static Guards taken(Guards theirs, Optional<Table> old, Place.Open place) {
+    Table heir = place.table().orElseThrow();
+    UnaryOperator<Spot> spots =
+        spot -> {
+          List<String> path =
+              old.map(table -> Spots.shown(table, spot)).orElseGet(() -> Spots.lastPath(spot));
+          return new Spot(heir.fieldId(path).orElse(0), Spots.text(path));
+        };
+    UnaryOperator<String> texts =
+        encoded -> {
+          RuleText text = RuleText.decode(encoded);
+          return text.movedTo(
+                  id ->
+                      heir.fieldId(
+                          old.flatMap(table -> table.pathOf(id))
+                              .orElseGet(() -> List.of(requireNonNull(text.columns().get(id))))))
+              .encode();
+        };
+    Guards guards = place.guards();
+    if (theirs.rowSecurity() && !guards.rowSecurity()) {
+      List<Policy> policies =
+          theirs.policies().stream()
+              .map(
+                  policy ->
+                      new Policy(
+                          policy.name(),
+                          policy.restrictive(),
+                          policy.action(),
+                          policy.roles(),
+                          policy.using().map(texts),
+                          policy.check().map(texts)))
+              .toList();
+      policies.forEach(policy -> requireColumns(policy, heir));
+      guards = new Guards(true, policies, guards.masks(), guards.labels());
+    }
+    for (Mask mask : theirs.masks()) {
+      Spot spot = spots.apply(mask.spot().orElseThrow());
+      if (guards.masks().stream()
+          .noneMatch(
+              own -> Spots.shown(heir, own.spot().orElseThrow()).equals(Spots.lastPath(spot)))) {
+        String name = mask.name();
+        while (guards.mask(name).isPresent()) {
+          name += "_";
+        }
+        guards =
+            guards.with(
+                new Mask(name, Optional.of(spot), mask.except(), texts.apply(mask.expression())));
+      }
+    }
+    return guards.withLabels(
+        Stream.concat(
+            guards.labels().stream(),
+            theirs.labels().stream()
+                .map(
+                    label ->
+                        new Label(spots.apply(label.spot()), label.name(), label.followed()))));
+  }
+
+  private static void requireColumns(Policy policy, Table heir) {
+    policy
+        .expressions()
+        .flatMap(text -> RuleText.decode(text).columns().entrySet().stream())
+        .filter(column -> column.getKey() < 0)
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw new TarnException(
+                      ErrorCode.DEPENDENT_OBJECTS,
+                      "a table cannot take the name \"%s\" without the column \"%s\", which policy \"%s\" of its last holder reads",
+                      heir.entry().name(),
+                      column.getValue(),
+                      policy.name())
+                  .withHint("Give it that column, or row security of its own.");
+            });
+  }
+}
