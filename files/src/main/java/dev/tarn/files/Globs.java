@@ -15,9 +15,11 @@ import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.IntStream;
 
 /** Finds the files that a path with {@code *}, {@code **}, {@code ?} or brackets stands for. */
 public final class Globs {
@@ -30,7 +32,13 @@ public final class Globs {
 
   /** At least one file, in order of name. A name under which something exists is no pattern. */
   public static List<Path> expand(String text) {
+    return expand(text, place -> {});
+  }
+
+  /** The guard meets each file and folder before it is looked at, and throws to end the search. */
+  public static List<Path> expand(String text, Consumer<Path> guard) {
     Path path = pathOf(text);
+    guard.accept(path);
     if (Files.isDirectory(path)) {
       throw new TarnException(ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is a folder", text)
           .withHint("To load the files in it, write a pattern such as '%s'.", path.resolve("*"));
@@ -43,7 +51,7 @@ public final class Globs {
       for (Path segment : path) {
         List<Path> next = new ArrayList<>();
         for (Path folder : found) {
-          collect(folder, segment.toString(), next);
+          collect(folder, segment.toString(), guard, next);
         }
         found = next;
       }
@@ -71,6 +79,14 @@ public final class Globs {
             .map(text -> new Segment(text.equals("**"), matcherOf(text)))
             .toList();
     return key -> !key.endsWith("/") && matches(segments, List.of(key.split("/", -1)));
+  }
+
+  /** Whether a pattern could match a key below this folder, which has no last slash. */
+  public static boolean mayEnter(String pattern, String folder) {
+    List<String> segments = List.of(pattern.split("/", -1));
+    int ofFolders = segments.size() - (segments.get(segments.size() - 1).equals("**") ? 0 : 1);
+    return IntStream.rangeClosed(1, ofFolders)
+        .anyMatch(count -> keysOf(String.join("/", segments.subList(0, count))).test(folder));
   }
 
   private static Predicate<String> matcherOf(String segment) {
@@ -115,10 +131,12 @@ public final class Globs {
     }
   }
 
-  private static void collect(Path folder, String segment, List<Path> found) throws IOException {
+  private static void collect(Path folder, String segment, Consumer<Path> guard, List<Path> found)
+      throws IOException {
     if (!Files.isDirectory(folder)) {
       return;
     }
+    guard.accept(folder.resolve(segment));
     if (!WILDCARD.matcher(segment).find() || Files.exists(folder.resolve(segment))) {
       found.add(folder.resolve(segment));
       return;
@@ -132,8 +150,9 @@ public final class Globs {
         if (isHidden(String.valueOf(entry.getFileName()), segment)) {
           continue;
         }
+        guard.accept(entry);
         if (anyDepth && Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
-          collect(entry, segment, found);
+          collect(entry, segment, guard, found);
         } else {
           found.add(entry);
         }

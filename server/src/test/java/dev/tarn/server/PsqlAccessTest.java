@@ -28,6 +28,9 @@ class PsqlAccessTest {
       CREATE VIEW sales.recent AS SELECT id FROM sales.orders;
       ALTER VIEW sales.recent OWNER TO analysts;
       GRANT USAGE ON SCHEMA sales TO PUBLIC;
+      CREATE TABLE sales.people (id bigint, name text, pay int);
+      GRANT SELECT (id, name), UPDATE (name) ON sales.people TO analysts WITH GRANT OPTION;
+      GRANT ALL (id) ON sales.people, sales.recent TO ana;
       GRANT SELECT, UPDATE ON sales.orders TO analysts WITH GRANT OPTION;
       GRANT INSERT ON sales.orders TO "Odd, ""one\"\"";
       """;

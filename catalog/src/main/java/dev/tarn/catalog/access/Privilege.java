@@ -21,7 +21,9 @@ public enum Privilege {
   CREATE('C'),
   TEMPORARY('T'),
   CONNECT('c'),
-  /** On a branch, to commit to it. */
+  /** On a location, to load its files. */
+  READ('R'),
+  /** On a branch, to commit to it; on a location, to make and replace files there. */
   WRITE('W');
 
   /** Those that a schema can grant on all of its tables and views, present and future. */

@@ -23,7 +23,9 @@ public record Securable(Kind kind, String identity) {
     TABLE,
     VIEW,
     BRANCH,
-    TAG;
+    TAG,
+    /** Its name is its identity, so whatever makes, renames or drops one rewrites its grants. */
+    LOCATION;
 
     public String noun() {
       return name().toLowerCase(Locale.ROOT);
@@ -37,6 +39,7 @@ public record Securable(Kind kind, String identity) {
         case TABLE, VIEW -> EnumSet.range(Privilege.INSERT, Privilege.TRIGGER);
         case BRANCH -> EnumSet.of(Privilege.USAGE, Privilege.WRITE);
         case TAG -> EnumSet.of(Privilege.USAGE);
+        case LOCATION -> EnumSet.of(Privilege.READ, Privilege.WRITE);
       };
     }
 
@@ -51,7 +54,7 @@ public record Securable(Kind kind, String identity) {
     Set<Privilege> open() {
       return switch (this) {
         case DATABASE -> EnumSet.of(Privilege.TEMPORARY, Privilege.CONNECT);
-        case SCHEMA, TABLE, VIEW -> Set.of();
+        case SCHEMA, TABLE, VIEW, LOCATION -> Set.of();
         case BRANCH, TAG -> all();
       };
     }
@@ -80,7 +83,7 @@ public record Securable(Kind kind, String identity) {
   public Optional<ObjectId> object() {
     return switch (kind) {
       case SCHEMA, TABLE, VIEW -> Optional.of(new ObjectId(Long.parseLong(identity)));
-      case DATABASE, BRANCH, TAG -> Optional.empty();
+      case DATABASE, BRANCH, TAG, LOCATION -> Optional.empty();
     };
   }
 

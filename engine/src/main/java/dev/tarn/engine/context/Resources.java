@@ -16,6 +16,7 @@ import dev.tarn.engine.keys.Keys;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Storage;
+import dev.tarn.table.storage.StorageOptions;
 import dev.tarn.table.storage.WarehouseRoot;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -43,6 +44,7 @@ public final class Resources implements AutoCloseable {
   private final Path directory;
   private final Path scratch;
   private final Path cache;
+  private final StorageOptions storageOptions;
   private final boolean isNew;
   private final Catalog catalog;
   private final Keys keys;
@@ -58,6 +60,7 @@ public final class Resources implements AutoCloseable {
       Path directory, LakeOptions options, SystemObjects system, Deque<Runnable> closers) {
     this.closers = closers;
     this.directory = directory;
+    this.storageOptions = options.storage();
     Scratch claimed = Scratch.claim(directory.resolve("scratch"));
     closers.push(claimed::close);
     scratch = claimed.folder();
@@ -232,6 +235,16 @@ public final class Resources implements AutoCloseable {
   /** The lake's folder, with links resolved. */
   public Path directory() {
     return directory;
+  }
+
+  /** Where the metadata database is, unless it is in PostgreSQL. */
+  public Path metadataFile() {
+    return directory.resolve(METADATA);
+  }
+
+  /** How the server itself reaches object stores. */
+  public StorageOptions storageOptions() {
+    return storageOptions;
   }
 
   /** Whether opening the lake made it. */

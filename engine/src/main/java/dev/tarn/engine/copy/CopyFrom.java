@@ -9,6 +9,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
+import dev.tarn.engine.locations.Locations;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.files.FileFormat;
 import dev.tarn.files.Globs;
@@ -58,7 +59,12 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
 
   @Override
   public Result execute(Context context) {
-    ServerPaths guard = new ServerPaths(context);
+    try (ServerPaths guard = new ServerPaths(context)) {
+      return load(context, guard);
+    }
+  }
+
+  private Result load(Context context, ServerPaths guard) {
     List<ServerFile> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
     OptionValues values = options.copy();
     Optional<PostgresFormat> exact = postgresFormat(values, files);
@@ -128,13 +134,12 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
     }
   }
 
-  /** A load reads each file several times, so objects are copied first. */
   private static List<Source> fetch(
       List<ServerFile> files, Scratch scratch, Cancellation cancellation) {
     List<Source> sources = new ArrayList<>();
     List<Runnable> downloads = new ArrayList<>();
     for (ServerFile file : files) {
-      if (file instanceof ServerFile.Remote object) {
+      if (file instanceof ServerFile.Copied object) {
         Path copy = scratch.newFile();
         downloads.add(() -> object.download(copy, cancellation));
         sources.add(new Source.OfPath(object.name(), copy));
@@ -159,6 +164,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
     return !paths.isEmpty()
         && paths.stream()
             .filter(path -> ObjectUrl.parse(path).isEmpty())
+            .map(Locations::withoutFileScheme)
             .map(Globs::pathOf)
             .noneMatch(path -> Files.exists(path) && !Files.isRegularFile(path));
   }

@@ -28,7 +28,12 @@ import java.util.stream.IntStream;
 record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) implements Command {
   @Override
   public Result execute(Context context) {
-    Optional<ServerFile> file = path.map(new ServerPaths(context)::toWrite);
+    try (ServerPaths guard = new ServerPaths(context)) {
+      return export(context, path.map(guard::toWrite));
+    }
+  }
+
+  private Result export(Context context, Optional<ServerFile> file) {
     OptionValues values = options.copy();
     ExportFormat format = ExportFormat.from(values, path.flatMap(FileFormat::ofFileName));
     values.finish("COPY TO");

@@ -1,7 +1,9 @@
 package dev.tarn.engine.copy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.locations.GrantedFile;
 import dev.tarn.files.Scratch;
 import dev.tarn.table.storage.Store;
 import java.io.IOException;
@@ -47,10 +49,44 @@ sealed interface ServerFile {
     }
   }
 
-  /** An object. It can change under its name, so it never enters the cache. */
-  record Remote(Store store, String name) implements ServerFile {
-    private static final int BUFFER_BYTES = 1 << 18;
+  /** A file that a load, which reads each several times, must copy first. */
+  sealed interface Copied extends ServerFile {
+    int BUFFER_BYTES = 1 << 18;
 
+    void download(Path copy, Cancellation cancellation);
+  }
+
+  /** A file in a folder that is a location. */
+  record Granted(GrantedFile file, String name) implements Copied {
+    @Override
+    public boolean isSame(ServerFile other) {
+      return other instanceof Granted granted && granted.file.path().equals(file.path());
+    }
+
+    @Override
+    public long write(Scratch scratch, Cancellation cancellation, ToLongFunction<Path> writer) {
+      Path draft = scratch.newFile();
+      long result = writer.applyAsLong(draft);
+      try {
+        file.replaceBy(draft);
+      } catch (IOException failure) {
+        throw TarnException.ofIo(failure, "could not write \"" + name + "\"");
+      }
+      return result;
+    }
+
+    @Override
+    public void download(Path copy, Cancellation cancellation) {
+      try (InputStream content = file.open()) {
+        save(content, copy, cancellation);
+      } catch (IOException failure) {
+        throw TarnException.ofIo(failure, "could not read \"" + name + "\"");
+      }
+    }
+  }
+
+  /** An object. It can change under its name, so it never enters the cache. */
+  record Remote(Store store, String name) implements Copied {
     @Override
     public boolean isSame(ServerFile other) {
       return equals(other);
@@ -64,26 +100,28 @@ sealed interface ServerFile {
       return result;
     }
 
-    void download(Path copy, Cancellation cancellation) {
+    @Override
+    public void download(Path copy, Cancellation cancellation) {
       store.stream(name, content -> save(content, copy, cancellation));
     }
+  }
 
-    /** Only the stream's failures are thrown as they are, for the store to try again. */
-    private static Path save(InputStream content, Path copy, Cancellation cancellation)
-        throws IOException {
-      OpenOption mode = StandardOpenOption.TRUNCATE_EXISTING;
-      byte[] bytes;
-      do {
-        cancellation.check();
-        bytes = content.readNBytes(BUFFER_BYTES);
-        try {
-          Files.write(copy, bytes, StandardOpenOption.CREATE, StandardOpenOption.WRITE, mode);
-        } catch (IOException failure) {
-          throw Scratch.failed(failure);
-        }
-        mode = StandardOpenOption.APPEND;
-      } while (bytes.length > 0);
-      return copy;
-    }
+  /** Only the stream's failures are thrown as they are, for the store to try again. */
+  @CanIgnoreReturnValue
+  private static Path save(InputStream content, Path copy, Cancellation cancellation)
+      throws IOException {
+    OpenOption mode = StandardOpenOption.TRUNCATE_EXISTING;
+    byte[] bytes;
+    do {
+      cancellation.check();
+      bytes = content.readNBytes(Copied.BUFFER_BYTES);
+      try {
+        Files.write(copy, bytes, StandardOpenOption.CREATE, StandardOpenOption.WRITE, mode);
+      } catch (IOException failure) {
+        throw Scratch.failed(failure);
+      }
+      mode = StandardOpenOption.APPEND;
+    } while (bytes.length > 0);
+    return copy;
   }
 }

@@ -1,53 +1,123 @@
 package dev.tarn.engine.copy;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tarn.catalog.access.Location;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.locations.GrantedFile;
+import dev.tarn.engine.locations.GrantedFolder;
+import dev.tarn.engine.locations.LakePlaces;
+import dev.tarn.engine.locations.Locations;
+import dev.tarn.engine.locations.StoreOptions;
 import dev.tarn.files.Globs;
 import dev.tarn.table.storage.ObjectUrl;
-import dev.tarn.table.storage.Storage;
-import java.io.IOException;
-import java.nio.file.Files;
+import dev.tarn.table.storage.OtherStores;
+import dev.tarn.table.storage.Store;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Opens the server's files and its object stores to superusers only, and keeps even them away from
- * the lake's metadata, its key, its tables and their cache.
+ * Opens the server's files and its object stores to superusers, and to others within the locations
+ * that they were granted. It keeps everyone away from the lake's own places.
  */
-record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
+final class ServerPaths implements AutoCloseable {
+  private final Context context;
+  private final Resources lake;
+  private final Rights rights;
+  private final Cancellation cancellation;
+  private final Map<Location, OtherStores> stores = new HashMap<>();
+  private @Nullable LakePlaces places;
+
   ServerPaths(Context context) {
-    this(context.lake(), context.rights(), context.cancellation());
+    this.context = context;
+    lake = context.lake();
+    rights = context.rights();
+    cancellation = context.cancellation();
+  }
+
+  private LakePlaces places() {
+    if (places == null) {
+      places = new LakePlaces(lake);
+    }
+    return places;
   }
 
   /** The files that a path, a URL or a pattern names. */
-  List<ServerFile> toRead(String pattern) {
-    requireSuperuser();
-    Optional<ObjectUrl> url = urlOf(pattern);
-    return url.isPresent()
-        ? expand(url.get()).stream().map(this::remote).toList()
-        : Globs.expand(pattern).stream().map(this::local).toList();
+  List<ServerFile> toRead(String text) {
+    List<Location> locations = locations(Privilege.READ);
+    Optional<ObjectUrl> url = urlOf(text);
+    if (url.isPresent()) {
+      return objects(url.get(), locations);
+    }
+    String pattern = Locations.withoutFileScheme(text);
+    if (rights.isSuperuser()) {
+      return Globs.expand(pattern).stream().map(this::local).toList();
+    }
+    GrantedFolder folder = folder(Globs.pathOf(pattern), locations, Privilege.READ);
+    Consumer<Path> guard =
+        place -> {
+          cancellation.check();
+          if (!folder.admits(place)) {
+            throw refusal(Privilege.READ);
+          }
+        };
+    return Globs.expand(pattern, guard).stream()
+        .map(path -> granted(folder, path, Privilege.READ))
+        .toList();
   }
 
   ServerFile toWrite(String text) {
-    requireSuperuser();
-    return urlOf(text).map(this::remote).orElseGet(() -> local(Globs.pathOf(text)));
+    List<Location> locations = locations(Privilege.WRITE);
+    Optional<ObjectUrl> url = urlOf(text);
+    if (url.isPresent()) {
+      return remote(url.get(), store(url.get(), locations, Privilege.WRITE));
+    }
+    Path path = Globs.pathOf(Locations.withoutFileScheme(text));
+    return rights.isSuperuser()
+        ? local(path)
+        : granted(folder(path, locations, Privilege.WRITE), path, Privilege.WRITE);
+  }
+
+  private List<Location> locations(Privilege privilege) {
+    List<Location> locations = Locations.giving(context, privilege);
+    if (locations.isEmpty() && !rights.isSuperuser()) {
+      throw refusal(privilege);
+    }
+    return locations;
+  }
+
+  private ServerFile local(Path path) {
+    places().requireOutside(path);
+    return new ServerFile.Local(path);
+  }
+
+  private GrantedFolder folder(Path path, List<Location> locations, Privilege privilege) {
+    return locations.stream()
+        .flatMap(location -> GrantedFolder.around(path, location, places()).stream())
+        .findFirst()
+        .orElseThrow(() -> refusal(privilege));
+  }
+
+  private static ServerFile granted(GrantedFolder folder, Path path, Privilege privilege) {
+    GrantedFile file = folder.file(path).orElseThrow(() -> refusal(privilege));
+    return file.canBeOpenedSafely()
+        ? new ServerFile.Granted(file, path.toString())
+        : new ServerFile.Local(file.path());
   }
 
   private static Optional<ObjectUrl> urlOf(String text) {
-    if (text.startsWith("file://")) {
-      throw new TarnException(
-          ErrorCode.NOT_SUPPORTED, "file:// is not supported here; give the file's path");
-    }
     Optional<ObjectUrl> url = ObjectUrl.parse(text);
     if (url.isPresent() && (url.get().key().isEmpty() || text.endsWith("/"))) {
       throw new TarnException(ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is a folder", text)
@@ -56,7 +126,34 @@ record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
     return url;
   }
 
-  private List<ObjectUrl> expand(ObjectUrl pattern) {
+  private List<ServerFile> objects(ObjectUrl pattern, List<Location> locations) {
+    Store store = store(pattern, locations, Privilege.READ);
+    return expand(pattern, store).stream().map(url -> remote(url, store)).toList();
+  }
+
+  /** The innermost of the user's locations around an object decides how it is reached. */
+  private Store store(ObjectUrl url, List<Location> locations, Privilege privilege) {
+    Optional<Location> around =
+        locations.stream()
+            .filter(location -> url.toString().startsWith(location.url()))
+            .findFirst();
+    if (!rights.isSuperuser()
+        && (around.isEmpty()
+            || !url.withKey(url.key().replace('?', '_')).isPlain()
+            || places().mayBeReachedBy(url))) {
+      throw refusal(privilege);
+    }
+    return around
+        .filter(location -> !location.options().isEmpty())
+        .map(location -> stores.computeIfAbsent(location, this::start).of(url))
+        .orElseGet(() -> lake.warehouse().storage().storeOf(url.toString()));
+  }
+
+  private OtherStores start(Location location) {
+    return new OtherStores(StoreOptions.properties(location, lake));
+  }
+
+  private List<ObjectUrl> expand(ObjectUrl pattern, Store store) {
     String start = Globs.fixedStart(pattern.key());
     if (start.equals(pattern.key())) {
       return List.of(pattern);
@@ -65,18 +162,16 @@ record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
     String rest = pattern.key().substring(start.length());
     Predicate<String> fits = Globs.keysOf(pattern.key());
     Set<String> matches = new TreeSet<>();
-    storage()
-        .storeOf(prefix)
-        .list(
-            prefix,
-            rest.contains("/") || rest.contains("**"),
-            found -> {
-              cancellation.check();
-              ObjectUrl.parse(found.location())
-                  .map(ObjectUrl::key)
-                  .filter(fits)
-                  .ifPresent(matches::add);
-            });
+    store.list(
+        prefix,
+        rest.contains("/") || rest.contains("**"),
+        found -> {
+          cancellation.check();
+          ObjectUrl.parse(found.location())
+              .map(ObjectUrl::key)
+              .filter(fits)
+              .ifPresent(matches::add);
+        });
     if (matches.isEmpty()) {
       // A URL's query may be a signature.
       throw new TarnException(
@@ -90,67 +185,32 @@ record ServerPaths(Resources lake, Rights rights, Cancellation cancellation) {
         : matches.stream().map(pattern::withKey).toList();
   }
 
-  private ServerFile remote(ObjectUrl url) {
-    String location = url.toString();
+  private ServerFile remote(ObjectUrl url, Store store) {
     if (!url.isPlain()) {
       throw new TarnException(
           ErrorCode.INVALID_NAME,
           "the name of an object in %s holds ?, #, \\, a doubled slash or a folder of dots",
           url.withKey(""));
-    } else if (storage().contains(storage().rootLocation(), location)) {
-      throw inside(location, "warehouse");
     }
-    return new ServerFile.Remote(storage().storeOf(location), location);
+    places().requireOutside(url);
+    return new ServerFile.Remote(store, url.toString());
   }
 
-  private ServerFile local(Path path) {
-    requireOutside(path, lake.directory(), "folder");
-    requireOutside(path, lake.cache(), "cache");
-    if (ObjectUrl.parse(storage().rootLocation()).isEmpty()) {
-      requireOutside(path, Path.of(Storage.nameOf(storage().rootLocation())), "warehouse");
-    }
-    return new ServerFile.Local(path);
-  }
-
-  private Storage storage() {
-    return lake.warehouse().storage();
-  }
-
-  private void requireSuperuser() {
-    if (!rights.isSuperuser()) {
-      throw new TarnException(
-              ErrorCode.INSUFFICIENT_PRIVILEGE, "must be superuser to COPY to or from a file")
-          .withHint("Anyone can COPY to STDOUT or from STDIN, as psql's \\copy does.");
-    }
-  }
-
-  // Folders are compared by identity, so that neither links nor dots nor case hide the lake.
-  private static void requireOutside(Path path, Path folder, String noun) {
-    try {
-      for (Path place = existingPart(path);
-          place != null && Files.exists(folder);
-          place = place.getParent()) {
-        if (Files.isSameFile(place, folder)) {
-          throw inside(path.toString(), noun);
-        }
-      }
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not reach \"" + path + "\"");
-    }
-  }
-
-  private static TarnException inside(String name, String noun) {
+  /** It is the same whatever the cause, and does not quote the name, which may hold a password. */
+  private static TarnException refusal(Privilege privilege) {
     return new TarnException(
-            ErrorCode.INSUFFICIENT_PRIVILEGE, "\"%s\" lies inside the lake's %s", name, noun)
-        .withHint("Keep files to load and exported files somewhere else.");
+            ErrorCode.INSUFFICIENT_PRIVILEGE,
+            "must be superuser, or have %s on a location that holds it, to COPY %s a file",
+            privilege,
+            privilege == Privilege.READ ? "from" : "to")
+        .withDetail(
+            "No location holds a path with \"..\", a link that leaves it, or the lake's own files.")
+        .withHint(
+            "SHOW LOCATIONS lists yours. Anyone can COPY to STDOUT or from STDIN, as psql's \\copy does.");
   }
 
-  private static Path existingPart(Path path) throws IOException {
-    Path place = path.toAbsolutePath();
-    // A pipe such as /dev/fd/63 exists, but has no real path.
-    while (!Files.isRegularFile(place) && !Files.isDirectory(place)) {
-      place = requireNonNull(place.getParent());
-    }
-    return place.toRealPath();
+  @Override
+  public void close() {
+    stores.values().forEach(OtherStores::close);
   }
 }

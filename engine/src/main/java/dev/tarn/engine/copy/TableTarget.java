@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -13,6 +14,8 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
+import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.files.load.LoadTarget;
 import dev.tarn.table.Table;
@@ -42,14 +45,16 @@ final class TableTarget implements LoadTarget {
       existing = Optional.of(context.names().table(name));
       context.requireWritable("COPY FROM", existing.get().entry().parent());
       requireInsert(context.rights(), existing.get(), columns);
+      Restriction.of(context, existing.get())
+          .refuseUnderRowSecurity("COPY FROM", "Use INSERT statements instead.");
     }
     slots = existing.map(table -> slotsOf(table, columns));
   }
 
-  /** Only someone who may insert something learns which columns the table lacks. */
+  /** Only someone who may know the table learns which columns it lacks. */
   private static void requireInsert(Rights rights, Table table, List<String> names) {
     Entry entry = table.entry();
-    if (!rights.holdsOnAnyColumn(Privilege.INSERT, entry)
+    if (!rights.mayKnow(entry)
         || !filled(table, names).stream()
             .allMatch(column -> rights.holds(Privilege.INSERT, entry, column.id()))) {
       rights.require(Privilege.INSERT, entry);
@@ -95,26 +100,33 @@ final class TableTarget implements LoadTarget {
   public long write(DuckSession session, List<Column> columns, List<Selection> selections) {
     Transaction transaction = context.transaction();
     Transaction.Savepoint before = transaction.savepoint();
+    Rules rulesBefore = context.rules();
     try {
-      Table table =
-          existing.orElseGet(
-              () ->
-                  transaction.createTable(
-                      context.names().schemaForNew(name, false), name.last(), columns, Map.of()));
+      Table table = existing.orElseGet(() -> create(columns));
       String rows =
           selections.stream()
               .map(selection -> "(" + wholeRows(table, selection) + ")")
               .collect(joining(" UNION ALL "));
       long count = transaction.write(table, session, rows, Transaction.Write.PLAIN);
       if (existing.isEmpty()) {
-        context.adopt(table.entry());
         context.notice(Notice.of("made table " + name.text() + " " + listed(columns)));
       }
       return count;
     } catch (RuntimeException failure) {
       transaction.rollbackTo(before);
+      context.change(rulesBefore);
       throw failure;
     }
+  }
+
+  private Table create(List<Column> columns) {
+    Table table =
+        context
+            .transaction()
+            .createTable(context.names().schemaForNew(name, false), name.last(), columns, Map.of());
+    context.adopt(table.entry());
+    Succession.created(context, table.entry());
+    return table;
   }
 
   private static String listed(List<Column> columns) {

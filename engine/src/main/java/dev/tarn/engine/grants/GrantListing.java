@@ -16,6 +16,7 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.locations.Locations;
 import dev.tarn.engine.roles.RoleName;
 import dev.tarn.table.TemporaryObjects;
 import java.util.Arrays;
@@ -110,7 +111,10 @@ public final class GrantListing {
         row.column().orElse(null));
   }
 
-  /** The database, and the branches, tags and objects of this branch that the user may know. */
+  /**
+   * The database, and the branches, tags, locations and objects of this branch that the user may
+   * know.
+   */
   public static List<Protected> everything(Context context) {
     Names names = context.names();
     List<Entry> entries =
@@ -123,6 +127,7 @@ public final class GrantListing {
     return Stream.of(
             Stream.of(Protected.DATABASE),
             rights.knownRefs().stream().map(Protected::of),
+            Locations.knownTo(rights).stream().map(Protected::of),
             rights.known(entries).stream()
                 .map(
                     entry ->

@@ -19,6 +19,7 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.ddl.Dependents;
+import dev.tarn.engine.govern.RoleTies;
 import dev.tarn.engine.roles.RoleName;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,6 +118,10 @@ public final class Owners {
       owned.forEach(entry -> context.requireWritable("DROP OWNED", entry.parent()));
       Dependents.drop(context, owned, cascade);
       revokeFrom(context, owners, involved);
+      // A member must not be able to shed a restrictive policy on their role.
+      if (context.rights().isSuperuser()) {
+        owners.forEach(role -> context.change(RoleTies.without(context.rules(), role)));
+      }
       return Result.done("DROP OWNED");
     };
   }

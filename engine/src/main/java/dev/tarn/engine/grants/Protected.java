@@ -2,6 +2,7 @@ package dev.tarn.engine.grants;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Location;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -23,6 +24,10 @@ public record Protected(Securable on, Optional<String> schema, String name) {
 
   public static Protected of(Ref ref) {
     return new Protected(Securable.of(ref), Optional.empty(), ref.name());
+  }
+
+  public static Protected of(Location location) {
+    return new Protected(location.securable(), Optional.empty(), location.name());
   }
 
   public static Protected of(Names names, Entry entry) {

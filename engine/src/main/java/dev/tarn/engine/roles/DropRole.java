@@ -140,6 +140,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     Stream<String> names =
         switch (on.kind()) {
           case DATABASE -> Stream.of(Lake.DATABASE);
+          case LOCATION -> Stream.of(on.identity());
           case BRANCH, TAG ->
               refs.stream().filter(ref -> Securable.of(ref).equals(on)).map(Ref::name);
           case SCHEMA, TABLE, VIEW ->

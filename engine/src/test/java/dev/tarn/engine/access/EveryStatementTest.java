@@ -46,6 +46,7 @@ class EveryStatementTest {
       CREATE MASK hush_mask ON t (n) USING (length('hush'));
       SECURITY LABEL ON COLUMN t.n IS 'hush_label';
       CREATE MASK hush_mask ON LABEL 'hush_label' USING (NULL);
+      CREATE LOCATION hush_location URL '/hush';
       GRANT SELECT ON hush_public TO colleague;
       REVOKE TEMPORARY ON DATABASE lake FROM PUBLIC
       """;
@@ -135,6 +136,10 @@ class EveryStatementTest {
       ALTER LABEL 'l' DISABLE ROW LEVEL SECURITY
       EXPLAIN (POLICIES) SELECT * FROM t
       EXPLAIN (POLICIES) FOR colleague SELECT 1
+      CREATE LOCATION mine URL '/in'
+      CREATE OR REPLACE LOCATION mine URL '/in'
+      ALTER LOCATION hush_location RENAME TO mine
+      DROP LOCATION hush_location
       """
           .lines()
           .toList();
@@ -166,6 +171,7 @@ class EveryStatementTest {
       SHOW MASKS
       SHOW LABELS
       SHOW GRANTS
+      SHOW LOCATIONS
       DROP TOKEN IF EXISTS '0123456789abcdef'
       """
           .lines()

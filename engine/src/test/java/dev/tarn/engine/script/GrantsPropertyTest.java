@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -49,6 +51,36 @@ class GrantsPropertyTest {
           "INSERT (m)",
           "SELECT (n), UPDATE (m), INSERT (n)",
           "ALL (m)");
+
+  private static final List<String> USES =
+      """
+      SELECT n FROM ~
+      SELECT * FROM ~
+      SELECT count(*) FROM ~
+      SELECT x FROM ~ x
+      SELECT 1 FROM ~ WHERE m > 0
+      SELECT n FROM ~ ORDER BY m
+      SELECT max(n) FROM ~ GROUP BY m
+      SELECT n FROM (SELECT * FROM ~) x
+      SELECT 1 FROM ~ a JOIN ~ b USING (m)
+      SELECT 1 WHERE EXISTS (SELECT 1 FROM ~ WHERE n = 1)
+      INSERT INTO ~ VALUES (1, 2)
+      INSERT INTO ~ VALUES (1)
+      INSERT INTO ~ (m) VALUES (2)
+      INSERT INTO ~ (n, m) VALUES (1, DEFAULT)
+      INSERT INTO ~ DEFAULT VALUES
+      INSERT INTO ~ (n) SELECT 1 RETURNING m
+      UPDATE ~ SET n = 1
+      UPDATE ~ SET m = 1
+      UPDATE ~ SET m = n
+      UPDATE ~ SET n = 1 WHERE m = 2
+      UPDATE ~ SET n = 1 RETURNING n
+      DELETE FROM ~ WHERE n = 1
+      MERGE INTO ~ x USING (SELECT 1 AS k) y ON x.n = k WHEN MATCHED THEN UPDATE SET m = k
+      MERGE INTO ~ x USING (SELECT 9 AS k) y ON x.m = k WHEN NOT MATCHED THEN INSERT (n) VALUES (k)
+      """
+          .lines()
+          .toList();
 
   @Started private static Postgres postgres;
 
@@ -90,6 +122,35 @@ class GrantsPropertyTest {
   @MethodSource("manySeeds")
   void privilegesAgreeForManySeeds(long seed, @TempDir Path folder) throws Exception {
     privilegesAgree(seed, folder);
+  }
+
+  @Test
+  void statementsNeedTheSameColumns(@TempDir Path folder) throws Exception {
+    List<String> subsets = List.of("", "(n)", "(m)", "(n, m)");
+    SoftAssertions all = new SoftAssertions();
+    try (TarnSubject tarn = new TarnSubject(LakeOptions.in(folder));
+        PostgresSubject oracle = new PostgresSubject(postgres)) {
+      tarn.run("", SETUP);
+      oracle.run("", SETUP);
+      for (String read : subsets) {
+        for (String written : subsets) {
+          String grant =
+              "REVOKE ALL ON s.c FROM dan; GRANT DELETE"
+                  + (read.isEmpty() ? "" : ", SELECT " + read)
+                  + (written.isEmpty() ? "" : ", INSERT " + written + ", UPDATE " + written)
+                  + " ON s.c TO dan";
+          assertThat(tarn.run("", grant).sqlState()).isEmpty();
+          oracle.run("", grant);
+          for (String use : USES) {
+            String sql = use.replace("~", "s.c");
+            all.assertThat(tarn.run("dan", sql).sqlState())
+                .as("%s: %s", grant, sql)
+                .isEqualTo(oracle.run("dan", sql).sqlState());
+          }
+        }
+      }
+    }
+    all.assertAll();
   }
 
   // No DELETE: PostgreSQL fails a REVOKE by one who has only privileges that columns cannot have.
@@ -143,12 +204,13 @@ class GrantsPropertyTest {
     String whole = pick(random, List.of("SELECT", "UPDATE", "INSERT", "ALL")) + " ON s.c";
     String revoke = "REVOKE" + maybe(random, " GRANT OPTION FOR") + " ";
     String from = " FROM " + grantee + maybe(random, " CASCADE");
-    return switch (random.nextInt(12)) {
+    return switch (random.nextInt(22)) {
       case 0, 1, 2, 3, 4, 5 -> "GRANT " + granted + " TO " + grantee + option;
       case 6, 7 -> revoke + granted + from;
       case 8, 9 -> revoke + whole + from;
       case 10 -> "GRANT " + whole + " TO " + grantee;
-      default -> "ALTER TABLE s.c OWNER TO " + pick(random, USERS);
+      case 11 -> "ALTER TABLE s.c OWNER TO " + pick(random, USERS);
+      default -> pick(random, USES).replace("~", pick(random, List.of("s.c", "s.c", "s.t")));
     };
   }
 

@@ -1,0 +1,107 @@
+package dev.tarn.engine.locations;
+
+import dev.tarn.catalog.access.Location;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
+import dev.tarn.files.Globs;
+import dev.tarn.table.storage.ObjectUrl;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds locations, and reads the text that names a place. */
+public final class Locations {
+  private static final String FILE = "file:";
+  private static final int MOST_TRIES = 5;
+
+  private Locations() {}
+
+  public static Location require(Rules rules, String name) {
+    return rules
+        .find(Location.BOOK, name)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.UNDEFINED_OBJECT, "location \"%s\" does not exist", name));
+  }
+
+  /** Those that a listing may show, by name. */
+  public static List<Location> knownTo(Rights rights) {
+    return all(rights)
+        .filter(location -> rights.hasAnything(location.securable()))
+        .sorted(Comparator.comparing(Location::name))
+        .toList();
+  }
+
+  /** Those on which the user has the privilege. One that lies within another comes first. */
+  public static List<Location> giving(Context context, Privilege privilege) {
+    // Locations and grants are read apart, and a namesake's URL must not meet the old grants.
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      List<Location> first = giving(context.rights(), privilege);
+      context.reconsiderRights();
+      if (first.equals(giving(context.rights(), privilege))) {
+        return first;
+      }
+    }
+    throw new TarnException(
+        ErrorCode.SERIALIZATION_FAILURE, "could not read the locations, since they keep changing");
+  }
+
+  private static List<Location> giving(Rights rights, Privilege privilege) {
+    return all(rights)
+        .filter(location -> rights.holds(privilege, location.securable()))
+        .sorted(
+            Comparator.<Location>comparingInt(location -> -location.url().length())
+                .thenComparing(Location::name))
+        .toList();
+  }
+
+  private static Stream<Location> all(Rights rights) {
+    Collection<Location> all = rights.rules().all(Location.BOOK).values();
+    if (!rights.isSuperuser()) {
+      rights.rules().fetch(all.stream().map(Location::securable));
+    }
+    return all.stream();
+  }
+
+  /** The path that a {@code file:} URL stands for. Other text stays as it is. */
+  public static String withoutFileScheme(String text) {
+    if (!text.startsWith(FILE + "/")) {
+      return text;
+    } else if (text.startsWith(FILE + "//") && !text.startsWith(FILE + "///")) {
+      throw new TarnException(ErrorCode.INVALID_NAME, "a file:// URL cannot name a host")
+          .withHint("Write file:///folder, with three slashes.");
+    }
+    return text.replaceFirst("^file:/+", "/");
+  }
+
+  /** The one spelling of a location's URL. A refusal never quotes one that may hold a password. */
+  static String checkedUrl(String text, LakePlaces lake) {
+    Optional<ObjectUrl> remote = ObjectUrl.parse(text);
+    if (remote.isPresent()) {
+      String key = remote.get().key().replaceFirst("(?<=[^/])/$", "");
+      ObjectUrl url = remote.get().withKey(key);
+      if (!url.isPlain() || !Globs.fixedStart(key).equals(key)) {
+        throw new TarnException(
+            ErrorCode.INVALID_NAME,
+            "a location's URL cannot hold a wildcard, #, \\, a doubled slash or a folder of dots");
+      }
+      lake.requireOutside(url);
+      return url + "/";
+    }
+    Path path = Globs.pathOf(withoutFileScheme(text));
+    if (!path.isAbsolute() || GrantedFolder.climbs(path)) {
+      throw new TarnException(
+          ErrorCode.INVALID_NAME, "a location is a URL, or an absolute path without \"..\"");
+    }
+    lake.requireOutside(path);
+    return path.normalize() + (path.normalize().getNameCount() == 0 ? "" : "/");
+  }
+}
