@@ -5,6 +5,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.ForwardingRows;
 import dev.tarn.duck.Rows;
+import dev.tarn.engine.audit.Redaction;
 import dev.tarn.engine.audit.Trace;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Limit;
@@ -92,11 +93,12 @@ final class Running {
     /** Until it has been understood, there is no telling where a statement's secrets are. */
     void parsed() {
       trace.parsed();
+      show(statement.redacted());
+    }
+
+    private void show(Redaction text) {
       Instant start = trace.startedAt();
-      state
-          .user()
-          .backend()
-          .busy(statement.redacted().text(), start, state.transactionStartOr(start));
+      state.user().backend().busy(text.text(), start, state.transactionStartOr(start));
     }
 
     @Override
@@ -211,6 +213,7 @@ final class Running {
 
     void fail(TarnException failure) {
       trace.failed(failure);
+      show(trace.textAfter(failure));
       end(Optional.of(failure));
     }
 

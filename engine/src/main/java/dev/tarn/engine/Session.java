@@ -80,6 +80,7 @@ public final class Session implements AutoCloseable {
       Optional<List<Column>> columns =
           parse(work, statement, tokens -> Parameters.typeOnly(tokens, parameterTypes))
               .describe(context);
+      work.trace().described();
       if (!begun) {
         state.forgetSnapshot();
       }

@@ -226,9 +226,11 @@ class PostgresCatalogTest {
         TestServer.run(actual, "SELECT oid::regclass::text FROM pg_class WHERE oid < 16384");
     assertThat(names).contains("pg_settings", "sys.files", "information_schema.columns");
     for (String name : names) {
+      // The logs gain a row by being read.
+      int gained = name.equals("sys.audit") || name.equals("sys.queries") ? 1 : 0;
       assertThat(rows(actual, "SELECT * FROM " + name))
           .as(name)
-          .hasSameSizeAs(rows(actual, "SELECT 1 FROM " + name));
+          .hasSize(rows(actual, "SELECT 1 FROM " + name).size() - gained);
     }
   }
 

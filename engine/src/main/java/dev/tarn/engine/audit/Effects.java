@@ -102,7 +102,7 @@ public final class Effects {
         && !UPKEEP.contains(result.command());
   }
 
-  /** The objects that a statement had asked for when it failed. */
+  /** The objects that a statement has asked for, whether or not it got them. */
   List<Touched> attempted() {
     try {
       return touched(asked(), Set.of());

@@ -76,7 +76,10 @@ public record Redaction(String text, boolean wary) {
       if (hidden) {
         text.append(HIDDEN);
       } else {
-        text.append(sql, token.start() - origin, token.end() - origin);
+        text.append(
+            sql,
+            token.start() - origin,
+            Math.min(token.end(), token.start() + Act.MAX_TEXT + 1) - origin);
       }
       depth += token.nesting();
     }

@@ -34,7 +34,7 @@ public final class Secrets {
   }
 
   /** For free text, such as a comment. */
-  static boolean mayBeIn(String text) {
+  public static boolean mayBeIn(String text) {
     return isNameOfOne(text) || isIn(text);
   }
 

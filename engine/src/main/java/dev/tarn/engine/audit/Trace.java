@@ -90,6 +90,13 @@ public final class Trace {
     trail.hold(events);
   }
 
+  /** Describing reads no rows, but for a PIVOT, whose columns are named after values. */
+  public void described() {
+    if (statement.tokens().stream().anyMatch(token -> token.is("pivot"))) {
+      log.add(event(statement.redacted(), Kind.READ, effects.orElseThrow().attempted()));
+    }
+  }
+
   /** The statement has succeeded, but for the reading of its rows. */
   public void returned() {
     trail.release(UnaryOperator.identity());
@@ -136,7 +143,8 @@ public final class Trace {
         : failure.getMessage();
   }
 
-  private Redaction textAfter(TarnException failure) {
+  /** The statement as it may be shown, now that it is known how it failed. */
+  public Redaction textAfter(TarnException failure) {
     return parsed && failure.code() != ErrorCode.SYNTAX_ERROR
         ? statement.redacted()
         : Redaction.ofMalformed(statement.sql(), statement.tokens(), failure.position());

@@ -39,7 +39,7 @@ record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) i
     values.finish("COPY TO");
     try (Pipeline pipeline = new Pipeline(context);
         Scratch scratch = new Scratch(context.lake().scratch())) {
-      Governed query = new Governed(pipeline, pipeline.bind(tokens));
+      Governed query = new Governed(pipeline, pipeline.bind(tokens), file.isEmpty());
       Export export = new Export(query, context.timeZone(), scratch);
       return Result.changed(
           "COPY",
@@ -68,7 +68,8 @@ record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) i
     return false;
   }
 
-  private record Governed(Pipeline pipeline, Query query) implements Export.Query {
+  private record Governed(Pipeline pipeline, Query query, boolean forClient)
+      implements Export.Query {
     @Override
     public List<Column> columns() {
       return query.resultColumns();
@@ -76,7 +77,8 @@ record CopyTo(List<Token> tokens, Optional<String> path, OptionValues options) i
 
     @Override
     public Rows stream() {
-      return pipeline.run(query);
+      Rows rows = pipeline.run(query);
+      return forClient ? pipeline.context().limited(rows) : rows;
     }
 
     @Override

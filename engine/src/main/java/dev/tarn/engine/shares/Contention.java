@@ -27,7 +27,7 @@ public final class Contention {
 
   private final Set<Long> running = ConcurrentHashMap.newKeySet();
   private final AtomicLong runs = new AtomicLong();
-  private final Semaphore secondRun = new Semaphore(1, true);
+  private final Semaphore secondRun = new Semaphore(1);
 
   /** Runs work, and perhaps again if after its failure it is still {@code repeatable}. */
   public <T> T run(Supplier<T> work, BooleanSupplier repeatable, Cancellation cancellation) {
@@ -42,15 +42,14 @@ public final class Contention {
       }
     }
     Set<Long> company = Set.copyOf(running);
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    await(
-        () -> Collections.disjoint(company, running) || System.nanoTime() - deadline > 0,
-        cancellation);
-    await(secondRun::tryAcquire, cancellation);
+    await(() -> Collections.disjoint(company, running), cancellation);
+    boolean onlyOne = await(secondRun::tryAcquire, cancellation);
     try {
       return as(runs.incrementAndGet(), work);
     } finally {
-      secondRun.release();
+      if (onlyOne) {
+        secondRun.release();
+      }
     }
   }
 
@@ -63,10 +62,16 @@ public final class Contention {
     }
   }
 
-  private static void await(BooleanSupplier condition, Cancellation cancellation) {
+  /** Returns false if patience ran out first. */
+  private static boolean await(BooleanSupplier condition, Cancellation cancellation) {
+    long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
       cancellation.check();
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        return false;
+      }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
     }
+    return true;
   }
 }

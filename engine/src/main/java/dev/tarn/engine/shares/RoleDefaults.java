@@ -4,6 +4,7 @@ import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.RoleValues;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.audit.Secrets;
 import dev.tarn.engine.context.Limit;
 import dev.tarn.engine.context.Settings;
 import java.util.HashMap;
@@ -57,13 +58,18 @@ public record RoleDefaults(Map<String, String> stored) {
     return new RoleDefaults(values);
   }
 
-  /** As {@code name=value}, in the manner of {@code rolconfig}, which is NULL without any. */
+  /**
+   * As {@code name=value}, in the manner of {@code rolconfig}, which is NULL without any. Every
+   * user sees it.
+   */
   public Optional<List<String>> listed() {
     Map<String, String> values = new TreeMap<>(stored);
     for (Limit limit : Limit.values()) {
       values.remove(IMPOSED + limit.setting());
       imposed(limit).ifPresent(value -> values.merge(limit.setting(), value, limit::tighter));
     }
+    values.replaceAll(
+        (name, value) -> Secrets.mayBeIn(name) || Secrets.isIn(value) ? "***" : value);
     return Optional.of(
             values.entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()).toList())
         .filter(list -> !list.isEmpty());

@@ -1,7 +1,5 @@
 package dev.tarn.rest.call;
 
-import java.util.UUID;
-
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.Conflict;

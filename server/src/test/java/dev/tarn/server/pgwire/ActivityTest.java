@@ -120,6 +120,7 @@ class ActivityTest {
       assertFails("53400", () -> copy.copyOut(many, out));
       assertFails("53400", () -> copy.copyOut(many + " (FORMAT parquet)", out));
       assertThat(out.size()).isZero();
+      assertThat(copy.copyOut("COPY (FROM range(2)) TO STDOUT", out)).isEqualTo(2);
     }
   }
 }

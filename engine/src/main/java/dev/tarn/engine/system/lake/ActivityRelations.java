@@ -154,9 +154,14 @@ public final class ActivityRelations {
         .filter(unused -> !lake.rights().isSuperuser());
   }
 
+  /** The one name that can pass the filter, if it leaves only one. */
   private static Optional<String> userIn(Filter filter) {
     if (filter instanceof Filter.And and) {
       return and.parts().stream().flatMap(part -> userIn(part).stream()).findFirst();
+    } else if (filter instanceof Filter.Or or) {
+      List<Optional<String>> names =
+          or.parts().stream().map(ActivityRelations::userIn).distinct().toList();
+      return names.size() == 1 ? names.get(0) : Optional.empty();
     }
     return filter instanceof Filter.Compare compare
             && compare.path().equals(List.of(USER))

@@ -12,9 +12,12 @@ import static dev.tarn.engine.system.inventory.SchemaName.PG_CATALOG;
 
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.RoleValues;
+import dev.tarn.engine.shares.RoleDefaults;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -31,6 +34,7 @@ public final class RoleRelations {
         roles(),
         users(),
         members(),
+        settings(),
         enabledRoles(),
         applicableRoles("applicable_roles", 13237, member -> true),
         applicableRoles(
@@ -59,7 +63,7 @@ public final class RoleRelations {
         .constant(TEXT, HIDDEN_PASSWORD, "rolpassword")
         .column("rolvaliduntil", TIMESTAMPTZ, Role::validUntil)
         .constant(BOOLEAN, false, "rolbypassrls")
-        .nulls(TEXTS, "rolconfig")
+        .lookedUp("rolconfig", TEXTS, RoleRelations::config)
         .column("oid", OID, role -> role.id().value());
   }
 
@@ -76,7 +80,22 @@ public final class RoleRelations {
         .constant(BOOLEAN, false, "userepl", "usebypassrls")
         .constant(TEXT, HIDDEN_PASSWORD, "passwd")
         .column("valuntil", TIMESTAMPTZ, Role::validUntil)
-        .nulls(TEXTS, "useconfig");
+        .lookedUp("useconfig", TEXTS, RoleRelations::config);
+  }
+
+  private static Optional<List<String>> config(Inventory lake, Role role) {
+    return RoleDefaults.of(lake.rules(), role.id()).listed();
+  }
+
+  private static Declaration<?, ?> settings() {
+    return Declaration.of(
+            PG_CATALOG,
+            "pg_db_role_setting",
+            2964,
+            lake -> lake.rules().all(RoleValues.SETTINGS).entrySet().stream())
+        .constant(OID, Oids.NONE, "setdatabase")
+        .column("setrole", OID, role -> role.getKey().value())
+        .column("setconfig", TEXTS, role -> new RoleDefaults(role.getValue()).listed());
   }
 
   private static Stream<Member> memberships(Inventory lake) {

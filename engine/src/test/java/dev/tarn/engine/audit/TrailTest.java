@@ -1,0 +1,111 @@
+package dev.tarn.engine.audit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tarn.catalog.retention.Timing;
+import dev.tarn.common.TarnException;
+import dev.tarn.duck.Rows;
+import dev.tarn.engine.Lake;
+import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Statement;
+import dev.tarn.engine.TestSession;
+import dev.tarn.engine.Wiring;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TrailTest {
+  @TempDir Path folder;
+  private Lake lake;
+  private TestSession admin;
+
+  /** Without its threads, a node stores no record unless it must. */
+  @BeforeEach
+  void open() {
+    Wiring still = Wiring.DIRECT.withTiming(Timing.DEFAULT.withoutHeartbeat());
+    lake = Lake.open(LakeOptions.in(folder).withWiring(still));
+    admin = new TestSession(lake);
+    admin.run("CREATE TABLE t (n int); INSERT INTO t VALUES (1)");
+  }
+
+  @AfterEach
+  void close() {
+    admin.close();
+    lake.close();
+  }
+
+  private static Statement statement(String sql) {
+    return Statement.split(sql).get(0);
+  }
+
+  @Test
+  void aRuleChangeIsOnDiskWithItsRecordWhileReadsStillWait() {
+    admin.run("CREATE USER ana");
+    admin.run("BEGIN; INSERT INTO t VALUES (2); GRANT SELECT ON t TO ana; COMMIT");
+    String commit = admin.value("SELECT current_commit()");
+
+    try (Lake other = Lake.open(LakeOptions.in(folder));
+        TestSession reader = new TestSession(other)) {
+      assertThat(
+              reader.rows(
+                  "SELECT coalesce(sql, detail), outcome, commit_id FROM sys.audit WHERE event <> 'login'"))
+          .containsExactly(
+              "CREATE USER ana|committed|NULL", "GRANT SELECT ON t TO ana|committed|" + commit);
+    }
+  }
+
+  @Test
+  void aReadIsOnRecordBeforeItsRowsAreTaken() {
+    try (TestSession slow = new TestSession(lake);
+        Rows unread =
+            slow.session().executeLast(statement("TABLE t"), List.of()).rows().orElseThrow()) {
+      assertThat(admin.rows("SELECT objects FROM sys.audit WHERE sql = 'TABLE t'"))
+          .containsExactly("{public.t}");
+      assertThat(admin.rows("SELECT 1 FROM sys.queries WHERE sql = 'TABLE t'")).isEmpty();
+      assertThat(unread.next()).isTrue();
+    }
+  }
+
+  @Test
+  void describingIsAReadOnlyWhereItShowsValues() {
+    admin.session().describe(statement("TABLE t"), List.of());
+    admin.session().describe(statement("PIVOT t ON n"), List.of());
+
+    assertThat(admin.rows("SELECT sql, objects FROM sys.audit WHERE event = 'read'"))
+        .containsExactly("PIVOT t ON n|{public.t}");
+  }
+
+  @Test
+  void statementsThatLostARaceAndRanAgainAreRecordedBothTimes() {
+    admin.session().execute(statement("UPDATE t SET n = n + 1"), List.of());
+    try (TestSession rival = new TestSession(lake)) {
+      rival.run("UPDATE t SET n = 10");
+    }
+    admin.session().sync();
+
+    assertThat(admin.rows("SELECT outcome FROM sys.audit WHERE sql = 'UPDATE t SET n = n + 1'"))
+        .containsExactly("rolled back", "committed");
+  }
+
+  @Test
+  void filtersOnTimeAndUserReachTheDatabase() throws SQLException {
+    try (Connection database =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("metadata.db"));
+        java.sql.Statement insert = database.createStatement()) {
+      insert.execute(
+          "INSERT INTO audit_events (at, id, user_name, door, kind, allowed, objects) VALUES (1, 1, 'old', '', 'unreadable', 1, '')");
+    }
+    String writes = "SELECT count(*) FROM sys.audit WHERE event = 'write'";
+
+    assertThat(admin.value(writes + " AND occurred_at > now() - interval '1 hour'")).isEqualTo("2");
+    assertThat(admin.value(writes + " AND user_name = 'admin'")).isEqualTo("2");
+    assertThatThrownBy(() -> admin.run(writes)).isInstanceOf(TarnException.class);
+  }
+}
