@@ -3,6 +3,7 @@ package dev.tarn.catalog;
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.audit.AuditLog;
+import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.catalog.retention.Derivatives;
 import dev.tarn.catalog.retention.Readers;
 import dev.tarn.catalog.retention.Retention;
@@ -23,6 +24,7 @@ public final class Catalog implements AutoCloseable {
   private final Clock clock;
   private final AccessStore access;
   private final AuditLog audit;
+  private final LineageStore lineage;
   private final Timing timing;
   private final Readers readers;
   private final Snapshots snapshots;
@@ -40,6 +42,7 @@ public final class Catalog implements AutoCloseable {
     this.snapshots = new Snapshots(database, readers.reader());
     this.access = new AccessStore(database);
     this.audit = new AuditLog(database, access, clock, timing.heartbeat());
+    this.lineage = new LineageStore(database);
     this.turns = new Turns(database);
     this.writer = new CommitWriter(database, snapshots, turns, clock);
   }
@@ -87,6 +90,10 @@ public final class Catalog implements AutoCloseable {
 
   public AuditLog audit() {
     return audit;
+  }
+
+  public LineageStore lineage() {
+    return lineage;
   }
 
   public Tails tails() {

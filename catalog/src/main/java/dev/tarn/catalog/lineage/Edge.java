@@ -14,6 +14,11 @@ public record Edge(int field, ObjectId source, int sourceField) {
     return new Edge(WHOLE, source, WHOLE);
   }
 
+  /** Whether it says only that a column, or a table, came from itself. */
+  public boolean isLoopOf(ObjectId target) {
+    return source.equals(target) && field == sourceField;
+  }
+
   public boolean isOfTable() {
     return field == WHOLE;
   }

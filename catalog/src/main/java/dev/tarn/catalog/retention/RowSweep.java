@@ -41,7 +41,10 @@ public final class RowSweep {
             deletions.add(DOCUMENT_WEIGHT, "DELETE FROM documents WHERE location = ?", location));
   }
 
-  /** Deletes an object's entries that are not kept, with its pieces and its dead versions' rows. */
+  /**
+   * Deletes an object's entries that are not kept, with its pieces and its dead versions' rows. Its
+   * lineage goes with its last version.
+   */
   public void object(Verdict verdict) {
     List<String> deadVersions = verdict.dead();
     long object = verdict.timeline().object().value();
@@ -50,6 +53,9 @@ public final class RowSweep {
       pieces(object, verdict);
     } else if (kind == Entry.Kind.VIEW && !deadVersions.isEmpty()) {
       dependencies(object, Set.copyOf(deadVersions));
+    }
+    if (verdict.live().isEmpty() && !verdict.gaps().isEmpty()) {
+      deletions.add(1, "DELETE FROM lineage WHERE target_id = ?", object);
     }
     for (Verdict.Gap gap : verdict.gaps()) {
       deletions.addRange(

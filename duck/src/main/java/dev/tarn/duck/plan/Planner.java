@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -37,6 +38,7 @@ public final class Planner implements AutoCloseable {
       JsonMapper.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
 
   private final Duck duck;
+  private final AtomicLong flowsAsked = new AtomicLong();
 
   /** A relation that the query reads: a table with these columns, or else a view with this SQL. */
   public record Relation(String name, List<Column> columns, Optional<String> sql) {}
@@ -90,11 +92,17 @@ public final class Planner implements AutoCloseable {
    */
   public List<Flow> flows(
       String sql, int width, List<Relation> relations, ZoneId zone, Cancellation cancellation) {
+    flowsAsked.incrementAndGet();
     return plan(sql, relations, false, zone, cancellation)
         .filter(plans -> plans.size() == 1)
         .flatMap(plans -> PlanFlows.of(plans.get(0)))
         .filter(flows -> flows.size() == width)
         .orElseGet(() -> Collections.nCopies(width, everything(relations)));
+  }
+
+  /** How many plans {@link #flows} has cost so far. */
+  public long flowsAsked() {
+    return flowsAsked.get();
   }
 
   private static Flow everything(List<Relation> relations) {

@@ -3,6 +3,7 @@ package dev.tarn.engine.context;
 import dev.tarn.catalog.access.RuleEdits;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.lineage.SessionLineage;
 import dev.tarn.table.Transaction;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,6 +19,7 @@ final class Savepoints {
       String name,
       Transaction.Savepoint changes,
       RuleEdits ruleEdits,
+      SessionLineage lineage,
       Settings settings,
       CommitMessage message,
       long auditMark) {}

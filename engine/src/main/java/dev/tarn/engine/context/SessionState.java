@@ -18,6 +18,7 @@ import dev.tarn.engine.Statement;
 import dev.tarn.engine.TransactionStatus;
 import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.audit.Trail;
+import dev.tarn.engine.lineage.SessionLineage;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.time.Instant;
@@ -40,6 +41,8 @@ public final class SessionState implements AutoCloseable {
   private RuleEdits ruleEdits = RuleEdits.NONE;
   private Optional<Rules> lastRules = Optional.empty();
   private long rulesAtStart;
+  private SessionLineage committedLineage = SessionLineage.NONE;
+  private SessionLineage lineage = SessionLineage.NONE;
   private Ref committedRef;
   private Ref ref;
   private Settings committedSettings;
@@ -90,6 +93,14 @@ public final class SessionState implements AutoCloseable {
 
   void edit(RuleEdits edits) {
     ruleEdits = edits;
+  }
+
+  public SessionLineage lineage() {
+    return lineage;
+  }
+
+  public void trace(SessionLineage more) {
+    lineage = more;
   }
 
   public Settings settings() {
@@ -283,8 +294,15 @@ public final class SessionState implements AutoCloseable {
       throw failure;
     }
     Optional.ofNullable(reading).map(Reading::fence).ifPresent(attachments::add);
-    begunTransaction()
-        .ifPresent(work -> work.commit(user.name(), message.text(), attachments, cancellation));
+    Transaction work = transaction;
+    if (work != null) {
+      committedLineage =
+          lineage.commit(
+              lake.warehouse(),
+              work,
+              attachments,
+              all -> work.commit(user.name(), message.text(), all, cancellation));
+    }
   }
 
   /** Whether a commit would change anything in the lake. */
@@ -315,6 +333,7 @@ public final class SessionState implements AutoCloseable {
     settings = committedSettings;
     savepoints.clear();
     ruleEdits = RuleEdits.NONE;
+    lineage = committedLineage;
     lastRules = Optional.empty();
     message = CommitMessage.EMPTY;
     ref = committedRef;
@@ -325,7 +344,13 @@ public final class SessionState implements AutoCloseable {
     requireBlock("SAVEPOINT");
     savepoints.add(
         new Savepoints.Savepoint(
-            name, transaction().savepoint(), ruleEdits, settings, message, user.trail().mark()));
+            name,
+            transaction().savepoint(),
+            ruleEdits,
+            lineage,
+            settings,
+            message,
+            user.trail().mark()));
   }
 
   public void rollbackTo(String name) {
@@ -334,6 +359,7 @@ public final class SessionState implements AutoCloseable {
     transaction().rollbackTo(savepoint.changes());
     settings = savepoint.settings();
     ruleEdits = savepoint.ruleEdits();
+    lineage = savepoint.lineage();
     lastRules = Optional.empty();
     message = savepoint.message();
     user.trail().rolledBackTo(savepoint.auditMark());

@@ -15,6 +15,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
 import dev.tarn.engine.govern.Succession;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
@@ -148,6 +149,8 @@ public final class CreateTable implements Command {
                   ? plain(Creation.renamed(rows.storableColumns(), namesOnly))
                   : declared);
 
+      Tracing tracing = new Tracing(pipeline, "CREATE TABLE AS");
+      tracing.write(table, tracing.flows(rows, table.definition().columns()));
       return withData
           ? Result.changed("SELECT", fill(pipeline, table, rows))
           : Result.done("CREATE TABLE AS");

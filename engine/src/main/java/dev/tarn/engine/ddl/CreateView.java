@@ -13,7 +13,9 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.View;
@@ -22,6 +24,8 @@ import java.util.Optional;
 
 /** CREATE [OR REPLACE] [TEMPORARY] VIEW. */
 public final class CreateView implements Command {
+  static final String TAG = "CREATE VIEW";
+
   private final Creation creation;
   private final List<String> columnNames;
   private final List<Token> query;
@@ -39,19 +43,23 @@ public final class CreateView implements Command {
 
   @Override
   public Result execute(Context context) {
-    View view;
     try (Pipeline pipeline = new Pipeline(context)) {
-      List<Column> columns =
-          Creation.renamed(pipeline.bindAsWritten(query).resultColumns(), columnNames);
+      Query bound = pipeline.bindAsWritten(query);
+      List<Column> columns = Creation.renamed(bound.resultColumns(), columnNames);
       pipeline.gate().requireFitForView();
-      view = new View(Fragment.render(query), columns, pipeline.resolvedNames(), Optional.empty());
+      View view =
+          new View(Fragment.render(query), columns, pipeline.resolvedNames(), Optional.empty());
+      boolean readsTemporary = readsTemporary(context, view);
+      if (readsTemporary && !creation.temporary()) {
+        context.notice(
+            Notice.of("view \"" + creation.name().last() + "\" will be a temporary view"));
+      }
+      creation
+          .place(context, readsTemporary)
+          .map(place -> store(context, place, view))
+          .ifPresent(entry -> new Tracing(pipeline, TAG).define(entry, bound));
     }
-    boolean readsTemporary = readsTemporary(context, view);
-    if (readsTemporary && !creation.temporary()) {
-      context.notice(Notice.of("view \"" + creation.name().last() + "\" will be a temporary view"));
-    }
-    creation.place(context, readsTemporary).ifPresent(place -> store(context, place, view));
-    return Result.done("CREATE VIEW");
+    return Result.done(TAG);
   }
 
   private static boolean readsTemporary(Context context, View view) {
@@ -72,11 +80,12 @@ public final class CreateView implements Command {
         .anyMatch(entry -> entry.parent().equals(TemporaryObjects.SCHEMA));
   }
 
-  private void store(Context context, Creation.Place place, View view) {
+  private Entry store(Context context, Creation.Place place, View view) {
     Transaction transaction = context.transaction();
     if (place.replaced().isEmpty()) {
-      context.adopt(transaction.createView(place.schema(), creation.name().last(), view));
-      return;
+      Entry created = transaction.createView(place.schema(), creation.name().last(), view);
+      context.adopt(created);
+      return created;
     }
     Entry entry = place.replaced().get();
     if (view.reads().contains(entry.id())
@@ -88,5 +97,7 @@ public final class CreateView implements Command {
     }
     transaction.update(entry, view.withComment(transaction.view(entry).comment()));
     Dependents.check(context, place.replaced(), false);
+    Dependents.retrace(context, entry);
+    return entry;
   }
 }

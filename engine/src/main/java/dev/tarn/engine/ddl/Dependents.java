@@ -12,6 +12,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
@@ -98,6 +99,18 @@ public final class Dependents {
           dependent, transaction.view(dependent).following(before.entry().id(), successors));
     }
     check(context, Optional.of(before.entry()), false);
+    if (!successors.isEmpty()) {
+      retrace(context, before.entry());
+    }
+  }
+
+  /** Renews the lineage of the views that read an object whose columns are now others. */
+  static void retrace(Context context, Entry changed) {
+    for (Entry view : all(context, changed)) {
+      try (Pipeline pipeline = new Pipeline(context)) {
+        new Tracing(pipeline, CreateView.TAG).define(view, pipeline.bindView(view));
+      }
+    }
   }
 
   /** Gives the view its columns' present types, or else says why it no longer works. */
@@ -105,7 +118,7 @@ public final class Dependents {
     View view = context.transaction().view(entry);
     List<Column> columns;
     try (Pipeline pipeline = new Pipeline(context)) {
-      columns = pipeline.bindView(entry);
+      columns = pipeline.bindView(entry).resultColumns();
     } catch (TarnException failure) {
       if (!failure.code().sqlState().startsWith("42")) {
         throw failure;

@@ -1,9 +1,12 @@
 package dev.tarn.engine.dml;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
+import dev.tarn.duck.plan.Flow;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
@@ -13,7 +16,9 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * The rows that a statement changes, in a temporary table. Each has an action, the identity of the
@@ -75,6 +80,13 @@ final class Changes {
       packed.sql(",").name(NewRows.name(columns.get(i))).sql(":=").add(values.get(i));
     }
     return packed.sql(")").tokens();
+  }
+
+  /** What reaches these columns of a {@link #packed} row. What picks the row only filters. */
+  static Map<TableColumn, Flow> unpacked(Flow packed, Set<TableColumn> columns) {
+    return columns.stream()
+        .collect(
+            toMap(column -> column, column -> packed.unconditional().field(NewRows.name(column))));
   }
 
   String stage() {

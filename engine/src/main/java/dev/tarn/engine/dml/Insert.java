@@ -7,11 +7,13 @@ import dev.tarn.common.SqlType;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.duck.plan.Flow;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
@@ -37,8 +39,12 @@ public final class Insert implements RowCommand {
   private final Optional<OnConflict> onConflict;
   private final Optional<List<Token>> returningList;
 
-  /** A bound source, SQL for its whole rows once they are wanted, and their number if it shows. */
-  private record Source(Query query, Supplier<String> rowsSql, OptionalLong count) {}
+  /**
+   * A bound source, the columns that it gives, SQL for its whole rows once they are wanted, and
+   * their number if it shows.
+   */
+  private record Source(
+      Query query, List<TableColumn> columns, Supplier<String> rowsSql, OptionalLong count) {}
 
   private Insert(TokenCursor cursor) {
     with = Commands.withClause(cursor);
@@ -118,10 +124,15 @@ public final class Insert implements RowCommand {
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, Optional.empty(), list));
     Optional<OnConflict> conflict = onConflict.filter(clause -> clause.appliesTo(table));
+    Tracing tracing = new Tracing(pipeline, "INSERT");
+    Supplier<Map<TableColumn, Flow>> values = () -> tracing.flows(rows.query(), rows.columns());
     if (returning.isEmpty() && conflict.isEmpty() && !rules.hidesRows()) {
       return new Plan(
           rows.query(),
-          () -> write(pipeline, table, rows.rowsSql().get(), rows.count()),
+          () -> {
+            tracing.write(table, values.get());
+            return write(pipeline, table, rows.rowsSql().get(), rows.count());
+          },
           Optional.empty());
     }
     String proposed =
@@ -140,6 +151,7 @@ public final class Insert implements RowCommand {
       return new Plan(
           rows.query(),
           () -> {
+            tracing.write(table, upsert.flows(tracing, values.get()));
             propose.run();
             return upsert.run();
           },
@@ -148,6 +160,7 @@ public final class Insert implements RowCommand {
     return new Plan(
         rows.query(),
         () -> {
+          tracing.write(table, values.get());
           propose.run();
           return write(pipeline, table, "SELECT * FROM " + proposed, rows.count());
         },
@@ -168,6 +181,7 @@ public final class Insert implements RowCommand {
       Query query = pipeline.bind(new Fragment().add(with).add(list.get().query()).tokens());
       return new Source(
           query,
+          table.definition().columns(),
           () -> pipeline.prepare(query, NewRows.names(table.definition().columns())),
           OptionalLong.of(list.get().rows().size()));
     }
@@ -194,6 +208,7 @@ public final class Insert implements RowCommand {
     List<SqlType> types = query.columns().stream().map(Column::type).toList();
     return new Source(
         query,
+        given,
         () ->
             NewRows.complete(
                 pipeline, table, given, types, pipeline.prepare(query, NewRows.names(given))),

@@ -12,6 +12,7 @@ import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
@@ -21,6 +22,7 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -94,7 +96,9 @@ public final class Merge implements RowCommand {
     Optional<Returning> returning =
         returningList.map(list -> new Returning(pipeline, with, row, Optional.of(source), list));
     Fragment select = new Fragment().add(with).sql("SELECT CASE");
-    clauses.forEach(clause -> addClause(select, clause, row));
+    List<TableColumn> masked =
+        table.definition().columns().stream().filter(rules.restriction()::masks).toList();
+    clauses.forEach(clause -> addClause(select, clause, row, masked));
     // The ELSE gives the CASE its type even if every clause does nothing.
     select
         .sql("WHEN false THEN")
@@ -102,7 +106,7 @@ public final class Merge implements RowCommand {
             Changes.packed(
                 Changes.Action.DELETE,
                 table.definition().columns(),
-                new SetClause(List.of()).newRow(row)));
+                new SetClause(List.of()).blanking(masked).newRow(row)));
     select.sql("END,").add(row.identity());
     returning.ifPresent(list -> select.add(list.carriedItems()));
     Query query = pipeline.bind(addJoin(select, row.from(visible)).tokens());
@@ -127,8 +131,29 @@ public final class Merge implements RowCommand {
                     action == Changes.Action.UPDATE || returning.isPresent()));
     return new Plan(
         query,
-        () -> change(changes, query, table, rules),
+        () -> {
+          trace(new Tracing(pipeline, tag()), query, row, visible, rules);
+          return change(changes, query, table, rules);
+        },
         returning.map(list -> list.bind(changes.stage(), rules)));
+  }
+
+  private void trace(
+      Tracing tracing, Query query, TargetRow row, String visible, WriteRules rules) {
+    tracing.note(query);
+    Set<TableColumn> written =
+        clauses.stream()
+            .flatMap(clause -> clause.outcome().written().apply(row.table()).stream())
+            .collect(toSet());
+    boolean movesValues =
+        tracing.readsBesides(visible)
+            ? !written.isEmpty()
+            : clauses.stream()
+                .flatMap(clause -> clause.outcome().set().stream())
+                .anyMatch(set -> ValueWords.mayMoveValues(set, row, rules.restriction(), true));
+    tracing.write(
+        row.table(),
+        movesValues ? Changes.unpacked(tracing.flows(query).get(0), written) : Map.of());
   }
 
   private boolean does(Changes.Action action) {
@@ -190,7 +215,8 @@ public final class Merge implements RowCommand {
     return select.sql(join + " JOIN").add(table).sql("ON").inParentheses(joinCondition);
   }
 
-  private void addClause(Fragment select, MergeClause clause, TargetRow row) {
+  private void addClause(
+      Fragment select, MergeClause clause, TargetRow row, List<TableColumn> masked) {
     UnaryOperator<List<Token>> scoped = tokens -> scoped(tokens, clause.match(), row);
     select
         .sql("WHEN")
@@ -207,7 +233,11 @@ public final class Merge implements RowCommand {
         .ifPresent(condition -> select.sql("AND").inParentheses(scoped.apply(condition)));
     select
         .sql("THEN")
-        .add(clause.outcome().row().apply(new MergeClause.Setting(row, sourceName(), scoped)));
+        .add(
+            clause
+                .outcome()
+                .row()
+                .apply(new MergeClause.Setting(row, sourceName(), scoped, masked)));
   }
 
   /** A clause sees only the side that it has, so a name that both have is not ambiguous in it. */

@@ -24,9 +24,17 @@ record MergeClause(
     NOT_BY_SOURCE
   }
 
-  /** Where a clause stands. {@code scoped} fits a user's expression into the statement's query. */
+  /**
+   * Where a clause stands.
+   *
+   * @param scoped fits a user's expression into the statement's query
+   * @param masked columns whose old values come from the table afterwards, and not from the query
+   */
   record Setting(
-      TargetRow row, Optional<List<String>> sourceName, UnaryOperator<List<Token>> scoped) {
+      TargetRow row,
+      Optional<List<String>> sourceName,
+      UnaryOperator<List<Token>> scoped,
+      List<TableColumn> masked) {
     List<TableColumn> columns() {
       return row.table().definition().columns();
     }
@@ -38,11 +46,13 @@ record MergeClause(
    * @param row an expression for the {@link Changes#packed} row, or NULL
    * @param written the columns that it gives a value
    * @param values the expressions that its author wrote
+   * @param set absent unless the row is made of the target's
    */
   record Outcome(
       Function<Setting, List<Token>> row,
       Function<Table, Set<TableColumn>> written,
-      List<List<Token>> values) {}
+      List<List<Token>> values,
+      Optional<SetClause> set) {}
 
   static MergeClause parse(TokenCursor cursor) {
     cursor.expect("when");
@@ -60,7 +70,11 @@ record MergeClause(
           match,
           condition,
           Privilege.SELECT,
-          new Outcome(setting -> Fragment.of("NULL").tokens(), table -> Set.of(), List.of()));
+          new Outcome(
+              setting -> Fragment.of("NULL").tokens(),
+              table -> Set.of(),
+              List.of(),
+              Optional.empty()));
     }
     return match == Match.NOT_BY_TARGET
         ? new MergeClause(match, condition, Privilege.INSERT, insert(cursor))
@@ -85,9 +99,12 @@ record MergeClause(
     return new Outcome(
         setting ->
             Changes.packed(
-                action, setting.columns(), set.map(setting.scoped()).newRow(setting.row())),
+                action,
+                setting.columns(),
+                set.map(setting.scoped()).blanking(setting.masked()).newRow(setting.row())),
         set::assigned,
-        set.expressions());
+        set.expressions(),
+        Optional.of(set));
   }
 
   private static Outcome insert(TokenCursor cursor) {
@@ -124,7 +141,8 @@ record MergeClause(
     return new Outcome(
         row,
         columns.andThen(Set::copyOf),
-        values.stream().filter(value -> !NewRows.isDefault(value)).toList());
+        values.stream().filter(value -> !NewRows.isDefault(value)).toList(),
+        Optional.empty());
   }
 
   /** {@code *}: every column takes the source's column of the same name. */
@@ -147,6 +165,7 @@ record MergeClause(
                       column -> NewRows.value(ColumnWords.qualified(source, column.name()), column))
                   .toList());
         };
-    return new Outcome(row, table -> Set.copyOf(table.definition().columns()), List.of());
+    return new Outcome(
+        row, table -> Set.copyOf(table.definition().columns()), List.of(), Optional.empty());
   }
 }

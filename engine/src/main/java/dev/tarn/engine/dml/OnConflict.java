@@ -14,9 +14,13 @@ import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.duck.plan.Flow;
+import dev.tarn.duck.plan.Origin;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
+import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
@@ -24,7 +28,9 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -126,6 +132,7 @@ record OnConflict(
     private final TableRead read;
     private final WriteRules rules;
     private final String visibleRows;
+    private final Query unranged;
     private final Changes changes;
 
     private Bound(
@@ -160,8 +167,8 @@ record OnConflict(
       read = pipeline.target(table);
       // A row that the user may not see is no conflict, or the outcome would tell of it.
       visibleRows = rules.reached(read, List.of(Policy.Action.SELECT));
-      // Only to check the clause: the query that runs also knows the range of the keys.
-      pipeline.bind(join(List.of()));
+      // Only to check and trace the clause: the query that runs also knows the range of the keys.
+      unranged = pipeline.bind(join(List.of()));
       changes =
           new Changes(
               pipeline,
@@ -220,6 +227,42 @@ record OnConflict(
 
     String stage() {
       return changes.stage();
+    }
+
+    /** What reaches each column, given what reaches those of the proposed rows. */
+    Map<TableColumn, Flow> flows(Tracing tracing, Map<TableColumn, Flow> inserted) {
+      tracing.note(unranged);
+      Map<TableColumn, Flow> flows = new HashMap<>(inserted);
+      clause
+          .set()
+          .filter(
+              set ->
+                  ValueWords.mayMoveValues(
+                      set, row, rules.restriction(), !tracing.readsBesides(visibleRows)))
+          .map(set -> Changes.unpacked(tracing.flows(unranged).get(0), set.assigned(row.table())))
+          .ifPresent(
+              updated ->
+                  updated.forEach(
+                      (column, flow) ->
+                          flows.merge(
+                              column, flow.through(origin -> held(origin, inserted)), Flow::or)));
+      return flows;
+    }
+
+    private Flow held(Origin origin, Map<TableColumn, Flow> inserted) {
+      if (!origin.relation().equals(proposed)) {
+        return Flow.of(origin);
+      }
+      Flow flow =
+          inserted.entrySet().stream()
+              .filter(column -> NewRows.name(column.getKey()).equals(origin.column()))
+              .map(Map.Entry::getValue)
+              .findAny()
+              .orElse(Flow.NONE);
+      for (String field : origin.path().subList(1, origin.path().size())) {
+        flow = flow.field(field);
+      }
+      return flow;
     }
 
     long run() {

@@ -97,6 +97,18 @@ record SetClause(List<Item> items) {
     return items.stream().map(item -> Target.column(table, item.path().get(0))).collect(toSet());
   }
 
+  /** The clause, with NULL for those of these columns that it leaves alone. */
+  SetClause blanking(List<TableColumn> columns) {
+    Stream<Item> blanks =
+        columns.stream()
+            .filter(column -> itemsFor(items, column.name(), 0).isEmpty())
+            .map(
+                column ->
+                    new Item(
+                        new Fragment().name(column.name()).tokens(), Fragment.of("NULL").tokens()));
+    return new SetClause(Stream.concat(items.stream(), blanks).toList());
+  }
+
   SetClause map(UnaryOperator<List<Token>> change) {
     return new SetClause(
         items.stream().map(item -> new Item(item.path(), change.apply(item.value()))).toList());

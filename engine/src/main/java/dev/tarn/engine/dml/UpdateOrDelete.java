@@ -5,8 +5,10 @@ import dev.tarn.catalog.guard.Policy;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.duck.plan.Flow;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.TableRead;
@@ -14,7 +16,9 @@ import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -22,6 +26,9 @@ import java.util.stream.Stream;
 
 /** UPDATE, with its SET clause; or DELETE, without one. */
 public final class UpdateOrDelete implements RowCommand {
+  /** The action and the identity come before the values of a row. */
+  private static final int LEADING = 3;
+
   private final List<Token> with;
   private final Target target;
   private final Optional<SetClause> set;
@@ -139,8 +146,33 @@ public final class UpdateOrDelete implements RowCommand {
     }
     return new Plan(
         query,
-        () -> change(pipeline, changes, query, rules),
+        () -> {
+          set.ifPresent(
+              clause -> trace(new Tracing(pipeline, tag()), query, clause, row, reached, rules));
+          return change(pipeline, changes, query, rules);
+        },
         returning.map(list -> list.bind(changes.stage(), rules)));
+  }
+
+  private void trace(
+      Tracing tracing,
+      Query query,
+      SetClause clause,
+      TargetRow row,
+      String reached,
+      WriteRules rules) {
+    tracing.note(query);
+    Map<TableColumn, Flow> values = new HashMap<>();
+    // A subquery in FROM can read the target's row too.
+    boolean alone = others.isEmpty() && !tracing.readsBesides(reached);
+    if (ValueWords.mayMoveValues(clause, row, rules.restriction(), alone)) {
+      List<Flow> flows = tracing.flows(query);
+      List<TableColumn> columns = row.table().definition().columns();
+      clause
+          .assigned(row.table())
+          .forEach(column -> values.put(column, flows.get(LEADING + columns.indexOf(column))));
+    }
+    tracing.write(row.table(), values);
   }
 
   private static long change(Pipeline pipeline, Changes changes, Query query, WriteRules rules) {

@@ -14,6 +14,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.engine.govern.Spots;
+import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.TableRead;
 import dev.tarn.table.Table;
@@ -260,13 +261,7 @@ final class WriteRules {
 
   /** {@code why} follows a colon. */
   TarnException masked(TableColumn column, String why) {
-    return new TarnException(
-            ErrorCode.INSUFFICIENT_PRIVILEGE,
-            "cannot write masked column \"%s\" of table \"%s\": %s",
-            column.name(),
-            restriction.table().entry().name(),
-            why)
-        .withHint("Leave the column out, and it keeps its real value.");
+    return Tracing.maskedWrite(restriction.table(), column, why);
   }
 
   /** Runs what has been asked for so far, in that order. The rows must be staged. */

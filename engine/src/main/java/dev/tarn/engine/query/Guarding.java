@@ -84,8 +84,13 @@ final class Guarding {
             .mapToObj(i -> values.get(i) + " AS " + Quoting.identifier(columns.get(i).name()))
             .collect(joining(", ", "SELECT ", rules.from()));
     boolean filters = !condition.equals(RowCondition.always());
-    return relations.governed(
-        filters ? sql + " WHERE " + rules.condition(condition) : sql, columns, raw.name(), filters);
+    Relations.Relation governed =
+        relations.governed(
+            filters ? sql + " WHERE " + rules.condition(condition) : sql,
+            columns,
+            raw.name(),
+            filters);
+    return relations.shownTables().add(restriction, seen, governed);
   }
 
   /**
@@ -131,9 +136,11 @@ final class Guarding {
                         .orElseThrow()
                         .named(column.name()))
             .toList();
-    return relations.copied(
-        VisibleChanges.sql(shown.name(), visible, compared, keyShows ? key : List.of(), result),
-        Stream.concat(result.stream().map(TableColumn::column), ChangeFeed.OWN_COLUMNS.stream())
-            .toList());
+    Relations.Relation copy =
+        relations.copied(
+            VisibleChanges.sql(shown.name(), visible, compared, keyShows ? key : List.of(), result),
+            Stream.concat(result.stream().map(TableColumn::column), ChangeFeed.OWN_COLUMNS.stream())
+                .toList());
+    return relations.shownTables().add(restriction, result, copy);
   }
 }

@@ -9,6 +9,7 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.Rows;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Flow;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
@@ -76,11 +77,10 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /** Binds a stored view's query as a reader of the view would. */
-  public List<Column> bindView(Entry entry) {
+  public Query bindView(Entry entry) {
     View view = context.transaction().view(entry);
     gate.resolver().beginQuery();
-    return gate.govern(Fragment.of(view.sql()).tokens(), Scope.TOP.within(entry, view))
-        .resultColumns();
+    return gate.govern(Fragment.of(view.sql()).tokens(), Scope.TOP.within(entry, view));
   }
 
   /** What the names in the queries bound so far stood for. */
@@ -205,6 +205,16 @@ public final class Pipeline implements AutoCloseable {
   /** What a query asks of the rows of one of its tables, as far as that can rule out files. */
   public Filter filterOn(TableRead read, Query query) {
     return relations.filters(query.sql()).getOrDefault(read.name(), Filter.ALL);
+  }
+
+  /** The tables that a query reads, by the names of the relations that show them. */
+  public Map<String, ShownTable> tablesBehind(Query query) {
+    return relations.shownTables().behind(query);
+  }
+
+  /** What of those relations reaches each of the query's columns. It costs a plan. */
+  public List<Flow> flows(Query query) {
+    return relations.shownTables().flows(query);
   }
 
   /** Starts the query. The rows now own the pipeline, which closes with them. */

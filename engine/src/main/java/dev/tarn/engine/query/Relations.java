@@ -15,6 +15,7 @@ import dev.tarn.duck.plan.Filter;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
+import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.changes.ChangeFeed;
 import dev.tarn.table.changes.ChangedRows;
@@ -42,6 +43,7 @@ final class Relations implements AutoCloseable {
 
   private final RelationGraph graph = new RelationGraph();
   private final Barriers barriers;
+  private final ShownTables shownTables;
   private final Map<String, String> uncopied = new HashMap<>();
   private final Map<String, Relation> byName = new HashMap<>();
   private final List<TableRead> tables = new ArrayList<>();
@@ -70,6 +72,7 @@ final class Relations implements AutoCloseable {
   Relations(Context context, DuckSession session) {
     this.context = context;
     this.session = session;
+    this.shownTables = new ShownTables(context, graph);
     this.barriers = new Barriers(context, graph);
   }
 
@@ -83,6 +86,10 @@ final class Relations implements AutoCloseable {
     byName.computeIfPresent(
         name,
         (unused, relation) -> relation.knownAs(context.names().schemaOf(table), table.name()));
+  }
+
+  ShownTables shownTables() {
+    return shownTables;
   }
 
   Barriers barriers() {
@@ -106,6 +113,7 @@ final class Relations implements AutoCloseable {
     TableRead read =
         new TableRead(add(shown, shown, Optional.empty()), table, columns, withIdentity, exposure);
     tables.add(read);
+    shownTables.add(Restriction.none(table), columns, read.relation());
     // With one file there is nothing to choose, and DuckDB prunes within it.
     Optional<Demand> atHand = table.dataFileCount() <= 1 ? table.atHand(columns) : Optional.empty();
     if (atHand.isPresent()) {
@@ -142,7 +150,7 @@ final class Relations implements AutoCloseable {
     Relation relation = add(shown, shown, Optional.empty());
     defineShape(relation);
     unopened.put(relation.name(), new Feed(changes, columns, table.isRemote()));
-    return relation;
+    return shownTables.add(Restriction.none(table), columns, relation);
   }
 
   private static List<Column> shown(List<TableColumn> columns) {

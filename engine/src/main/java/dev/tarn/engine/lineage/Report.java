@@ -1,0 +1,122 @@
+package dev.tarn.engine.lineage;
+
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.audit.Actor;
+import dev.tarn.catalog.lineage.Derivation;
+import dev.tarn.catalog.lineage.Edge;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Resources;
+import dev.tarn.table.Table;
+import dev.tarn.table.schema.TableColumn;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What another engine says that it wrote into a table. Since labels only add restrictions, a false
+ * report can do no more than a write could.
+ *
+ * @param read the tables that the job read
+ */
+public record Report(String job, Ref branch, Table target, Set<ObjectId> read, List<Link> links) {
+  private static final String ORIGIN = "OpenLineage";
+  private static final int MAX_ATTEMPTS = 20;
+
+  /** Says that a source's values reach the target. A column's name may go on to a field's. */
+  public record Link(String column, Table source, String sourceColumn) {}
+
+  public void requireWriter(Rights rights) {
+    if (branch.isTag()) {
+      throw new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", branch.name());
+    }
+    rights.require(Privilege.WRITE, branch);
+    if (!rights.holds(Privilege.UPDATE, target.entry())) {
+      rights.require(Privilege.INSERT, target.entry());
+    }
+  }
+
+  /** The labels come first, since they are what protects. To do it twice changes nothing. */
+  public void record(Resources lake, Rights rights, Actor sender) {
+    ObjectId id = target.entry().id();
+    Set<Edge> edges = new HashSet<>();
+    read.forEach(source -> edges.add(Edge.ofTable(source)));
+    GainedLabels labels = new GainedLabels(target);
+    for (Link link : links) {
+      Optional<List<String>> into = path(target, link.column());
+      Optional<Source> from =
+          path(link.source(), link.sourceColumn())
+              .map(path -> GainedLabels.source(rights.rules(), link.source(), path, false));
+      if (into.isPresent() && from.isPresent()) {
+        labels.add(into.get(), from.get().labels());
+        edges.add(
+            new Edge(
+                target.definition().find(into.get().get(0)).orElseThrow().id(),
+                from.get().table(),
+                from.get().column()));
+        edges.add(Edge.ofTable(from.get().table()));
+      }
+    }
+    gain(lake.catalog(), labels, sender);
+    edges.removeIf(edge -> edge.isLoopOf(id));
+    if (!edges.isEmpty()) {
+      Derivation derivation =
+          new Derivation(id, Generations.of(target), false, ORIGIN, Optional.of(job), edges);
+      lake.catalog()
+          .lineage()
+          .record(Generations.writer(lake.warehouse(), branch, List.of(derivation)));
+    }
+  }
+
+  private void gain(Catalog catalog, GainedLabels labels, Actor sender) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        labels
+            .gainedIn(catalog.access().current())
+            .ifPresent(
+                rules ->
+                    catalog
+                        .audit()
+                        .change(
+                            rules.edits(),
+                            sender,
+                            "labels followed reported lineage into table "
+                                + target.entry().name()));
+        return;
+      } catch (TarnException failure) {
+        if (failure.code() != ErrorCode.SERIALIZATION_FAILURE || attempt == MAX_ATTEMPTS) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  /**
+   * Engines differ in the case of names, and write a field after a dot. Of a field that the table
+   * lacks, its column counts.
+   */
+  private static Optional<List<String>> path(Table table, String name) {
+    List<String> parts = List.of(name.split("\\.", -1));
+    return column(table, name)
+        .map(List::of)
+        .or(() -> Optional.of(parts).filter(table::hasField))
+        .or(() -> column(table, parts.get(0)).map(List::of));
+  }
+
+  private static Optional<String> column(Table table, String name) {
+    return table
+        .definition()
+        .find(name)
+        .or(
+            () ->
+                table.definition().columns().stream()
+                    .filter(column -> column.name().equalsIgnoreCase(name))
+                    .findFirst())
+        .map(TableColumn::name);
+  }
+}
