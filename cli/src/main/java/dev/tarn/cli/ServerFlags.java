@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -71,6 +72,8 @@ final class ServerFlags {
           "Lets other engines set gc.enabled, and so delete files that another branch may need.")
   boolean allowClientGc;
 
+  @Mixin LineageFlags lineageFlags = new LineageFlags();
+
   @Spec(Spec.Target.MIXEE)
   @Nullable CommandSpec command;
 
@@ -89,7 +92,8 @@ final class ServerFlags {
     return ServerOptions.on(host, pgPort, httpPort)
         .withLimits(maxConnections, ServerOptions.DEFAULT_LOGIN_TIMEOUT)
         .withClientGc(allowClientGc)
-        .withTls(tls, allowPlaintext);
+        .withTls(tls, allowPlaintext)
+        .withOpenLineage(lineageFlags.options());
   }
 
   /** Starts a server and says where it listens. */

@@ -4,6 +4,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.server.http.HttpListener;
+import dev.tarn.server.lineage.LineageSender;
 import dev.tarn.server.pgwire.PgListener;
 import dev.tarn.server.tls.Certificates;
 import java.io.IOException;
@@ -15,19 +16,32 @@ import java.util.Optional;
 public final class Server implements AutoCloseable {
   private final PgListener postgres;
   private final HttpListener http;
+  private final Optional<LineageSender> lineage;
 
   @FunctionalInterface
   private interface Binding<T> {
     T to(InetSocketAddress address) throws IOException;
   }
 
-  private Server(PgListener postgres, HttpListener http) {
+  private Server(PgListener postgres, HttpListener http, Optional<LineageSender> lineage) {
     this.postgres = postgres;
     this.http = http;
+    this.lineage = lineage;
   }
 
   /** Opens every port, or none. */
   public static Server start(Lake lake, ServerOptions options) {
+    Optional<LineageSender> lineage =
+        options.openLineage().map(endpoint -> LineageSender.start(lake, endpoint));
+    try {
+      return open(lake, options, lineage);
+    } catch (RuntimeException failure) {
+      lineage.ifPresent(LineageSender::close);
+      throw failure;
+    }
+  }
+
+  private static Server open(Lake lake, ServerOptions options, Optional<LineageSender> lineage) {
     InetAddress host = options.address();
     Optional<Certificates> tls = options.tls().map(Certificates::new);
     PgListener postgres =
@@ -41,7 +55,8 @@ public final class Server implements AutoCloseable {
           listen(
               new InetSocketAddress(host, options.httpPort()),
               "--http-port",
-              address -> HttpListener.start(lake, address, options, tls)));
+              address -> HttpListener.start(lake, address, options, tls)),
+          lineage);
     } catch (RuntimeException failure) {
       postgres.close();
       throw failure;
@@ -82,6 +97,8 @@ public final class Server implements AutoCloseable {
   public void close() {
     try (postgres) {
       http.close();
+    } finally {
+      lineage.ifPresent(LineageSender::close);
     }
   }
 }

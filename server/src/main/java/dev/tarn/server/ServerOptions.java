@@ -2,6 +2,7 @@ package dev.tarn.server;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.server.lineage.OpenLineageOptions;
 import dev.tarn.server.tls.Certificates;
 import dev.tarn.server.tls.TlsFiles;
 import java.net.InetAddress;
@@ -17,6 +18,7 @@ import java.util.Optional;
  * @param allowClientGc whether other engines may turn on {@code gc.enabled}, and so delete files
  * @param tls with these, every port takes only TLS
  * @param allowPlaintext whether the server may listen beyond loopback without TLS
+ * @param openLineage where the lineage of its commits goes
  */
 public record ServerOptions(
     String host,
@@ -26,7 +28,8 @@ public record ServerOptions(
     Duration loginTimeout,
     boolean allowClientGc,
     Optional<TlsFiles> tls,
-    boolean allowPlaintext) {
+    boolean allowPlaintext,
+    Optional<OpenLineageOptions> openLineage) {
   public static final String DEFAULT_HOST = "127.0.0.1";
   public static final int DEFAULT_PG_PORT = 5433;
   public static final int DEFAULT_HTTP_PORT = 8181;
@@ -53,22 +56,60 @@ public record ServerOptions(
         DEFAULT_LOGIN_TIMEOUT,
         false,
         Optional.empty(),
-        false);
+        false,
+        Optional.empty());
   }
 
   public ServerOptions withLimits(int connections, Duration timeout) {
     return new ServerOptions(
-        host, pgPort, httpPort, connections, timeout, allowClientGc, tls, allowPlaintext);
+        host,
+        pgPort,
+        httpPort,
+        connections,
+        timeout,
+        allowClientGc,
+        tls,
+        allowPlaintext,
+        openLineage);
   }
 
   public ServerOptions withClientGc(boolean allowed) {
     return new ServerOptions(
-        host, pgPort, httpPort, maxConnections, loginTimeout, allowed, tls, allowPlaintext);
+        host,
+        pgPort,
+        httpPort,
+        maxConnections,
+        loginTimeout,
+        allowed,
+        tls,
+        allowPlaintext,
+        openLineage);
   }
 
   public ServerOptions withTls(Optional<TlsFiles> files, boolean orPlaintext) {
     return new ServerOptions(
-        host, pgPort, httpPort, maxConnections, loginTimeout, allowClientGc, files, orPlaintext);
+        host,
+        pgPort,
+        httpPort,
+        maxConnections,
+        loginTimeout,
+        allowClientGc,
+        files,
+        orPlaintext,
+        openLineage);
+  }
+
+  public ServerOptions withOpenLineage(Optional<OpenLineageOptions> endpoint) {
+    return new ServerOptions(
+        host,
+        pgPort,
+        httpPort,
+        maxConnections,
+        loginTimeout,
+        allowClientGc,
+        tls,
+        allowPlaintext,
+        endpoint);
   }
 
   /** Throws if the host or the TLS files are unfit. It opens no port. */

@@ -5,6 +5,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.rest.IcebergCatalog;
 import dev.tarn.server.ServerOptions;
+import dev.tarn.server.lineage.LineageRoute;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import org.eclipse.jetty.http.UriCompliance;
@@ -20,6 +21,7 @@ final class Routes {
   static void register(JavalinConfig config, Lake lake, ServerOptions options) {
     config.routes.get("/health", new HealthRoute(lake));
     config.routes.head("/health", new HealthRoute(lake));
+    config.routes.post(LineageRoute.PATH, new LineageRoute(lake));
     iceberg(config, new IcebergCatalog(lake, options.allowClientGc()));
     config.routes.exception(Exception.class, Routes::report);
   }
