@@ -2,6 +2,8 @@ package dev.tarn.engine.access;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.ColumnKey;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
@@ -38,6 +40,14 @@ public record RelationColumns(Warehouse warehouse, Supplier<Optional<Transaction
     return table.definition().columns().stream()
         .map(column -> new Keyed(keyOf(relation, column), column.name()))
         .toList();
+  }
+
+  public static TarnException missing(String column, String relation) {
+    return new TarnException(
+        ErrorCode.UNDEFINED_COLUMN,
+        "column \"%s\" of relation \"%s\" does not exist",
+        column,
+        relation);
   }
 
   public static ColumnKey keyOf(Entry relation, TableColumn column) {

@@ -6,10 +6,9 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Column;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.Notice;
+import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
@@ -77,13 +76,7 @@ final class TableTarget implements LoadTarget {
     return table
         .definition()
         .find(name)
-        .orElseThrow(
-            () ->
-                new TarnException(
-                    ErrorCode.UNDEFINED_COLUMN,
-                    "column \"%s\" of relation \"%s\" does not exist",
-                    name,
-                    table.entry().name()));
+        .orElseThrow(() -> RelationColumns.missing(name, table.entry().name()));
   }
 
   @Override

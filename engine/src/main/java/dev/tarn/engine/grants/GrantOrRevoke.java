@@ -177,13 +177,7 @@ public final class GrantOrRevoke implements Command {
       return columns.stream()
           .filter(column -> column.name().equals(name))
           .findAny()
-          .orElseThrow(
-              () ->
-                  new TarnException(
-                      ErrorCode.UNDEFINED_COLUMN,
-                      "column \"%s\" of relation \"%s\" does not exist",
-                      name,
-                      target.name()));
+          .orElseThrow(() -> RelationColumns.missing(name, target.name()));
     }
 
     private void onColumn(Entry relation, RelationColumns.Keyed column, Set<Privilege> wanted) {

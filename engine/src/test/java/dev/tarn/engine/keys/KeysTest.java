@@ -3,8 +3,12 @@ package dev.tarn.engine.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.catalog.access.Location;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.TestSession;
+import dev.tarn.engine.locations.Locations;
+import dev.tarn.engine.locations.StoreOptions;
 import dev.tarn.table.storage.StorageOptions;
 import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Started;
@@ -126,6 +130,23 @@ class KeysTest {
           .hasMessageContaining("b/master.key is missing");
       Files.copy(folder.resolve("a/master.key"), folder.resolve("b/master.key"));
       assertThat(second.resources().keys().secret("mask")).isEqualTo(secret);
+    }
+  }
+
+  @Test
+  void nodesThatShareTheKeyOpenEachOthersCredentials() throws Exception {
+    String database = postgres.newDatabase();
+    Optional<Path> shared = Optional.of(folder.resolve("shared.key"));
+    try (Lake first = Lake.open(node("a", database).withMasterKeyFile(shared));
+        Lake second = Lake.open(node("b", database).withMasterKeyFile(shared));
+        TestSession admin = new TestSession(first)) {
+      admin.run(
+          "CREATE USER ana; CREATE LOCATION feed URL 's3://feed' WITH (access_key_id = 'id', secret_access_key = 'hunter2');"
+              + "GRANT READ ON LOCATION feed TO ana");
+      List<Location> known = Locations.knownTo(second.rights("ana"));
+      assertThat(known).hasSize(1).asString().doesNotContain("hunter2");
+      assertThat(StoreOptions.properties(known.get(0), second.resources()))
+          .containsEntry("s3.secret-access-key", "hunter2");
     }
   }
 

@@ -7,10 +7,9 @@ import static dev.tarn.engine.system.declare.CatalogTypes.NAME;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
-import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
-import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.PgType;
+import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.system.declare.Call;
 import dev.tarn.engine.system.declare.CatalogFunction;
 import dev.tarn.engine.system.inventory.Attribute;
@@ -156,13 +155,7 @@ public final class DefinitionFunctions {
     return table.attributes().stream()
         .filter(column -> column.name().equals(name))
         .findAny()
-        .orElseThrow(
-            () ->
-                new TarnException(
-                    ErrorCode.UNDEFINED_COLUMN,
-                    "column \"%s\" of relation \"%s\" does not exist",
-                    name,
-                    table.name()));
+        .orElseThrow(() -> RelationColumns.missing(name, table.name()));
   }
 
   private static Optional<String> objectComment(Call call) {
