@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>tarn-server</artifactId>
-  <description>The PostgreSQL protocol and HTTP.</description>
+  <description>The PostgreSQL protocol, HTTP and single sign-on.</description>
 
   <dependencies>
     <dependency>
@@ -21,6 +21,14 @@
     <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>nimbus-jose-jwt</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.unboundid</groupId>
+      <artifactId>unboundid-ldapsdk</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>

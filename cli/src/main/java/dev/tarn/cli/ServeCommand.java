@@ -1,7 +1,9 @@
 package dev.tarn.cli;
 
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.signon.SignOn;
 import dev.tarn.server.Server;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -15,21 +17,33 @@ import picocli.CommandLine.Mixin;
 final class ServeCommand implements Runnable {
   @Mixin LakeFlags lakeFlags = new LakeFlags();
   @Mixin ServerFlags serverFlags = new ServerFlags();
+  @Mixin SignOnFlags signOnFlags = new SignOnFlags();
   @Mixin UpkeepFlags upkeepFlags = new UpkeepFlags();
 
   @Override
   public void run() {
     serverFlags.check();
+    SignOn signOn = signOnFlags.signOn();
     StopSignal stop = StopSignal.listen();
     try (Lake lake = lakeFlags.open()) {
       AdminPassword.ensure(lake)
           .ifPresent(
               password ->
                   System.err.println("The password of admin, shown only this once: " + password));
+      lake.logins().trust(signOn);
+      warnOfLocalUsers(lake.logins().localUsersForSignOn());
       try (Server unused = serverFlags.start(lake)) {
         upkeepFlags.beside(lake, stop::await);
       }
     }
     System.err.println("Stopped.");
+  }
+
+  private static void warnOfLocalUsers(List<String> names) {
+    if (!names.isEmpty()) {
+      System.err.println(
+          "--sso-users includes local users, who will send their passwords inside TLS and not by SCRAM: "
+              + String.join(", ", names));
+    }
   }
 }

@@ -39,7 +39,8 @@ public final class Programs {
         .splitAsStream(System.getenv("PATH"))
         .map(Path::of)
         .forEach(folders::add);
-    // Debian keeps PostgreSQL's server programs off the PATH.
+    // Debian keeps slapd off the PATH of all but root, and PostgreSQL's server programs off all.
+    folders.add(Path.of("/usr/sbin"));
     File[] versions = new File("/usr/lib/postgresql").listFiles();
     if (versions != null) {
       Arrays.stream(versions)

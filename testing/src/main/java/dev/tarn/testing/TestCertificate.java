@@ -24,6 +24,17 @@ public record TestCertificate(Path file, Path key) {
   /** With options of {@code openssl req}, which choose the key and the signature. */
   public static TestCertificate make(Path folder, String name, String... options)
       throws IOException, InterruptedException {
+    return make(folder, name, "IP:127.0.0.1,DNS:localhost", List.of(options));
+  }
+
+  /** One that names only this host, and not loopback. */
+  public static TestCertificate forHost(Path folder, String host)
+      throws IOException, InterruptedException {
+    return make(folder, host, "DNS:" + host, List.of("-newkey", "rsa:2048"));
+  }
+
+  private static TestCertificate make(Path folder, String name, String hosts, List<String> options)
+      throws IOException, InterruptedException {
     TestCertificate made =
         new TestCertificate(folder.resolve(name + ".crt"), folder.resolve(name + ".key"));
     List<String> arguments =
@@ -37,12 +48,12 @@ public record TestCertificate(Path file, Path key) {
                 "-subj",
                 "/CN=" + name,
                 "-addext",
-                "subjectAltName=IP:127.0.0.1,DNS:localhost",
+                "subjectAltName=" + hosts,
                 "-out",
                 made.file.toString(),
                 "-keyout",
                 made.key.toString()));
-    arguments.addAll(List.of(options));
+    arguments.addAll(options);
     openssl(arguments);
     return made;
   }

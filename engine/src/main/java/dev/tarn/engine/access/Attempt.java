@@ -9,10 +9,16 @@ import java.util.function.Supplier;
 
 /** A login under way, which is reported once however it ends. */
 final class Attempt {
+  static final String PASSWORD = "password";
+  static final String LDAP = "ldap";
+  static final String JWT = "jwt";
+  static final String TOKEN = "token";
+  static final String EXCHANGE = "token exchange";
+
   private final Consumer<LoginAttempt> witness;
   private final Door door;
-  private final String method;
   private final String peer;
+  private String method;
   private Optional<String> user = Optional.empty();
 
   Attempt(Consumer<LoginAttempt> witness, Door door, String method, String peer) {
@@ -22,8 +28,17 @@ final class Attempt {
     this.peer = peer;
   }
 
+  Door door() {
+    return door;
+  }
+
   String peer() {
     return peer;
+  }
+
+  /** Notes the method, where it shows only on the way. */
+  void with(String actualMethod) {
+    method = actualMethod;
   }
 
   /** Notes whose login it is, as soon as that is claimed or known. */

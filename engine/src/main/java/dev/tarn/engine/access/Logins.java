@@ -1,12 +1,15 @@
 package dev.tarn.engine.access;
 
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.access.OutsideUsers;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.StoredToken;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ScramVerifier;
+import dev.tarn.engine.signon.SignOn;
+import dev.tarn.engine.signon.UserNames;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,12 +24,13 @@ public final class Logins {
   /** How long a token lasts that was given for a password or for another token. */
   private static final Duration SHORT_LIFE = Duration.ofHours(1);
 
-  private static final String PASSWORD = "password";
-  private static final String TOKEN = "token";
+  /** How long one lasts at most that was given for a JWT, with which it otherwise expires. */
+  private static final Duration LIFE_FOR_A_JWT = Duration.ofDays(1);
 
   private final Catalog catalog;
   private final Clock clock;
   private final Throttle throttle;
+  private volatile OutsideLogins outside;
   private volatile Optional<byte[]> decoySecret = Optional.empty();
 
   private volatile Consumer<LoginAttempt> witness = attempt -> {};
@@ -45,6 +49,26 @@ public final class Logins {
     this.catalog = catalog;
     this.clock = clock;
     this.throttle = new Throttle(clock);
+    this.outside = new OutsideLogins(catalog, clock, throttle, SignOn.NONE);
+  }
+
+  /** Sets the identity providers. It comes before the first login. */
+  public void trust(SignOn signOn) {
+    outside = new OutsideLogins(catalog, clock, throttle, signOn);
+  }
+
+  /** Whether the name is one for single sign-on, which says nothing about whether a user has it. */
+  public boolean isForSignOn(String user) {
+    return outside.includes(user);
+  }
+
+  /** The users with a password whose names are for single sign-on. */
+  public List<String> localUsersForSignOn() {
+    return catalog.access().current().roles().stream()
+        .filter(role -> role.passwordVerifier().isPresent())
+        .map(Role::name)
+        .filter(outside::includes)
+        .toList();
   }
 
   /** Sets who is told how each login has ended. */
@@ -73,52 +97,80 @@ public final class Logins {
    * INVALID_PASSWORD or TOO_MANY_LOGINS otherwise.
    */
   public void byProof(String user, String peer, Predicate<ScramVerifier> proof) {
-    attempt(Door.WIRE, PASSWORD, peer)
-        .by(user)
-        .reported(
-            () -> Rights.admit(catalog, catalog.access().current(), prove(user, peer, proof)));
+    attempt(Door.WIRE, Attempt.PASSWORD, peer).by(user).reported(() -> prove(user, peer, proof));
+  }
+
+  /**
+   * Lets a wire client in that has sent its password itself, or a JWT in its place. Returns the
+   * name of its user, which a provider may spell otherwise.
+   */
+  public String byPassword(String user, String password, String peer) {
+    Attempt attempt = attempt(Door.WIRE, Attempt.PASSWORD, peer).by(user);
+    return attempt.reported(() -> check(user, password, attempt).rights().user());
   }
 
   /** Reports a wire login that failed before there was a proof to check. */
   public void brokeOff(String user, String peer, TarnException reason) {
-    attempt(Door.WIRE, PASSWORD, peer).by(user).refused(reason);
+    attempt(Door.WIRE, Attempt.PASSWORD, peer).by(user).refused(reason);
   }
 
   /**
-   * A short-lived token, which a change of the password ends. Throws INVALID_PASSWORD or
-   * TOO_MANY_LOGINS unless this is the user's password.
+   * A short-lived token, which a change of a local password ends. Throws unless this is the user's
+   * password, or their JWT.
    */
   public Token issueFor(String user, String password, String peer) {
-    return attempt(Door.REST, PASSWORD, peer)
-        .by(user)
-        .reported(() -> issue(prove(user, peer, verifier -> verifier.isOf(password))));
+    Attempt attempt = attempt(Door.REST, Attempt.PASSWORD, peer).by(user);
+    return attempt.reported(() -> issue(check(user, password, attempt)));
   }
 
   private Attempt attempt(Door door, String method, String peer) {
     return new Attempt(witness, door, method, peer);
   }
 
-  private Role prove(String user, String peer, Predicate<ScramVerifier> proof) {
-    throttle.admit(user, peer);
-    Optional<Role> role = catalog.access().read(user);
-    if (!proof.test(ScramVerifier.parse(verifierOf(user, role))) || role.isEmpty()) {
-      throttle.failed(user, peer);
-      throw new TarnException(
-          ErrorCode.INVALID_PASSWORD,
-          "password authentication failed for user \"%s\"",
-          Attempt.shown(user));
+  private Proven check(String user, String password, Attempt attempt) {
+    Predicate<ScramVerifier> proof = verifier -> verifier.isOf(password);
+    if (outside.includes(user) && outside.isJwt(password)) {
+      return outside.byJwt(user, password, attempt);
+    } else if (outside.includes(user) && outside.hasDirectory()) {
+      return outside.byDirectory(
+          user, password, attempt, () -> localUser(user, proof).map(this::admit));
     }
-    throttle.succeeded(user, peer);
-    return role.get();
+    return prove(user, attempt.peer(), proof);
+  }
+
+  private Proven prove(String user, String peer, Predicate<ScramVerifier> proof) {
+    return admit(
+        throttle.guarding(
+            user, peer, () -> localUser(user, proof).orElseThrow(() -> wrongPassword(user))));
+  }
+
+  private Optional<Role> localUser(String name, Predicate<ScramVerifier> proof) {
+    Optional<Role> role = catalog.access().read(name);
+    return proof.test(ScramVerifier.parse(verifierOf(name, role))) ? role : Optional.empty();
+  }
+
+  private Proven admit(Role user) {
+    return new Proven(Rights.admit(catalog, catalog.access().current(), user), Optional.empty());
+  }
+
+  static TarnException wrongPassword(String user) {
+    return new TarnException(
+        ErrorCode.INVALID_PASSWORD,
+        "password authentication failed for user \"%s\"",
+        Attempt.shown(user));
   }
 
   /**
-   * What the token's user may do now. Throws INVALID_AUTHORIZATION or TOO_MANY_LOGINS, but a valid
-   * token never has to wait.
+   * What the user of a token or a JWT may do now. Throws INVALID_AUTHORIZATION or TOO_MANY_LOGINS,
+   * but a valid token never has to wait.
    */
   public Rights rightsByToken(String token, String peer) {
-    Attempt attempt = attempt(Door.REST, TOKEN, peer);
-    return attempt.reported(() -> bearer(token, attempt).rights());
+    Attempt attempt = attempt(Door.REST, Attempt.TOKEN, peer);
+    return attempt.reported(
+        () ->
+            outside.isJwt(token)
+                ? outside.byBearer(token, attempt).rights()
+                : bearer(token, attempt).rights());
   }
 
   private Bearer bearer(String secret, Attempt attempt) {
@@ -140,26 +192,58 @@ public final class Logins {
         .orElseThrow(Logins::invalidToken);
   }
 
-  private Token issue(Role user) {
+  private Token issue(Proven proven) {
+    Role user = proven.rights().role();
     Instant now = clock.instant();
+    Instant end =
+        proven
+            .until()
+            .map(expiry -> Collections.min(List.of(expiry, now.plus(LIFE_FOR_A_JWT))))
+            .orElse(now.plus(SHORT_LIFE));
     return store(
-        NewToken.of(
-            user.id(), StoredToken.Origin.PASSWORD, Optional.empty(), now, now.plus(SHORT_LIFE)),
+        NewToken.of(user.id(), StoredToken.Origin.PASSWORD, Optional.empty(), now, end),
         user,
         Optional.empty());
   }
 
   /**
    * A short-lived token in exchange for a valid one. Revoking either ends both, and no exchange
-   * outlasts a token of CREATE TOKEN.
+   * outlasts a token of CREATE TOKEN or a JWT.
    */
   public Token exchange(String token, String peer) {
-    Attempt attempt = attempt(Door.REST, "token exchange", peer);
-    return attempt.reported(() -> exchange(bearer(token, attempt)));
+    Attempt attempt = attempt(Door.REST, Attempt.EXCHANGE, peer);
+    return attempt.reported(
+        () ->
+            outside.isJwt(token)
+                ? issue(outside.byBearer(token, attempt))
+                : exchange(bearer(token, attempt)));
+  }
+
+  /** Whether it is this user's token from single sign-on, which only a new login renews. */
+  public boolean needsNewLogin(String token, String user) {
+    Rules rules = catalog.access().current();
+    return rules
+        .tokenWithHash(NewToken.hash(token))
+        .filter(stored -> isFromProvider(rules, stored))
+        .flatMap(stored -> rules.role(stored.user()))
+        .filter(role -> role.name().equals(UserNames.folded(user)))
+        .isPresent();
+  }
+
+  /** Whether an identity provider vouched for the login that gave the token. */
+  public static boolean isFromProvider(Rules rules, StoredToken token) {
+    return token.origin() == StoredToken.Origin.PASSWORD
+        && OutsideUsers.of(rules, token.user()).isPresent();
   }
 
   private Token exchange(Bearer bearer) {
     StoredToken parent = bearer.token();
+    if (isFromProvider(bearer.rights().rules(), parent)) {
+      // Else a chain of exchanges would outlast the account.
+      throw new TarnException(
+          ErrorCode.INVALID_AUTHORIZATION,
+          "a token from single sign-on is renewed only by logging in again");
+    }
     Instant now = clock.instant();
     Instant end = now.plus(SHORT_LIFE);
     if (parent.origin() == StoredToken.Origin.STATEMENT) {

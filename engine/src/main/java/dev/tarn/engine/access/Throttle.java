@@ -16,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -52,8 +53,23 @@ final class Throttle {
     return Caffeine.newBuilder().executor(Runnable::run).maximumSize(MOST_KEPT).build();
   }
 
-  /** Throws while a password for this name from this address must wait. */
-  synchronized void admit(String user, String peer) {
+  /**
+   * Checks a password, unless this name from this address must wait. Whatever the check throws is a
+   * failure, or an outage of one way to check would make guesses by another free.
+   */
+  <T> T guarding(String user, String peer, Supplier<T> check) {
+    admit(user, peer);
+    try {
+      T proven = check.get();
+      succeeded(user, peer);
+      return proven;
+    } catch (RuntimeException refusal) {
+      failed(user, peer);
+      throw refusal;
+    }
+  }
+
+  private synchronized void admit(String user, String peer) {
     List<String> pair = pair(user, peer);
     boolean besieged =
         recent(name(user)).filter(seen -> seen.count() >= FAILURES_OF_A_SIEGE).isPresent();
@@ -72,11 +88,11 @@ final class Throttle {
                 .ifPresent(seen -> failures.put(key, new Failures(seen.count(), clock.instant()))));
   }
 
-  synchronized void failed(String user, String peer) {
+  private synchronized void failed(String user, String peer) {
     Stream.of(pair(user, peer), name(user), address("passwords", peer)).forEach(this::count);
   }
 
-  synchronized void succeeded(String user, String peer) {
+  private synchronized void succeeded(String user, String peer) {
     failures.invalidate(pair(user, peer));
     familiar.put(pair(user, peer), true);
   }

@@ -8,6 +8,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.signon.Confinement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -100,6 +101,7 @@ public record Membership(List<RoleName> groups, List<RoleName> members, boolean 
                       group.id(),
                       Optional.of(
                           new Role.Membership(context.rights().role().id(), adminOption)))));
+      Confinement.requireKept(context.rules(), member.id());
     }
   }
 

@@ -51,11 +51,15 @@ public record RoleName(Token token) {
     return text().equals("public") ? RoleId.PUBLIC : require(context).id();
   }
 
+  /** Whether no role can have this name, even in quotes. */
+  public static boolean isReserved(String name) {
+    return Set.of("public", "none").contains(name) || name.startsWith("pg_");
+  }
+
   /** The name, for a role that is to take it. */
   String requireFree(Context context) {
     if (Stream.of("current_user", "current_role", "session_user").anyMatch(token::is)
-        || Set.of("public", "none").contains(text())
-        || text().startsWith("pg_")) {
+        || isReserved(text())) {
       throw new TarnException(ErrorCode.RESERVED_NAME, "role name \"%s\" is reserved", text())
           .at(token.start());
     } else if (find(context).isPresent()) {

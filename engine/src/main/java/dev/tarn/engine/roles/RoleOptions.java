@@ -6,6 +6,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.signon.Confinement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +23,7 @@ final class RoleOptions {
 
   private final Map<String, BiFunction<Context, Role, Role>> changes = new LinkedHashMap<>();
   private PropertyChanges properties = PropertyChanges.NONE;
+  private Optional<IdentityOption> identity = Optional.empty();
 
   /** Reads one option, and returns false if none comes next. */
   boolean accept(TokenCursor cursor) {
@@ -44,6 +46,9 @@ final class RoleOptions {
     } else if (cursor.sees("(") || cursor.sees("with", "(") || cursor.sees("set", "(")) {
       cursor.optional(cursor.sees("set") ? "set" : "with");
       return addProperties(PropertyChanges.parseSet(cursor));
+    } else if (cursor.accept("identity")) {
+      identity = Optional.of(IdentityOption.parse(cursor));
+      return add("identity", (context, role) -> role);
     } else if (cursor.accept("reset")) {
       return addProperties(PropertyChanges.parseReset(cursor));
     }
@@ -94,6 +99,9 @@ final class RoleOptions {
     for (BiFunction<Context, Role, Role> change : changes.values()) {
       changed = change.apply(context, changed);
     }
-    return properties.applyTo(context.rules().with(changed), role.id());
+    Rules described = properties.applyTo(context.rules().with(changed), role.id());
+    Rules rules = identity.map(option -> option.applyTo(described, role.id())).orElse(described);
+    Confinement.requireKept(rules, role.id());
+    return rules;
   }
 }

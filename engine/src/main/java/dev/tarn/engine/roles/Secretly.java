@@ -7,7 +7,8 @@ import dev.tarn.engine.command.Command;
 import java.util.function.Function;
 
 /** Parses a statement that may hold a password or a token, which a syntax error would quote. */
-record Secretly(Function<TokenCursor, Command> parser) implements Function<TokenCursor, Command> {
+public record Secretly(Function<TokenCursor, Command> parser)
+    implements Function<TokenCursor, Command> {
   @Override
   public Command apply(TokenCursor cursor) {
     try {

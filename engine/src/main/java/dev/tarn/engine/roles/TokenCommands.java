@@ -1,5 +1,6 @@
 package dev.tarn.engine.roles;
 
+import dev.tarn.catalog.access.OutsideUsers;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
@@ -40,6 +41,12 @@ final class TokenCommands {
           Role role =
               user.map(name -> name.require(context)).orElseGet(() -> context.login().role());
           requireSay(context, role.id());
+          if (OutsideUsers.of(context.rules(), role.id()).isPresent()) {
+            context
+                .rights()
+                .requireSuperuser(
+                    "make a token for a user of single sign-on, whose account it could outlast");
+          }
           return List.of(
               List.of(
                   issue(

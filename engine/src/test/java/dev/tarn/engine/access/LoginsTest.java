@@ -67,7 +67,7 @@ class LoginsTest {
     admin.run("DROP USER IF EXISTS ana; CREATE USER ana PASSWORD '" + PASSWORD + "'");
   }
 
-  private static Optional<ErrorCode> failureOf(Runnable attempt) {
+  static Optional<ErrorCode> failureOf(Runnable attempt) {
     try {
       attempt.run();
       return Optional.empty();

@@ -37,7 +37,7 @@ public final class OAuthRoute {
       return switch (form.getOrDefault("grant_type", "")) {
         case "client_credentials" -> reply(byPassword(request, form));
         case "urn:ietf:params:oauth:grant-type:token-exchange" ->
-            reply(logins.exchange(field(form, "subject_token"), request.peer()));
+            reply(byToken(request, field(form, "subject_token")));
         default ->
             error(
                 400,
@@ -59,15 +59,26 @@ public final class OAuthRoute {
 
   private Logins.Token byPassword(Request request, Map<String, String> form) {
     List<String> credentials =
-        request
-            .header("Authorization")
-            .filter(
-                header ->
-                    !form.containsKey("client_secret")
-                        && header.regionMatches(true, 0, BASIC, 0, BASIC.length()))
+        basicHeader(request)
+            .filter(unused -> !form.containsKey("client_secret"))
             .map(OAuthRoute::basic)
             .orElseGet(() -> List.of(field(form, "client_id"), field(form, "client_secret")));
     return logins.issueFor(credentials.get(0), credentials.get(1), request.peer());
+  }
+
+  // When an exchange is refused, Iceberg's client asks again with its credential in this header.
+  private Logins.Token byToken(Request request, String token) {
+    return basicHeader(request)
+        .map(OAuthRoute::basic)
+        .filter(credentials -> logins.needsNewLogin(token, credentials.get(0)))
+        .map(credentials -> logins.issueFor(credentials.get(0), credentials.get(1), request.peer()))
+        .orElseGet(() -> logins.exchange(token, request.peer()));
+  }
+
+  private static Optional<String> basicHeader(Request request) {
+    return request
+        .header("Authorization")
+        .filter(header -> header.regionMatches(true, 0, BASIC, 0, BASIC.length()));
   }
 
   // RFC 6749 has both halves form-encoded, but Iceberg's clients and curl send them as they are.

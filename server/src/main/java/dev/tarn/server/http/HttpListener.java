@@ -21,6 +21,9 @@ public final class HttpListener implements AutoCloseable {
 
   private static final int BACKLOG = 1024;
 
+  /** A JWT that lists many groups is past Jetty's own 8 kB. */
+  private static final int MAX_HEADER_BYTES = 64 << 10;
+
   /** How long requests under way, such as commits, may hold up the shutdown. */
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -59,6 +62,7 @@ public final class HttpListener implements AutoCloseable {
   }
 
   private static ConnectionFactory[] protocols(HttpConfiguration http, Optional<Certificates> tls) {
+    http.setRequestHeaderSize(MAX_HEADER_BYTES);
     return tls.map(certificates -> HttpsConnections.of(certificates, http))
         .orElseGet(() -> new ConnectionFactory[] {new HttpConnectionFactory(http)});
   }

@@ -22,7 +22,6 @@ import java.util.regex.Pattern;
  * the server's certificate, so that nobody between them can pass it on.
  */
 final class Scram {
-  private static final int OK = 0;
   private static final int OFFER = 10;
   private static final int CHALLENGE = 11;
   private static final int OUTCOME = 12;
@@ -38,7 +37,17 @@ final class Scram {
       Pattern.compile(
           "(?<signed>c=(?<header>[^,]*),r=(?<nonce>[^,]*)(,.*)?),p=(?<proof>[A-Za-z0-9+/]{43}=)");
 
-  private record Proof(String messages, String base64, ScramVerifier challenged) {}
+  /** A client's answer to the challenge that was made from a verifier. */
+  record Proof(String messages, String base64, ScramVerifier challenged) {
+    boolean fits(ScramVerifier verifier) {
+      return verifier.accepts(messages, Base64.getDecoder().decode(base64));
+    }
+
+    /** Proves in turn that the server has the verifier. */
+    void acknowledge(Outbound out) {
+      out.authentication(OUTCOME, "v=" + challenged.signature(messages));
+    }
+  }
 
   private final Logins logins;
   private final SecureRandom random = new SecureRandom();
@@ -47,29 +56,8 @@ final class Scram {
     this.logins = logins;
   }
 
-  /** Returns once the client has proved that it knows the user's password. */
-  void authenticate(String user, Wire wire, Inbound in, Outbound out) {
-    Proof proof;
-    try {
-      proof = converse(user, wire, in, out);
-    } catch (TarnException failure) {
-      // psql hangs up here to ask for the password, and has tried nothing yet.
-      if (failure.code() != ErrorCode.CONNECTION_FAILURE) {
-        logins.brokeOff(user, wire.peer(), failure);
-      }
-      throw failure;
-    }
-    // Asked only now, or many connections could be opened first and all make their guesses later.
-    // The password may also have been changed, or the user dropped, while the client took its time.
-    logins.byProof(
-        user,
-        wire.peer(),
-        current -> current.accepts(proof.messages(), Base64.getDecoder().decode(proof.base64())));
-    out.authentication(OUTCOME, "v=" + proof.challenged().signature(proof.messages()));
-    out.authentication(OK, "");
-  }
-
-  private Proof converse(String user, Wire wire, Inbound in, Outbound out) {
+  /** Leads the client up to its proof. */
+  Proof converse(String user, Wire wire, Inbound in, Outbound out) {
     ScramVerifier verifier = ScramVerifier.parse(logins.verifier(user));
 
     Optional<byte[]> endPoint = wire.identity().flatMap(Identity::endPoint);

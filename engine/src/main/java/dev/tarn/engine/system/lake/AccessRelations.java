@@ -6,11 +6,14 @@ import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 import static dev.tarn.engine.system.inventory.SchemaName.SYS;
 import static java.util.stream.Collectors.toMap;
 
+import dev.tarn.catalog.access.OutsideUser;
+import dev.tarn.catalog.access.OutsideUsers;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.RoleValues;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.StoredToken;
+import dev.tarn.engine.access.Logins;
 import dev.tarn.engine.grants.GrantListing;
 import dev.tarn.engine.system.declare.CatalogTypes;
 import dev.tarn.engine.system.declare.Declaration;
@@ -21,14 +24,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The lake's roles with their properties, its grants and its tokens. */
+/** The lake's roles with their properties and identities, its grants and its tokens. */
 public final class AccessRelations {
   private record Property(Role holder, String name, String value) {}
 
   private AccessRelations() {}
 
   public static List<Declaration<?, ?>> all() {
-    return List.of(roles(), properties(), grants(), tokens());
+    return List.of(roles(), properties(), identities(), grants(), tokens());
   }
 
   private static Declaration<?, ?> roles() {
@@ -70,36 +73,63 @@ public final class AccessRelations {
                                 .map(one -> new Property(role, one.getKey(), one.getValue()))));
   }
 
+  private static Declaration<?, ?> identities() {
+    return Declaration.of(SYS, "identities", 15101, AccessRelations::identities)
+        .lookedUp("user_name", TEXT, (lake, user) -> lake.nameOf(user.getKey()))
+        .column("provider", TEXT, user -> user.getValue().identity().provider())
+        .column("subject", TEXT, user -> user.getValue().identity().subject())
+        .lookedUp(
+            "roles",
+            CatalogTypes.TEXTS,
+            (lake, user) ->
+                user.getValue().groups().stream()
+                    .flatMap(group -> lake.rules().role(group).stream())
+                    .map(Role::name)
+                    .sorted()
+                    .toList())
+        .column(
+            "properties",
+            CatalogTypes.TEXTS,
+            user -> user.getValue().properties().stream().sorted().toList());
+  }
+
+  private static Stream<Map.Entry<RoleId, OutsideUser>> identities(Inventory lake) {
+    Rules rules = lake.rules();
+    RoleId own = lake.context().login().role().id();
+    return lake.rights().isSuperuser()
+        ? OutsideUsers.all(rules).entrySet().stream()
+            .filter(user -> rules.role(user.getKey()).isPresent())
+        : OutsideUsers.of(rules, own).map(user -> Map.entry(own, user)).stream();
+  }
+
   private static Declaration<?, ?> grants() {
-    return Declaration.of(
-            SYS,
-            "grants",
-            15008,
-            lake ->
-                GrantListing.everything(lake.context()).stream()
-                    .flatMap(object -> GrantListing.rows(lake.rights(), object, grantee -> true)))
+    return Declaration.of(SYS, "grants", 15008, lake -> GrantListing.all(lake.context()))
         .column("object_type", TEXT, row -> row.object().on().kind().noun())
         .column("schema_name", TEXT, row -> row.object().schema())
         .column("object_name", TEXT, row -> row.object().name())
         .column("grantee", TEXT, GrantListing.Row::grantee)
         .column("privilege", TEXT, GrantListing.Row::privilege)
         .column("grantor", TEXT, GrantListing.Row::grantor)
-        .column("grantable", BOOLEAN, GrantListing.Row::grantable);
+        .column("grantable", BOOLEAN, GrantListing.Row::grantable)
+        .column("column_name", TEXT, GrantListing.Row::column);
   }
 
   private static Declaration<?, ?> tokens() {
     return Declaration.of(SYS, "tokens", 15009, AccessRelations::tokens)
         .column("id", TEXT, StoredToken::id)
         .lookedUp("user_name", TEXT, (lake, token) -> lake.nameOf(token.user()))
-        .column(
-            "origin",
-            TEXT,
-            token ->
-                token.family().equals(token.id())
-                    ? token.origin().name().toLowerCase(Locale.ROOT)
-                    : "exchange")
+        .lookedUp("origin", TEXT, AccessRelations::origin)
         .column("created_at", TIMESTAMPTZ, StoredToken::createdAt)
         .column("expires_at", TIMESTAMPTZ, StoredToken::expiresAt);
+  }
+
+  private static String origin(Inventory lake, StoredToken token) {
+    if (Logins.isFromProvider(lake.rules(), token)) {
+      return "sso";
+    }
+    return token.family().equals(token.id())
+        ? token.origin().name().toLowerCase(Locale.ROOT)
+        : "exchange";
   }
 
   private static Stream<StoredToken> tokens(Inventory lake) {
