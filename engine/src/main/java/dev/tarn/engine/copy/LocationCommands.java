@@ -11,6 +11,7 @@ import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.command.Select;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.locations.LocationEdits;
+import dev.tarn.engine.roles.Secretly;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +22,9 @@ public final class LocationCommands {
   private LocationCommands() {}
 
   public static void register(Commands commands) {
-    commands.register(LocationCommands::create, "create location", "create or replace location");
-    commands.register(LocationCommands::alter, "alter location");
+    commands.register(
+        new Secretly(LocationCommands::create), "create location", "create or replace location");
+    commands.register(new Secretly(LocationCommands::alter), "alter location");
     commands.register(LocationCommands::drop, "drop location");
     commands.register(LocationCommands::show, "show locations");
   }

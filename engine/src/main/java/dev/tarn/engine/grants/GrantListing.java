@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,7 +114,7 @@ public final class GrantListing {
    * The database, and the branches, tags, locations and objects of this branch that the user may
    * know.
    */
-  public static List<Protected> everything(Context context) {
+  private static List<Protected> everything(Context context) {
     Names names = context.names();
     List<Entry> entries =
         context.transaction().namespace().all().stream()
@@ -152,10 +151,6 @@ public final class GrantListing {
     return everything(context).stream().flatMap(object -> rows(context, object, grantee -> true));
   }
 
-  private static Stream<Row> rows(Context context, Protected object, Predicate<RoleId> grantees) {
-    return rows(context.rights(), object, grantees, key -> nameOf(context, object, key));
-  }
-
   /** A column that this branch lacks keeps its grants, for other branches and for the past. */
   private static String nameOf(Context context, Protected relation, ColumnKey key) {
     if (key instanceof ColumnKey.Named named) {
@@ -169,16 +164,8 @@ public final class GrantListing {
         .orElse("(field " + ((ColumnKey.Field) key).id() + ")");
   }
 
-  /** Only the grants on the whole object. */
-  public static Stream<Row> rows(Rights rights, Protected object, Predicate<RoleId> grantees) {
-    return rows(rights, object, grantees, Object::toString).filter(row -> row.column().isEmpty());
-  }
-
-  private static Stream<Row> rows(
-      Rights rights,
-      Protected object,
-      Predicate<RoleId> grantees,
-      Function<ColumnKey, String> columnNames) {
+  private static Stream<Row> rows(Context context, Protected object, Predicate<RoleId> grantees) {
+    Rights rights = context.rights();
     Rules rules = rights.rules();
     Acl acl = rules.acl(object.on());
     Stream<Row> owner =
@@ -205,7 +192,7 @@ public final class GrantListing {
                         grant.privilege().name(),
                         Optional.of(nameOf(rules, grant.grantor())),
                         grant.grantable(),
-                        grant.column().map(columnNames)))
+                        grant.column().map(key -> nameOf(context, object, key))))
             .sorted(
                 Comparator.comparing(Row::grantee)
                     .thenComparing(Row::privilege)

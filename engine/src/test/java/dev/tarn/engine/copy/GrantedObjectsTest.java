@@ -145,7 +145,7 @@ class GrantedObjectsTest {
       assertThatThrownBy(() -> run(ana, "COPY t FROM '" + feed + "4.csv'"))
           .hasMessageContaining("SignatureDoesNotMatch")
           .hasMessageNotContaining("hunter2");
-      for (String relation : List.of("sys.locations", "sys.commits")) {
+      for (String relation : List.of("sys.locations", "sys.commits", "sys.audit", "sys.queries")) {
         assertThat(run(admin, "TABLE " + relation)).doesNotContain("hunter2");
       }
 
@@ -166,11 +166,16 @@ class GrantedObjectsTest {
       strings = {
         "URL 's3://id:hunter2@bucket/in'",
         "URL 's3://bucket/in?sig=hunter2'",
+        "URL 's3://bucket' WITH (secret_access_key 'hunter2')",
+        "URL 's3://bucket' WITH (secret_access_key = hunter2)",
+        "URL 's3://bucket' 'hunter2'",
         "URL 's3://bucket' WITH (endpoint = 'http://id:hunter2@host', access_key_id = 'a', secret_access_key = 'b')"
       })
   void aMistakeQuotesNoSecret(String rest) {
-    assertThatThrownBy(() -> run(admin, "CREATE LOCATION bad " + rest))
-        .isInstanceOf(TarnException.class)
-        .hasMessageNotContaining("hunter2");
+    for (String start : List.of("CREATE LOCATION bad ", "ALTER LOCATION landing SET ")) {
+      assertThatThrownBy(() -> run(admin, start + rest))
+          .isInstanceOf(TarnException.class)
+          .hasMessageNotContaining("hunter2");
+    }
   }
 }
