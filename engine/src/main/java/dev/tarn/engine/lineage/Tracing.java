@@ -31,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -99,7 +98,8 @@ public final class Tracing {
     }
     GainedLabels labels = new GainedLabels(target);
     values.forEach(
-        (column, flow) -> label(labels, id, List.of(column.name()), column.type(), flow, Set.of()));
+        (column, flow) ->
+            label(labels, target, List.of(column.name()), column.type(), flow, Set.of()));
     labels.gainedIn(context.rules()).ifPresent(context::change);
     Set<Edge> edges = edges(id, sources);
     if (!edges.isEmpty()) {
@@ -162,7 +162,7 @@ public final class Tracing {
    */
   private void label(
       GainedLabels labels,
-      ObjectId target,
+      Table target,
       List<String> path,
       SqlType type,
       Flow flow,
@@ -191,19 +191,22 @@ public final class Tracing {
 
   /** A value that stays where it was brings no labels, which would spread over a whole list. */
   private Set<String> labelsOf(
-      Flow flow, Function<Source, Set<String>> which, ObjectId target, List<String> path) {
-    Predicate<Origin> stays =
-        from ->
-            from.path().equals(path)
-                && Optional.ofNullable(relations.get(from.relation()))
-                    .filter(
-                        shown ->
-                            shown.table().entry().id().equals(target)
-                                && pathIn(shown, from).equals(Optional.of(path)))
-                    .isPresent();
-    return sourcesOf(flow.origins().stream().filter(stays.negate()).toList()).stream()
+      Flow flow, Function<Source, Set<String>> which, Table target, List<String> path) {
+    return flow.origins().stream()
+        .filter(from -> !isField(from, target, path))
+        .flatMap(this::sourcesOf)
         .flatMap(source -> which.apply(source).stream())
         .collect(toSet());
+  }
+
+  /** By ids, since in another version the name may be another column's. */
+  private boolean isField(Origin from, Table target, List<String> path) {
+    ShownTable shown = relations.get(from.relation());
+    return shown != null
+        && shown.table().entry().id().equals(target.entry().id())
+        && pathIn(shown, from)
+            .filter(own -> shown.table().fieldId(own).equals(target.fieldId(path)))
+            .isPresent();
   }
 
   private Set<Edge> edges(ObjectId target, Map<Integer, Set<Source>> sources) {
