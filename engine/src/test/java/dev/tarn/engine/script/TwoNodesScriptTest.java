@@ -12,14 +12,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays the scripts about access on two nodes that share PostgreSQL. Admin changes the rules on
- * one, and the users' next statements on the other must see that.
+ * Plays the scripts about access and lineage on two nodes that share PostgreSQL. Admin changes the
+ * rules on one, and the users' next statements on the other must see that.
  */
 class TwoNodesScriptTest {
   @Started private static Postgres postgres;
 
   static Stream<Script> scripts() throws Exception {
-    return ScriptTest.scripts().stream().filter(script -> script.toString().startsWith("access-"));
+    return ScriptTest.scripts().stream()
+        .filter(script -> script.toString().matches("(access-|lineage).*"));
   }
 
   @ParameterizedTest(allowZeroInvocations = true)
