@@ -34,6 +34,15 @@ public final class DuckSession implements AutoCloseable {
 
   private record Described(String sql, PreparedStatement statement) {}
 
+  /** A failure whose cause the driver has lost, and that a second run did not meet. */
+  private static final class PassingFailure extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    PassingFailure(SQLException cause) {
+      super(cause);
+    }
+  }
+
   /** Reads the current row. */
   @FunctionalInterface
   public interface RowReader<T> {
@@ -49,6 +58,12 @@ public final class DuckSession implements AutoCloseable {
   DuckSession(DuckDBConnection connection, Cancellation cancellation) {
     this.connection = connection;
     this.cancellation = cancellation;
+  }
+
+  /** Whether a query has failed for want of memory, or may have. */
+  public static boolean mayHaveRunShort(TarnException failure) {
+    return failure.code() == ErrorCode.OUT_OF_MEMORY
+        || failure.getCause() instanceof PassingFailure;
   }
 
   public Cancellation cancellation() {
@@ -170,7 +185,8 @@ public final class DuckSession implements AutoCloseable {
             throw new TarnException(
                     ErrorCode.DATA_EXCEPTION,
                     "the query failed on a value that it did not meet again when run for the cause")
-                .causedBy(failure);
+                .withDetail("It may also have run out of memory that other statements held.")
+                .causedBy(new PassingFailure(failure));
           }
         });
   }

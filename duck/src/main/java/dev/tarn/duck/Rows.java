@@ -20,20 +20,10 @@ public interface Rows extends AutoCloseable {
   /** The same rows under other names or finer types, with an action that runs after closing. */
   default Rows presentedAs(List<Column> columns, Runnable afterClose) {
     Rows rows = this;
-    return new Rows() {
+    return new ForwardingRows(rows) {
       @Override
       public List<Column> columns() {
         return columns;
-      }
-
-      @Override
-      public boolean next() {
-        return rows.next();
-      }
-
-      @Override
-      public VectorSchemaRoot batch() {
-        return rows.batch();
       }
 
       @Override

@@ -13,6 +13,10 @@ public interface Client {
 
   /** The client's address, or at the local door its account with the operating system. */
   default String peer() {
+    return localAccount();
+  }
+
+  static String localAccount() {
     return System.getProperty("user.name", "");
   }
 

@@ -120,11 +120,11 @@ public final class Lake implements AutoCloseable {
 
   /** Gives the superuser a password, and returns true, unless they have one. */
   public boolean setFirstPassword(String password) {
-    return Passwords.setFirst(resources.catalog().access(), password);
+    return Passwords.setFirst(resources.catalog(), password);
   }
 
   public void setPassword(String user, String password) {
-    Passwords.set(resources.catalog().access(), user, password);
+    Passwords.set(resources.catalog(), user, password);
   }
 
   /** What a user may do now. Throws if there is no such user, or they may not log in. */

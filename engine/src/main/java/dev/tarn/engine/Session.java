@@ -203,6 +203,7 @@ public final class Session implements AutoCloseable {
                     .backends()
                     .contention()
                     .run(
+                        state.user().backend().user(),
                         once,
                         () -> command.isRepeatable() && trace.hasChangedNothing(),
                         work.cancellation()));

@@ -14,10 +14,16 @@ import java.util.function.Predicate;
  * @param created the objects that have got their first owner, which is no change of a rule
  * @param objects the others whose rules have changed
  * @param roles the names of the roles that have changed
+ * @param configured the roles whose properties or settings have
  */
 public record RuleChanges(
-    boolean any, Set<ObjectId> created, Set<ObjectId> objects, Set<String> roles) {
-  private static final RuleChanges NONE = new RuleChanges(false, Set.of(), Set.of(), Set.of());
+    boolean any,
+    Set<ObjectId> created,
+    Set<ObjectId> objects,
+    Set<String> roles,
+    Set<RoleId> configured) {
+  private static final RuleChanges NONE =
+      new RuleChanges(false, Set.of(), Set.of(), Set.of(), Set.of());
 
   public static RuleChanges between(RuleEdits earlier, RuleEdits later) {
     return between(earlier, later, object -> false);
@@ -39,8 +45,12 @@ public record RuleChanges(
       on.object().ifPresent((isNew ? created : objects)::add);
       any |= !isNew;
     }
+    Set<RoleId> configured = new LinkedHashSet<>();
     for (Page<?, ?> page : SharedMap.differences(earlier.pages(), later.pages())) {
       page.object().ifPresent(objects::add);
+      if (page.key() instanceof RoleId role) {
+        configured.add(role);
+      }
       any = true;
     }
     Set<String> roles = new TreeSet<>();
@@ -49,6 +59,6 @@ public record RuleChanges(
           requireNonNull(later.roles().getOrDefault(id, earlier.roles().get(id)));
       edit.after().or(edit::before).map(Role::name).ifPresent(roles::add);
     }
-    return new RuleChanges(any || !roles.isEmpty(), created, objects, roles);
+    return new RuleChanges(any || !roles.isEmpty(), created, objects, roles, configured);
   }
 }

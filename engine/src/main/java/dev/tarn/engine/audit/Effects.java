@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RuleChanges;
 import dev.tarn.catalog.access.RuleEdits;
 import dev.tarn.catalog.audit.AuditEvent.Kind;
@@ -121,9 +122,15 @@ public final class Effects {
         rules.objects().stream()
             .flatMap(id -> namespace().flatMap(names -> names.entry(id)).stream())
             .toList();
+    Stream<String> roles =
+        Stream.concat(
+            rules.roles().stream(),
+            rules.configured().stream()
+                .flatMap(id -> context.rules().role(id).stream())
+                .map(Role::name));
     return Stream.concat(
             touched(objects, rules.created()).stream(),
-            rules.roles().stream().map(role -> new Touched(role, true)))
+            roles.distinct().map(role -> new Touched(role, true)))
         .toList();
   }
 

@@ -1,12 +1,15 @@
 package dev.tarn.engine.roles;
 
-import dev.tarn.catalog.access.AccessStore;
+import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.audit.Actor;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.ScramVerifier;
+import dev.tarn.engine.Client;
+import dev.tarn.engine.access.Door;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -28,16 +31,15 @@ public final class Passwords {
   /**
    * Sets the founder's password unless there is one. Of nodes that start at once, one gets true.
    */
-  public static boolean setFirst(AccessStore store, String password) {
+  public static boolean setFirst(Catalog catalog, String password) {
     while (true) {
-      Rules rules = store.current();
+      Rules rules = catalog.access().current();
       Role founder = rules.role(RoleId.FOUNDER).orElseThrow();
       if (founder.passwordVerifier().isPresent()) {
         return false;
       }
       try {
-        store.apply(
-            rules.with(founder.withPasswordVerifier(Optional.of(verifierOf(password)))).edits());
+        store(catalog, rules, founder, password);
         return true;
       } catch (TarnException failure) {
         if (failure.code() != ErrorCode.SERIALIZATION_FAILURE) {
@@ -48,8 +50,8 @@ public final class Passwords {
   }
 
   /** For those who hold the lake's files, and so need no right to it. */
-  public static void set(AccessStore store, String user, String password) {
-    Rules rules = store.current();
+  public static void set(Catalog catalog, String user, String password) {
+    Rules rules = catalog.access().current();
     Role role =
         rules
             .role(user)
@@ -57,6 +59,17 @@ public final class Passwords {
                 () ->
                     new TarnException(
                         ErrorCode.UNDEFINED_OBJECT, "role \"%s\" does not exist", user));
-    store.apply(rules.with(role.withPasswordVerifier(Optional.of(verifierOf(password)))).edits());
+    store(catalog, rules, role, password);
+  }
+
+  private static void store(Catalog catalog, Rules rules, Role role, String password) {
+    Rules changed = rules.with(role.withPasswordVerifier(Optional.of(verifierOf(password))));
+    Actor holder =
+        Actor.stranger(
+            Optional.empty(),
+            Optional.empty(),
+            Door.LOCAL.name(),
+            Optional.of(Client.localAccount()));
+    catalog.audit().change(changed.edits(), holder, "set the password");
   }
 }

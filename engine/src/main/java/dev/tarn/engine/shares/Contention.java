@@ -1,13 +1,16 @@
 package dev.tarn.engine.shares;
 
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.duck.DuckSession;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -27,29 +30,55 @@ public final class Contention {
 
   private final Set<Long> running = ConcurrentHashMap.newKeySet();
   private final AtomicLong runs = new AtomicLong();
-  private final Semaphore secondRun = new Semaphore(1);
+  private final Queue<Long> turns = new ConcurrentLinkedQueue<>();
+
+  /** The users whose latest statement ran out for good, and who may well send it again. */
+  private final Set<RoleId> suspects = ConcurrentHashMap.newKeySet();
 
   /** Runs work, and perhaps again if after its failure it is still {@code repeatable}. */
-  public <T> T run(Supplier<T> work, BooleanSupplier repeatable, Cancellation cancellation) {
+  public <T> T run(
+      RoleId user, Supplier<T> work, BooleanSupplier repeatable, Cancellation cancellation) {
+    try {
+      T result =
+          suspects.contains(user)
+              ? apart(work, cancellation)
+              : withSecondChance(work, repeatable, cancellation);
+      suspects.remove(user);
+      return result;
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.OUT_OF_MEMORY) {
+        suspects.add(user);
+      }
+      throw failure;
+    }
+  }
+
+  private <T> T withSecondChance(
+      Supplier<T> work, BooleanSupplier repeatable, Cancellation cancellation) {
     long run = runs.incrementAndGet();
     boolean joined = !running.isEmpty();
     try {
       return as(run, work);
     } catch (TarnException failure) {
       boolean inCompany = joined || runs.get() != run || !running.isEmpty();
-      if (failure.code() != ErrorCode.OUT_OF_MEMORY || !inCompany || !repeatable.getAsBoolean()) {
+      if (!DuckSession.mayHaveRunShort(failure) || !inCompany || !repeatable.getAsBoolean()) {
         throw failure;
       }
     }
     Set<Long> company = Set.copyOf(running);
     await(() -> Collections.disjoint(company, running), cancellation);
-    boolean onlyOne = await(secondRun::tryAcquire, cancellation);
+    return apart(work, cancellation);
+  }
+
+  /** In the order of arrival, so that a loop of greedy statements cannot keep getting in first. */
+  private <T> T apart(Supplier<T> work, Cancellation cancellation) {
+    Long run = runs.incrementAndGet();
+    turns.add(run);
     try {
-      return as(runs.incrementAndGet(), work);
+      await(() -> run.equals(turns.peek()), cancellation);
+      return as(run, work);
     } finally {
-      if (onlyOne) {
-        secondRun.release();
-      }
+      turns.remove(run);
     }
   }
 
@@ -62,16 +91,14 @@ public final class Contention {
     }
   }
 
-  /** Returns false if patience ran out first. */
-  private static boolean await(BooleanSupplier condition, Cancellation cancellation) {
+  private static void await(BooleanSupplier condition, Cancellation cancellation) {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
       cancellation.check();
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        return false;
+        return;
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
     }
-    return true;
   }
 }

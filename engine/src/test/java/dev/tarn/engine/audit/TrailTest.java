@@ -49,6 +49,7 @@ class TrailTest {
   void aRuleChangeIsOnDiskWithItsRecordWhileReadsStillWait() {
     admin.run("CREATE USER ana");
     admin.run("BEGIN; INSERT INTO t VALUES (2); GRANT SELECT ON t TO ana; COMMIT");
+    lake.setPassword("ana", "hunter2");
     String commit = admin.value("SELECT current_commit()");
 
     try (Lake other = Lake.open(LakeOptions.in(folder));
@@ -57,7 +58,9 @@ class TrailTest {
               reader.rows(
                   "SELECT coalesce(sql, detail), outcome, commit_id FROM sys.audit WHERE event <> 'login'"))
           .containsExactly(
-              "CREATE USER ana|committed|NULL", "GRANT SELECT ON t TO ana|committed|" + commit);
+              "CREATE USER ana|committed|NULL",
+              "GRANT SELECT ON t TO ana|committed|" + commit,
+              "set the password|committed|NULL");
     }
   }
 

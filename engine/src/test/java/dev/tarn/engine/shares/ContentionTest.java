@@ -3,6 +3,7 @@ package dev.tarn.engine.shares;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.catalog.access.RoleId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -15,6 +16,7 @@ class ContentionTest {
 
   private String run(boolean repeatable, Runnable meanwhile) {
     return contention.run(
+        RoleId.FOUNDER,
         () -> {
           if (runs.incrementAndGet() > 1) {
             return "done";
@@ -27,7 +29,7 @@ class ContentionTest {
   }
 
   private void anotherStatement() {
-    contention.run(() -> "other", () -> true, new Cancellation());
+    contention.run(new RoleId(20_000), () -> "other", () -> true, new Cancellation());
   }
 
   @Test

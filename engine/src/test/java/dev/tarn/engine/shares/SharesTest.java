@@ -166,17 +166,18 @@ class SharesTest {
     CompletableFuture<Void> hog =
         CompletableFuture.runAsync(
             () ->
-                IntStream.range(0, 5)
+                IntStream.range(0, 12)
                     .forEach(i -> assertFails(ErrorCode.OUT_OF_MEMORY, ana, greedy)));
 
+    String modest = "SELECT len(list(i)) FROM range(1500000) r(i)";
     int rounds = 0;
     for (; !hog.isDone(); rounds++) {
-      assertThat(bob.value("SELECT count(DISTINCT i) FROM range(300000) r(i)")).isEqualTo("300000");
-      bob.run("INSERT INTO t SELECT count(DISTINCT i) FROM range(100000) r(i)");
+      assertThat(bob.value(modest)).isEqualTo("1500000");
+      bob.run("INSERT INTO t " + modest);
     }
     hog.join();
 
     assertThat(bob.value("SELECT count(*) FROM t")).isEqualTo("" + rounds);
-    assertThat(ana.value("SELECT count(DISTINCT i) FROM range(300000) r(i)")).isEqualTo("300000");
+    assertThat(ana.value(modest)).isEqualTo("1500000");
   }
 }
