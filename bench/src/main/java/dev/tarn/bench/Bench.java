@@ -36,6 +36,8 @@ public final class Bench implements Callable<Integer> {
           UpsertBenchmark.BULK,
           new CompactionBenchmark(),
           new LookupBenchmark(),
+          new PolicyBenchmark(),
+          new TenantBenchmark(),
           InsertBenchmark.LOCAL,
           InsertBenchmark.S3,
           new StartBenchmark(),

@@ -20,7 +20,7 @@ record Finding(
     String method) {
   static Finding of(
       String work, Race.Medians medians, String peerName, double limit, String method) {
-    double ratio = (double) medians.tarn().toNanos() / medians.peer().toNanos();
+    double ratio = medians.ratio();
     return new Finding(
         work,
         time(medians.tarn()),

@@ -24,6 +24,10 @@ record Race(int warmUps, int runs) {
   }
 
   record Medians(Duration tarn, Duration peer) {
+    double ratio() {
+      return (double) tarn.toNanos() / peer.toNanos();
+    }
+
     Medians plus(Medians other) {
       return new Medians(tarn.plus(other.tarn), peer.plus(other.peer));
     }

@@ -41,6 +41,15 @@ record TarnServer(Process process, Database database, String restUri) implements
     return RestClient.loggedIn(restUri, "writer", password);
   }
 
+  /** A connection of a new user, who is made with these options. */
+  Database newUser(String name, String options) throws SQLException {
+    String password = UUID.randomUUID().toString();
+    database.execute(
+        "CREATE USER " + name + " PASSWORD " + Quoting.literal(password) + " " + options);
+    return new Database(
+        DriverManager.getConnection(database.connection().getMetaData().getURL(), name, password));
+  }
+
   /** The Parquet files that hold a table's rows. */
   List<String> dataFiles(String table) throws SQLException {
     String sql =

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -59,31 +58,34 @@ final class TpchBenchmark implements Benchmark {
 
   /** The sums of the queries' medians. */
   static Race.Medians race(Database tarn, Database peer) throws IOException, SQLException {
-    Race.Medians total = new Race.Medians(Duration.ZERO, Duration.ZERO);
-    for (int number = 1; number <= TpchData.QUERIES; number++) {
-      total = total.plus(race(number, tarn, peer));
-    }
-    return total;
+    return each(tarn, peer).stream().reduce(Race.Medians::plus).orElseThrow();
   }
 
-  private static Race.Medians race(int number, Database tarn, Database peer)
-      throws IOException, SQLException {
-    List<String> statements = TpchData.statements(number);
-    for (String preparation : statements.subList(0, statements.size() - 1)) {
-      tarn.execute(preparation);
-      peer.execute(preparation);
+  static List<Race.Medians> each(Database tarn, Database peer) throws IOException, SQLException {
+    List<Race.Medians> queries = new ArrayList<>();
+    for (int number = 1; number <= TpchData.QUERIES; number++) {
+      List<String> statements = TpchData.statements(number);
+      for (String preparation : statements.subList(0, statements.size() - 1)) {
+        tarn.execute(preparation);
+        peer.execute(preparation);
+      }
+      queries.add(race(RACE, statements.get(statements.size() - 1), "query " + number, tarn, peer));
     }
-    String query = statements.get(statements.size() - 1);
+    return queries;
+  }
+
+  static Race.Medians race(Race race, String query, String name, Database tarn, Database peer)
+      throws IOException, SQLException {
     List<Answer> ours = new ArrayList<>();
     List<Answer> theirs = new ArrayList<>();
     Race.Medians medians =
-        RACE.run(
+        race.run(
             () -> Race.time(() -> ours.add(tarn.query(query))),
             () -> Race.time(() -> theirs.add(peer.query(query))));
-    ours.forEach(answer -> answer.requireSameAs(theirs.get(0), "query " + number));
+    ours.forEach(answer -> answer.requireSameAs(theirs.get(0), name));
     System.err.println(
-        "  query "
-            + number
+        "  "
+            + name
             + ": "
             + Finding.time(medians.tarn())
             + " against "

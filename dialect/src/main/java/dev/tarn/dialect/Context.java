@@ -24,11 +24,16 @@ final class Context {
   private final Map<String, Column> assignments = new HashMap<>();
   private final Map<String, CastTarget> targets = new HashMap<>();
   private final ColumnUses uses = new ColumnUses();
+  private final Wary wary = new Wary();
 
   Context(SessionValues values, DuckSession session, TypeProbe probe) {
     this.values = values;
     this.session = session;
     this.probe = probe;
+  }
+
+  Wary wary() {
+    return wary;
   }
 
   ColumnUses uses() {

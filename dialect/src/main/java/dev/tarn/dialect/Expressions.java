@@ -79,7 +79,9 @@ final class Expressions {
 
   Term translate(Expression expression) {
     try {
-      return dispatch(expression);
+      return context.values().hidesValues()
+          ? context.wary().translate(expression, () -> dispatch(expression))
+          : dispatch(expression);
     } catch (TarnException failure) {
       throw failure.position().isPresent() ? failure : failure.at(expression.position());
     }

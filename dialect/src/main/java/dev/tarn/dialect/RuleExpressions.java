@@ -52,7 +52,7 @@ final class RuleExpressions {
 
   RuleTranslation condition(Expression condition) {
     String sql = expressions.condition(condition, "POLICY");
-    return finished(sql, guarded(condition));
+    return finished(sql, guarded(condition, false));
   }
 
   RuleTranslation value(Expression value, Column target) {
@@ -86,13 +86,13 @@ final class RuleExpressions {
   }
 
   /** A part that fails is unknown, so the whole is true only if that part does not matter. */
-  private String guarded(Expression condition) {
+  private String guarded(Expression condition, boolean negated) {
     if (condition instanceof Operation operation) {
       if (operation.kind() == Operation.Kind.NOT) {
-        return "(NOT " + guarded(operation.operands().get(0)) + ")";
+        return "(NOT " + guarded(operation.operands().get(0), !negated) + ")";
       } else if (operation.kind() == Operation.Kind.AND || operation.kind() == Operation.Kind.OR) {
         return operation.operands().stream()
-            .map(this::guarded)
+            .map(operand -> guarded(operand, negated))
             .collect(joining(" " + operation.kind() + " ", "(", ")"));
       }
     }
@@ -100,7 +100,47 @@ final class RuleExpressions {
     return Optional.of(condition)
         .filter(test -> subqueries(test).findAny().isEmpty())
         .flatMap(this::plain)
+        .or(() -> listed(condition, negated))
         .orElseGet(() -> orNull(condition, sql));
+  }
+
+  /**
+   * {@code column IN (subquery)} as a list of constants. A NULL among them counts only under NOT.
+   */
+  private Optional<String> listed(Expression test, boolean negated) {
+    if (!(test instanceof Expression.Any any
+        && any.operator().equals("=")
+        && isColumn(any.value())
+        && Subqueries.unnested(any.query()).isEmpty())) {
+      return Optional.empty();
+    }
+    Term column = expressions.translate(any.value());
+    Term rows = expressions.translate(new Expression.Scalar(any.query()));
+    if (readsRow(rows)
+        || !comparesSafely(column.type(), rows)
+        || !(isExact(rows.type()) || TypeRules.isText(rows.type()) || rows.type() == Simple.UUID)) {
+      return Optional.empty();
+    }
+    return row.lookups()
+        .valuesOf(rows.sql())
+        .map(values -> values.stream().filter(value -> negated || value.isPresent()).toList())
+        .map(
+            values ->
+                values.isEmpty()
+                    ? "false"
+                    : expressions
+                        .comparisons()
+                        .in(
+                            Stream.concat(
+                                    Stream.of(column),
+                                    values.stream()
+                                        .map(
+                                            value ->
+                                                value
+                                                    .map(text -> Literals.of(text, rows.type()))
+                                                    .orElse(Term.NULL)))
+                                .toList())
+                        .sql());
   }
 
   /** The SQL of a test of one column against constants, in which only the constants can fail. */

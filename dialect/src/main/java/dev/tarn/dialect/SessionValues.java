@@ -8,6 +8,11 @@ import java.util.Optional;
 public interface SessionValues {
   SessionClock clock();
 
+  /** Whether rules hide rows or values from the query, which none of its expressions may meet. */
+  default boolean hidesValues() {
+    return false;
+  }
+
   /** A function that is registered from above. It hides a built-in one of the same name. */
   Optional<SqlFunction> function(String name);
 

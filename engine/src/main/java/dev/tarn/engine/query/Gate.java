@@ -1,5 +1,7 @@
 package dev.tarn.engine.query;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -24,16 +26,19 @@ import java.util.Set;
 public final class Gate {
   private static final String RESERVED_PREFIX = "__tarn";
 
+  private static final Cache<List<Token>, QueryTree> RULES =
+      Caffeine.newBuilder().executor(Runnable::run).maximumSize(10_000).build();
+
   private final Context context;
   private final DuckSession session;
   private final Resolver resolver;
-  private final SessionValues values;
+  private final StatementValues values;
 
   Gate(Context context, DuckSession session, Relations relations, Guarding guarding) {
     this.context = context;
     this.session = session;
     this.resolver = new Resolver(context, relations, this, guarding);
-    this.values = new StatementValues(context, session, false);
+    this.values = new StatementValues(context, session, false, relations.barriers());
   }
 
   /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
@@ -99,8 +104,9 @@ public final class Gate {
   RuleTranslation governRule(
       List<Token> expression, RuleRow row, Optional<Column> target, Scope scope) {
     Dialect dialect = context.lake().dialect();
-    SessionValues own = new StatementValues(context, session, target.isPresent());
-    QueryTree tree = parse(Fragment.of("SELECT").inParentheses(expression).tokens());
+    SessionValues own =
+        new StatementValues(context, session, target.isPresent(), values.barriers());
+    QueryTree tree = parseRule(expression);
     dialect.check(tree, own);
     tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
     RuleTranslation translation = dialect.translateRule(tree, row, target, own, session);
@@ -109,6 +115,18 @@ public final class Gate {
       resolver.translated(tree, translation.asWritten());
     }
     return translation;
+  }
+
+  /** A tree that names no table is never changed, so statements can share it. */
+  private QueryTree parseRule(List<Token> expression) {
+    QueryTree tree = RULES.getIfPresent(expression);
+    if (tree == null) {
+      tree = parse(Fragment.of("SELECT").inParentheses(expression).tokens());
+      if (tree.tableReferences().isEmpty()) {
+        RULES.put(expression, tree);
+      }
+    }
+    return tree;
   }
 
   /**
@@ -129,7 +147,7 @@ public final class Gate {
     RuleTranslation translation =
         governRule(
             expression,
-            new RuleRow(table, values),
+            new RuleRow(table, values, RuleRow.Lookups.NONE),
             target.map(column -> new Column(column.name(), RuleCompiler.maskedType(column.type()))),
             Scope.TOP);
     requireFitForView();

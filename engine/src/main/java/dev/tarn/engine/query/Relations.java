@@ -10,8 +10,10 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.duck.Fallible;
 import dev.tarn.duck.plan.Demand;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
@@ -325,7 +327,16 @@ final class Relations implements AutoCloseable {
     return context
         .lake()
         .planner()
-        .filters(query, graph.shapes(), context.timeZone(), context.cancellation());
+        .filters(
+            Fallible.unmarked(query),
+            graph.shapes().stream()
+                .map(
+                    shape ->
+                        new Planner.Relation(
+                            shape.name(), shape.columns(), shape.sql().map(Fallible::unmarked)))
+                .toList(),
+            context.timeZone(),
+            context.cancellation());
   }
 
   private void openAsAsked(List<TableRead> reads, Function<String, Filter> filterOf) {

@@ -320,7 +320,7 @@ final class Resolver {
             entry.id(),
             scope.past().map(CatalogSnapshot::commit),
             read,
-            scope.isInRule(),
+            scope.rules(),
             scope.reader());
     Relations.Relation relation =
         table.dataFileCount() > 1 || !shared.containsKey(key)
@@ -399,7 +399,7 @@ final class Resolver {
   // Each view is expanded once, or views that each read the last one twice would take for ever.
   private Relations.Relation view(Entry entry, Scope scope) {
     List<Object> key =
-        List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), scope.isInRule());
+        List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), scope.rules());
     Relations.Relation known = shared.get(key);
     if (known != null) {
       return known;

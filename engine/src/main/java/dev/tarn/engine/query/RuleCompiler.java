@@ -2,6 +2,7 @@ package dev.tarn.engine.query;
 
 import static java.util.stream.Collectors.joining;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -20,8 +21,10 @@ import dev.tarn.engine.govern.RuleText;
 import dev.tarn.engine.govern.Spots;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -34,6 +37,19 @@ final class RuleCompiler {
   /** What the SQL calls the relation. */
   static final String ROW = "__tarn_raw";
 
+  private static final int MOST_LISTED = 200;
+
+  /** Expressions that are known to bind, each with the types of its row. Asking costs a plan. */
+  private static final Set<List<Object>> BINDING =
+      Collections.newSetFromMap(
+          Caffeine.newBuilder()
+              .executor(Runnable::run)
+              .maximumSize(10_000)
+              .<List<Object>, Boolean>build()
+              .asMap());
+
+  private final Pipeline pipeline;
+  private final boolean prunes;
   private final Context context;
   private final DuckSession session;
   private final Gate gate;
@@ -49,6 +65,8 @@ final class RuleCompiler {
       String relation,
       List<TableColumn> columns,
       Scope scope) {
+    this.pipeline = pipeline;
+    this.prunes = pipeline.reads().stream().anyMatch(read -> read.name().equals(relation));
     this.context = pipeline.context();
     this.session = pipeline.session();
     this.gate = pipeline.gate();
@@ -99,12 +117,13 @@ final class RuleCompiler {
   /** {@code enclosed} gives an expression of the row, for one that stands within lambdas. */
   private String masked(
       List<String> path, SqlType type, String sql, UnaryOperator<String> enclosed) {
-    if (!restriction.masksWithin(path)) {
+    if (!restriction.masksWithin(path) && !needsCopy(type)) {
       return sql;
     }
     String value =
-        Spots.parts(type).stream()
-                .anyMatch(part -> restriction.masksWithin(Spots.below(path, part.name())))
+        needsCopy(type)
+                || Spots.parts(type).stream()
+                    .anyMatch(part -> restriction.masksWithin(Spots.below(path, part.name())))
             ? maskedParts(path, type, sql, enclosed)
             : sql;
     List<Rule> masks = restriction.masks().getOrDefault(path, List.of());
@@ -125,6 +144,15 @@ final class RuleCompiler {
                             Optional.of(target)),
                     enclosed))
         .orElseGet(() -> nullOf(target.type()));
+  }
+
+  /** The distance functions check the elements of all lists that were read, hidden rows' too. */
+  private boolean needsCopy(SqlType type) {
+    boolean vector =
+        type instanceof SqlType.ArrayOf array
+            && (array.element() == SqlType.Simple.REAL || array.element() == SqlType.Simple.DOUBLE);
+    return restriction.rows().isOn()
+        && (vector || Spots.parts(type).stream().anyMatch(part -> needsCopy(part.type())));
   }
 
   private String maskedParts(
@@ -228,9 +256,35 @@ final class RuleCompiler {
     value.filter(unused -> !text.columns().containsValue(RuleText.VALUE)).ifPresent(row::add);
     return gate.governRule(
         text.tokens(),
-        new RuleRow(text.table(), row),
+        new RuleRow(
+            text.table(), row, isWorthLookingUp(text) ? this::valuesOf : RuleRow.Lookups.NONE),
         target,
         scope.withinRule(context, restriction.table().entry(), rule, text));
+  }
+
+  /** With a second subquery, the two could share a view that the first has pruned for itself. */
+  private boolean isWorthLookingUp(RuleText text) {
+    return prunes
+        && !context.isDescribing()
+        && restriction.table().dataFileCount() > 1
+        && text.tokens().stream().filter(token -> token.is("from")).count() == 1;
+  }
+
+  private Optional<List<Optional<String>>> valuesOf(String subquery) {
+    try {
+      String sql =
+          pipeline.opened(
+              "SELECT DISTINCT CAST(v AS VARCHAR) FROM "
+                  + subquery
+                  + " listed(v) LIMIT "
+                  + (MOST_LISTED + 1));
+      return Optional.of(session.list(sql, row -> Optional.ofNullable(row.getString(1))))
+          .filter(values -> values.size() <= MOST_LISTED);
+    } catch (TarnException failure) {
+      // It stays a subquery, which fails again where that is handled.
+      context.cancellation().check();
+      return Optional.empty();
+    }
   }
 
   /** Absent if the rule can no longer be evaluated. */
@@ -268,8 +322,12 @@ final class RuleCompiler {
   }
 
   private boolean binds(String sql) {
+    List<Object> question = List.of(sql, columns);
     try {
-      session.describe("SELECT " + sql + from);
+      if (!BINDING.contains(question)) {
+        session.describe("SELECT " + sql + from);
+        BINDING.add(question);
+      }
       return true;
     } catch (TarnException unbound) {
       context.cancellation().check();

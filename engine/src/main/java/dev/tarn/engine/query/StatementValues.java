@@ -9,8 +9,13 @@ import dev.tarn.engine.govern.MaskFunctions;
 import java.util.Optional;
 
 /** What the dialect needs to know of a statement's session. */
-record StatementValues(Context context, DuckSession session, boolean inMask)
+record StatementValues(Context context, DuckSession session, boolean inMask, Barriers barriers)
     implements SessionValues {
+  @Override
+  public boolean hidesValues() {
+    return !barriers.isEmpty();
+  }
+
   @Override
   public SessionClock clock() {
     return context;

@@ -5,6 +5,7 @@ import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.OutsideUsers;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
@@ -78,7 +79,8 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     for (StoredToken token : rules.tokens(Optional.of(role.id()))) {
       rules = rules.without(token);
     }
-    context.change(RoleTies.without(rules, role.id()).without(role));
+    rules = OutsideUsers.set(RoleTies.without(rules, role.id()), role.id(), Optional.empty());
+    context.change(rules.without(role));
   }
 
   private static Acl bequeathed(Delegation delegation, Acl acl, RoleId gone) {

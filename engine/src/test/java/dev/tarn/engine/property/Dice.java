@@ -7,32 +7,32 @@ import java.util.Random;
 import java.util.SplittableRandom;
 
 /** Seeded choices. */
-final class Dice {
+public final class Dice {
   private final Random random;
 
   // Random's first numbers hardly differ between neighbouring seeds.
-  Dice(long seed) {
+  public Dice(long seed) {
     random = new Random(new SplittableRandom(seed).nextLong());
   }
 
-  int below(int bound) {
+  public int below(int bound) {
     return random.nextInt(bound);
   }
 
-  boolean oneIn(int times) {
+  public boolean oneIn(int times) {
     return below(times) == 0;
   }
 
-  <T> T pick(List<T> choices) {
+  public <T> T pick(List<T> choices) {
     return choices.get(below(choices.size()));
   }
 
-  String pick(String... choices) {
+  public String pick(String... choices) {
     return pick(List.of(choices));
   }
 
   /** Between one and {@code most} of the choices, in any order. */
-  <T> List<T> some(List<T> choices, int most) {
+  public <T> List<T> some(List<T> choices, int most) {
     List<T> shuffled = new ArrayList<>(choices);
     Collections.shuffle(shuffled, random);
     return shuffled.subList(0, 1 + below(Math.min(most, shuffled.size())));

@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.testing.Mutant;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -76,7 +78,10 @@ class MutantsTest {
   @ParameterizedTest
   @MethodSource("mutants")
   void aSeedCatches(Mutant mutant, @TempDir Path folder) throws Exception {
-    Optional<String> failure = mutant.firstFailure(SEEDS, folder);
+    Optional<String> failure =
+        mutant
+            .failure(MutantsTest.class, SEEDS, folder)
+            .map(failures -> failures.getCause().getMessage());
     assertThat(failure).isPresent();
     // The real lake passes that seed, so it is the mutant that it caught.
     Simulation.play(
@@ -92,7 +97,15 @@ class MutantsTest {
       throws Exception {
     assertThat(
             new Mutant("no runs", "table:MovedRows", "MOST_RUNS = 20_000", "MOST_RUNS = 0")
-                .firstFailure(300, folder))
+                .failure(MutantsTest.class, 300, folder))
         .isEmpty();
+  }
+
+  /** Plays the seeds from 1 to {@code last}, until one fails. */
+  static void play(long last, Path unused) throws InterruptedException {
+    Cases.play(
+        LongStream.rangeClosed(1, last).boxed().toList(),
+        1,
+        (seed, folder) -> Simulation.play(seed, LakeOptions.in(folder)));
   }
 }

@@ -1,18 +1,17 @@
-package dev.tarn.rest.simulation;
+package dev.tarn.testing;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tarn.engine.LakeOptions;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
@@ -23,63 +22,64 @@ import javax.tools.ToolProvider;
  * @param source a module and a path below its package, such as {@code table:tail/Tail}
  * @param right must occur exactly once; its spaces match any white space
  */
-record Mutant(String name, String source, String right, String wrong) {
+public record Mutant(String name, String source, String right, String wrong) {
   /** The source file with the replacement. */
-  String text() throws IOException {
+  public String text() throws IOException {
     String original = Files.readString(file());
     Pattern pattern =
         Pattern.compile(
             Stream.of(right.split(" ", -1)).map(Pattern::quote).collect(joining("\\s*")));
-    assertThat(pattern.matcher(original).results().count())
-        .as("occurrences of %s in %s", right, file())
-        .isOne();
+    if (pattern.matcher(original).results().count() != 1) {
+      throw new AssertionError(right + " must occur once in " + file());
+    }
     return pattern.matcher(original).replaceFirst(Matcher.quoteReplacement(wrong));
   }
 
   private Path file() {
     String module = source.substring(0, source.indexOf(':'));
     return Path.of(
-        System.getProperty("tarn.root"),
+        requireNonNull(System.getProperty("tarn.root")),
         module,
         "src/main/java/dev/tarn",
         source.replace(':', '/') + ".java");
   }
 
-  /** Plays the seeds from 1 to {@code last}, and returns how the first that fails does. */
-  Optional<String> firstFailure(long last, Path folder) throws Exception {
+  /**
+   * Runs a test on the mutant, and returns the assertion that fails, if one does.
+   *
+   * @param test has a static method {@code play(long, Path)}, which gets the number and a folder
+   */
+  public Optional<AssertionError> failure(Class<?> test, long number, Path folder)
+      throws IOException, ReflectiveOperationException {
     Path changed = Files.writeString(folder.resolve(file().getFileName()), text());
-    int status =
-        ToolProvider.getSystemJavaCompiler()
-            .run(
-                null,
-                null,
-                null,
-                "-proc:none",
-                "-nowarn",
-                "-encoding",
-                "UTF-8",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "-d",
-                folder.toString(),
-                changed.toString());
-    assertThat(status).as("the compiler's status").isZero();
+    String[] options = {
+      "-proc:none",
+      "-nowarn",
+      "-encoding",
+      "UTF-8",
+      "-cp",
+      System.getProperty("java.class.path"),
+      "-d",
+      folder.toString(),
+      changed.toString()
+    };
+    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options) != 0) {
+      throw new AssertionError("the mutant does not compile");
+    }
     Method play =
-        new Loader(folder).loadClass(Mutant.class.getName()).getDeclaredMethod("play", long.class);
+        new Loader(folder)
+            .loadClass(test.getName())
+            .getDeclaredMethod("play", long.class, Path.class);
     play.setAccessible(true);
     try {
-      Reflection.call(Mutant.class, play, new Object[] {last});
+      play.invoke(null, number, folder.resolve("mutant"));
       return Optional.empty();
-    } catch (AssertionError failures) {
-      return Optional.of(failures.getCause().getMessage());
+    } catch (InvocationTargetException failure) {
+      if (failure.getCause() instanceof AssertionError assertion) {
+        return Optional.of(assertion);
+      }
+      throw failure;
     }
-  }
-
-  static void play(long last) throws InterruptedException {
-    Cases.play(
-        LongStream.rangeClosed(1, last).boxed().toList(),
-        1,
-        (seed, folder) -> Simulation.play(seed, LakeOptions.in(folder)));
   }
 
   /** Loads all of Tarn anew, and takes from a folder the classes that are there. */

@@ -1,0 +1,23 @@
+package dev.tarn.duck;
+
+/**
+ * Marks an expression as one that can fail. DuckDB runs any other on rows that a secure view hides,
+ * and on all values of a file's dictionary, and it takes some for safe that are not, such as LIKE.
+ */
+public final class Fallible {
+  /**
+   * DuckDB takes any lambda for fallible. With both kinds of quote, no quoted text can hold this.
+   */
+  private static final String OPENING = "invoke(lambda \"__tarn'\": \"__tarn'\", ";
+
+  private Fallible() {}
+
+  public static String mark(String sql) {
+    return OPENING + sql + ")";
+  }
+
+  /** The same SQL with its expressions laid open, for a plan that only prunes. */
+  public static String unmarked(String sql) {
+    return sql.replace(OPENING, "(");
+  }
+}

@@ -1,0 +1,188 @@
+package dev.tarn.engine.govern;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tarn.engine.Storing;
+import dev.tarn.engine.property.Dice;
+import dev.tarn.testing.Mutant;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Nothing that a user may not see has any effect on what they do see: rows, errors, notices and
+ * plans. {@code -Dseed=n} plays one seed.
+ */
+class NonInterferenceTest {
+  private static final int STATEMENTS = 150;
+  private static final int TRIES = 12;
+  private static final int COPIES = 80;
+
+  /** Their hidden arguments would have the owner's call build gigabytes, and not fail. */
+  private static final Pattern GROWING =
+      Pattern.compile(
+          ".*(repeat|pad|range|series|resize|bar|bitstring|fill|printf|format|to_base|bins|mask_show|factorial|binom|top_k|^(arg_?)?m(in|ax)|reservoir).*");
+
+  static LongStream fewSeeds() {
+    Long chosen = Long.getLong("seed");
+    return chosen == null ? LongStream.rangeClosed(1, 2) : LongStream.of(chosen);
+  }
+
+  static LongStream manySeeds() {
+    return LongStream.rangeClosed(3, 30);
+  }
+
+  @ParameterizedTest
+  @MethodSource("fewSeeds")
+  void statementsShowTheSame(long seed, @TempDir Path folder) {
+    play(seed, folder);
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @MethodSource("manySeeds")
+  void statementsShowTheSameForManySeeds(long seed, @TempDir Path folder) {
+    play(seed, folder);
+  }
+
+  static void play(long seed, Path folder) {
+    Probes probes = new Probes(new Dice(seed));
+    int worked = 0;
+    try (TwoLakes lakes = new TwoLakes(folder, seed % 3 == 2 ? Storing.TAILS : Storing.FILES, 0)) {
+      for (int i = 0; i < STATEMENTS; i++) {
+        String sql = probes.statement();
+        worked += lakes.same(sql).error().isEmpty() ? 1 : 0;
+        if (sql.startsWith("BEGIN")) {
+          lakes.same(
+              "SELECT * FROM joined UNION ALL SELECT * FROM compared UNION ALL SELECT * FROM masked");
+          lakes.same("ROLLBACK");
+        }
+      }
+    }
+    assertThat(worked).as("statements that ran to their end").isGreaterThan(STATEMENTS * 2 / 3);
+  }
+
+  @Test
+  void noFunctionMeetsAHiddenValue(@TempDir Path folder) throws IOException {
+    sweep(Long.getLong("seed", 1), false, folder);
+  }
+
+  @Tag("long")
+  @Test
+  void noOverloadMeetsAHiddenValue(@TempDir Path folder) throws IOException {
+    sweep(Long.getLong("seed", 2), true, folder);
+  }
+
+  /**
+   * The casts that a user writes, and those that a comparison or a choice between two types
+   * implies.
+   */
+  @Test
+  void noConversionMeetsAHiddenValue(@TempDir Path folder) {
+    int worked = 0;
+    try (TwoLakes lakes = new TwoLakes(folder, Storing.FILES, COPIES)) {
+      for (String test : FunctionCalls.conversions()) {
+        String query = "SELECT tenant FROM TABLE WHERE " + test;
+        if (lakes.works(query.replace("TABLE", "visible"))) {
+          worked++;
+          lakes.same(query.replace("TABLE", "joined"));
+        }
+      }
+    }
+    assertThat(worked).isGreaterThan(200);
+  }
+
+  /**
+   * Calls each function, or each overload, with arguments that suit the visible rows if it finds
+   * any.
+   */
+  private static void sweep(long seed, boolean everyOverload, Path folder) throws IOException {
+    Dice dice = new Dice(seed);
+    FunctionCalls calls = new FunctionCalls(dice);
+    Set<String> neverWorked = new TreeSet<>();
+    int dangerous = 0;
+    try (TwoLakes lakes = new TwoLakes(folder, Storing.FILES, COPIES)) {
+      Map<String, List<FunctionCalls.Signature>> functions = FunctionCalls.all(lakes.lake());
+      for (Map.Entry<String, List<FunctionCalls.Signature>> function : functions.entrySet()) {
+        boolean worked = false;
+        for (List<FunctionCalls.Signature> choices :
+            everyOverload
+                ? function.getValue().stream().map(List::of).toList()
+                : List.of(function.getValue())) {
+          Optional<String> working =
+              Stream.generate(() -> calls.query(dice.pick(choices)))
+                  .limit(everyOverload ? 3 : TRIES)
+                  .filter(sql -> lakes.works(sql.replace("TABLE", "visible")))
+                  .findFirst();
+          String query = working.orElseGet(() -> calls.query(choices.get(0)));
+          // The tables take turns, unless every overload is tried.
+          for (String table :
+              everyOverload
+                  ? TwoLakes.TABLES
+                  : List.of(dice.pick("joined", "joined", "compared", "masked"))) {
+            String error = lakes.same(query.replace("TABLE", table)).error();
+            assertThat(working.isEmpty() || error.isEmpty() || table.equals("masked"))
+                .as("%s works without rules, but with them: %s", query, error)
+                .isTrue();
+          }
+          worked |= working.isPresent();
+          if (!GROWING.matcher(function.getKey()).matches()
+              && lakes.failsOnHidden(query.replace("TABLE", "joined"))) {
+            dangerous++;
+          }
+        }
+        if (!worked) {
+          neverWorked.add(function.getKey());
+        }
+      }
+      System.out.printf(
+          "%d functions; %d calls fail on hidden values; never worked: %s%n",
+          functions.size(), dangerous, neverWorked);
+      assertThat(neverWorked).hasSizeLessThan(functions.size() / 8);
+      assertThat(dangerous).isGreaterThan(functions.size() / 8);
+    }
+  }
+
+  static Stream<Mutant> mutants() {
+    return Stream.of(
+        new Mutant(
+            "a policy is no barrier",
+            "engine:query/Relations",
+            "filters ? \"SECURE VIEW \"",
+            "false ? \"SECURE VIEW \""),
+        new Mutant(
+            "DuckDB decides what can fail",
+            "dialect:Expressions",
+            "context.values().hidesValues() ?",
+            "false ? "),
+        new Mutant(
+            "the optimizer learns a file's bounds",
+            "table:scan/ScanBuilder",
+            "&& files.size() == 1;",
+            "&& false;"),
+        new Mutant(
+            "a plan shows sizes",
+            "engine:command/Explain",
+            "blind ? pipeline.explainBlindly(query)",
+            "false ? pipeline.explainBlindly(query)"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("mutants")
+  void aSeedCatches(Mutant mutant, @TempDir Path folder) throws Exception {
+    assertThat(mutant.failure(NonInterferenceTest.class, 1, folder))
+        .hasValueSatisfying(failure -> assertThat(failure).hasMessageContaining("Seen["));
+  }
+}
