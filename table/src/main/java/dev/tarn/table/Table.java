@@ -88,6 +88,11 @@ public final class Table {
     return Optional.of(Fields.pathOf(metadata.schema(), fieldId)).filter(path -> !path.isEmpty());
   }
 
+  /** What tells its definition from those that it has replaced. */
+  public String generation() {
+    return metadata.property(MetadataEdits.GENERATION, "");
+  }
+
   /** The table's folder. */
   public String location() {
     return warehouse.storage().resolve(metadata.location());

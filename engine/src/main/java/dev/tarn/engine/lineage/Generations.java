@@ -12,7 +12,6 @@ import dev.tarn.catalog.lineage.LineageWriter;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.Warehouse;
-import dev.tarn.table.schema.MetadataEdits;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +22,7 @@ public final class Generations {
   private Generations() {}
 
   public static String of(Table table) {
-    return table.metadata().property(MetadataEdits.GENERATION, "");
+    return table.generation();
   }
 
   public static String of(View view) {

@@ -1,28 +1,18 @@
 package dev.tarn.server.lineage;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tarn.catalog.audit.Act;
-import dev.tarn.catalog.audit.Actor;
-import dev.tarn.catalog.audit.AuditEvent;
-import dev.tarn.catalog.audit.AuditLog;
-import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.access.Door;
 import dev.tarn.engine.access.LoginAttempt;
-import dev.tarn.engine.access.Rights;
-import dev.tarn.engine.lineage.Report;
+import dev.tarn.engine.openlineage.Reception;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
-import io.javalin.http.HttpStatus;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
@@ -31,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** {@code POST /api/v1/lineage}: takes the events of other engines. */
 public final class LineageRoute implements Handler {
-  public static final String PATH = "/api/v1/lineage";
+  public static final String PATH = Reception.PATH;
 
   static final int MAX_BYTES = 8 << 20;
 
@@ -39,21 +29,28 @@ public final class LineageRoute implements Handler {
   private static final String BEARER = "Bearer ";
 
   private final Lake lake;
-  private final AuditLog log;
+  private final Reception reception;
 
   public LineageRoute(Lake lake) {
     this.lake = lake;
-    this.log = lake.resources().catalog().audit();
+    this.reception = new Reception(lake);
   }
 
   @Override
   public void handle(Context http) {
     ObjectNode reply = JsonNodeFactory.instance.objectNode();
     try {
-      log.awaitRoom();
+
       String peer = http.req().getRemoteAddr();
       reply.put(
-          "outputs", audited(http, lake.logins().rightsByToken(token(http, peer), peer), peer));
+          "outputs",
+          reception.take(
+              () -> lake.logins().rightsByToken(token(http, peer), peer),
+              new Reception.Delivery(
+                  () -> body(http),
+                  peer,
+                  Optional.ofNullable(http.queryParam("catalog")).orElse(Lake.DATABASE),
+                  Optional.ofNullable(http.queryParam("branch")))));
     } catch (RuntimeException failure) {
       TarnException error = TarnException.of(failure);
       if (error.code() == ErrorCode.INTERNAL) {
@@ -66,44 +63,6 @@ public final class LineageRoute implements Handler {
       error.hint().ifPresent(hint -> reply.put("hint", hint));
     }
     http.contentType("application/json").result(reply.toString());
-  }
-
-  private int audited(Context http, Rights rights, String peer) {
-    Actor sender = Actor.of(rights.role(), Door.REST.name(), Optional.of(peer));
-    Act act = log.act(sender, Optional.empty(), Optional.of("POST " + PATH));
-    List<Report> reports;
-    try {
-      reports = take(http, rights, sender);
-    } catch (RuntimeException failure) {
-      TarnException error = TarnException.of(failure);
-      boolean refused = error.code().httpStatus() == HttpStatus.FORBIDDEN.getCode();
-      log.add(
-          AuditEvent.of(
-              act.failedWith(error.code().sqlState()),
-              refused ? AuditEvent.Kind.REFUSAL : AuditEvent.Kind.ERROR,
-              !refused,
-              refused ? Optional.of(error.getMessage()) : Optional.empty()));
-      throw failure;
-    }
-    if (!reports.isEmpty()) {
-      String tables =
-          reports.stream().map(report -> report.target().entry().name()).collect(joining(", "));
-      log.add(AuditEvent.of(act, AuditEvent.Kind.WRITE, true, Optional.of("lineage of " + tables)));
-    }
-    return reports.size();
-  }
-
-  private List<Report> take(Context http, Rights rights, Actor sender) {
-    ReportedEvent event = ReportedEvent.parse(body(http));
-    KnownTables tables =
-        new KnownTables(
-            lake.resources().warehouse(),
-            rights,
-            Optional.ofNullable(http.queryParam("catalog")).orElse(Lake.DATABASE),
-            Optional.ofNullable(http.queryParam("branch")));
-    try (Reading unused = lake.resources().catalog().readers().begin()) {
-      return new Intake(lake.resources(), rights, sender, tables).take(event);
-    }
   }
 
   private String token(Context http, String peer) {

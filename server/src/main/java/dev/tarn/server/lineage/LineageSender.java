@@ -2,9 +2,9 @@ package dev.tarn.server.lineage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.openlineage.Announcement;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -17,7 +17,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,8 +33,7 @@ public final class LineageSender implements AutoCloseable {
   private static final Duration FAREWELL = Duration.ofSeconds(5);
 
   private final OpenLineageOptions options;
-  private final LineageStore store;
-  private final CommitEvents events;
+  private final Runnable unsubscribe;
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
   private final AtomicLong overflow = new AtomicLong();
@@ -48,22 +46,18 @@ public final class LineageSender implements AutoCloseable {
           new ArrayBlockingQueue<>(CAPACITY),
           LineageSender::thread,
           (dropped, full) -> overflow.incrementAndGet());
-  private final Consumer<LineageStore.Committed> listener = this::enqueue;
 
   private record Failure(String cause, boolean mayPass) {}
 
   private LineageSender(Lake lake, OpenLineageOptions options) {
     this.options = options;
-    this.store = lake.resources().catalog().lineage();
-    this.events = new CommitEvents(lake.resources().warehouse(), options.namespace());
+    queue.prestartCoreThread();
+    this.unsubscribe = Announcement.subscribe(lake, options.namespace(), this::enqueue);
   }
 
   /** It must be closed before the lake is. */
   public static LineageSender start(Lake lake, OpenLineageOptions options) {
-    LineageSender sender = new LineageSender(lake, options);
-    sender.queue.prestartCoreThread();
-    sender.store.listen(sender.listener);
-    return sender;
+    return new LineageSender(lake, options);
   }
 
   private static Thread thread(Runnable work) {
@@ -72,14 +66,14 @@ public final class LineageSender implements AutoCloseable {
     return thread;
   }
 
-  private void enqueue(LineageStore.Committed lineage) {
+  private void enqueue(Announcement lineage) {
     queue.execute(() -> send(lineage));
   }
 
-  private void send(LineageStore.Committed lineage) {
-    long commit = lineage.commit().value();
+  private void send(Announcement lineage) {
+    long commit = lineage.commit();
     try {
-      Optional<String> event = events.of(lineage);
+      Optional<String> event = lineage.event().get();
       if (event.isPresent()) {
         deliver(event.get())
             .ifPresent(
@@ -149,7 +143,7 @@ public final class LineageSender implements AutoCloseable {
   /** Gives what is still queued a few seconds. */
   @Override
   public void close() {
-    store.stopListening(listener);
+    unsubscribe.run();
     queue.shutdown();
     try {
       if (!queue.awaitTermination(FAREWELL.toMillis(), TimeUnit.MILLISECONDS)) {

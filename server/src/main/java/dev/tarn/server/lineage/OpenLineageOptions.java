@@ -2,6 +2,7 @@ package dev.tarn.server.lineage;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.openlineage.Announcement;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import java.util.Set;
  */
 public record OpenLineageOptions(
     URI endpoint, Optional<String> key, String namespace, Duration firstWait) {
-  public static final String DEFAULT_NAMESPACE = "tarn";
+  public static final String DEFAULT_NAMESPACE = Announcement.DEFAULT_NAMESPACE;
 
   /** As for OpenLineage's own clients, a URL without a path gets the standard one. */
   public static OpenLineageOptions of(String url, Optional<String> key, String namespace) {

@@ -1,7 +1,4 @@
-/**
- * OpenLineage in both directions: the events that commits become, and those that other engines
- * report. Its JSON stops here.
- */
+/** OpenLineage over HTTP, in both directions. The engine makes and reads the events. */
 @NullMarked
 package dev.tarn.server.lineage;
 

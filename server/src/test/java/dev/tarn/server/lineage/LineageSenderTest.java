@@ -14,6 +14,7 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.openlineage.DatasetName;
 import dev.tarn.server.Server;
 import dev.tarn.server.ServerOptions;
 import dev.tarn.server.TestServer;

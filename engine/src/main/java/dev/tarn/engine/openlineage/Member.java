@@ -1,4 +1,4 @@
-package dev.tarn.server.lineage;
+package dev.tarn.engine.openlineage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tarn.common.ErrorCode;

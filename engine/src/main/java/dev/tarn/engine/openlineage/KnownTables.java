@@ -1,4 +1,4 @@
-package dev.tarn.server.lineage;
+package dev.tarn.engine.openlineage;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
@@ -87,7 +87,7 @@ final class KnownTables {
       return named(lake, parts.subList(1, parts.size()));
     }
     boolean isOurs =
-        name.namespace().equals(OpenLineageOptions.DEFAULT_NAMESPACE)
+        name.namespace().equals(Announcement.DEFAULT_NAMESPACE)
             || name.namespace().matches("https?://.*/iceberg/?");
     return isOurs ? named(lake, parts) : Optional.empty();
   }

@@ -1,4 +1,4 @@
-package dev.tarn.server.lineage;
+package dev.tarn.engine.openlineage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

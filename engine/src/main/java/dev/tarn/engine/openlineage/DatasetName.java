@@ -1,12 +1,12 @@
-package dev.tarn.server.lineage;
+package dev.tarn.engine.openlineage;
 
 /** What OpenLineage calls a dataset. */
-record DatasetName(String namespace, String name) {
+public record DatasetName(String namespace, String name) {
   private static final String LOCAL = "file";
   private static final String AUTHORITY = "://";
 
   /** A folder's name by OpenLineage's conventions, under which Spark knows the table in it. */
-  static DatasetName ofLocation(String location) {
+  public static DatasetName ofLocation(String location) {
     String folder = location.replaceAll("/$", "");
     if (folder.startsWith("/") || folder.startsWith(LOCAL + ":")) {
       return new DatasetName(LOCAL, folder.replaceFirst("^(file:)?/+", "/"));
@@ -19,7 +19,7 @@ record DatasetName(String namespace, String name) {
   }
 
   /** Whether this names the folder, in any of the spellings that clients have. */
-  boolean isAt(String location) {
+  public boolean isAt(String location) {
     return ofLocation(
             namespace.equals(LOCAL) ? name : namespace + "/" + name.replaceFirst("^/", ""))
         .equals(ofLocation(location));

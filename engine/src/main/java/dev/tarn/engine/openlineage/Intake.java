@@ -1,4 +1,4 @@
-package dev.tarn.server.lineage;
+package dev.tarn.engine.openlineage;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
