@@ -21,10 +21,12 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class Context implements SessionClock {
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private final Map<ObjectId, Entry> read = new LinkedHashMap<>();
   private final Map<ObjectId, Entry> targets = new LinkedHashMap<>();
+  private final Set<String> pivotedLabels = new HashSet<>();
   private Supervisor supervisor = Supervisor.NONE;
   private boolean describing;
   private boolean alone;
@@ -176,6 +179,15 @@ public final class Context implements SessionClock {
 
   public List<Entry> targets() {
     return List.copyOf(targets.values());
+  }
+
+  /** Notes the labels of values that a PIVOT has made column names of. */
+  public void notePivoted(Set<String> labels) {
+    pivotedLabels.addAll(labels);
+  }
+
+  public Set<String> pivotedLabels() {
+    return Set.copyOf(pivotedLabels);
   }
 
   public Settings settings() {

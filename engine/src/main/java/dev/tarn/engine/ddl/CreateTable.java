@@ -211,6 +211,7 @@ public final class CreateTable implements Command {
     Transaction transaction = context.transaction();
     List<Column> shape = definitions.stream().map(ColumnDefinition::column).toList();
     Optional<Table> replaced = place.replaced().map(transaction::table);
+    Optional<Table> model = like.map(name -> context.names().table(name));
     Table empty =
         replaced
             .map(old -> old.replaced(shape, options))
@@ -240,6 +241,7 @@ public final class CreateTable implements Command {
               editor.setSorting(sorting);
               editor.comment(comment);
             });
+    model.ifPresent(from -> Tracing.copyNames(context, from, table));
     transaction.update(table);
     if (replaced.isPresent()) {
       Succession.replaced(context, replaced.get(), table);

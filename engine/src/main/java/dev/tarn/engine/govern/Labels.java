@@ -96,6 +96,9 @@ public final class Labels {
                 others.stream(),
                 names.stream().map(name -> new Label(spot.orElseThrow(), name, false)))));
     Recursion.refuse(place);
+    if (!names.isEmpty()) {
+      new LabelSpread(place.context(), Set.copyOf(names)).from(table, path);
+    }
   }
 
   static String checkName(String label) {

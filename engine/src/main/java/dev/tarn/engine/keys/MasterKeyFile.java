@@ -8,6 +8,8 @@ import dev.tarn.common.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -61,8 +63,21 @@ record MasterKeyFile(Path path) {
       sync(requireNonNull(path.getParent()));
       return key;
     } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not make the master key " + path);
+      throw TarnException.ofIo(ofFolder(failure), "could not make the master key " + path);
     }
+  }
+
+  /** What befalls the draft is its folder's fault, and the operator knows only that. */
+  private IOException ofFolder(IOException failure) {
+    String folder = String.valueOf(path.getParent());
+    if (failure instanceof NoSuchFileException) {
+      return new NoSuchFileException("the folder " + folder);
+    } else if (failure instanceof AccessDeniedException) {
+      return new AccessDeniedException(folder);
+    }
+    return failure instanceof FileSystemException other && other.getReason() != null
+        ? new FileSystemException(folder, null, other.getReason())
+        : failure;
   }
 
   private static void sync(Path fileOrFolder) throws IOException {

@@ -1,23 +1,31 @@
 package dev.tarn.engine.lineage;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.govern.Labels;
 import dev.tarn.table.Table;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** The labels that the columns of one table are to gain. */
-final class GainedLabels {
+public final class GainedLabels {
   private final Table target;
-  private final Map<List<String>, Set<String>> wanted = new HashMap<>();
+  private final Map<List<String>, Set<String>> wanted = new LinkedHashMap<>();
 
-  GainedLabels(Table target) {
+  public GainedLabels(Table target) {
     this.target = target;
   }
 
@@ -47,22 +55,69 @@ final class GainedLabels {
     return one.subList(0, shared).equals(other.subList(0, shared));
   }
 
-  void add(List<String> path, Set<String> labels) {
+  public void add(List<String> path, Set<String> labels) {
     labels.forEach(label -> wanted.computeIfAbsent(path, unused -> new HashSet<>()).add(label));
   }
 
   /** The rules with the labels, unless they have them all, so that no cache of them is outdated. */
-  Optional<Rules> gainedIn(Rules rules) {
+  public Optional<Rules> gainedIn(Rules rules) {
     Optional<Rules> gained = Optional.empty();
-    for (Map.Entry<List<String>, Set<String>> field : wanted.entrySet()) {
-      Set<String> missing = new HashSet<>(field.getValue());
-      missing.removeAll(covering(rules, field.getKey()));
-      if (!missing.isEmpty()) {
-        gained =
-            Optional.of(Labels.following(gained.orElse(rules), target, field.getKey(), missing));
-      }
+    for (Map.Entry<List<String>, Set<String>> field : missingIn(rules).entrySet()) {
+      gained =
+          Optional.of(
+              Labels.following(gained.orElse(rules), target, field.getKey(), field.getValue()));
     }
     return gained;
+  }
+
+  /** A sentence for each field that gains any, in which the table goes by this name. */
+  public List<String> described(Rules rules, String table) {
+    return missingIn(rules).entrySet().stream()
+        .map(
+            field ->
+                "column \"%s\" of table \"%s\" gains %s"
+                    .formatted(String.join(".", field.getKey()), table, named(field.getValue())))
+        .sorted()
+        .toList();
+  }
+
+  /** As in {@code the labels "a", "b"}. */
+  public static String named(Set<String> labels) {
+    return labels.stream()
+        .sorted()
+        .collect(joining("\", \"", labels.size() == 1 ? "the label \"" : "the labels \"", "\""));
+  }
+
+  /** Labels are not branched, so one that is gained on any branch can hide the rows of main. */
+  void requireAllowed(Catalog catalog, Rights writer, Rules rules) {
+    Entry table = target.entry();
+    List<String> gains = described(rules, table.name());
+    if (gains.isEmpty() || writer.owns(table)) {
+      return;
+    }
+    Ref main = catalog.refs().find(Ref.MAIN).orElseThrow();
+    if (!writer.holds(Privilege.WRITE, main)
+        && catalog.at(main.commit()).live(table.id()).isPresent()) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE,
+              "permission denied for a write by which %s, since labels hold on main too",
+              gains.get(0))
+          .withDetail("This needs WRITE on branch main, or to own the table.")
+          .withHint("Write into a table of your own, or have the owner label the column first.");
+    }
+  }
+
+  private Map<List<String>, Set<String>> missingIn(Rules rules) {
+    Map<List<String>, Set<String>> missing = new LinkedHashMap<>();
+    wanted.forEach(
+        (path, labels) -> {
+          Set<String> lacking = new HashSet<>(labels);
+          lacking.removeAll(covering(rules, path));
+          if (!lacking.isEmpty()) {
+            missing.put(path, lacking);
+          }
+        });
+    return missing;
   }
 
   /** The labels on a field, or on one around it. */

@@ -4,6 +4,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.audit.Actor;
 import dev.tarn.catalog.lineage.Derivation;
 import dev.tarn.catalog.lineage.Edge;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /**
  * What another engine says that it wrote into a table. Since labels only add restrictions, a false
@@ -31,7 +33,7 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
   /** Says that a source's values reach the target. A column's name may go on to a field's. */
   public record Link(String column, Table source, String sourceColumn) {}
 
-  public void requireWriter(Rights rights) {
+  public void requireWriter(Catalog catalog, Rights rights) {
     if (branch.isTag()) {
       throw new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", branch.name());
     }
@@ -39,6 +41,7 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
     if (!rights.holds(Privilege.UPDATE, target.entry())) {
       rights.require(Privilege.INSERT, target.entry());
     }
+    labels(rights).requireAllowed(catalog, rights, rights.rules());
   }
 
   /** The labels come first, since they are what protects. To do it twice changes nothing. */
@@ -46,23 +49,17 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
     ObjectId id = target.entry().id();
     Set<Edge> edges = new HashSet<>();
     read.forEach(source -> edges.add(Edge.ofTable(source)));
-    GainedLabels labels = new GainedLabels(target);
-    for (Link link : links) {
-      Optional<List<String>> into = path(target, link.column());
-      Optional<Source> from =
-          path(link.source(), link.sourceColumn())
-              .map(path -> GainedLabels.source(rights.rules(), link.source(), path, false));
-      if (into.isPresent() && from.isPresent()) {
-        labels.add(into.get(), from.get().labels());
-        edges.add(
-            new Edge(
-                target.definition().find(into.get().get(0)).orElseThrow().id(),
-                from.get().table(),
-                from.get().column()));
-        edges.add(Edge.ofTable(from.get().table()));
-      }
-    }
-    gain(lake.catalog(), labels, sender);
+    forEachLink(
+        rights,
+        (into, from) -> {
+          edges.add(
+              new Edge(
+                  target.definition().find(into.get(0)).orElseThrow().id(),
+                  from.table(),
+                  from.column()));
+          edges.add(Edge.ofTable(from.table()));
+        });
+    gain(lake.catalog(), rights, sender);
     edges.removeIf(edge -> edge.isLoopOf(id));
     if (!edges.isEmpty()) {
       Derivation derivation =
@@ -73,20 +70,35 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
     }
   }
 
-  private void gain(Catalog catalog, GainedLabels labels, Actor sender) {
+  private GainedLabels labels(Rights rights) {
+    GainedLabels labels = new GainedLabels(target);
+    forEachLink(rights, (into, from) -> labels.add(into, from.labels()));
+    return labels;
+  }
+
+  private void forEachLink(Rights rights, BiConsumer<List<String>, Source> action) {
+    for (Link link : links) {
+      Optional<List<String>> into = path(target, link.column());
+      Optional<List<String>> from = path(link.source(), link.sourceColumn());
+      if (into.isPresent() && from.isPresent()) {
+        action.accept(
+            into.get(), GainedLabels.source(rights.rules(), link.source(), from.get(), false));
+      }
+    }
+  }
+
+  private void gain(Catalog catalog, Rights rights, Actor sender) {
+    GainedLabels labels = labels(rights);
     for (int attempt = 1; ; attempt++) {
       try {
+        Rules current = catalog.access().current();
+        labels.requireAllowed(catalog, rights, current);
+        String gains = String.join("; ", labels.described(current, target.entry().name()));
         labels
-            .gainedIn(catalog.access().current())
+            .gainedIn(current)
             .ifPresent(
                 rules ->
-                    catalog
-                        .audit()
-                        .change(
-                            rules.edits(),
-                            sender,
-                            "labels followed reported lineage into table "
-                                + target.entry().name()));
+                    catalog.audit().change(rules.edits(), sender, "by reported lineage, " + gains));
         return;
       } catch (TarnException failure) {
         if (failure.code() != ErrorCode.SERIALIZATION_FAILURE || attempt == MAX_ATTEMPTS) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -35,12 +36,25 @@ public final class SessionLineage {
    *
    * @param tables the stored tables that were read to fill it
    * @param columns by field id
+   * @param pivoted the labels of the values that a PIVOT made column names of on their way
    */
-  record Contents(String generation, Set<ObjectId> tables, Map<Integer, Set<Source>> columns) {
-    Contents plus(Set<ObjectId> moreTables, Map<Integer, Set<Source>> moreColumns) {
+  record Contents(
+      String generation,
+      Set<ObjectId> tables,
+      Map<Integer, Set<Source>> columns,
+      Set<String> pivoted) {
+    Contents plus(
+        Set<ObjectId> moreTables, Map<Integer, Set<Source>> moreColumns, Set<String> morePivoted) {
       Map<Integer, Set<Source>> both = new HashMap<>(columns);
       moreColumns.forEach((field, sources) -> both.merge(field, sources, SessionLineage::union));
-      return new Contents(generation, union(tables, moreTables), Map.copyOf(both));
+      return new Contents(
+          generation, union(tables, moreTables), Map.copyOf(both), union(pivoted, morePivoted));
+    }
+
+    Contents changing(UnaryOperator<Source> change) {
+      Map<Integer, Set<Source>> changed = new HashMap<>(columns);
+      changed.replaceAll((field, sources) -> sources.stream().map(change).collect(toSet()));
+      return new Contents(generation, tables, Map.copyOf(changed), pivoted);
     }
   }
 
@@ -53,12 +67,33 @@ public final class SessionLineage {
     String generation = Generations.of(table);
     return Optional.ofNullable(temporary.get(table.entry().id()))
         .filter(contents -> contents.generation().equals(generation))
-        .orElseGet(() -> new Contents(generation, Set.of(), Map.of()));
+        .orElseGet(() -> new Contents(generation, Set.of(), Map.of(), Set.of()));
   }
 
   SessionLineage with(ObjectId table, Contents contents) {
     Map<ObjectId, Contents> next = new HashMap<>(temporary);
     next.put(table, contents);
+    return new SessionLineage(pending, next);
+  }
+
+  List<Derivation> pending() {
+    return pending;
+  }
+
+  /** What temporary tables hold of these columns now bears these labels too. */
+  public SessionLineage labelling(Set<Descendants.Field> fields, Set<String> labels) {
+    UnaryOperator<Source> labelled =
+        source ->
+            fields.contains(new Descendants.Field(source.table(), source.column()))
+                ? new Source(
+                    source.table(),
+                    source.column(),
+                    union(source.labels(), labels),
+                    union(source.enclosing(), labels),
+                    source.masked())
+                : source;
+    Map<ObjectId, Contents> next = new HashMap<>(temporary);
+    next.replaceAll((table, contents) -> contents.changing(labelled));
     return new SessionLineage(pending, next);
   }
 

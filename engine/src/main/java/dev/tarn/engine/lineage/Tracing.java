@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.lineage.Derivation;
 import dev.tarn.catalog.lineage.Edge;
 import dev.tarn.common.Column;
@@ -14,8 +15,10 @@ import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.plan.Flow;
 import dev.tarn.duck.plan.Origin;
+import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SessionState;
+import dev.tarn.engine.govern.Labels;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.engine.query.ShownTable;
@@ -79,6 +82,8 @@ public final class Tracing {
    * row is written, since it refuses to put a masked value in the place of the real one.
    */
   public void write(Table target, Map<TableColumn, Flow> values) {
+    Set<String> pivoted = pivotedLabels();
+    refusePivoted(target.entry(), pivoted);
     if (relations.isEmpty()) {
       return;
     }
@@ -93,14 +98,17 @@ public final class Tracing {
       session.trace(
           session
               .lineage()
-              .with(id, session.lineage().contentsOf(target).plus(tablesRead(), sources)));
+              .with(id, session.lineage().contentsOf(target).plus(tablesRead(), sources, pivoted)));
       return;
     }
     GainedLabels labels = new GainedLabels(target);
     values.forEach(
         (column, flow) ->
             label(labels, target, List.of(column.name()), column.type(), flow, Set.of()));
-    labels.gainedIn(context.rules()).ifPresent(context::change);
+    Rules rules = context.rules();
+    labels.requireAllowed(context.lake().catalog(), context.rights(), rules);
+    labels.gainedIn(rules).ifPresent(context::change);
+    labels.described(rules, target.entry().name()).forEach(gain -> context.notice(Notice.of(gain)));
     Set<Edge> edges = edges(id, sources);
     if (!edges.isEmpty()) {
       session.trace(
@@ -109,6 +117,62 @@ public final class Tracing {
               .with(
                   new Derivation(
                       id, Generations.of(target), false, origin, Optional.empty(), edges)));
+    }
+  }
+
+  /** The labels that a query's values bear. It costs a plan only if there can be any. */
+  public static Set<String> labelsIn(Pipeline pipeline, Query query) {
+    Tracing tracing = new Tracing(pipeline, "SELECT");
+    tracing.note(query);
+    Rules rules = tracing.context.rules();
+    if (tracing.relations.values().stream()
+        .map(ShownTable::table)
+        .allMatch(table -> !isTemporary(table.entry()) && Labels.of(rules, table).isEmpty())) {
+      return Set.of();
+    }
+    return tracing.flows(query).stream()
+        .flatMap(flow -> tracing.sourcesOf(flow.origins()).stream())
+        .flatMap(source -> source.labels().stream())
+        .collect(toSet());
+  }
+
+  /** Acts on a new table's having the column names of another, as with {@code LIKE}. */
+  public static void copyNames(Context context, Table from, Table target) {
+    SessionLineage lineage = context.session().lineage();
+    Set<String> pivoted = lineage.contentsOf(from).pivoted();
+    refusePivoted(target.entry(), pivoted);
+    if (!pivoted.isEmpty()) {
+      context
+          .session()
+          .trace(
+              lineage.with(
+                  target.entry().id(),
+                  lineage.contentsOf(target).plus(Set.of(), Map.of(), pivoted)));
+    }
+  }
+
+  /**
+   * The labels of the values that became column names, here or in a temporary table that is read.
+   */
+  private Set<String> pivotedLabels() {
+    return Stream.concat(
+            context.pivotedLabels().stream(),
+            relations.values().stream()
+                .map(ShownTable::table)
+                .filter(table -> isTemporary(table.entry()))
+                .flatMap(table -> context.session().lineage().contentsOf(table).pivoted().stream()))
+        .collect(toSet());
+  }
+
+  /** No mask covers a name, and no label follows one that UNPIVOT or JSON makes a value again. */
+  private static void refusePivoted(Entry target, Set<String> labels) {
+    if (!labels.isEmpty() && !isTemporary(target)) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE,
+              "cannot store in table \"%s\" a query whose column names PIVOT took from values with %s",
+              target.name(),
+              GainedLabels.named(labels))
+          .withHint("List the values, as in ON year IN (2025, 2026). Every reader sees them.");
     }
   }
 

@@ -1,11 +1,14 @@
 package dev.tarn.engine.openlineage;
 
+import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.audit.Secrets;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -58,21 +61,35 @@ record ReportedEvent(State state, String job, List<Dataset> inputs, List<Output>
     }
     return new ReportedEvent(
         state(event.get("eventType")),
-        job.get("namespace").text() + "/" + job.get("name").text(),
+        withoutSecret(job.get("namespace")) + "/" + withoutSecret(job.get("name")),
         datasets(event.get("inputs")).map(ReportedEvent::dataset).toList(),
         outputs);
   }
 
+  private static String withoutSecret(Member name) {
+    return Secrets.isIn(name.text()) ? "***" : name.text();
+  }
+
+  /** The parser's own messages name its settings, and quote the event. */
   private static JsonNode tree(byte[] body) {
     try {
       return JSON.readTree(body);
-    } catch (IOException malformed) {
+    } catch (StreamConstraintsException excessive) {
       throw new TarnException(
           ErrorCode.INVALID_TEXT,
-          "the event is not JSON: %s",
-          malformed instanceof JsonProcessingException json
-              ? json.getOriginalMessage()
-              : malformed.getMessage());
+          "the event is nested too deeply, or holds a number or a key that is too long");
+    } catch (IOException malformed) {
+      JsonLocation place =
+          malformed instanceof JsonProcessingException json ? json.getLocation() : null;
+      throw new TarnException(
+          ErrorCode.INVALID_TEXT,
+          "the event is not JSON%s",
+          place == null
+              ? ""
+              : ": the fault is near line "
+                  + place.getLineNr()
+                  + ", column "
+                  + place.getColumnNr());
     }
   }
 

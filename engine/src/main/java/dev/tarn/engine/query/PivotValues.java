@@ -6,6 +6,7 @@ import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.lineage.Tracing;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -92,7 +93,9 @@ final class PivotValues {
     }
     List<String> values;
     try (Pipeline pipeline = new Pipeline(context)) {
-      String sql = pipeline.prepare(pipeline.bindAsWritten(query), List.of("v"));
+      Query bound = pipeline.bindAsWritten(query);
+      context.notePivoted(Tracing.labelsIn(pipeline, bound));
+      String sql = pipeline.prepare(bound, List.of("v"));
       values =
           pipeline
               .session()

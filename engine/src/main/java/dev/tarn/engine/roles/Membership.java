@@ -9,6 +9,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.signon.Confinement;
+import dev.tarn.engine.signon.Gifts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -84,7 +85,9 @@ public record Membership(List<RoleName> groups, List<RoleName> members, boolean 
           "role \"%s\" is a member of role \"%s\"",
           group.name(),
           member.name());
-    } else if (present != null && (present.adminOption() || !adminOption)) {
+    } else if (present != null
+        && (present.adminOption() || !adminOption)
+        && !Gifts.includeRole(context.rules(), member.id(), group.id())) {
       context.notice(
           Notice.of(
               "role \""
@@ -94,8 +97,7 @@ public record Membership(List<RoleName> groups, List<RoleName> members, boolean 
                   + "\""));
     } else {
       context.change(
-          context
-              .rules()
+          Gifts.withoutRole(context.rules(), member.id(), group.id())
               .with(
                   member.withMembership(
                       group.id(),

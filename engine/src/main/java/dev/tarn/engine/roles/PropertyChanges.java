@@ -8,6 +8,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.signon.Gifts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -68,6 +69,7 @@ record PropertyChanges(Map<String, Optional<String>> values) {
     }
     Map<String, String> properties = new HashMap<>(RoleValues.PROPERTIES.of(rules, role));
     values.forEach((name, value) -> properties.compute(name, (unused, old) -> value.orElse(null)));
-    return RoleValues.PROPERTIES.set(rules, role, properties);
+    return RoleValues.PROPERTIES.set(
+        Gifts.withoutProperties(rules, role, values.keySet()), role, properties);
   }
 }

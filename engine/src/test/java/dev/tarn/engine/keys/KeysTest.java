@@ -82,6 +82,15 @@ class KeysTest {
   }
 
   @Test
+  void aMissingFolderIsNamed() {
+    Path file = folder.resolve("nowhere/own.key");
+    assertThatThrownBy(() -> secret(local().withMasterKeyFile(Optional.of(file)), "mask"))
+        .hasMessage(
+            "could not make the master key %s: the folder %s does not exist",
+            file, file.getParent());
+  }
+
+  @Test
   void onceAKeyIsInUseNoOtherOpensTheLake() throws IOException {
     byte[] secret = secret(local(), "mask");
     String right = Files.readString(keyFile());

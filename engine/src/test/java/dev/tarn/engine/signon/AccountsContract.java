@@ -94,6 +94,20 @@ abstract class AccountsContract {
   }
 
   @Test
+  void whatAStatementGivesAgainIsNoLongerTheProviders() {
+    logIn(node, token("1", "ana", 0, Map.of("desk", "fx"), "analysts", "finance", "granted"));
+    admin.run(
+        "GRANT analysts TO ana; REVOKE finance FROM ana; GRANT finance TO ana WITH ADMIN OPTION");
+    admin.run("ALTER USER ana WITH (desk = 'bonds')");
+    assertThat(admin.notices()).isEmpty();
+    logIn(node, ana(1, "analysts"));
+    logIn(node, ana(2));
+    assertThat(rolesOfAna()).isEqualTo("{analysts,finance}");
+    assertThat(admin.rows("SELECT name, value FROM sys.user_properties"))
+        .containsExactly("desk|bonds");
+  }
+
+  @Test
   void aLoginThatStatesNothingNewLeavesEveryCacheOfRulesValid() {
     logIn(node, ana(0, "analysts"));
     long version = versionOfRules();

@@ -37,6 +37,8 @@ public final class LineageSender implements AutoCloseable {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
   private final AtomicLong overflow = new AtomicLong();
+  private final AtomicLong abandoned = new AtomicLong();
+  private volatile Optional<Failure> lastFailure = Optional.empty();
   private final ThreadPoolExecutor queue =
       new ThreadPoolExecutor(
           1,
@@ -85,7 +87,7 @@ public final class LineageSender implements AutoCloseable {
                         failure.cause()));
       }
     } catch (InterruptedException stopping) {
-      overflow.incrementAndGet();
+      abandoned.incrementAndGet();
       Thread.currentThread().interrupt();
     } catch (RuntimeException failure) {
       LOG.warn(
@@ -104,6 +106,7 @@ public final class LineageSender implements AutoCloseable {
     options.key().ifPresent(key -> request.header("Authorization", "Bearer " + key));
     for (int attempt = 1; ; attempt++) {
       Optional<Failure> failure = post(request.build());
+      lastFailure = failure;
       if (attempt == ATTEMPTS || failure.filter(Failure::mayPass).isEmpty()) {
         return failure;
       }
@@ -120,8 +123,7 @@ public final class LineageSender implements AutoCloseable {
       int status = reply.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS).statusCode();
       return status / 100 == 2
           ? Optional.empty()
-          : Optional.of(
-              new Failure("HTTP " + status, status >= 500 || status == 408 || status == 429));
+          : Optional.of(new Failure("HTTP " + status, mayPass(status)));
     } catch (TimeoutException silent) {
       return Optional.of(new Failure("no answer", true));
     } catch (ExecutionException failed) {
@@ -132,11 +134,24 @@ public final class LineageSender implements AutoCloseable {
     }
   }
 
+  /** 501 and 505 say that the endpoint cannot take such a request at all. */
+  private static boolean mayPass(int status) {
+    return (status >= 500 && status != 501 && status != 505) || status == 408 || status == 429;
+  }
+
   private void reportOverflow() {
-    long dropped = overflow.getAndSet(0);
+    report(overflow, "since too many were waiting");
+  }
+
+  private void report(AtomicLong count, String why) {
+    long dropped = count.getAndSet(0);
     if (dropped > 0) {
       LOG.warn(
-          "The lineage of {} commits was not sent, since {} does not keep up", dropped, options);
+          "The lineage of {} commits was not sent to {} {}{}",
+          dropped,
+          options,
+          why,
+          lastFailure.map(failure -> "; the last try failed with: " + failure.cause()).orElse(""));
     }
   }
 
@@ -147,13 +162,14 @@ public final class LineageSender implements AutoCloseable {
     queue.shutdown();
     try {
       if (!queue.awaitTermination(FAREWELL.toMillis(), TimeUnit.MILLISECONDS)) {
-        overflow.addAndGet(queue.shutdownNow().size());
+        abandoned.addAndGet(queue.shutdownNow().size());
         queue.awaitTermination(FAREWELL.toMillis(), TimeUnit.MILLISECONDS);
       }
     } catch (InterruptedException impatient) {
-      overflow.addAndGet(queue.shutdownNow().size());
+      abandoned.addAndGet(queue.shutdownNow().size());
       Thread.currentThread().interrupt();
     }
     reportOverflow();
+    report(abandoned, "before the server stopped");
   }
 }

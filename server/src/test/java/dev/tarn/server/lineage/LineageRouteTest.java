@@ -317,6 +317,48 @@ class LineageRouteTest {
   }
 
   @Test
+  void aReportOnABranchLabelsATableOfMainOnlyWithWriteOnMain() throws Exception {
+    OpenLineage.RunEvent event =
+        event(EventType.COMPLETE, trino("lake.public.leads"), trino("lake.public.mailing"));
+    run(admin, "CREATE BRANCH scratch; GRANT USAGE, WRITE ON BRANCH scratch TO etl");
+    run(admin, "REVOKE WRITE ON BRANCH main FROM PUBLIC");
+    try {
+      assertThat(post(etl, "?branch=scratch", event))
+          .startsWith("403")
+          .contains("labels hold on main too");
+      assertNothingRecorded();
+    } finally {
+      run(admin, "GRANT WRITE ON BRANCH main TO PUBLIC");
+    }
+    assertThat(post(etl, "?branch=scratch", event)).startsWith("200");
+    assertRecorded("leads");
+  }
+
+  @Test
+  void aJobsNameIsNotKeptIfItHoldsASecret() throws Exception {
+    String json =
+        OpenLineageClientUtils.toJson(
+                event(EventType.COMPLETE, trino("lake.public.leads"), trino("lake.public.mailing")))
+            .replace("\"mail\"", "\"jdbc://u:pw@h/db\"");
+
+    assertThat(post(etl, "", "identity", json.getBytes(UTF_8))).startsWith("200");
+    assertThat(lineage()).isNotEmpty().allMatch(row -> row.endsWith(" nightly/***"));
+  }
+
+  @Test
+  void theParsersSettingsAreNotQuoted() throws Exception {
+    assertThat(post(etl, "", "identity", "[".repeat(5000).getBytes(UTF_8)))
+        .startsWith("400")
+        .contains("nested too deeply")
+        .doesNotContain("StreamRead");
+    for (String body : List.of("{} {}", "[NaN]", "/* */ {}", "{]")) {
+      assertThat(post(etl, "", "identity", body.getBytes(UTF_8)))
+          .contains("near line 1, column")
+          .doesNotContain("Feature");
+    }
+  }
+
+  @Test
   void aTableThatTheSenderMayNotKnowIsLikeOneThatDoesNotExist() throws Exception {
     Named hidden = trino("lake.public.secrets");
     Named missing = trino("lake.public.nothing");

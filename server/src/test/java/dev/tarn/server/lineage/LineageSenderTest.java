@@ -22,7 +22,9 @@ import io.openlineage.client.OpenLineage;
 import io.openlineage.client.OpenLineageClientUtils;
 import io.openlineage.client.utils.DatasetIdentifier;
 import io.openlineage.client.utils.filesystem.FilesystemDatasetUtils;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -171,9 +173,9 @@ class LineageSenderTest {
   @Test
   void anEventIsTriedAgainOnlySoOftenAndOnlyIfThatMayHelp() throws Exception {
     statuses.addAll(Collections.nCopies(LineageSender.ATTEMPTS, 503));
-    statuses.addAll(List.of(401, 429));
+    statuses.addAll(List.of(401, 501, 429));
 
-    for (String table : List.of("lost", "refused", "late")) {
+    for (String table : List.of("lost", "refused", "unfit", "late")) {
       run(admin, "CREATE TABLE " + table + " AS FROM leads");
     }
 
@@ -181,9 +183,36 @@ class LineageSenderTest {
     for (int i = 1; i < LineageSender.ATTEMPTS; i++) {
       assertThat(next().body()).isEqualTo(first.body());
     }
-    assertThat(List.of(first.job(), next().job(), next().job(), next().job()))
+    assertThat(List.of(first.job(), next().job(), next().job(), next().job(), next().job()))
         .containsExactly(
-            "main:public.lost", "main:public.refused", "main:public.late", "main:public.late");
+            "main:public.lost",
+            "main:public.refused",
+            "main:public.unfit",
+            "main:public.late",
+            "main:public.late");
+  }
+
+  @Test
+  void aStopSaysWhatWasLeftAndHowTheEndpointLastAnswered() throws Exception {
+    answers.drainPermits();
+    statuses.add(503);
+    run(admin, "CREATE TABLE unsent AS FROM leads");
+    next();
+    answers.release();
+    next();
+    PrintStream err = System.err;
+    ByteArrayOutputStream log = new ByteArrayOutputStream();
+
+    System.setErr(new PrintStream(log, true, UTF_8));
+    try {
+      sending.close();
+    } finally {
+      System.setErr(err);
+      answers.release(Integer.MAX_VALUE / 2);
+    }
+
+    assertThat(log.toString(UTF_8))
+        .contains("before the server stopped; the last try failed with: HTTP 503");
   }
 
   @Test
