@@ -1,5 +1,6 @@
 package dev.tarn.engine.lineage;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,15 +11,20 @@ import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Labels;
+import dev.tarn.engine.govern.Recursion;
 import dev.tarn.table.Table;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** The labels that the columns of one table are to gain. */
 public final class GainedLabels {
@@ -79,6 +85,36 @@ public final class GainedLabels {
                     .formatted(String.join(".", field.getKey()), table, named(field.getValue())))
         .sorted()
         .toList();
+  }
+
+  /**
+   * Gives up the labels whose own rules read the table, since nobody could read it then. Returns a
+   * sentence for each field that goes without one.
+   */
+  public List<String> leaveOffCircular(Rules rules, Supplier<Recursion> recursion) {
+    List<String> warnings = new ArrayList<>();
+    missingIn(rules)
+        .forEach(
+            (path, labels) -> {
+              Recursion check = recursion.get();
+              Set<String> circular =
+                  labels.stream()
+                      .filter(label -> check.wouldComeOf(label, target.entry().id()))
+                      .collect(toSet());
+              if (!circular.isEmpty()) {
+                requireNonNull(wanted.get(path)).removeAll(circular);
+                warnings.add(
+                    "column \"%s\" of table \"%s\" does not gain %s, whose own rules read that table"
+                        .formatted(String.join(".", path), target.entry().name(), named(circular)));
+              }
+            });
+    return warnings;
+  }
+
+  /** Tells a session's user of what {@link #leaveOffCircular} gives up. */
+  public void leaveOffCircular(Context context) {
+    leaveOffCircular(context.rules(), () -> Recursion.of(context))
+        .forEach(warning -> context.notice(new Notice(Notice.Severity.WARNING, "01000", warning)));
   }
 
   /** As in {@code the labels "a", "b"}. */

@@ -12,6 +12,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.govern.Recursion;
 import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
 import java.util.HashSet;
@@ -33,7 +34,7 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
   /** Says that a source's values reach the target. A column's name may go on to a field's. */
   public record Link(String column, Table source, String sourceColumn) {}
 
-  public void requireWriter(Catalog catalog, Rights rights) {
+  public void requireWriter(Resources lake, Rights rights) {
     if (branch.isTag()) {
       throw new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", branch.name());
     }
@@ -41,7 +42,18 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
     if (!rights.holds(Privilege.UPDATE, target.entry())) {
       rights.require(Privilege.INSERT, target.entry());
     }
-    labels(rights).requireAllowed(catalog, rights, rights.rules());
+    GainedLabels labels = labels(rights);
+    leaveOffCircular(labels, lake, rights.rules());
+    labels.requireAllowed(lake.catalog(), rights, rights.rules());
+  }
+
+  /** Tells of the labels that do not follow. */
+  public List<String> warnings(Resources lake, Rights rights) {
+    return leaveOffCircular(labels(rights), lake, rights.rules());
+  }
+
+  private static List<String> leaveOffCircular(GainedLabels labels, Resources lake, Rules rules) {
+    return labels.leaveOffCircular(rules, () -> Recursion.of(lake.warehouse(), rules));
   }
 
   /** The labels come first, since they are what protects. To do it twice changes nothing. */
@@ -59,7 +71,7 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
                   from.column()));
           edges.add(Edge.ofTable(from.table()));
         });
-    gain(lake.catalog(), rights, sender);
+    gain(lake, rights, sender);
     edges.removeIf(edge -> edge.isLoopOf(id));
     if (!edges.isEmpty()) {
       Derivation derivation =
@@ -87,11 +99,13 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
     }
   }
 
-  private void gain(Catalog catalog, Rights rights, Actor sender) {
+  private void gain(Resources lake, Rights rights, Actor sender) {
+    Catalog catalog = lake.catalog();
     GainedLabels labels = labels(rights);
     for (int attempt = 1; ; attempt++) {
       try {
         Rules current = catalog.access().current();
+        leaveOffCircular(labels, lake, current);
         labels.requireAllowed(catalog, rights, current);
         String gains = String.join("; ", labels.described(current, target.entry().name()));
         labels

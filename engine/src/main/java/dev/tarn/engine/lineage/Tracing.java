@@ -106,6 +106,7 @@ public final class Tracing {
         (column, flow) ->
             label(labels, target, List.of(column.name()), column.type(), flow, Set.of()));
     Rules rules = context.rules();
+    labels.leaveOffCircular(context);
     labels.requireAllowed(context.lake().catalog(), context.rights(), rules);
     labels.gainedIn(rules).ifPresent(context::change);
     labels.described(rules, target.entry().name()).forEach(gain -> context.notice(Notice.of(gain)));

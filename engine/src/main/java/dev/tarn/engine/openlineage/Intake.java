@@ -48,7 +48,7 @@ record Intake(Resources lake, Rights rights, Actor sender, KnownTables tables) {
           .withHint(
               "Name a table by its location, or as lake.schema.table. ?catalog= and ?branch= give another catalog's name and a branch.");
     }
-    reports.forEach(report -> report.requireWriter(lake.catalog(), rights));
+    reports.forEach(report -> report.requireWriter(lake, rights));
     if (event.state() == ReportedEvent.State.FAIL || event.state() == ReportedEvent.State.ABORT) {
       return List.of();
     }

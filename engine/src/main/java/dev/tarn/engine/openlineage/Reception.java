@@ -17,6 +17,7 @@ import dev.tarn.engine.lineage.Report;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Takes other engines' events, and audits each. */
 public final class Reception {
@@ -63,7 +64,12 @@ public final class Reception {
     if (!reports.isEmpty()) {
       String tables =
           reports.stream().map(report -> report.target().entry().name()).collect(joining(", "));
-      log.add(AuditEvent.of(act, AuditEvent.Kind.WRITE, true, Optional.of("lineage of " + tables)));
+      String detail =
+          Stream.concat(
+                  Stream.of("lineage of " + tables),
+                  reports.stream().flatMap(report -> report.warnings(lake, rights).stream()))
+              .collect(joining("; "));
+      log.add(AuditEvent.of(act, AuditEvent.Kind.WRITE, true, Optional.of(detail)));
     }
     return reports.size();
   }

@@ -146,11 +146,14 @@ class LabelReachTest {
   void aLabelSparesTheTableThatItsOwnPolicyReads() {
     admin.run("CREATE TABLE allowed AS SELECT ssn FROM s1; GRANT SELECT ON allowed TO ana");
     admin.run("CREATE POLICY listed ON LABEL 'pii' USING (value IN (SELECT ssn FROM allowed))");
+    String warning =
+        "WARNING column \"ssn\" of table \"allowed\" does not gain the label \"pii\", whose own rules read that table";
 
     assertThat(told(admin, "SECURITY LABEL ON COLUMN s1.ssn IS 'pii'"))
         .singleElement()
         .asString()
-        .endsWith("own rules read: public.allowed.ssn");
+        .isEqualTo(warning);
+    assertThat(told(admin, "INSERT INTO allowed SELECT ssn FROM s1")).containsExactly(warning);
     assertThat(ana.rows("FROM s1")).containsExactly("1|078");
   }
 

@@ -335,6 +335,24 @@ class LineageRouteTest {
   }
 
   @Test
+  void aLabelIsLeftOffATableThatItsOwnPolicyReads() throws Exception {
+    run(admin, "CREATE VIEW listed AS FROM mailing");
+    run(admin, "CREATE POLICY listed ON LABEL 'pii' USING (value IN (SELECT address FROM listed))");
+    try {
+      emit(
+          event(EventType.COMPLETE, trino("lake.public.leads"), trino("lake.public.mailing")),
+          Map.of());
+
+      assertThat(run(ana, "SELECT address FROM mailing")).containsExactly("v");
+      assertThat(run(admin, "SELECT detail FROM sys.audit WHERE user_name = 'etl'"))
+          .anyMatch(detail -> detail != null && detail.contains("does not gain the label \"pii\""));
+    } finally {
+      run(admin, "DROP POLICY listed ON LABEL 'pii'; ALTER LABEL 'pii' DISABLE ROW LEVEL SECURITY");
+      run(admin, "DROP VIEW listed");
+    }
+  }
+
+  @Test
   void aJobsNameIsNotKeptIfItHoldsASecret() throws Exception {
     String json =
         OpenLineageClientUtils.toJson(
