@@ -1,7 +1,9 @@
 package dev.tarn.common;
 
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -14,6 +16,7 @@ public final class Cancellation {
 
   private final Set<Runnable> interrupts = ConcurrentHashMap.newKeySet();
   private final AtomicReference<@Nullable Reason> reason = new AtomicReference<>();
+  private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
 
   private volatile boolean disarmed;
 
@@ -22,6 +25,10 @@ public final class Cancellation {
   /** Stops the work, which then fails with this code and message. */
   public void cancel(ErrorCode code, String message) {
     if (reason.compareAndSet(null, new Reason(code, message))) {
+      if (interrupts.isEmpty()) {
+        stopped.complete(true);
+        return;
+      }
       Thread thread = new Thread(this::interruptUntilIdle, "tarn-cancel");
       thread.setDaemon(true);
       thread.start();
@@ -34,6 +41,15 @@ public final class Cancellation {
       interrupts.forEach(Runnable::run);
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(REPEAT_MILLIS));
     }
+    stopped.complete(true);
+  }
+
+  /**
+   * Runs an action, on any thread, once the work has been cancelled and is in no call of {@link
+   * #during}. The work itself need not have noticed.
+   */
+  public void whenStopped(Runnable action) {
+    Future<?> unused = stopped.thenRun(action);
   }
 
   /** Lets the rest of the work finish, whatever was or will be asked. */
@@ -43,9 +59,9 @@ public final class Cancellation {
 
   /** Throws if the work was cancelled. Long loops call this. */
   public void check() {
-    Reason stopped = reason.get();
-    if (stopped != null && !disarmed) {
-      throw new TarnException(stopped.code(), "%s", stopped.message());
+    Reason why = reason.get();
+    if (why != null && !disarmed) {
+      throw new TarnException(why.code(), "%s", why.message());
     }
   }
 

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class TarnException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  /** An error can quote any value, and must be no way round the limits on a result. */
+  private static final int MAX_TEXT = 8_000;
+
   private final ErrorCode code;
   private @Nullable String detail;
   private @Nullable String hint;
@@ -23,8 +26,13 @@ public final class TarnException extends RuntimeException {
 
   @FormatMethod
   public TarnException(ErrorCode code, String format, @Nullable Object... arguments) {
-    super(String.format(Locale.ROOT, format, arguments));
+    super(text(format, arguments));
     this.code = code;
+  }
+
+  @FormatMethod
+  private static String text(String format, @Nullable Object... arguments) {
+    return Excerpt.of(String.format(Locale.ROOT, format, arguments), MAX_TEXT);
   }
 
   /** Turns anything thrown into a failure fit to show. What was not foreseen is {@code XX000}. */
@@ -78,13 +86,13 @@ public final class TarnException extends RuntimeException {
 
   @FormatMethod
   public TarnException withDetail(String format, @Nullable Object... arguments) {
-    detail = String.format(Locale.ROOT, format, arguments);
+    detail = text(format, arguments);
     return this;
   }
 
   @FormatMethod
   public TarnException withHint(String format, @Nullable Object... arguments) {
-    hint = String.format(Locale.ROOT, format, arguments);
+    hint = text(format, arguments);
     return this;
   }
 

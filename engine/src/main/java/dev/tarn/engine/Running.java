@@ -119,6 +119,8 @@ final class Running {
                     .backends()
                     .places()
                     .take(state.user().backend().user(), state.user().allowance(), own));
+        // A client that has stopped reading may never come back to end the work.
+        cancellation.whenStopped(place.get()::close);
       }
     }
 

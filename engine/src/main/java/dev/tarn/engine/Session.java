@@ -51,7 +51,8 @@ public final class Session implements AutoCloseable {
   private boolean implicitRepeatable = true;
 
   /** A statement whose result the client already has. */
-  private record Step(Statement statement, Command command, String tag) {}
+  private record Step(
+      Statement statement, List<Parameter> parameters, Command command, String tag) {}
 
   Session(
       Resources lake,
@@ -120,6 +121,7 @@ public final class Session implements AutoCloseable {
     requireFit();
     Running.Work work = running.start(statement);
     try {
+      work.trace().bound(parameters);
       Command command = parse(work, statement, tokens -> Parameters.substitute(tokens, parameters));
       boolean alone =
           last
@@ -128,7 +130,9 @@ public final class Session implements AutoCloseable {
               && implicitRepeatable;
       try {
         return work.until(
-            alone ? runAlone(statement, command, work) : runWithin(statement, command, work));
+            alone
+                ? runAlone(statement, command, work)
+                : runWithin(statement, parameters, command, work));
       } finally {
         work.latestContext().ifPresent(Context::sendNotices);
       }
@@ -165,12 +169,13 @@ public final class Session implements AutoCloseable {
         : command;
   }
 
-  private Result runWithin(Statement statement, Command command, Running.Work work) {
+  private Result runWithin(
+      Statement statement, List<Parameter> parameters, Command command, Running.Work work) {
     Result result = run(statement, command, work, work.trace(), false);
     if (command.endsFailure() || state.status() != TransactionStatus.IDLE) {
       forgetImplicit();
     } else if (implicitRepeatable && command.isRepeatable() && result.rows().isEmpty()) {
-      implicit.add(new Step(statement, command, result.tag(0)));
+      implicit.add(new Step(statement, parameters, command, result.tag(0)));
     } else {
       implicitRepeatable = false;
     }
@@ -306,6 +311,7 @@ public final class Session implements AutoCloseable {
 
   private Result replay(List<Step> steps, Running.Work work) {
     for (Step step : steps) {
+      work.trace().bound(step.parameters());
       Trace trace = new Trace(lake, state, step.statement());
       Result result = run(step.statement(), step.command(), work, trace, false);
       trace.returned();

@@ -35,6 +35,7 @@ public final class Effects {
   private static final Set<String> UPKEEP = Set.of("VACUUM", "FLUSH", "OPTIMIZE");
 
   private final Context context;
+  private final Statement statement;
   private final Optional<Transaction.Savepoint> objectsBefore;
   private final RuleEdits rulesBefore;
 
@@ -42,7 +43,8 @@ public final class Effects {
   record Effect(Kind kind, List<Touched> objects) {}
 
   /** Comes just before the statement runs. */
-  Effects(Context context) {
+  Effects(Context context, Statement statement) {
+    this.statement = statement;
     this.context = context;
     this.objectsBefore = context.session().begunTransaction().map(Transaction::savepoint);
     this.rulesBefore = context.session().ruleEdits();
@@ -61,8 +63,8 @@ public final class Effects {
     return written().isEmpty() && rulesBefore.equals(context.session().ruleEdits());
   }
 
-  /** A write that reads other objects is a read of those as well. */
-  List<Effect> of(Statement statement, Result result) {
+  /** A write is also a read of the other objects that it reads, and of its own if it gives rows. */
+  List<Effect> of(Result result) {
     List<Entry> written = written();
     Set<ObjectId> ids = written.stream().map(Entry::id).collect(toSet());
     RuleChanges rules =
@@ -75,19 +77,21 @@ public final class Effects {
             || result.command().equals("ALTER SYSTEM");
     boolean write = !written.isEmpty() || !(rule || isRead(statement, result));
     List<Effect> effects = new ArrayList<>();
-    if (!(rule || write) || !context.relationsRead().isEmpty()) {
-      effects.add(
-          new Effect(
-              Kind.READ, touched(rule || write ? context.relationsRead() : asked(), Set.of())));
+    boolean returning = result.rows().isPresent() && result.count().isPresent();
+    List<Entry> read =
+        returning || (!rule && isRead(statement, result)) ? asked() : context.relationsRead();
+    if (!(rule || write) || !read.isEmpty()) {
+      effects.add(new Effect(Kind.READ, touched(read, Set.of())));
     }
     if (write) {
       effects.add(
           new Effect(
               Kind.WRITE,
-              touched(written.isEmpty() ? context.targets() : written, rules.created())));
+              withNamed(
+                  touched(written.isEmpty() ? context.targets() : written, rules.created()))));
     }
     if (rule) {
-      effects.add(new Effect(Kind.RULE_CHANGE, touched(rules)));
+      effects.add(new Effect(Kind.RULE_CHANGE, withNamed(touched(rules))));
     }
     return effects;
   }
@@ -106,11 +110,18 @@ public final class Effects {
   /** The objects that a statement has asked for, whether or not it got them. */
   List<Touched> attempted() {
     try {
-      return touched(asked(), Set.of());
+      return withNamed(touched(asked(), Set.of()));
     } catch (TarnException stillFailing) {
       // The catalog is away, or the user is gone. The record must be made all the same.
       return asked().stream().map(entry -> new Touched(entry.name(), false)).distinct().toList();
     }
+  }
+
+  private List<Touched> withNamed(List<Touched> objects) {
+    return Stream.concat(
+            NamedObjects.in(statement.tokens()).stream().map(name -> new Touched(name, true)),
+            objects.stream())
+        .toList();
   }
 
   private List<Entry> asked() {

@@ -73,7 +73,9 @@ public final class LoginWitness implements Consumer<LoginAttempt> {
     Actor actor =
         Actor.stranger(
             role.map(Role::id),
-            attempt.user().map(name -> role.isEmpty() && Secrets.isIn(name) ? "***" : name),
+            attempt
+                .user()
+                .map(name -> role.isEmpty() && mayHoldSecret(name, attempt) ? "***" : name),
             attempt.door().name(),
             Optional.of(attempt.peer()));
     AuditEvent event = login(actor, Optional.empty(), attempt.method());
@@ -84,6 +86,11 @@ public final class LoginWitness implements Consumer<LoginAttempt> {
                 .refusal()
                 .map(why -> event.failedWith(why.code().sqlState(), false))
                 .orElse(event));
+  }
+
+  /** A whole credential, {@code user:password}, is easily given in the place of its first half. */
+  private static boolean mayHoldSecret(String name, LoginAttempt attempt) {
+    return Secrets.isIn(name) || (name.contains(":") && !BEARERS.contains(attempt.method()));
   }
 
   // Past the cache, which would answer sooner for a user who exists.

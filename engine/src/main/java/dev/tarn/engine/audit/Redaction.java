@@ -1,7 +1,7 @@
 package dev.tarn.engine.audit;
 
-import dev.tarn.catalog.audit.Act;
 import dev.tarn.dialect.token.Token;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -14,8 +14,6 @@ import java.util.Set;
  * @param wary whether the statement may hold a secret, which its errors could then quote
  */
 public record Redaction(String text, boolean wary) {
-  private static final String HIDDEN = "'***'";
-
   /** Their constants are data, and a mistake in them is no misspelled PASSWORD. */
   private static final Set<String> ON_ROWS =
       Set.of(
@@ -54,37 +52,25 @@ public record Redaction(String text, boolean wary) {
   }
 
   private static Redaction redact(String sql, List<Token> tokens, boolean everyString) {
-    int origin = tokens.get(0).start();
     Optional<String> object = objectOf(tokens);
     boolean vault = object.filter(VAULTS::contains).isPresent();
     boolean strings = everyString || object.equals(Optional.of("secret"));
-    StringBuilder text = new StringBuilder();
-    boolean wary = vault;
+    BitSet hidden = SecretSettings.valuesIn(tokens);
+    boolean wary = vault || !hidden.isEmpty();
     int depth = 0;
-    for (int i = 0; i < tokens.size() && text.length() <= Act.MAX_TEXT; i++) {
+    for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
-      if (i > 0) {
-        String gap = sql.substring(tokens.get(i - 1).end() - origin, token.start() - origin);
-        text.append(gap.isBlank() || !(vault || strings || Secrets.mayBeIn(gap)) ? gap : " ");
-      }
       boolean named = followsSecretName(tokens, i);
-      boolean hidden =
-          (token.kind() == Token.Kind.STRING && (strings || named))
-              || (vault && depth > 0 && isOptionValue(tokens, i))
-              || Secrets.isIn(token.text());
-      wary |= hidden || (named && token.kind() == Token.Kind.PARAMETER);
-      if (hidden) {
-        text.append(HIDDEN);
-      } else {
-        text.append(
-            sql,
-            token.start() - origin,
-            Math.min(token.end(), token.start() + Act.MAX_TEXT + 1) - origin);
+      if (token.kind() == Token.Kind.PARAMETER) {
+        hidden.clear(i);
+      } else if ((token.kind() == Token.Kind.STRING && (strings || named))
+          || (vault && depth > 0 && isOptionValue(tokens, i))) {
+        hidden.set(i);
       }
+      wary |= named;
       depth += token.nesting();
     }
-    // What lies past the cut has not been looked at.
-    return new Redaction(text.toString(), wary || text.length() > Act.MAX_TEXT);
+    return new Transcript(sql, tokens, hidden, wary).write(!vault && !strings);
   }
 
   /** The word for what a CREATE or an ALTER is about. */

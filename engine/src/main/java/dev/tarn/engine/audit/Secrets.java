@@ -38,6 +38,11 @@ public final class Secrets {
     return isNameOfOne(text) || isIn(text);
   }
 
+  /** A name or a path that a client has chosen, as it may be stored. */
+  public static String masked(String text) {
+    return isIn(text) ? "***" : text;
+  }
+
   static boolean mayBeMoreThanAnId(String idOrToken) {
     return idOrToken.length() > ID_LENGTH;
   }
@@ -78,12 +83,19 @@ public final class Secrets {
 
   private static boolean holdsAssignment(String text) {
     for (int at = text.indexOf('='); at >= 0; at = text.indexOf('=', at + 1)) {
-      int start = at;
+      int end = at;
+      while (end > 0 && Character.isWhitespace(text.charAt(end - 1))) {
+        end--;
+      }
+      int start = end;
       while (start > 0 && isPartOfName(text.charAt(start - 1))) {
         start--;
       }
-      String name = text.substring(start, at).toLowerCase(Locale.ROOT);
-      if (isNameOfOne(name) || name.equals("sig") || name.endsWith("signature")) {
+      String name = text.substring(start, end).toLowerCase(Locale.ROOT);
+      if (isNameOfOne(name)
+          || name.equals("pwd")
+          || name.equals("sig")
+          || name.endsWith("signature")) {
         return true;
       }
     }

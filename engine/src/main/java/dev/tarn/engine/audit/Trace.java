@@ -8,6 +8,7 @@ import dev.tarn.catalog.audit.Outcome;
 import dev.tarn.catalog.audit.QueryRun;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.Parameter;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.context.Context;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One statement on its way into both logs. It is audited before its client sees a row, and enters
@@ -34,6 +36,14 @@ public final class Trace {
           ErrorCode.INVALID_PASSWORD,
           ErrorCode.OVER_ALLOWANCE);
 
+  /**
+   * The classes of SQLSTATE for bad data and broken constraints, which quote values in any form.
+   */
+  private static final Set<String> ABOUT_VALUES = Set.of("22", "23");
+
+  /** How much of a value is looked for in a message, which may have only its beginning. */
+  private static final int TELLING_LENGTH = 16;
+
   private final AuditLog log;
   private final Trail trail;
   private final Statement statement;
@@ -43,6 +53,7 @@ public final class Trace {
   private final long id;
   private Optional<Effects> effects = Optional.empty();
   private List<AuditEvent.Touched> read = List.of();
+  private final List<Parameter> parameters = new ArrayList<>();
   private boolean parsed;
 
   public Trace(Resources lake, SessionState session, Statement statement) {
@@ -58,13 +69,18 @@ public final class Trace {
     return startedAt;
   }
 
+  /** Tells of values that must stay out of the history. */
+  public void bound(List<Parameter> values) {
+    parameters.addAll(values);
+  }
+
   public void parsed() {
     parsed = true;
   }
 
   /** Comes before each run. A statement that loses a race has several. */
   public void begin(Context context) {
-    effects = Optional.of(new Effects(context));
+    effects = Optional.of(new Effects(context, statement));
   }
 
   /** Whether the latest run has left its transaction as it was. */
@@ -78,7 +94,7 @@ public final class Trace {
       return;
     }
     List<AuditEvent> events = new ArrayList<>();
-    for (Effects.Effect effect : effects.orElseThrow().of(statement, result)) {
+    for (Effects.Effect effect : effects.orElseThrow().of(result)) {
       AuditEvent event = event(statement.redacted(), effect.kind(), effect.objects());
       if (effect.kind() == Kind.READ) {
         read = effect.objects();
@@ -133,7 +149,19 @@ public final class Trace {
             Duration.ofNanos(System.nanoTime() - startedNanos),
             rows,
             bytes,
-            failure.map(error -> messageOf(error, text))));
+            failure
+                .filter(error -> !mayQuoteParameter(error))
+                .map(error -> messageOf(error, text))));
+  }
+
+  private boolean mayQuoteParameter(TarnException failure) {
+    return !parameters.isEmpty()
+        && (ABOUT_VALUES.contains(failure.code().sqlState().substring(0, 2))
+            || parameters.stream()
+                .flatMap(parameter -> Stream.ofNullable(parameter.text()))
+                .filter(value -> !value.isEmpty())
+                .map(value -> value.substring(0, Math.min(value.length(), TELLING_LENGTH)))
+                .anyMatch(failure.getMessage()::contains));
   }
 
   private static String messageOf(TarnException failure, Redaction text) {

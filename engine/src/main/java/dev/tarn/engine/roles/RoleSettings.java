@@ -12,6 +12,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.SettingCommands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Limit;
 import dev.tarn.engine.context.Setting;
 import dev.tarn.engine.context.Settings;
 import dev.tarn.engine.shares.RoleDefaults;
@@ -21,6 +22,11 @@ import java.util.Optional;
 
 /** {@code ALTER ROLE … SET} and {@code RESET} of settings and limits. */
 final class RoleSettings {
+  /** Any user can store settings, and every node holds them in memory. */
+  private static final int MAX_SETTINGS = 100;
+
+  private static final int MAX_LENGTH = 4096;
+
   /** What becomes of a role's settings. */
   private interface Change {
     RoleDefaults apply(Context context, RoleDefaults defaults);
@@ -99,6 +105,20 @@ final class RoleSettings {
     if (!superuser) {
       SettingCommands.warnIfHeld(context, name, checked.orElse("0"));
     }
-    return defaults.with(name, checked, superuser);
+    if (checked.isPresent() && name.length() + checked.get().length() > MAX_LENGTH) {
+      throw new TarnException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the name and value of a role's setting can have at most %d characters together",
+          MAX_LENGTH);
+    }
+    RoleDefaults changed = defaults.with(name, checked, superuser);
+    // There is always room for a limit, or a user could keep one from being imposed.
+    if (changed.stored().size() > Math.max(MAX_SETTINGS, defaults.stored().size())
+        && Limit.named(name).isEmpty()) {
+      throw new TarnException(
+              ErrorCode.LIMIT_EXCEEDED, "a role can have at most %d settings", MAX_SETTINGS)
+          .withHint("Remove one with ALTER ROLE … RESET.");
+    }
+    return changed;
   }
 }

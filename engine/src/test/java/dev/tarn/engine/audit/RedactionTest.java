@@ -32,6 +32,12 @@ class RedactionTest {
           DROP TOKEN 'tarn_0123456789abcdef_0' → DROP TOKEN '***'
           DROP TOKEN IF EXISTS 'tarn_0123456789abcdef_0' → DROP TOKEN IF EXISTS '***'
           SELECT tarn_0123456789abcdef_0, 'Bearer eyJh.eyJz.c' → SELECT '***', '***'
+          SET my.password TO unquoted → SET my.password TO '***'
+          SET LOCAL secret.pin = 1234, "x" → SET LOCAL secret.pin = '***', '***'
+          ALTER USER token_bot SET my.password = x → ALTER USER token_bot SET my.password = '***'
+          SELECT set_config('my.password', 'x' || 'y', false), 'z' → SELECT set_config('my.password', '***' || '***', false), 'z'
+          SELECT set_config($1, 'x', false) → SELECT set_config($1, '***', false)
+          SELECT 'host=x password = y' → SELECT '***'
           SET app.api_token TO 'x' → SET app.api_token TO '***'
           UPDATE t SET "Password" = 'x', name = 'n' → UPDATE t SET "Password" = '***', name = 'n'
           """)
@@ -46,10 +52,36 @@ class RedactionTest {
         "CREATE TABLE location (password text DEFAULT 'none')",
         "ALTER USER a SET (region = 'eu')",
         "ALTER USER a PASSWORD NULL",
+        "SET search_path TO tokens, public",
+        "SELECT set_config('my.region', 'eu', false)",
         "DROP TOKEN '0123456789abcdef'"
       })
   void aStatementWithoutOneIsKeptAsWritten(String sql) {
     assertThat(statement(sql).redacted()).isEqualTo(new Redaction(sql, false));
+  }
+
+  @Test
+  void paddingHidesNothing() {
+    String padding = "/*" + "x".repeat(10_000) + "*/" + " ".repeat(10_000);
+    String constant = "'" + "x".repeat(10_000) + "'";
+
+    assertThat(statement("SELECT" + padding + "sal FROM pay" + padding + "p").redacted())
+        .isEqualTo(new Redaction("SELECT sal FROM pay p", false));
+    assertThat(statement("SELECT " + constant + ", sal, " + constant).redacted().text())
+        .contains("x', sal, 'x");
+  }
+
+  @Test
+  void aLongStatementKeepsBothEndsWithoutTheirSecrets() {
+    Redaction kept =
+        statement("SELECT " + "1, ".repeat(10_000) + "sal FROM pay WHERE password = 'x'")
+            .redacted();
+
+    assertThat(kept.text())
+        .hasSizeLessThanOrEqualTo(10_000)
+        .startsWith("SELECT 1, 1")
+        .contains(" … ")
+        .endsWith("1, sal FROM pay WHERE password = '***'");
   }
 
   @Test

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.catalog.retention.Timing;
+import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Parameter;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TestSession;
 import dev.tarn.engine.Wiring;
@@ -20,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TrailTest {
   @TempDir Path folder;
@@ -74,6 +78,53 @@ class TrailTest {
       assertThat(admin.rows("SELECT 1 FROM sys.queries WHERE sql = 'TABLE t'")).isEmpty();
       assertThat(unread.next()).isTrue();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE k SET n = n",
+        "DELETE FROM k",
+        "INSERT INTO k VALUES (1, 2) ON CONFLICT (id) DO UPDATE SET n = k.n",
+        "MERGE INTO k USING (SELECT 1 AS one) s ON id = one WHEN MATCHED THEN DELETE"
+      })
+  void aWriteThatReturnsRowsIsARead(String write) {
+    admin.run("CREATE TABLE k (id int PRIMARY KEY, n int); INSERT INTO k VALUES (1, 1)");
+    admin.run("BEGIN; " + write + " RETURNING n; ROLLBACK");
+
+    assertThat(
+            admin.rows(
+                "SELECT sql FROM sys.audit WHERE event = 'read' AND 'public.k' = ANY (objects)"))
+        .containsExactly(write + " RETURNING n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SELECT upper($1)::int", "SELECT error($1)", "SELECT $1::regclass"})
+  void noErrorInTheHistoryQuotesAParameter(String sql) {
+    List<Parameter> values = List.of(new Parameter(SqlType.Simple.TEXT, "hunter2"));
+    assertThatThrownBy(() -> admin.read(admin.session().executeLast(statement(sql), values)))
+        .isInstanceOf(TarnException.class);
+
+    assertThat(admin.rows("SELECT sql, error FROM sys.queries WHERE sqlstate IS NOT NULL"))
+        .containsExactly(sql + "|NULL");
+  }
+
+  @Test
+  void branchesTagsAndLocationsAreObjects() {
+    List.of(
+            "CREATE BRANCH IF NOT EXISTS dev",
+            "GRANT USAGE ON BRANCH dev TO PUBLIC",
+            "CREATE TAG 'v1'",
+            "DROP TAG v1",
+            "DROP LOCATION IF EXISTS inbox, outbox",
+            "CREATE TABLE tag (n int)",
+            "GRANT SELECT ON tag TO PUBLIC")
+        .forEach(admin::run);
+
+    assertThat(
+            admin.rows("SELECT objects FROM sys.audit WHERE outcome IS NOT NULL ORDER BY event_id"))
+        .endsWith(
+            "{dev}", "{dev}", "{v1}", "{v1}", "{inbox,outbox}", "{public.tag}", "{public.tag}");
   }
 
   @Test

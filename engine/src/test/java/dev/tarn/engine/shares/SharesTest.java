@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -94,6 +95,61 @@ class SharesTest {
 
     assertThat(bob.value("SELECT count(*) FROM pg_stat_activity")).isEqualTo("3");
     forgotten.close();
+  }
+
+  @Test
+  void aCancelFreesThePlaceOfAResultThatNobodyReads() {
+    admin.run("ALTER ROLE team SET max_concurrent_statements = 1");
+    try (Rows idle = leaveOpen(ana)) {
+      assertFails(ErrorCode.OVER_ALLOWANCE, bob, "SELECT 1");
+      admin.run("SELECT pg_cancel_backend(" + ana.session().pid() + ")");
+
+      assertThat(bob.value("SELECT 1")).isEqualTo("1");
+      assertThatThrownBy(idle::next).hasMessageContaining("user request");
+    }
+  }
+
+  @Test
+  void soDoesATimeout() {
+    admin.run("ALTER ROLE team SET max_concurrent_statements = 1");
+    ana.run("SELECT 1; SET statement_timeout = '2s'");
+    try (Rows idle = leaveOpen(ana)) {
+      while (isRefused(bob)) {
+        LockSupport.parkNanos(20_000_000);
+      }
+
+      assertThatThrownBy(idle::next).hasMessageContaining("statement timeout");
+    }
+  }
+
+  private static boolean isRefused(TestSession user) {
+    try {
+      user.run("SELECT 1");
+      return false;
+    } catch (TarnException refusal) {
+      assertThat(refusal.code()).isEqualTo(ErrorCode.OVER_ALLOWANCE);
+      return true;
+    }
+  }
+
+  @Test
+  void anErrorIsNoWayRoundTheLimitOnBytes() {
+    assertThatThrownBy(() -> ana.run("SELECT error('a' || repeat('x', 1000000) || 'z')"))
+        .message()
+        .hasSizeLessThanOrEqualTo(8_000)
+        .contains("axx", "x … x", "xxz");
+  }
+
+  @Test
+  void aRolesSettingsAreBoundedButLeaveRoomForLimits() {
+    assertFails(
+        ErrorCode.LIMIT_EXCEEDED, ana, "ALTER USER ana SET a.k = '" + "x".repeat(5000) + "'");
+    IntStream.range(0, 100).forEach(i -> ana.run("ALTER USER ana SET a.k" + i + " = 1"));
+    assertFails(ErrorCode.LIMIT_EXCEEDED, ana, "ALTER USER ana SET a.more = 1");
+
+    admin.run("ALTER USER ana SET max_result_rows = 5");
+    ana.run("ALTER USER ana SET a.k0 = 2; ALTER USER ana RESET a.k1");
+    assertThat(ana.value("SHOW max_result_rows")).isEqualTo("5");
   }
 
   @Test

@@ -19,11 +19,15 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchWarehouseException;
 import org.apache.iceberg.rest.RESTMessage;
+import org.apache.iceberg.rest.requests.CommitTransactionRequest;
+import org.apache.iceberg.rest.requests.RenameTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.jspecify.annotations.Nullable;
 
 /** A request whose caller is known and whose route has been found. */
 public final class Call implements AutoCloseable {
   private static final int MAX_BODY_BYTES = 16 << 20;
+  private static final int MAX_NAMED = 100;
   private static final String LEVEL_SEPARATOR = "\u001f";
 
   private final Catalog catalog;
@@ -36,6 +40,7 @@ public final class Call implements AutoCloseable {
   private Rights rights;
   private boolean rightsAreFresh = true;
   private boolean change;
+  private List<TableIdentifier> inBody = List.of();
   private List<String> changed = List.of();
   private Optional<CommitId> commit = Optional.empty();
 
@@ -114,6 +119,11 @@ public final class Call implements AutoCloseable {
   public <T extends RESTMessage> T body(Class<T> type) {
     T message = Json.read(body(), type);
     message.validate();
+    if (message instanceof RenameTableRequest rename) {
+      inBody = List.of(rename.source(), rename.destination());
+    } else if (message instanceof CommitTransactionRequest transaction) {
+      inBody = transaction.tableChanges().stream().map(UpdateTableRequest::identifier).toList();
+    }
     return message;
   }
 
@@ -195,16 +205,23 @@ public final class Call implements AutoCloseable {
     return parameters.containsKey("table") || parameters.containsKey("view");
   }
 
-  /** The object in the path, as SQL would name it. */
-  Optional<String> named() {
+  /** The object in the path, or else the first of those in the body, as SQL would name them. */
+  List<String> named() {
     if (!parameters.containsKey("namespace")) {
-      return Optional.empty();
+      return inBody.stream().limit(MAX_NAMED).map(Call::sqlName).distinct().toList();
     }
-    String schema = Lookup.schemaName(namespace());
-    return Optional.of(
+    return List.of(
         namesRelation()
-            ? Effects.qualified(Optional.of(schema), identifier().name())
-            : Effects.qualified(Optional.empty(), schema));
+            ? sqlName(identifier())
+            : Effects.qualified(Optional.empty(), Lookup.schemaName(namespace())));
+  }
+
+  private static String sqlName(TableIdentifier relation) {
+    return Effects.qualified(
+        Optional.of(relation.namespace())
+            .filter(levels -> !levels.isEmpty())
+            .map(Lookup::schemaName),
+        relation.name());
   }
 
   /** The body, if the request is one for a signature and got as far as having it read. */

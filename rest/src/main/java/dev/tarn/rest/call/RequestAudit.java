@@ -56,7 +56,14 @@ public final class RequestAudit {
 
   private void record(Call known, Response response, Optional<Throwable> failure) {
     Optional<ErrorCode> code = failure.flatMap(RequestAudit::codeOf);
-    boolean refused = response.status() == 401 || response.status() == 403;
+    List<String> objects = objectsOf(known);
+    Optional<String> branch = readable(known::refName);
+    // What a user may not know is answered as missing. They read their own records, so those of
+    // the hidden and of the missing must be alike.
+    boolean refused =
+        response.status() == 401
+            || response.status() == 403
+            || (response.status() == 404 && !objects.isEmpty());
     boolean unknown = code.equals(Optional.of(ErrorCode.OUTCOME_UNKNOWN));
     Optional<Signed> signed = signed(known);
     Kind kind;
@@ -70,15 +77,17 @@ public final class RequestAudit {
     Act act =
         log.act(
             Actor.of(known.rights().role(), Door.REST.name(), Optional.of(request.peer())),
-            readable(known::refName),
-            Optional.of(request.method() + " /" + withoutSecrets(request.path())));
+            branch.map(Secrets::masked),
+            Optional.of(request.method() + " /" + path(branch)));
     log.add(
         new AuditEvent(
             code.map(ErrorCode::sqlState).map(act::failedWith).orElse(act),
             kind,
             !refused,
             Optional.empty(),
-            objectsOf(known).stream().map(name -> new AuditEvent.Touched(name, true)).toList(),
+            objects.stream()
+                .map(name -> new AuditEvent.Touched(Secrets.masked(name), true))
+                .toList(),
             detailOf(response, signed),
             unknown ? Optional.of(Outcome.UNKNOWN) : known.commit().map(id -> Outcome.COMMITTED),
             known.commit()));
@@ -90,9 +99,7 @@ public final class RequestAudit {
   }
 
   private static List<String> objectsOf(Call call) {
-    return call.changed().isEmpty()
-        ? readable(call::named).flatMap(name -> name).stream().toList()
-        : call.changed();
+    return call.changed().isEmpty() ? readable(call::named).orElse(List.of()) : call.changed();
   }
 
   private static Optional<String> detailOf(Response response, Optional<Signed> signed) {
@@ -123,13 +130,17 @@ public final class RequestAudit {
                     () -> {
                       JsonNode json = Json.read(body, JsonNode.class);
                       return new Signed(
-                          withoutSecrets(json.path("method").asText().toUpperCase(Locale.ROOT)),
-                          withoutSecrets(URI.create(json.path("uri").asText()).getRawPath()));
+                          Secrets.masked(json.path("method").asText().toUpperCase(Locale.ROOT)),
+                          Secrets.masked(URI.create(json.path("uri").asText()).getRawPath()));
                     }));
   }
 
-  private static String withoutSecrets(String text) {
-    return Secrets.isIn(text) ? "***" : text;
+  /** A secret may be percent-encoded in it, or in Base64 as the branch. */
+  private String path(Optional<String> branch) {
+    Optional<String> decoded = readable(() -> Bodies.decode(request.path()));
+    return Stream.concat(branch.stream(), decoded.stream()).anyMatch(Secrets::isIn)
+        ? "***"
+        : Secrets.masked(request.path());
   }
 
   /** A malformed request is recorded too, without the part that cannot be read. */

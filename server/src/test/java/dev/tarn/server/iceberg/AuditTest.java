@@ -37,11 +37,58 @@ class AuditTest {
         .containsExactly(
             "read|true|main|HEAD /" + TABLES + "/orders|public.orders",
             "refusal|false|main|GET /" + TABLES + "/inbox|public.inbox|42501|HTTP 403",
-            "error|true|main|GET /" + TABLES + "/missing|public.missing|HTTP 404",
+            "refusal|false|main|GET /" + TABLES + "/missing|public.missing|HTTP 404",
             "write|true|main|POST /v1/main/namespaces|\"Sales\"|committed|" + commit);
     assertThat(audited("allowed::text, detail", "user_name = 'ana' AND event = 'login'"))
         .startsWith("true|token")
         .hasSizeLessThan(4);
+  }
+
+  @Test
+  void aHiddenTableIsRecordedAsRefusedJustLikeAMissingOne() {
+    LAKE.create("pay");
+    String eve = LAKE.user("eve", "CREATE ON DATABASE lake");
+    LAKE.sql("CREATE SCHEMA hr");
+    LAKE.sql("ALTER TABLE pay SET SCHEMA hr");
+    String rename =
+        "{\"source\": %s, \"destination\": {\"namespace\": [\"public\"], \"name\": \"b\"}}";
+    String commit =
+        "{\"table-changes\": [{\"identifier\": %s, \"requirements\": [], \"updates\": []}]}";
+
+    for (String table : List.of("pay", "nil")) {
+      String name = "{\"namespace\": [\"hr\"], \"name\": \"" + table + "\"}";
+      LAKE.send(eve, "GET", "v1/main/namespaces/hr/tables/" + table, "").is(404);
+      LAKE.send(eve, "POST", "v1/main/tables/rename", rename.formatted(name)).is(404);
+      LAKE.send(eve, "POST", "v1/main/transactions/commit", commit.formatted(name)).is(404);
+    }
+
+    assertThat(audited("event, array_to_string(objects, ' ')", "user_name = 'eve' AND NOT allowed"))
+        .containsExactly(
+            "refusal|hr.pay",
+            "refusal|hr.pay public.b",
+            "refusal|hr.pay",
+            "refusal|hr.nil",
+            "refusal|hr.nil public.b",
+            "refusal|hr.nil");
+  }
+
+  @Test
+  void aSecretInThePlaceOfANameIsNotKept() {
+    String kim = LAKE.user("kim", "CREATE ON DATABASE lake");
+    String token = LAKE.token(kim);
+    String form = "grant_type=client_credentials&client_id=kim:hunter2&client_secret=x";
+
+    LAKE.send(kim, "GET", "v1/" + token + "/namespaces", "").is(404);
+    LAKE.send(kim, "GET", TABLES + "/" + token.replace("_", "%5F"), "").is(404);
+    LAKE.send("", "POST", "v1/oauth/tokens", form).is(401);
+
+    assertThat(
+            audited(
+                "branch, sql, array_to_string(objects, '')",
+                "user_name = 'kim' AND event <> 'login'"))
+        .containsExactly("***|GET /***|", "main|GET /***|***");
+    assertThat(audited("user_name", "event = 'login' AND NOT allowed AND user_name IS NOT NULL"))
+        .containsExactly("***");
   }
 
   @Test
