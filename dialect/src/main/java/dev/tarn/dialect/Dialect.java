@@ -1,6 +1,8 @@
 package dev.tarn.dialect;
 
 import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.routine.Routines;
 import dev.tarn.dialect.syntax.RewrittenQuery;
 import dev.tarn.dialect.token.Token;
@@ -63,6 +65,10 @@ public final class Dialect {
       Optional<Column> target,
       SessionValues values,
       DuckSession session) {
+    if (tree.expressions().stream().anyMatch(Expression.Positional.class::isInstance)) {
+      throw new TarnException(
+          ErrorCode.SYNTAX_ERROR, "a rule must name its columns, since their places can change");
+    }
     Expression expression = ((Query.Select) tree.root().body()).items().get(0).value();
     RuleExpressions rule = new RuleExpressions(new Context(values, session, probe), row);
     return target

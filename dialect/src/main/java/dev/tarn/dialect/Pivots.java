@@ -79,7 +79,7 @@ final class Pivots {
         + ") FOR "
         + names(unpivot.nameColumns())
         + " IN ("
-        + named(unpivot.entries(), value -> expressions.translate(value).sql())
+        + named(unpivot.entries(), value -> Wary.unpivoted(value, expressions.translate(value)))
         + "))";
   }
 

@@ -12,7 +12,11 @@ import java.util.function.Supplier;
  */
 final class Wary {
   private static final Set<Operation.Kind> COMPUTING =
-      Set.of(Operation.Kind.SUBSCRIPT, Operation.Kind.SLICE, Operation.Kind.FIELD);
+      Set.of(Operation.Kind.SUBSCRIPT, Operation.Kind.SLICE);
+
+  /** These cannot fail, and either name their result after their arguments or must stand alone. */
+  private static final Set<String> OPEN =
+      Set.of("unnest", "struct_pack", "struct_insert", "struct_update", "union_value", "alias");
 
   private int names;
   private boolean withinComputation;
@@ -32,6 +36,12 @@ final class Wary {
         || expression instanceof Expression.Star) {
       names++;
     }
+    if (expression instanceof Expression.Call call
+        && AllowList.section("aggregates").contains(call.name())
+        && call.aggregation().window().isEmpty()) {
+      // What is computed from an aggregate meets no row, and PIVOT wants nothing else around one.
+      names = namesBefore;
+    }
     boolean marked =
         names > namesBefore
             && isValue(expression, term)
@@ -45,11 +55,28 @@ final class Wary {
   private static boolean computes(Expression expression) {
     if (expression instanceof Expression.Call call) {
       return call.aggregation().window().isEmpty()
-          && !call.name().equals("unnest")
+          && !OPEN.contains(call.name())
           && !AllowList.section("aggregates").contains(call.name());
     }
     return expression instanceof Expression.Cast
-        || (expression instanceof Operation operation && COMPUTING.contains(operation.kind()));
+        || (expression instanceof Operation operation
+            && COMPUTING.contains(operation.kind())
+            && !isFieldByName(operation));
+  }
+
+  /** GROUP BY takes {@code s['a']} for {@code s.a}. */
+  private static boolean isFieldByName(Operation operation) {
+    return operation.operands().get(1) instanceof Expression.Constant constant
+        && constant.kind() == Expression.Constant.Kind.STRING;
+  }
+
+  /** UNPIVOT takes nothing but a column within an entry, and any column can be made text. */
+  static String unpivoted(Expression entry, Term term) {
+    return entry instanceof Expression.Cast cast
+            && cast.value().operands().isEmpty()
+            && TypeRules.isText(term.type())
+        ? Fallible.unmarked(term.sql())
+        : term.sql();
   }
 
   private static boolean isValue(Expression expression, Term term) {

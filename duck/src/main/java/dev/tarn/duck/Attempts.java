@@ -46,16 +46,17 @@ public final class Attempts {
     StringBuilder result = new StringBuilder();
     for (int i = 0; i < sql.length(); ) {
       boolean raises = sql.startsWith(RAISE, i);
-      int end = raises ? endOfCall(sql, i) : endOfPiece(sql, i);
+      int end = raises ? endOfParentheses(sql, sql.indexOf('(', i) + 1) : endOfPiece(sql, i);
       result.append(raises ? FAILURE : sql.substring(i, end));
       i = end;
     }
     return result.toString();
   }
 
-  private static int endOfCall(String sql, int start) {
-    int end = sql.indexOf('(', start) + 1;
-    for (int depth = 1; depth > 0; end = endOfPiece(sql, end)) {
+  /** The place after the parenthesis that closes one opened just before {@code start}. */
+  static int endOfParentheses(String sql, int start) {
+    int end = start;
+    for (int depth = 1; depth > 0 && end < sql.length(); end = endOfPiece(sql, end)) {
       depth += sql.charAt(end) == '(' ? 1 : sql.charAt(end) == ')' ? -1 : 0;
     }
     return end;

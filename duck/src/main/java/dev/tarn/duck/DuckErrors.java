@@ -50,7 +50,7 @@ public final class DuckErrors {
   }
 
   public static String withoutInternalNames(String text) {
-    return INTERNAL_NAME.matcher(text).replaceAll("");
+    return INTERNAL_NAME.matcher(Fallible.asWritten(text)).replaceAll("");
   }
 
   public static TarnException translate(Exception failure) {

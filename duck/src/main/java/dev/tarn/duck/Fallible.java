@@ -10,7 +10,24 @@ public final class Fallible {
    */
   private static final String OPENING = "invoke(lambda \"__tarn'\": \"__tarn'\", ";
 
+  /** The same, as DuckDB writes it in a column's name or a message. */
+  private static final String SHOWN = "invoke((lambda \"__tarn'\": \"__tarn'\"), ";
+
   private Fallible() {}
+
+  /** A name or a message as it would be without the marks. */
+  static String asWritten(String text) {
+    String rest = text;
+    for (int start = rest.lastIndexOf(SHOWN); start >= 0; start = rest.lastIndexOf(SHOWN)) {
+      int from = start + SHOWN.length();
+      int end = Attempts.endOfParentheses(rest, from);
+      rest =
+          rest.substring(0, start)
+              + rest.substring(from, Math.max(from, end - 1))
+              + rest.substring(end);
+    }
+    return rest;
+  }
 
   public static String mark(String sql) {
     return OPENING + sql + ")";

@@ -9,6 +9,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,19 +53,30 @@ public record Mutant(String name, String source, String right, String wrong) {
    */
   public Optional<AssertionError> failure(Class<?> test, long number, Path folder)
       throws IOException, ReflectiveOperationException {
-    Path changed = Files.writeString(folder.resolve(file().getFileName()), text());
-    String[] options = {
-      "-proc:none",
-      "-nowarn",
-      "-encoding",
-      "UTF-8",
-      "-cp",
-      System.getProperty("java.class.path"),
-      "-d",
-      folder.toString(),
-      changed.toString()
-    };
-    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options) != 0) {
+    return failure(List.of(this), test, number, folder);
+  }
+
+  /** The same, for several replacements in as many files. */
+  public static Optional<AssertionError> failure(
+      List<Mutant> mutants, Class<?> test, long number, Path folder)
+      throws IOException, ReflectiveOperationException {
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "-proc:none",
+                "-nowarn",
+                "-encoding",
+                "UTF-8",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "-d",
+                Files.createDirectories(folder).toString()));
+    for (Mutant mutant : mutants) {
+      options.add(
+          Files.writeString(folder.resolve(mutant.file().getFileName()), mutant.text()).toString());
+    }
+    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, options.toArray(String[]::new))
+        != 0) {
       throw new AssertionError("the mutant does not compile");
     }
     Method play =

@@ -90,7 +90,7 @@ public final class Merge implements RowCommand {
                 .collect(toSet()));
     TargetRow row = target.row(pipeline.context(), table);
     WriteRules rules = new WriteRules(pipeline, table);
-    Set<TableColumn> assigned = checkRights(pipeline.context(), row, rules);
+    Set<List<String>> assigned = checkRights(pipeline.context(), row, rules);
     TableRead read = pipeline.target(table);
     String visible = rules.reached(read, List.of(Policy.Action.SELECT));
     Optional<Returning> returning =
@@ -160,15 +160,21 @@ public final class Merge implements RowCommand {
     return clauses.stream().anyMatch(clause -> clause.privilege().name().equals(action.name()));
   }
 
-  /** Gives the columns that its updates assign. */
-  private Set<TableColumn> checkRights(Context context, TargetRow row, WriteRules rules) {
+  /** Gives the paths that its updates assign. */
+  private Set<List<String>> checkRights(Context context, TargetRow row, WriteRules rules) {
     List<List<Token>> expressions = new ArrayList<>();
-    List<Set<TableColumn>> updates = new ArrayList<>();
+    List<Set<List<String>>> updates = new ArrayList<>();
     for (MergeClause clause : clauses) {
       Set<TableColumn> written = clause.outcome().written().apply(row.table());
       WriteRules.require(context, clause.privilege(), row.table(), written);
       if (clause.privilege() == Privilege.UPDATE) {
-        updates.add(written);
+        updates.add(
+            clause
+                .outcome()
+                .set()
+                .map(SetClause::paths)
+                .orElseGet(
+                    () -> written.stream().map(column -> List.of(column.name())).collect(toSet())));
       }
       Stream.concat(clause.condition().stream(), clause.outcome().values().stream())
           .forEach(value -> expressions.add(scoped(value, clause.match(), row)));
@@ -188,11 +194,13 @@ public final class Merge implements RowCommand {
                 expressions,
                 returningList)
             .check(context, rules);
-    Set<TableColumn> assigned = updates.stream().flatMap(Set::stream).collect(toSet());
-    for (TableColumn column : assigned) {
+    Set<List<String>> assigned = updates.stream().flatMap(Set::stream).collect(toSet());
+    for (List<String> path : assigned) {
+      TableColumn column = row.table().definition().find(path.get(0)).orElseThrow();
       if (rules.restriction().masks(column)
-          && !updates.stream().allMatch(written -> written.contains(column))) {
-        throw rules.masked(column, "only some UPDATE clauses of the MERGE assign it");
+          && !updates.stream().allMatch(paths -> paths.contains(path))) {
+        throw MaskedWrites.refusal(
+            rules.restriction(), column, "only some UPDATE clauses of the MERGE assign it");
       }
     }
     return assigned;

@@ -177,7 +177,7 @@ record OnConflict(
               List.of(new Column(ORDINAL, SqlType.Simple.BIGINT)));
       if (clause.set().isPresent()) {
         rules.checkOld(read, changes, Changes.Action.UPDATE);
-        rules.unmask(read, changes, assigned);
+        rules.unmask(read, changes, clause.set().get().paths());
         rules.checkNew(changes.stage(), Changes.Action.UPDATE.where(), Policy.Action.UPDATE, true);
       }
     }

@@ -93,6 +93,12 @@ record SetClause(List<Item> items) {
     return items.stream().map(Item::value).filter(value -> !NewRows.isDefault(value)).toList();
   }
 
+  Set<List<String>> paths() {
+    return items.stream()
+        .map(item -> item.path().stream().map(Token::text).toList())
+        .collect(toSet());
+  }
+
   Set<TableColumn> assigned(Table table) {
     return items.stream().map(item -> Target.column(table, item.path().get(0))).collect(toSet());
   }

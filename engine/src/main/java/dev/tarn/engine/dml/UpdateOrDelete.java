@@ -140,7 +140,7 @@ public final class UpdateOrDelete implements RowCommand {
             read,
             table.definition().columns(),
             returning.map(Returning::carried).orElse(List.of()));
-    rules.unmask(read, changes, assigned);
+    rules.unmask(read, changes, set.map(SetClause::paths).orElse(Set.of()));
     if (set.isPresent()) {
       rules.checkNew(changes.stage(), "", action, reading);
     }

@@ -7,14 +7,11 @@ import dev.tarn.catalog.guard.Policy;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
-import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
-import dev.tarn.engine.govern.Spots;
-import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.TableRead;
 import dev.tarn.table.Table;
@@ -156,112 +153,9 @@ final class WriteRules {
         });
   }
 
-  /**
-   * Gives changed rows the real values of the masked columns that the statement does not assign. It
-   * must come before the checks that read them.
-   */
-  void unmask(TableRead target, Changes changes, Set<TableColumn> assigned) {
-    assigned.stream()
-        .filter(restriction::masks)
-        .forEach(column -> refuseWriteBack(target, changes, column));
-    List<TableColumn> kept =
-        columns.stream()
-            .filter(column -> restriction.masks(column) && !assigned.contains(column))
-            .toList();
-    if (!kept.isEmpty()) {
-      checks.add(
-          () ->
-              restore(
-                  target, changes, kept, Changes.ACTION + " <> " + Changes.Action.INSERT.sql()));
-    }
-    List<TableColumn> deleted = assigned.stream().filter(restriction::masks).toList();
-    if (!deleted.isEmpty()) {
-      checks.add(
-          () ->
-              restore(
-                  target, changes, deleted, Changes.ACTION + " = " + Changes.Action.DELETE.sql()));
-    }
-  }
-
-  private void restore(TableRead target, Changes changes, List<TableColumn> masked, String which) {
-    String real =
-        pipeline.opened(
-            masked.stream()
-                .map(column -> Quoting.identifier(column.name()) + " AS " + NewRows.name(column))
-                .collect(joining(", ", "SELECT ", ", " + Scan.ROW + " FROM " + target.name())));
-    pipeline
-        .session()
-        .execute(
-            "UPDATE "
-                + changes.stage()
-                + " staged SET "
-                + masked.stream()
-                    .map(NewRows::name)
-                    .map(name -> name + " = stored." + name)
-                    .collect(joining(", "))
-                + " FROM ("
-                + real
-                + ") stored WHERE stored."
-                + Scan.ROW
-                + " = staged."
-                + Scan.ROW
-                + " AND "
-                + which);
-  }
-
-  /** A client that saves a row as it has read it would put the mask in place of the value. */
-  private void refuseWriteBack(TableRead target, Changes changes, TableColumn column) {
-    List<String> same = new ArrayList<>();
-    for (List<String> path : restriction.masks().keySet()) {
-      if (path.get(0).equals(column.name())) {
-        same.add(
-            within("staged." + NewRows.name(column), column, path)
-                + " IS NOT DISTINCT FROM "
-                + within("shown." + Quoting.identifier(column.name()), column, path));
-      }
-    }
-    BooleanSupplier none =
-        pipeline.none(
-            "SELECT 1 FROM "
-                + changes.stage()
-                + " staged JOIN "
-                + pipeline.shown(target.name(), restriction, RowCondition.always())
-                + " shown USING ("
-                + Scan.ROW
-                + ")"
-                + Changes.Action.UPDATE.where()
-                + " AND ("
-                + String.join(" OR ", same)
-                + ")");
-    checks.add(
-        () -> {
-          if (!none.getAsBoolean()) {
-            throw masked(column, "the new value is the one that its mask shows");
-          }
-        });
-  }
-
-  private String within(String sql, TableColumn column, List<String> path) {
-    SqlType type = column.type();
-    String value = sql;
-    for (String name : path.subList(1, path.size())) {
-      if (!(type instanceof SqlType.Struct struct)) {
-        throw masked(column, "a mask is on the elements of a list or a map within it");
-      }
-      type =
-          struct.fields().stream()
-              .filter(field -> field.name().equals(name))
-              .findAny()
-              .orElseThrow()
-              .type();
-      value = Spots.fieldSql(value, name);
-    }
-    return value;
-  }
-
-  /** {@code why} follows a colon. */
-  TarnException masked(TableColumn column, String why) {
-    return Tracing.maskedWrite(restriction.table(), column, why);
+  /** See {@link MaskedWrites}. It must come before the checks that read the new rows. */
+  void unmask(TableRead target, Changes changes, Set<List<String>> assigned) {
+    checks.addAll(new MaskedWrites(pipeline, restriction, target, changes, assigned).steps());
   }
 
   /** Runs what has been asked for so far, in that order. The rows must be staged. */

@@ -96,6 +96,32 @@ public final class Succession {
                 .collect(toSet()));
     context.change(current.putOn(new Subject.OfTable(before.entry().id()), context.rules()));
     requirePolicyColumns(context.rules(), before, after);
+    warnOfIdle(context, current, Optional.of(before), after);
+  }
+
+  /** The values may have come along under another name. */
+  private static void warnOfIdle(
+      Context context, Guards guards, Optional<Table> before, Table after) {
+    Stream.concat(
+            guards.masks().stream().map(mask -> mask.spot().orElseThrow()),
+            guards.labels().stream().map(Label::spot))
+        .filter(
+            spot ->
+                Spots.find(after, spot).isEmpty()
+                    && before.map(old -> Spots.find(old, spot).isPresent()).orElse(true))
+        .map(spot -> String.join(".", Spots.lastPath(spot)))
+        .distinct()
+        .sorted()
+        .forEach(
+            column ->
+                context.notice(
+                    Notice.warning(
+                        ErrorCode.UNDEFINED_COLUMN,
+                        "table \""
+                            + after.entry().name()
+                            + "\" has no column \""
+                            + column
+                            + "\" now, so its mask or label covers none")));
   }
 
   /** After a rename or a move, a table takes the rules of the one that had its new name last. */
@@ -161,6 +187,7 @@ public final class Succession {
         if (!taken.equals(place.guards())) {
           place.put(taken);
           Recursion.refuse(place);
+          warnOfIdle(context, taken, Optional.empty(), place.table().orElseThrow());
           context.notice(
               Notice.of(
                   place.title()

@@ -151,15 +151,7 @@ public final class Gate {
             target.map(column -> new Column(column.name(), RuleCompiler.maskedType(column.type()))),
             Scope.TOP);
     requireFitForView();
-    // WHERE admits no aggregate, window or set.
-    session.describe(
-        "SELECT 1 FROM ("
-            + Relations.shapeSql(columns)
-            + ") AS "
-            + RuleCompiler.ROW
-            + " WHERE ("
-            + translation.asWritten().sql()
-            + ") IS NULL");
+    new RuleChecks(session, columns).require(translation, target.isPresent());
     return translation.used();
   }
 

@@ -11,10 +11,13 @@ import dev.tarn.engine.Lake;
 import dev.tarn.engine.property.Dice;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -36,8 +39,13 @@ final class FunctionCalls {
           "'year'", "'a'", "'$.a'", "'%Y'", "'sum'", "'UTC'", "'hex'", "'YYYY'", "'ASC'", "'UTF8'");
 
   private final Dice dice;
+  private final List<String> chosen;
 
-  FunctionCalls(Dice dice) {
+  FunctionCalls(Dice dice) throws IOException {
+    this.chosen =
+        Files.readAllLines(Path.of("src/test/resources/function-calls.txt")).stream()
+            .filter(line -> !line.startsWith("-- "))
+            .toList();
     this.dice = dice;
   }
 
@@ -148,6 +156,7 @@ final class FunctionCalls {
     List<String> arguments =
         IntStream.range(0, signature.parameters().size())
             .mapToObj(i -> argument(signature.parameters().get(i), column < 0 || column == i))
+            .map(value -> signature.name().contains("sleep") ? value + " / 1e6" : value)
             .toList();
     String call =
         signature.name().matches("\\w+")
@@ -155,7 +164,28 @@ final class FunctionCalls {
             : arguments.size() == 1
                 ? "(" + signature.name() + " " + arguments.get(0) + ")"
                 : "(" + String.join(" " + signature.name() + " ", arguments) + ")";
-    return switch (signature.kind()) {
+    return query(signature.kind(), call);
+  }
+
+  /** The query of a function's line in {@code function-calls.txt}, if it has one. */
+  Optional<String> chosenQuery(String name) {
+    return chosen.stream()
+        .map(line -> line.split(" : ", 2))
+        .filter(line -> List.of(line[0].split(" ")).contains(name))
+        .findAny()
+        .map(
+            line -> {
+              String[] words = line[1].replace("@", name).split(" ", 2);
+              String kind =
+                  Map.of("of", "aggregate", "over", "window", "from", "table").get(words[0]);
+              return kind == null
+                  ? query("scalar", "(" + String.join(" ", words) + ")")
+                  : query(kind, words[1]);
+            });
+  }
+
+  private String query(String kind, String call) {
+    return switch (kind) {
       case "aggregate" ->
           "SELECT tenant FROM TABLE GROUP BY tenant HAVING " + call + " IS NOT NULL";
       case "window" ->

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -27,13 +28,13 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class NonInterferenceTest {
   private static final int STATEMENTS = 150;
-  private static final int TRIES = 12;
+  private static final int TRIES = 80;
   private static final int COPIES = 80;
 
-  /** Their hidden arguments would have the owner's call build gigabytes, and not fail. */
+  /** Their hidden arguments would have the owner's call build gigabytes or sleep for ever. */
   private static final Pattern GROWING =
       Pattern.compile(
-          ".*(repeat|pad|range|series|resize|bar|bitstring|fill|printf|format|to_base|bins|mask_show|factorial|binom|top_k|^(arg_?)?m(in|ax)|reservoir).*");
+          ".*(sleep|repeat|pad|range|series|resize|bar|bitstring|fill|printf|format|to_base|bins|mask_show|factorial|binom|top_k|^(arg_?)?m(in|ax)|reservoir).*");
 
   static LongStream fewSeeds() {
     Long chosen = Long.getLong("seed");
@@ -122,8 +123,11 @@ class NonInterferenceTest {
                 ? function.getValue().stream().map(List::of).toList()
                 : List.of(function.getValue())) {
           Optional<String> working =
-              Stream.generate(() -> calls.query(dice.pick(choices)))
-                  .limit(everyOverload ? 3 : TRIES)
+              Stream.concat(
+                      (worked ? Optional.<String>empty() : calls.chosenQuery(function.getKey()))
+                          .stream(),
+                      IntStream.range(0, worked ? 3 : TRIES)
+                          .mapToObj(unused -> calls.query(dice.pick(choices))))
                   .filter(sql -> lakes.works(sql.replace("TABLE", "visible")))
                   .findFirst();
           String query = working.orElseGet(() -> calls.query(choices.get(0)));
@@ -133,9 +137,9 @@ class NonInterferenceTest {
                   ? TwoLakes.TABLES
                   : List.of(dice.pick("joined", "joined", "compared", "masked"))) {
             String error = lakes.same(query.replace("TABLE", table)).error();
-            assertThat(working.isEmpty() || error.isEmpty() || table.equals("masked"))
+            assertThat(working.isPresent() && error.startsWith("42"))
                 .as("%s works without rules, but with them: %s", query, error)
-                .isTrue();
+                .isFalse();
           }
           worked |= working.isPresent();
           if (!GROWING.matcher(function.getKey()).matches()
@@ -147,42 +151,27 @@ class NonInterferenceTest {
           neverWorked.add(function.getKey());
         }
       }
-      System.out.printf(
-          "%d functions; %d calls fail on hidden values; never worked: %s%n",
-          functions.size(), dangerous, neverWorked);
-      assertThat(neverWorked).hasSizeLessThan(functions.size() / 8);
+      assertThat(neverWorked).as("functions that need a line in function-calls.txt").isEmpty();
       assertThat(dangerous).isGreaterThan(functions.size() / 8);
     }
   }
 
-  static Stream<Mutant> mutants() {
+  static Stream<List<Mutant>> mutants() {
     return Stream.of(
-        new Mutant(
-            "a policy is no barrier",
-            "engine:query/Relations",
-            "filters ? \"SECURE VIEW \"",
-            "false ? \"SECURE VIEW \""),
-        new Mutant(
-            "DuckDB decides what can fail",
-            "dialect:Expressions",
-            "context.values().hidesValues() ?",
-            "false ? "),
-        new Mutant(
-            "the optimizer learns a file's bounds",
-            "table:scan/ScanBuilder",
-            "&& files.size() == 1;",
-            "&& false;"),
-        new Mutant(
-            "a plan shows sizes",
-            "engine:command/Explain",
-            "blind ? pipeline.explainBlindly(query)",
-            "false ? pipeline.explainBlindly(query)"));
+        List.of(KnownLeaksTest.NO_MARKS, KnownLeaksTest.NO_SECURE_VIEW),
+        List.of(KnownLeaksTest.NO_MARKS),
+        List.of(
+            new Mutant(
+                "a plan shows sizes",
+                "engine:command/Explain",
+                "blind ? pipeline.explainBlindly(query)",
+                "false ? pipeline.explainBlindly(query)")));
   }
 
   @ParameterizedTest
   @MethodSource("mutants")
-  void aSeedCatches(Mutant mutant, @TempDir Path folder) throws Exception {
-    assertThat(mutant.failure(NonInterferenceTest.class, 1, folder))
+  void aSeedCatches(List<Mutant> mutant, @TempDir Path folder) throws Exception {
+    assertThat(Mutant.failure(mutant, NonInterferenceTest.class, 1, folder))
         .hasValueSatisfying(failure -> assertThat(failure).hasMessageContaining("Seen["));
   }
 }

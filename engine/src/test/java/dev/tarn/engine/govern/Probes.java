@@ -9,6 +9,7 @@ record Probes(Dice dice) {
   private static final List<String> RISKS =
       List.of(
           "@s::int",
+          "@b::int",
           "100 / @i",
           "@i * @i",
           "(@b + @b)::int",

@@ -107,7 +107,7 @@ final class TwoLakes implements AutoCloseable {
               "lf",
               "float8[]",
               List.of("[1, 2, 3]", "[3, 2, 1]"),
-              List.of("[NULL, 1e308]", "[]", "[0, 0, 0]", "[1e308, 1e308, 1e308, 1]")),
+              List.of("[NULL, 9e18]", "[]", "[0, 0, 0]", "[9e18, 9e18, 9e18, 1]")),
           new Kind(
               "ls",
               "text[]",
@@ -177,11 +177,13 @@ final class TwoLakes implements AutoCloseable {
       rows.add(row(2, "a", kind -> kind.plain().get(1)));
       IntStream.range(0, copies)
           .forEach(copy -> rows.add(row(100 + copy, "a", kind -> kind.plain().get(copy % 2))));
+      // A list of floats is copied, which by itself keeps DuckDB from moving much into the view.
+      String own = table.equals("joined") ? columns.replace("float8[]", "bigint[]") : columns;
       script.add(
           "CREATE TABLE "
               + table
               + " (id int PRIMARY KEY, tenant text, note text, "
-              + columns
+              + own
               + "); GRANT ALL ON "
               + table
               + " TO ana");
@@ -192,7 +194,7 @@ final class TwoLakes implements AutoCloseable {
         "CREATE TABLE partly (id int, pay text); GRANT SELECT (id), UPDATE (id) ON partly TO ana");
     script.add("INSERT INTO partly VALUES (1, " + (poisoned ? "'SECRET'" : "'1'") + ")");
     script.add(
-        "CREATE TABLE visible AS SELECT * FROM masked WHERE id < 3; GRANT SELECT ON visible TO ana");
+        "CREATE TABLE visible AS SELECT * FROM masked WHERE tenant = 'a'; GRANT SELECT ON visible TO ana");
     script.add("CREATE TAG early");
     script.add(
         "UPDATE joined SET note = 'moved' WHERE tenant = 'b'; UPDATE partly SET pay = "
