@@ -39,7 +39,7 @@ class KnownLeaksTest {
   private static final List<Leak> LEAKS =
       List.of(
           new Leak(
-              "SELECT count(*) FROM compared a JOIN joined z ON a.b::int = z.id WHERE z.id < 20",
+              "SELECT count(*) FROM joined a JOIN visible z ON a.b::int = z.id WHERE z.id < 20",
               NO_SECURE_VIEW),
           new Leak(
               "SELECT count(*) FROM compared WHERE epoch_ns(d) > 0",

@@ -158,7 +158,7 @@ class NonInterferenceTest {
 
   static Stream<List<Mutant>> mutants() {
     return Stream.of(
-        List.of(KnownLeaksTest.NO_MARKS, KnownLeaksTest.NO_SECURE_VIEW),
+        List.of(KnownLeaksTest.NO_SECURE_VIEW),
         List.of(KnownLeaksTest.NO_MARKS),
         List.of(
             new Mutant(

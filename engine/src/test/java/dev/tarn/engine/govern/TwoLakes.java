@@ -200,7 +200,7 @@ final class TwoLakes implements AutoCloseable {
         "UPDATE joined SET note = 'moved' WHERE tenant = 'b'; UPDATE partly SET pay = "
             + (poisoned ? "'OTHER'" : "pay"));
     script.add(
-        "CREATE POLICY p ON joined USING (tenant IN (SELECT tenant FROM seats WHERE who = current_user))");
+        "CREATE POLICY p ON joined USING (lower(tenant) IN (SELECT tenant FROM seats WHERE who = current_user))");
     script.add("CREATE POLICY p ON compared USING (tenant = user_property('tenant') OR id < 0)");
     KINDS.forEach(
         kind ->
