@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -36,7 +35,6 @@ import java.util.stream.Stream;
  */
 public final class Demands implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Pattern OWN_NAME = Pattern.compile("__tarn\\w*");
   private static final String STORED = "_stored";
   private static final Pattern COLUMN = Pattern.compile("(?s)c(\\d+)(\\W.*)?");
   private static final Set<String> LIMITS = Set.of("LIMIT", "STREAMING_LIMIT");
@@ -79,35 +77,25 @@ public final class Demands implements AutoCloseable {
    */
   public Map<String, Demand> of(
       String sql, List<Planner.Relation> relations, Cancellation cancellation) {
-    // Relations have other names in each run of a query, so the question knows them by their
-    // places.
-    Map<String, String> places = new HashMap<>();
-    relations.forEach(relation -> places.put(relation.name(), "__tarn_at" + places.size()));
-    UnaryOperator<String> plain =
-        text ->
-            OWN_NAME
-                .matcher(text)
-                .replaceAll(name -> places.getOrDefault(name.group(), name.group()));
+    Places places = new Places(relations);
     Question question =
         new Question(
-            plain.apply(sql),
+            places.of(sql),
             relations.stream()
                 .map(
                     relation ->
                         new Planner.Relation(
-                            plain.apply(relation.name()),
+                            places.of(relation.name()),
                             relation.columns(),
-                            relation.sql().map(plain)))
+                            relation.sql().map(places::of)))
                 .toList());
     Map<String, Demand> answer = answers.getIfPresent(question);
     if (answer == null) {
       answer = find(question, cancellation);
       answers.put(question, answer);
     }
-    Map<String, Demand> byPlace = answer;
-    return places.keySet().stream()
-        .filter(name -> byPlace.containsKey(places.get(name)))
-        .collect(toMap(name -> name, name -> byPlace.get(places.get(name))));
+    return answer.entrySet().stream()
+        .collect(toMap(each -> places.nameAt(each.getKey()), Map.Entry::getValue));
   }
 
   private Map<String, Demand> find(Question question, Cancellation cancellation) {

@@ -1,5 +1,7 @@
 package dev.tarn.duck.plan;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
 import dev.tarn.common.Quoting;
@@ -17,6 +19,7 @@ import java.util.StringJoiner;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
@@ -56,6 +59,22 @@ public final class StandIns {
           "TIMESTAMP",
           "VARCHAR");
 
+  /** Finds each call whose value a plan fixes, though it differs from one query to the next. */
+  static final Pattern CLOCK =
+      Pattern.compile(
+          "(?i)\\b(now|today|getvariable|pg_\\w+_time|ag[eo]|txid_current|transaction_timestamp|\\w*current_\\w+|in_search_path|__tarn_catalog)\"?\\(");
+
+  private static final Cache<Question, String> PLANNED =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(8L << 20)
+          .<Question, String>weigher(
+              (question, sql) ->
+                  sql.length() + question.steps().stream().mapToInt(String::length).sum())
+          .build();
+
+  private record Question(List<String> steps, ZoneId zone) {}
+
   private final Duck duck;
   private final List<Planner.Relation> relations;
   private final ToLongFunction<String> rows;
@@ -90,40 +109,63 @@ public final class StandIns {
    * cannot write the plan as SQL.
    */
   public Optional<String> reordered(String sql, ZoneId zone, Cancellation cancellation) {
+    Places places = new Places(relations);
+    List<String> steps =
+        Stream.concat(definitions(), Stream.of("EXPLAIN (SQL) " + sql)).map(places::of).toList();
+    Question question = new Question(steps, zone);
+    String planned = PLANNED.getIfPresent(question);
     try {
-      String planned = explain("EXPLAIN (SQL) " + sql, zone, cancellation);
-      return Optional.of(CALL.matcher(planned).replaceAll("temp.main.$1"));
+      if (planned == null) {
+        planned = explain(steps, zone, cancellation);
+        if (steps.stream().noneMatch(step -> CLOCK.matcher(step).find())) {
+          PLANNED.put(question, planned);
+        }
+      }
     } catch (TarnException unplannable) {
       // If the query itself is at fault, running it will say so.
       cancellation.check();
       return Optional.empty();
     }
+    return Optional.of(
+        CALL.matcher(planned).replaceAll(call -> "temp.main." + places.nameAt(call.group(1))));
   }
 
   /** The text of a plan that tells nothing of any table's rows. */
   public String plan(String sql, ZoneId zone, Cancellation cancellation) {
-    return explain("EXPLAIN " + sql, zone, cancellation);
+    return explain(
+        Stream.concat(definitions(), Stream.of("EXPLAIN " + sql)).toList(), zone, cancellation);
   }
 
-  private String explain(String statement, ZoneId zone, Cancellation cancellation) {
+  private Stream<String> definitions() {
+    return relations.stream()
+        .map(
+            relation ->
+                "CREATE TEMP VIEW "
+                    + relation.name()
+                    + " AS "
+                    + relation.sql().orElseGet(() -> standIn(relation)));
+  }
+
+  /** The last step gives the text. */
+  private String explain(List<String> steps, ZoneId zone, Cancellation cancellation) {
     try (DuckSession session = duck.session(cancellation)) {
       session.setTimeZone(zone);
-      for (Planner.Relation relation : relations) {
-        session.execute(
-            "CREATE TEMP VIEW "
-                + relation.name()
-                + " AS "
-                + relation.sql().orElseGet(() -> standIn(relation)));
-      }
-      return String.join("\n", session.list(statement, row -> row.getString(2)));
+      steps.subList(0, steps.size() - 1).forEach(session::execute);
+      return String.join("\n", session.list(steps.get(steps.size() - 1), row -> row.getString(2)));
     }
+  }
+
+  /** Three significant bits, so that a table which grows a little keeps its plans. */
+  private static long rounded(long rows) {
+    long unit = Math.max(1, Long.highestOneBit(rows) / 4);
+    return Math.max(1, rows / unit * unit);
   }
 
   private String standIn(Planner.Relation relation) {
     StringJoiner shape =
         new StringJoiner(";")
             .add(relation.name())
-            .add(Long.toString(rows.applyAsLong(relation.name())));
+            .add(Long.toString(rounded(rows.applyAsLong(relation.name()))));
     List<String> values = new ArrayList<>();
     for (Column column : relation.columns()) {
       String type = DuckTypes.sql(column.type());
@@ -159,7 +201,7 @@ public final class StandIns {
           call.addResultColumn("c" + (i - 2), type);
         }
       }
-      call.setCardinality(Math.max(1, Long.parseLong(shape[1])), false);
+      call.setCardinality(Long.parseLong(shape[1]), false);
       return true;
     }
 

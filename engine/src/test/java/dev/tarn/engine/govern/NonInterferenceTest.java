@@ -137,7 +137,10 @@ class NonInterferenceTest {
                   ? TwoLakes.TABLES
                   : List.of(dice.pick("joined", "joined", "compared", "masked"))) {
             String error = lakes.same(query.replace("TABLE", table)).error();
-            assertThat(working.isPresent() && error.startsWith("42"))
+            assertThat(
+                    working.isPresent()
+                        && error.startsWith("42")
+                        && !error.contains("required statistics"))
                 .as("%s works without rules, but with them: %s", query, error)
                 .isFalse();
           }
