@@ -6,6 +6,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.RuleRow;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.engine.govern.Spots;
@@ -143,23 +144,16 @@ record MaskedWrites(
   }
 
   private String fieldOf(String sql, TableColumn column, List<String> path) {
-    SqlType type = column.type();
-    String value = sql;
-    for (String name : path.subList(1, path.size())) {
-      if (!(type instanceof SqlType.Struct struct)) {
-        throw refusal(
-            restriction, column, "a mask is on the elements of a list or a map within it");
-      }
-      type =
-          struct.fields().stream()
-              .filter(field -> field.name().equals(name))
-              .findAny()
-              .orElseThrow()
-              .type();
-      value = Spots.fieldSql(value, name);
-    }
+    RuleRow.Value value =
+        Spots.within(new RuleRow.Value(column.name(), column.type(), sql), path)
+            .orElseThrow(
+                () ->
+                    refusal(
+                        restriction,
+                        column,
+                        "a mask is on the elements of a list or a map within it"));
     // Storing a text may cut its trailing blanks.
-    return type instanceof SqlType.Varchar ? "rtrim(" + value + ")" : value;
+    return value.type() instanceof SqlType.Varchar ? "rtrim(" + value.sql() + ")" : value.sql();
   }
 
   /** {@code why} follows a colon. */

@@ -8,6 +8,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.RuleRow;
 import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.table.Table;
@@ -81,5 +82,25 @@ public final class Spots {
   /** SQL for a field of a struct. */
   public static String fieldSql(String struct, String name) {
     return "struct_extract(" + struct + ", " + Quoting.literal(name) + ")";
+  }
+
+  /**
+   * SQL for the value at a path within a column. It is absent if a list or a map lies on the way.
+   */
+  public static Optional<RuleRow.Value> within(RuleRow.Value column, List<String> path) {
+    RuleRow.Value value = column;
+    for (String name : path.subList(1, path.size())) {
+      if (!(value.type() instanceof SqlType.Struct struct)) {
+        return Optional.empty();
+      }
+      SqlType type =
+          struct.fields().stream()
+              .filter(field -> field.name().equals(name))
+              .findAny()
+              .orElseThrow()
+              .type();
+      value = new RuleRow.Value(column.name(), type, fieldSql(value.sql(), name));
+    }
+    return Optional.of(value);
   }
 }

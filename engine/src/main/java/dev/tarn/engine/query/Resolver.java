@@ -4,15 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.Ref;
-import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Translation;
-import dev.tarn.dialect.token.Fragment;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.duck.tree.TimeTravel;
@@ -49,6 +45,7 @@ final class Resolver {
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Translated> translated = new ArrayList<>();
   private final Guarding guarding;
+  private final Views views;
   private final Map<String, ClosedColumns> closed = new HashMap<>();
   private boolean boundARelation;
   private boolean versionFromRows;
@@ -66,6 +63,7 @@ final class Resolver {
   Resolver(Context context, Relations relations, Gate gate, Guarding guarding) {
     this.context = context;
     this.guarding = guarding;
+    this.views = new Views(context, relations, gate);
     this.relations = relations;
     this.gate = gate;
   }
@@ -118,6 +116,7 @@ final class Resolver {
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
     shared.clear();
+    views.forget();
     boundARelation = false;
   }
 
@@ -291,7 +290,7 @@ final class Resolver {
     context.noteRead(entry);
     scope.reader().admit(context, entry);
     if (entry.kind() == Entry.Kind.VIEW) {
-      Relations.Relation view = view(entry, scope);
+      Relations.Relation view = views.expand(entry, scope);
       Map<Integer, String> places = new HashMap<>();
       view.columns().forEach(column -> places.put(places.size() + 1, column.name()));
       return limited(
@@ -371,58 +370,5 @@ final class Resolver {
                 Stream.ofNullable(byId.get(seen.getKey()))
                     .map(column -> column.named(seen.getValue())))
         .toList();
-  }
-
-  private View definition(Entry view, Scope scope) {
-    return ForeignViews.bound(context, scope, view, scope.view(context, view), gate::parse);
-  }
-
-  /** The same text is not enough, since a foreign view's names can mean other tables elsewhere. */
-  private boolean isAsOnMain(Entry entry, View view) {
-    Catalog catalog = context.lake().catalog();
-    CatalogSnapshot main = catalog.at(catalog.refs().find(Ref.MAIN).orElseThrow().commit());
-    try {
-      return main.live(entry.id())
-          .map(head -> definition(head, Scope.TOP.at(main)))
-          .filter(
-              head -> head.sql().equals(view.sql()) && head.relations().equals(view.relations()))
-          .isPresent();
-    } catch (TarnException failure) {
-      if (failure.code() == ErrorCode.UNDEFINED_TABLE
-          || failure.code() == ErrorCode.NOT_SUPPORTED) {
-        return false;
-      }
-      throw failure;
-    }
-  }
-
-  // Each view is expanded once, or views that each read the last one twice would take for ever.
-  private Relations.Relation view(Entry entry, Scope scope) {
-    List<Object> key =
-        List.of(entry.id(), scope.past().map(CatalogSnapshot::commit), scope.rules());
-    Relations.Relation known = shared.get(key);
-    if (known != null) {
-      return known;
-    }
-    View view = definition(entry, scope);
-    Scope inner =
-        scope.within(
-            entry, view, scope.reader().within(context, entry, () -> isAsOnMain(entry, view)));
-    Query query;
-    try {
-      query = gate.govern(Fragment.of(view.sql()).tokens(), inner);
-    } catch (TarnException failure) {
-      throw failure.detail().isPresent()
-          ? failure
-          : failure.withDetail("This is in view \"%s\".", entry.name());
-    }
-    if (query.columns().size() != view.columns().size()) {
-      throw new TarnException(
-          ErrorCode.UNDEFINED_COLUMN, "a column of view \"%s\" no longer exists", entry.name());
-    }
-    Relations.Relation relation =
-        relations.view(query, view.columns().stream().map(Column::name).toList());
-    shared.put(key, relation);
-    return relation;
   }
 }

@@ -199,22 +199,15 @@ final class RuleCompiler {
   }
 
   private RuleRow.Value valueAt(List<String> path) {
-    SqlType type = column(path.get(0)).orElseThrow().type();
-    String sql = sqlOf(path.get(0));
-    for (String name : path.subList(1, path.size())) {
-      if (!(type instanceof SqlType.Struct struct)) {
-        throw new TarnException(
-            ErrorCode.NOT_SUPPORTED, "a policy cannot read a label within a list or a map");
-      }
-      type =
-          struct.fields().stream()
-              .filter(field -> field.name().equals(name))
-              .findAny()
-              .orElseThrow()
-              .type();
-      sql = Spots.fieldSql(sql, name);
-    }
-    return new RuleRow.Value(RuleText.VALUE, type, sql);
+    return Spots.within(
+            new RuleRow.Value(
+                RuleText.VALUE, column(path.get(0)).orElseThrow().type(), sqlOf(path.get(0))),
+            path)
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.NOT_SUPPORTED,
+                    "a policy cannot read a label within a list or a map"));
   }
 
   private Optional<TableColumn> column(String name) {
