@@ -9,6 +9,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.duck.Fallible;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -133,7 +134,9 @@ public final class StandIns {
   /** The text of a plan that tells nothing of any table's rows. */
   public String plan(String sql, ZoneId zone, Cancellation cancellation) {
     return explain(
-        Stream.concat(definitions(), Stream.of("EXPLAIN " + sql)).toList(), zone, cancellation);
+        Stream.concat(definitions(), Stream.of("EXPLAIN " + sql)).map(Fallible::unmarked).toList(),
+        zone,
+        cancellation);
   }
 
   private Stream<String> definitions() {
