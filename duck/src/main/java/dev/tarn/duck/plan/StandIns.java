@@ -1,5 +1,7 @@
 package dev.tarn.duck.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.common.Cancellation;
@@ -13,7 +15,9 @@ import dev.tarn.duck.Fallible;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -170,11 +174,18 @@ public final class StandIns {
             .add(relation.name())
             .add(Long.toString(rounded(rows.applyAsLong(relation.name()))));
     List<String> values = new ArrayList<>();
+    boolean distinct =
+        relation.columns().stream()
+                .map(column -> column.name().toLowerCase(Locale.ROOT))
+                .distinct()
+                .count()
+            == relation.columns().size();
     for (Column column : relation.columns()) {
       String type = DuckTypes.sql(column.type());
       boolean declared = PLAIN.contains(type) || DECIMAL.matcher(type).matches();
-      String value = "c" + values.size();
-      shape.add(declared ? type : "VARCHAR");
+      String name = distinct ? column.name() : "c" + values.size();
+      String value = Quoting.identifier(name);
+      shape.add(HexFormat.of().formatHex(name.getBytes(UTF_8))).add(declared ? type : "VARCHAR");
       values.add(
           (declared ? value : "CAST(" + value + " AS " + type + ")")
               + " AS "
@@ -189,19 +200,22 @@ public final class StandIns {
         + ")";
   }
 
-  /** Its argument is a name, a number of rows and the columns' types, with semicolons between. */
+  /**
+   * Its argument is a name, a number of rows and each column's name in hex and its type, with
+   * semicolons between.
+   */
   private static final class NoRows implements DuckDBTableFunction<Boolean, Boolean, Boolean> {
     @Override
     public Boolean bind(DuckDBTableFunctionBindInfo call) throws SQLException {
       String[] shape = call.getParameter(0).getString().split(";", -1);
-      for (int i = 2; i < shape.length; i++) {
+      for (int i = 3; i < shape.length; i += 2) {
         Matcher decimal = DECIMAL.matcher(shape[i]);
         try (DuckDBLogicalType type =
             decimal.matches()
                 ? DuckDBLogicalType.decimal(
                     Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)))
                 : DuckDBLogicalType.of(DuckDBColumnType.valueOf(shape[i]))) {
-          call.addResultColumn("c" + (i - 2), type);
+          call.addResultColumn(new String(HexFormat.of().parseHex(shape[i - 1]), UTF_8), type);
         }
       }
       call.setCardinality(Long.parseLong(shape[1]), false);

@@ -20,7 +20,9 @@ class TwoNodesScriptTest {
 
   static Stream<Script> scripts() throws Exception {
     return ScriptTest.scripts().stream()
-        .filter(script -> script.toString().matches("(access-|lineage).*"));
+        .filter(
+            script ->
+                script.toString().matches("(access-|lineage|policy-(rows|labels|evasions)).*"));
   }
 
   @ParameterizedTest(allowZeroInvocations = true)
