@@ -47,6 +47,7 @@ public final class Context implements SessionClock {
   private Supervisor supervisor = Supervisor.NONE;
   private boolean describing;
   private boolean alone;
+  private boolean merging;
   private boolean admitted;
   private @Nullable Identity identity;
 
@@ -242,6 +243,15 @@ public final class Context implements SessionClock {
   public Context alone() {
     alone = true;
     return this;
+  }
+
+  /** Tells that the statement's changes come by a merge. */
+  public void setMerging() {
+    merging = true;
+  }
+
+  public boolean isMerging() {
+    return merging;
   }
 
   /** Refuses a statement that nothing can undo, if a later failure would have to. */
