@@ -2,6 +2,7 @@ package dev.tarn.catalog;
 
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.catalog.retention.Derivatives;
@@ -130,6 +131,10 @@ public final class Catalog implements AutoCloseable {
 
   public Readers readers() {
     return readers;
+  }
+
+  public Ancestry ancestry() {
+    return new Ancestry(readers.reader());
   }
 
   public History history() {

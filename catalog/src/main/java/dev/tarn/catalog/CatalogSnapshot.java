@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.catalog.Lineage.Segment;
+import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.sql.ResultSet;
@@ -19,7 +20,7 @@ import java.util.function.Supplier;
 
 /** The lake as of one commit. That never changes, so it remembers what it has looked up. */
 public final class CatalogSnapshot implements Namespace {
-  static final String COMMIT_COLUMNS =
+  public static final String COMMIT_COLUMNS =
       "c.id, c.branch_id AS commit_branch, c.parent_id AS parent_commit, c.author, c.message, c.committed_at, c.last_change,"
           + " (SELECT b.name FROM branches b WHERE b.id = c.branch_id) AS branch";
 
@@ -89,7 +90,17 @@ public final class CatalogSnapshot implements Namespace {
     return lineage.own().branch();
   }
 
-  /** Whether the other's commit is this one or one of its ancestors. */
+  /**
+   * The commits that led here along first parents: its branch's, and then each ancestor's up to the
+   * fork.
+   */
+  public List<Stretch> line() {
+    return lineage.segments().stream()
+        .map(segment -> new Stretch(segment.branch(), 0, segment.last()))
+        .toList();
+  }
+
+  /** Whether the other's commit is this one, or led here along first parents. */
   public boolean reaches(CatalogSnapshot other) {
     return lineage.segments().stream()
         .anyMatch(
@@ -247,7 +258,7 @@ public final class CatalogSnapshot implements Namespace {
   }
 
   /** Reads {@link #COMMIT_COLUMNS}. */
-  static Commit readCommit(ResultSet row) throws SQLException {
+  public static Commit readCommit(ResultSet row) throws SQLException {
     return new Commit(
         new CommitId(row.getLong("id")),
         new BranchId(row.getLong("commit_branch")),

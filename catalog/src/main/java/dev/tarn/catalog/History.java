@@ -1,9 +1,12 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.ancestry.Point;
+import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.catalog.retention.Expiry;
 import dev.tarn.catalog.retention.Moment;
 import dev.tarn.catalog.retention.Reading;
 import java.time.Instant;
+import java.util.List;
 
 /** The way to past commits. It leases each one first, and then refuses what has expired. */
 public final class History {
@@ -23,6 +26,18 @@ public final class History {
     return snapshots
         .at(admitted)
         .guardedBy(object -> snapshots.at(expiry.forObject(admitted, object)));
+  }
+
+  /**
+   * A commit that two snapshots have in common. Where either forked from it, it is kept for as long
+   * as they are, whatever has become of the branch that made that fork.
+   */
+  public CatalogSnapshot base(Reading reading, Point base, List<CatalogSnapshot> sides) {
+    reading.lookElsewhere();
+    return sides.stream()
+            .anyMatch(side -> side.line().contains(new Stretch(base.branch(), 0, base.commit())))
+        ? snapshots.at(base.id(), base.branch())
+        : whole(at(reading, base.id()));
   }
 
   /** A snapshot with the same answers, of which no table has expired, as a new ref needs. */

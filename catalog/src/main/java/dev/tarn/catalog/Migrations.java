@@ -120,6 +120,7 @@ final class Migrations {
             "locations",
             "logins",
             "audit",
+            "ancestry",
             "lineage")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)

@@ -55,6 +55,19 @@ public record Expiry(Sql sql) {
     }
   }
 
+  /** Whether clean-up has deleted nothing that the commit shows, and is not about to. */
+  public boolean isUnreclaimed(CommitId commit) {
+    try {
+      requireUnreclaimed(commit);
+      return true;
+    } catch (TarnException failure) {
+      if (failure.code() != ErrorCode.VERSION_EXPIRED) {
+        throw failure;
+      }
+      return false;
+    }
+  }
+
   /** Leases the version that a commit dropped, and tells whether it can still be brought back. */
   public boolean admitDropped(Reading reading, ObjectId object, CommitId drop) {
     Optional<Past> past = row(drop);

@@ -37,6 +37,15 @@ public record Pin(
   }
 
   /**
+   * As {@link #add}, for a commit that is known to be whole. A pin of the same name may stand
+   * already.
+   */
+  public void addLeased(Sql transaction) {
+    transaction.appendIfAbsent(
+        "pins", kind, name, commit.value(), commitBranch.value(), null, null);
+  }
+
+  /**
    * Ends a pin. Like any other change, that takes effect for clean-up after the retention period.
    */
   public static void release(Sql transaction, String kind, String name, Instant now) {

@@ -4,6 +4,7 @@ import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.ancestry.MergeBases;
 import dev.tarn.common.Cancellation;
 import java.time.Clock;
 import java.time.Duration;
@@ -65,7 +66,7 @@ public final class Retention {
   public Roots foreseenRoots(int commits) {
     Moment stored = Moment.now(sql);
     Moment now = new Moment(stored.commit() + commits, stored.time());
-    return Roots.read(sql, now, () -> readers.foreseen(now));
+    return Roots.read(sql, now, () -> readers.foreseen(now)).releasing(mergeBases().needless());
   }
 
   /** Keeps all that has not been reclaimed yet, until the reading ends. */
@@ -118,6 +119,10 @@ public final class Retention {
     return sql.list(
         "SELECT location, given_at FROM folders",
         row -> new Custody(row.getString(1), Optional.ofNullable(row.getString(2))));
+  }
+
+  public MergeBases mergeBases() {
+    return new MergeBases(database, clock);
   }
 
   public Seals seals() {

@@ -74,6 +74,19 @@ public record Roots(
     return new Roots(now, run, lastBranch, pins, forks, heads, horizons, leased.get().min(now));
   }
 
+  /** The same, had these pins just been released. */
+  Roots releasing(Set<Pin> released) {
+    List<Held> after =
+        pins.stream()
+            .map(
+                held ->
+                    released.contains(held.pin())
+                        ? new Held(held.pin(), Math.min(held.until(), now.time()))
+                        : held)
+            .toList();
+    return new Roots(now, run, lastBranch, after, forks, heads, horizons, leased);
+  }
+
   /** The horizon of all objects. */
   public Horizon lake() {
     return requireNonNull(horizons.get(ObjectId.ROOT)).horizon();

@@ -80,6 +80,7 @@ public final class Cleanup {
     new Seal(warehouse.storage(), retention.seals()).renew();
     return persisting(
         () -> {
+          retention.mergeBases().renew();
           catalog.readers().renewAndEndLapsed();
           try (Reading reading = catalog.readers().begin()) {
             Roots roots = retention.roots(reading);
