@@ -22,5 +22,10 @@ public interface Attachment {
     return Optional.empty();
   }
 
+  /** As {@link #check(Sql)}, for what turns on the branch, whose row may be behind its group. */
+  default Optional<Conflict> check(Sql sql, BranchHead head) {
+    return check(sql);
+  }
+
   void write(Sql sql, CommitId commit);
 }

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 /** The lake as of one commit. That never changes, so it remembers what it has looked up. */
 public final class CatalogSnapshot implements Namespace {
   public static final String COMMIT_COLUMNS =
-      "c.id, c.branch_id AS commit_branch, c.parent_id AS parent_commit, c.author, c.message, c.committed_at, c.last_change,"
+      "c.id, c.branch_id AS commit_branch, c.parent_id AS parent_commit, c.author, c.message, c.given_message, c.committed_at, c.last_change,"
           + " (SELECT b.name FROM branches b WHERE b.id = c.branch_id) AS branch";
 
   private static final int REMEMBERED_LOOKUPS = 1024;
@@ -266,6 +266,7 @@ public final class CatalogSnapshot implements Namespace {
         Sql.optionalLong(row, "parent_commit").stream().mapToObj(CommitId::new).findFirst(),
         row.getString("author"),
         row.getString("message"),
+        Optional.ofNullable(row.getString("given_message")),
         Sql.instant(row.getLong("committed_at")),
         Sql.optionalLong(row, "last_change").isPresent());
   }

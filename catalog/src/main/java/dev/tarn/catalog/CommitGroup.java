@@ -65,7 +65,10 @@ final class CommitGroup {
     }
     Ownership.check(sql, request.author(), request.changes()).ifPresent(conflicts::add);
     conflicts.addAll(ledger.takenClaims(request));
-    request.attachments().forEach(attachment -> attachment.check(sql).ifPresent(conflicts::add));
+    BranchHead head = ledger.headOf(request.branch());
+    request
+        .attachments()
+        .forEach(attachment -> attachment.check(sql, head).ifPresent(conflicts::add));
     if (!conflicts.isEmpty()) {
       return new CommitOutcome.Rejected(conflicts);
     }

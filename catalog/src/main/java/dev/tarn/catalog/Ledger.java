@@ -32,6 +32,7 @@ final class Ledger {
   private final Map<Place, Optional<Entry>> entries = new HashMap<>();
   private final Map<ObjectId, Marks> marks = new HashMap<>();
   private final Map<BranchId, Advance> moved = new HashMap<>();
+  private final Set<BranchId> protectedBranches = new HashSet<>();
   private final Set<ObjectId> raised = new HashSet<>();
   private final Set<List<String>> claimed = new HashSet<>();
   private final Map<Place, Long> chores = new HashMap<>();
@@ -119,8 +120,13 @@ final class Ledger {
   private void askHead(BranchId branch, Lineage lineage) {
     lineages.put(branch, lineage);
     sql.ask(
-        "SELECT commit_id FROM refs WHERE branch_id = ?",
-        row -> heads.put(branch, row.getLong(1)),
+        "SELECT commit_id, protected FROM refs WHERE branch_id = ?",
+        row -> {
+          heads.put(branch, row.getLong(1));
+          if (row.getInt(2) != 0) {
+            protectedBranches.add(branch);
+          }
+        },
         branch.value());
   }
 
@@ -177,6 +183,13 @@ final class Ledger {
     return heads.containsKey(branch);
   }
 
+  BranchHead headOf(BranchId branch) {
+    return new BranchHead(
+        branch,
+        new CommitId(requireNonNull(heads.get(branch))),
+        protectedBranches.contains(branch));
+  }
+
   /**
    * The whole of a branch's head, with the commits recorded so far. Each lookup is a round trip.
    */
@@ -211,6 +224,7 @@ final class Ledger {
         request.author(),
         storable(request.message()),
         lastTime,
+        null,
         null);
     if (request.isUpkeep()) {
       sql.defer(
@@ -231,7 +245,7 @@ final class Ledger {
   }
 
   /** A message only describes, so an odd character in it is no reason to refuse the commit. */
-  private static String storable(String message) {
+  static String storable(String message) {
     StringBuilder text = new StringBuilder();
     message
         .codePoints()

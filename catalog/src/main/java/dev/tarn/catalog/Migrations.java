@@ -139,9 +139,9 @@ final class Migrations {
   private static void found(Sql sql, long now, String founder) {
     sql.append("lake", UUID.randomUUID().toString(), 0);
     sql.append("counter", 1, now, 1, ObjectId.FIRST_OF_USERS - 1);
-    sql.append("commits", 1, 1, null, founder, "Create the lake", now, null);
+    sql.append("commits", 1, 1, null, founder, "Create the lake", now, null, null);
     sql.append("branches", 1, Ref.MAIN, null);
-    sql.append("refs", Ref.MAIN, 1, 1, founder, now);
+    sql.append("refs", Ref.MAIN, 1, 1, founder, now, 0, null);
     Entry schema =
         new Entry(ObjectId.PUBLIC, Entry.Kind.SCHEMA, ObjectId.ROOT, "public", "", false);
     Ledger.appendEntry(sql, new BranchId(1), 1, Change.of(Optional.empty(), schema), schema);

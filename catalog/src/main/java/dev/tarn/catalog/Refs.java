@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The lake's branches and tags. Making or dropping one writes a row or two and is no commit. */
@@ -68,11 +69,16 @@ public final class Refs {
 
   /** Returns false if a branch or tag already has the name. */
   public boolean createBranch(String name, CatalogSnapshot from, String author) {
+    return createBranch(name, from, author, BranchOptions.NONE);
+  }
+
+  public boolean createBranch(
+      String name, CatalogSnapshot from, String author, BranchOptions options) {
     return database.write(
         sql -> {
           long id =
               sql.number("UPDATE counter SET last_branch = last_branch + 1 RETURNING last_branch");
-          return insert(sql, name, id, from, author)
+          return insert(sql, name, id, from, author, options)
               && sql.update(
                       "INSERT INTO branches VALUES (?, ?, ?)", id, name, from.commit().value())
                   == 1;
@@ -81,39 +87,115 @@ public final class Refs {
 
   /** Returns false if a branch or tag already has the name. */
   public boolean createTag(String name, CatalogSnapshot at, String author) {
-    return database.write(sql -> insert(sql, name, null, at, author));
+    return database.write(sql -> insert(sql, name, null, at, author, BranchOptions.NONE));
   }
 
   /** Takes the name away. What only it showed expires after the retention period. */
   public void drop(Ref ref) {
+    drop(ref, Optional.empty());
+  }
+
+  /** As {@link #drop(Ref)}, but throws if it is not at the commit. See {@link Expectation}. */
+  public void drop(Ref ref, Optional<CommitId> expected) {
     if (ref.name().equals(Ref.MAIN)) {
       throw new TarnException(ErrorCode.WRONG_STATE, "branch \"main\" cannot be dropped");
     }
     database.write(
         sql -> {
-          int found =
-              sql.update(
-                  "DELETE FROM refs WHERE name = ? AND created_at = ?",
-                  ref.name(),
-                  Sql.micros(ref.createdAt()));
-          if (found > 0) {
-            Pin.release(sql, ref.isTag() ? Pin.TAG : Pin.BRANCH, ref.name(), clock.instant());
+          Optional<Ref> now = current(sql, ref);
+          if (expected.isPresent()) {
+            Ref found =
+                now.orElseThrow(
+                    () ->
+                        new TarnException(
+                            ErrorCode.BRANCH_MOVED,
+                            "\"%s\" has been dropped meanwhile",
+                            ref.name()));
+            require(sql, found, expected.get());
           }
-          return found;
+          now.ifPresent(found -> remove(sql, found));
+          return now.isPresent();
         });
   }
 
+  /** Throws unless the ref, as it was read, is at the commit. See {@link Expectation}. */
+  public void requireAt(Ref ref, CommitId expected) {
+    require(database.reader(), ref, expected);
+  }
+
+  private static void require(Sql sql, Ref ref, CommitId expected) {
+    Optional<TarnException> objection =
+        new Expectation(ref.name(), expected).objection(sql, ref.commit());
+    if (objection.isPresent()) {
+      throw objection.get();
+    }
+  }
+
+  /** The branches whose time to live has passed. It reads no others. */
+  public List<Ref> expired() {
+    return database
+        .reader()
+        .list(
+            "SELECT * FROM refs WHERE expires_at IS NOT NULL AND expires_at <= ? ORDER BY expires_at",
+            Refs::read,
+            Sql.micros(clock.instant()));
+  }
+
+  /**
+   * Drops a branch, unless it has been renewed or dropped meanwhile. Returns whether it did.
+   *
+   * @param record more work for the transaction that drops it, which may throw to roll that back
+   */
+  public boolean dropExpired(Ref branch, Consumer<Sql> record) {
+    return database.write(
+        sql -> {
+          boolean due =
+              current(sql, branch)
+                  .flatMap(now -> now.options().expiresAt())
+                  .filter(end -> !end.isAfter(clock.instant()))
+                  .isPresent();
+          if (due) {
+            remove(sql, branch);
+            record.accept(sql);
+          }
+          return due;
+        });
+  }
+
+  /** The same branch or tag, and not a later one of its name. */
+  private static Optional<Ref> current(Sql sql, Ref ref) {
+    return sql.first(
+            "SELECT * FROM refs WHERE name = ? AND created_at = ?",
+            Refs::read,
+            ref.name(),
+            Sql.micros(ref.createdAt()))
+        .filter(now -> now.branch().equals(ref.branch()));
+  }
+
+  private void remove(Sql sql, Ref ref) {
+    sql.defer("DELETE FROM refs WHERE name = ?", ref.name());
+    Pin.release(sql, ref.isTag() ? Pin.TAG : Pin.BRANCH, ref.name(), clock.instant());
+    Ownership.forgetRef(sql, ref);
+  }
+
   private boolean insert(
-      Sql sql, String name, @Nullable Long branch, CatalogSnapshot at, String author) {
+      Sql sql,
+      String name,
+      @Nullable Long branch,
+      CatalogSnapshot at,
+      String author,
+      BranchOptions options) {
     Instant now = clock.instant();
     boolean inserted =
         sql.update(
-                "INSERT INTO refs VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                "INSERT INTO refs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
                 name,
                 branch,
                 at.commit().value(),
                 author,
-                Sql.micros(now))
+                Sql.micros(now),
+                options.isProtected() ? 1 : 0,
+                options.expiresAt().map(Sql::micros).orElse(null))
             == 1;
     if (inserted) {
       new Pin(
@@ -125,7 +207,13 @@ public final class Refs {
           .add(sql);
       Ownership.recordRef(
           sql,
-          new Ref(name, Optional.ofNullable(branch).map(BranchId::new), at.commit(), author, now),
+          new Ref(
+              name,
+              Optional.ofNullable(branch).map(BranchId::new),
+              at.commit(),
+              author,
+              now,
+              options),
           at.branch());
     }
     return inserted;
@@ -137,6 +225,7 @@ public final class Refs {
         Sql.optionalLong(row, "branch_id").stream().mapToObj(BranchId::new).findFirst(),
         new CommitId(row.getLong("commit_id")),
         row.getString("created_by"),
-        Sql.instant(row.getLong("created_at")));
+        Sql.instant(row.getLong("created_at")),
+        BranchOptions.read(row));
   }
 }

@@ -86,7 +86,14 @@ public final class Ownership {
             Optional.empty());
     Optional<Acl> namesake = rows.find(acl.on());
     rows.write(namesake, open ? acl : acl.without(grant -> grant.grantee().equals(RoleId.PUBLIC)));
-    if (namesake.isPresent() || !open) {
+    if (namesake.isPresent() || !open || ref.options().isProtected()) {
+      StoredRules.outdate(sql);
+    }
+  }
+
+  /** Tells every process that a dropped branch protects no file any more. */
+  public static void forgetRef(Sql sql, Ref ref) {
+    if (ref.options().isProtected()) {
       StoredRules.outdate(sql);
     }
   }

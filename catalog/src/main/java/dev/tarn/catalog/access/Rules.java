@@ -1,10 +1,14 @@
 package dev.tarn.catalog.access;
 
+import dev.tarn.catalog.BranchId;
+import dev.tarn.catalog.BranchOptions;
+import dev.tarn.catalog.Ref;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +57,38 @@ public final class Rules {
     return overlaid(stored.explicitOnRefs().stream(), Acl::on, edits.acls())
         .map(Acl::on)
         .filter(on -> on.kind() == Securable.Kind.BRANCH || on.kind() == Securable.Kind.TAG);
+  }
+
+  /** It costs one query for each version of the rules, however many branches there are. */
+  public Set<BranchId> protectedBranches() {
+    if (edits.pages().isEmpty()) {
+      return stored.protectedBranches();
+    }
+    Set<BranchId> branches = new HashSet<>(stored.protectedBranches());
+    for (Page<?, ?> edited : edits.pages().keySet()) {
+      edited
+          .in(BranchOptions.BOOK)
+          .map(Page::key)
+          .ifPresent(
+              branch -> {
+                if (find(BranchOptions.BOOK, branch)
+                    .filter(BranchOptions::isProtected)
+                    .isPresent()) {
+                  branches.add(branch);
+                } else {
+                  branches.remove(branch);
+                }
+              });
+    }
+    return branches;
+  }
+
+  /** The options with which a branch was read, unless this transaction has changed them. */
+  public BranchOptions optionsOf(Ref ref) {
+    return ref.branch()
+        .filter(branch -> edits.pages().containsKey(new Page<>(BranchOptions.BOOK, branch)))
+        .flatMap(branch -> find(BranchOptions.BOOK, branch))
+        .orElse(ref.options());
   }
 
   public Optional<Role> role(RoleId id) {

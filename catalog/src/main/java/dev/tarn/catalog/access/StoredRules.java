@@ -1,9 +1,11 @@
 package dev.tarn.catalog.access;
 
+import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -22,6 +24,7 @@ final class StoredRules {
   private final Version version;
   private final Sql sql;
   private @Nullable List<Acl> explicitOnRefs;
+  private volatile @Nullable Set<BranchId> protectedBranches;
   private volatile boolean overtaken;
   private final Map<RoleId, Role> roles = new ConcurrentHashMap<>();
   private final Map<String, Role> rolesByName = new ConcurrentHashMap<>();
@@ -90,6 +93,19 @@ final class StoredRules {
       explicitOnRefs = new AclRows(sql).explicitOnRefs();
     }
     return explicitOnRefs;
+  }
+
+  Set<BranchId> protectedBranches() {
+    Set<BranchId> known = protectedBranches;
+    if (known == null) {
+      known =
+          Set.copyOf(
+              sql.list(
+                  "SELECT branch_id FROM refs WHERE protected = 1",
+                  row -> new BranchId(row.getLong(1))));
+      protectedBranches = known;
+    }
+    return known;
   }
 
   void fetch(Stream<Securable> securables) {

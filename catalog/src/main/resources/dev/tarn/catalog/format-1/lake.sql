@@ -21,6 +21,7 @@ CREATE TABLE counter (
 );
 
 -- Only a commit of upkeep has a last_change: the nearest of its ancestors that is not upkeep.
+-- The message is what made the commit, such as its SQL. A given_message is what its author says of it.
 CREATE TABLE commits (
   id BIGINT PRIMARY KEY,
   branch_id BIGINT NOT NULL,
@@ -28,7 +29,8 @@ CREATE TABLE commits (
   author TEXT NOT NULL,
   message TEXT NOT NULL,
   committed_at BIGINT NOT NULL,
-  last_change BIGINT
+  last_change BIGINT,
+  given_message TEXT
 );
 CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 
@@ -58,8 +60,12 @@ CREATE TABLE refs (
   branch_id BIGINT UNIQUE,
   commit_id BIGINT NOT NULL,
   created_by TEXT NOT NULL,
-  created_at BIGINT NOT NULL
+  created_at BIGINT NOT NULL,
+  protected INTEGER NOT NULL,
+  expires_at BIGINT
 );
+CREATE INDEX protected_refs ON refs (branch_id) WHERE protected = 1;
+CREATE INDEX expiring_refs ON refs (expires_at) WHERE expires_at IS NOT NULL;
 
 -- On this branch, from from_commit up to its next entry, the object is so. Rows never change.
 -- A drop is an entry too, which keeps the last name and version for UNDROP.

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Commit;
+import dev.tarn.catalog.DirectChange;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
@@ -212,6 +213,19 @@ public final class Rights {
         || (commit.author().equals(role.name()) && commit.id().value() > role.namedAfter().value());
   }
 
+  /** The message that a commit's author gave it, if the user may know of the commit. */
+  public Optional<String> givenMessageOf(Commit commit) {
+    return commit
+        .givenMessage()
+        .filter(unused -> holds(Privilege.USAGE, Securable.of(commit.branchId())));
+  }
+
+  /** What a listing shows of a commit: its given message, or else its SQL, as far as permitted. */
+  public Optional<String> messageOf(Commit commit) {
+    return givenMessageOf(commit)
+        .or(() -> Optional.of(commit).filter(this::mayReadMessageOf).map(Commit::message));
+  }
+
   /** On the whole object. For a table or view, this includes USAGE of its schema. */
   public boolean holds(Privilege privilege, Entry object) {
     return isExempt(object) || (reaches(object) && holds(privilege, Securable.of(object)));
@@ -278,12 +292,33 @@ public final class Rights {
         || holds(Privilege.USAGE, Securable.schema(schema));
   }
 
-  /** Whether no branch is closed to the user's commits. */
+  /** Whether the user may change the branch by other means than a merge. */
+  public boolean mayWriteDirectly(Ref ref) {
+    return holds(Privilege.WRITE, ref) && !isHeldToMerges(ref);
+  }
+
+  private boolean isHeldToMerges(Ref ref) {
+    return !owns(Securable.of(ref))
+        && ref.branch().filter(rules.protectedBranches()::contains).isPresent();
+  }
+
+  /** Returns what the commit must carry, should the branch be protected before it lands. */
+  public Optional<DirectChange> requireDirectWrite(Ref ref) {
+    require(Privilege.WRITE, ref);
+    if (isHeldToMerges(ref)) {
+      throw new DirectChange(ref).refusal();
+    }
+    return owns(Securable.of(ref)) ? Optional.empty() : Optional.of(new DirectChange(ref));
+  }
+
+  /** Whether no branch is closed to the user's commits, or protected from them. */
   public boolean mayWriteEveryBranch() {
-    return holdsOnEveryRef(
-        on ->
-            on.kind() == Securable.Kind.TAG
-                || (holds(Privilege.USAGE, on) && holds(Privilege.WRITE, on)));
+    return (isSuperuser()
+            || rules.protectedBranches().stream().map(Securable::of).allMatch(this::owns))
+        && holdsOnEveryRef(
+            on ->
+                on.kind() == Securable.Kind.TAG
+                    || (holds(Privilege.USAGE, on) && holds(Privilege.WRITE, on)));
   }
 
   /** Whether no branch or tag is closed to the user's reading. */

@@ -8,6 +8,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.TransactionStatus;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SessionState;
+import dev.tarn.table.Transaction;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -95,6 +96,8 @@ public final class TransactionCommands {
   }
 
   private static Command ending(TokenCursor cursor, boolean commit) {
+    Optional<String> message =
+        commit && cursor.accept("message") ? Optional.of(cursor.string()) : Optional.empty();
     boolean chain = cursor.accept("and", "chain");
     cursor.optional("and", "no", "chain");
     return new Ending(
@@ -110,6 +113,7 @@ public final class TransactionCommands {
           String readOnly = session.settings().get("transaction_read_only");
           boolean commits = commit && session.status() != TransactionStatus.FAILED;
           if (commits) {
+            message.ifPresent(text -> describe(context, text));
             requireStillAdmitted(context);
             session.commit(context.cancellation());
           } else {
@@ -122,6 +126,15 @@ public final class TransactionCommands {
           }
           return commits ? "COMMIT" : "ROLLBACK";
         });
+  }
+
+  private static void describe(Context context, String message) {
+    context.session().describe(message);
+    if (context.session().begunTransaction().filter(Transaction::hasChanges).isEmpty()) {
+      context.notice(
+          Notice.of(
+              "no schema, table or view has changed, so there is no commit to carry the message"));
+    }
   }
 
   /** A user who has been dropped or shut out meanwhile commits nothing. */

@@ -273,8 +273,22 @@ public final class Context implements SessionClock {
     transaction().requireWritable(schema);
     if (!schema.equals(TemporaryObjects.SCHEMA)) {
       requireReadWrite(statement);
-      rights().require(Privilege.WRITE, transaction().ref());
+      if (merging) {
+        rights().require(Privilege.WRITE, transaction().ref());
+      } else {
+        rights()
+            .requireDirectWrite(transaction().ref())
+            .filter(unused -> !describing)
+            .ifPresent(session::mark);
+      }
     }
+  }
+
+  /** As {@link #requireWritable}, for upkeep, which a protected branch takes too. */
+  public void requireMaintainable(String statement, ObjectId schema) {
+    transaction().requireWritable(schema);
+    requireReadWrite(statement);
+    rights().require(Privilege.WRITE, transaction().ref());
   }
 
   /** Throws in a read-only transaction. It is all that a change of rules asks of the session. */

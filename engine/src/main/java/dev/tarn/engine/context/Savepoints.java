@@ -21,7 +21,7 @@ final class Savepoints {
       RuleEdits ruleEdits,
       SessionLineage lineage,
       Settings settings,
-      CommitMessage message,
+      CommitNotes notes,
       long auditMark) {}
 
   private final Deque<Savepoint> stack = new ArrayDeque<>();

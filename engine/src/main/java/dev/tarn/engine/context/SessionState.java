@@ -3,6 +3,8 @@ package dev.tarn.engine.context;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.Attachment;
+import dev.tarn.catalog.DirectChange;
+import dev.tarn.catalog.GivenMessage;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
@@ -37,7 +39,7 @@ public final class SessionState implements AutoCloseable {
   private final String firstRef;
   private final CreatedRefs createdRefs;
   private final OpenResults results = new OpenResults();
-  private CommitMessage message = CommitMessage.EMPTY;
+  private CommitNotes notes = CommitNotes.NONE;
   private RuleEdits ruleEdits = RuleEdits.NONE;
   private Optional<Rules> lastRules = Optional.empty();
   private long rulesAtStart;
@@ -250,9 +252,21 @@ public final class SessionState implements AutoCloseable {
     createdRefs.add(refName);
   }
 
-  /** Adds a statement that changed something to the commit's message. */
+  /** Adds a statement that changed something to the commit's SQL. */
   public void record(Statement statement) {
-    message = message.followedBy(statement.redacted().text());
+    notes = notes.followedBy(statement.redacted().text());
+  }
+
+  /**
+   * Gives the transaction's commit its message, in place of any earlier one and of the setting. An
+   * empty one is none. Throws if it is too long.
+   */
+  public void describe(String message) {
+    notes = notes.describedAs(new GivenMessage(message));
+  }
+
+  void mark(DirectChange change) {
+    notes = notes.with(change);
   }
 
   public void begin() {
@@ -294,6 +308,7 @@ public final class SessionState implements AutoCloseable {
       throw failure;
     }
     Optional.ofNullable(reading).map(Reading::fence).ifPresent(attachments::add);
+    attachments.addAll(notes.attachments(settings()));
     Transaction work = transaction;
     if (work != null) {
       committedLineage =
@@ -301,7 +316,7 @@ public final class SessionState implements AutoCloseable {
               lake.warehouse(),
               work,
               attachments,
-              all -> work.commit(user.name(), message.text(), all, cancellation));
+              all -> work.commit(user.name(), notes.sql(), all, cancellation));
     }
   }
 
@@ -335,7 +350,7 @@ public final class SessionState implements AutoCloseable {
     ruleEdits = RuleEdits.NONE;
     lineage = committedLineage;
     lastRules = Optional.empty();
-    message = CommitMessage.EMPTY;
+    notes = CommitNotes.NONE;
     ref = committedRef;
     createdRefs.drop();
   }
@@ -349,7 +364,7 @@ public final class SessionState implements AutoCloseable {
             ruleEdits,
             lineage,
             settings,
-            message,
+            notes,
             user.trail().mark()));
   }
 
@@ -361,7 +376,7 @@ public final class SessionState implements AutoCloseable {
     ruleEdits = savepoint.ruleEdits();
     lineage = savepoint.lineage();
     lastRules = Optional.empty();
-    message = savepoint.message();
+    notes = savepoint.notes();
     user.trail().rolledBackTo(savepoint.auditMark());
     status = TransactionStatus.OPEN;
   }

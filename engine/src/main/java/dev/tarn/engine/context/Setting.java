@@ -2,6 +2,7 @@ package dev.tarn.engine.context;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.catalog.GivenMessage;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -44,6 +45,12 @@ public record Setting(
               false,
               oneOf(MESSAGE_LEVELS),
               "notice, warning, error and the debug levels"),
+          new Setting(
+              Settings.COMMIT_MESSAGE,
+              "",
+              false,
+              text -> Optional.of(new GivenMessage(text).text()),
+              "any text of up to " + GivenMessage.MAX_LENGTH + " characters"),
           new Setting("DateStyle", "ISO, MDY", true, Setting::dateStyle, "ISO, MDY"),
           new Setting(
               "default_transaction_isolation",

@@ -14,6 +14,7 @@ import java.util.Optional;
 /** The values of a session's settings. It is immutable, so a rollback returns to an earlier one. */
 public final class Settings {
   public static final String ROLE = "role";
+  static final String COMMIT_MESSAGE = "commit_message";
 
   private static final Map<String, String> NONE = Map.of();
 

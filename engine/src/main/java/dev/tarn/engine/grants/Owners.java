@@ -20,6 +20,7 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.ddl.Dependents;
 import dev.tarn.engine.govern.RoleTies;
+import dev.tarn.engine.history.RefCommands;
 import dev.tarn.engine.roles.RoleName;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,11 +34,19 @@ public final class Owners {
   private Owners() {}
 
   static Command parseAlter(TokenCursor cursor) {
+    if (RefCommands.seesAlter(cursor)) {
+      return RefCommands.alter(cursor);
+    }
     cursor.expect("alter");
     Securable.Kind kind = Securable.Kind.valueOf(cursor.name().toUpperCase(Locale.ROOT));
     Targets.Finder finder = Targets.one(kind, cursor);
     if (!cursor.accept("owner", "to")) {
-      throw cursor.unsupported("this form of ALTER " + kind).withHint("The one form is OWNER TO.");
+      throw cursor
+          .unsupported("this form of ALTER " + kind)
+          .withHint(
+              kind == Securable.Kind.BRANCH
+                  ? "The forms are OWNER TO, SET and RESET."
+                  : "The one form is OWNER TO.");
     }
     RoleName heir = RoleName.parse(cursor);
     return context -> {

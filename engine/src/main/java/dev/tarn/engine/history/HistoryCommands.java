@@ -42,7 +42,8 @@ public final class HistoryCommands {
           new Column("committed_at", Simple.TIMESTAMPTZ),
           new Column("statement", Simple.TEXT),
           new Column("rows_added", Simple.BIGINT),
-          new Column("rows_removed", Simple.BIGINT));
+          new Column("rows_removed", Simple.BIGINT),
+          new Column("message", Simple.TEXT));
 
   private HistoryCommands() {}
 
@@ -79,7 +80,8 @@ public final class HistoryCommands {
         commit.committedAt(),
         rights.mayReadMessageOf(commit) ? commit.message() : null,
         revision.rowsAdded(),
-        revision.rowsRemoved());
+        revision.rowsRemoved(),
+        rights.givenMessageOf(commit).orElse(null));
   }
 
   public static Command undrop(TokenCursor cursor) {

@@ -1,9 +1,13 @@
 package dev.tarn.engine.history;
 
+import dev.tarn.catalog.BranchId;
+import dev.tarn.catalog.BranchOptions;
 import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -22,7 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** CREATE, DROP and USE of branches and tags. */
+/** CREATE, ALTER, DROP and USE of branches and tags. */
 public final class RefCommands {
   private RefCommands() {}
 
@@ -40,11 +44,17 @@ public final class RefCommands {
     }
     Optional<List<Token>> from =
         cursor.accept("from") || cursor.accept("at")
-            ? Optional.of(cursor.until())
+            ? Optional.of(cursor.until(next -> next.sees("with", "(")))
             : Optional.empty();
+    if (kind.equals("tag") && cursor.sees("with")) {
+      throw cursor.unexpected().withHint("Only a branch has options.");
+    }
+    OptionChanges changes =
+        cursor.accept("with") ? OptionChanges.parseSet(cursor) : OptionChanges.NONE;
     String tag = "CREATE " + kind.toUpperCase(Locale.ROOT);
     return context -> {
       requireNoTransaction(context, tag);
+      BranchOptions options = changes.appliedTo(name, BranchOptions.NONE, context.statementStart());
       Refs refs = context.lake().catalog().refs();
       CatalogSnapshot start =
           from.map(tokens -> context.lake().catalog().history().whole(version(context, tokens)))
@@ -57,7 +67,7 @@ public final class RefCommands {
               .holds(Privilege.USAGE, Securable.of(start.branch()));
       if (!(kind.equals("tag")
           ? refs.createTag(name, start, context.user())
-          : refs.createBranch(name, start, context.user()))) {
+          : refs.createBranch(name, start, context.user(), options))) {
         String taken = "a branch or tag \"" + name + "\" already exists";
         if (!ifNotExists) {
           throw new TarnException(ErrorCode.DUPLICATE_OBJECT, "%s", taken);
@@ -79,11 +89,41 @@ public final class RefCommands {
             .formatted(kind, name));
   }
 
+  /** Whether the statement is an ALTER BRANCH that changes options. */
+  public static boolean seesAlter(TokenCursor cursor) {
+    return cursor.sees("alter", "branch")
+        && (cursor.peek(3).is("set") || cursor.peek(3).is("reset"));
+  }
+
+  public static Command alter(TokenCursor cursor) {
+    cursor.expect("alter", "branch");
+    String name = refName(cursor);
+    OptionChanges changes =
+        cursor.next().is("set") ? OptionChanges.parseSet(cursor) : OptionChanges.parseReset(cursor);
+    return context -> {
+      context.requireReadWrite("ALTER BRANCH");
+      Ref ref = require(context, "branch", name);
+      context.rights().requireOwner(ref);
+      BranchId branch = ref.branch().orElseThrow();
+      Rules rules = context.rules();
+      BranchOptions old =
+          rules.find(BranchOptions.BOOK, branch).orElseThrow(() -> missing("branch", name));
+      context.change(
+          rules.with(
+              BranchOptions.BOOK,
+              branch,
+              Optional.of(changes.appliedTo(name, old, context.statementStart()))));
+      return Result.done("ALTER BRANCH");
+    };
+  }
+
   public static Command drop(TokenCursor cursor) {
     cursor.expect("drop");
     String kind = cursor.name();
     boolean ifExists = cursor.accept("if", "exists");
     String name = refName(cursor);
+    Optional<CommitId> expected =
+        cursor.accept("expect") ? Optional.of(commitNumber(cursor)) : Optional.empty();
     String tag = "DROP " + kind.toUpperCase(Locale.ROOT);
     return context -> {
       requireNoTransaction(context, tag);
@@ -97,7 +137,7 @@ public final class RefCommands {
       } else {
         Ref ref = require(context, kind, name);
         context.rights().requireOwner(ref);
-        context.lake().catalog().refs().drop(ref);
+        context.lake().catalog().refs().drop(ref, expected);
       }
       return Result.done(tag);
     };
@@ -136,16 +176,7 @@ public final class RefCommands {
   }
 
   public static Ref require(Context context, String kind, String name) {
-    Ref ref =
-        context
-            .lake()
-            .catalog()
-            .refs()
-            .find(name)
-            .orElseThrow(
-                () ->
-                    new TarnException(
-                        ErrorCode.UNDEFINED_OBJECT, "%s \"%s\" does not exist", kind, name));
+    Ref ref = context.lake().catalog().refs().find(name).orElseThrow(() -> missing(kind, name));
     if (ref.isTag() != kind.equals("tag")) {
       throw new TarnException(ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is not a %s", name, kind)
           .withHint("It is a %s.", ref.isTag() ? "tag" : "branch");
@@ -155,5 +186,17 @@ public final class RefCommands {
 
   public static String refName(TokenCursor cursor) {
     return cursor.peek().kind() == Token.Kind.STRING ? cursor.string() : cursor.name();
+  }
+
+  /** Reads a commit's number, as after EXPECT. */
+  public static CommitId commitNumber(TokenCursor cursor) {
+    if (cursor.peek().kind() != Token.Kind.NUMBER || !cursor.peek().text().matches("[0-9]{1,18}")) {
+      throw cursor.unexpected().withHint("Expected a commit's number here.");
+    }
+    return new CommitId(Long.parseLong(cursor.next().text()));
+  }
+
+  private static TarnException missing(String kind, String name) {
+    return new TarnException(ErrorCode.UNDEFINED_OBJECT, "%s \"%s\" does not exist", kind, name);
   }
 }

@@ -101,7 +101,7 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
       throw new TarnException(
               ErrorCode.INSUFFICIENT_PRIVILEGE,
               "permission denied: RETAIN expires history on every branch")
-          .withDetail("This needs WRITE on all of them.");
+          .withDetail("This needs WRITE on all of them, and to own those that are protected.");
     }
     Optional<Run.Subject> subject = subject(context);
     Cleanup cleanup = cleanup(context);

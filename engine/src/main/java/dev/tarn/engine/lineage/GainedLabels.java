@@ -132,13 +132,15 @@ public final class GainedLabels {
       return;
     }
     Ref main = catalog.refs().find(Ref.MAIN).orElseThrow();
-    if (!writer.holds(Privilege.WRITE, main)
-        && catalog.at(main.commit()).live(table.id()).isPresent()) {
+    if (!writer.mayWriteDirectly(main) && catalog.at(main.commit()).live(table.id()).isPresent()) {
       throw new TarnException(
               ErrorCode.INSUFFICIENT_PRIVILEGE,
               "permission denied for a write by which %s, since labels hold on main too",
               gains.get(0))
-          .withDetail("This needs WRITE on branch main, or to own the table.")
+          .withDetail(
+              writer.holds(Privilege.WRITE, main)
+                  ? "Branch main is protected, so this needs to own it or the table."
+                  : "This needs WRITE on branch main, or to own the table.")
           .withHint("Write into a table of your own, or have the owner label the column first.");
     }
   }

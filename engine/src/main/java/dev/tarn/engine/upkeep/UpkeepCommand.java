@@ -119,7 +119,7 @@ public record UpkeepCommand(
           .withHint("It ends with the session, and needs no upkeep.")
           .at(name.position());
     }
-    context.requireWritable(tag, entry.parent());
+    context.requireMaintainable(tag, entry.parent());
     context.rights().requireOwner(entry);
     return context.transaction().table(entry);
   }

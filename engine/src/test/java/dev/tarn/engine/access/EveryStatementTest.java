@@ -106,6 +106,8 @@ class EveryStatementTest {
       DROP BRANCH hush_branch
       DROP TAG hush_tag
       ALTER BRANCH main OWNER TO stranger
+      ALTER BRANCH main SET (protected = true)
+      ALTER BRANCH hush_branch RESET (ttl)
       ALTER TAG hush_tag OWNER TO stranger
       ALTER DATABASE lake OWNER TO stranger
       USE BRANCH hush_branch

@@ -179,6 +179,7 @@ public final class Committer {
     }
     key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
     submission.attach(call.reading().fence());
+    lake.rights().requireDirectWrite(lake.ref()).ifPresent(submission::attach);
     call.changing(
         () ->
             submission.entries().stream()

@@ -118,7 +118,7 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
             .orElseThrow(
                 () ->
                     new TarnException(ErrorCode.READ_ONLY, "tag \"%s\" is read-only", ref.name()));
-    rights.require(Privilege.WRITE, ref);
+    rights.requireDirectWrite(ref);
     return branch;
   }
 }

@@ -59,7 +59,7 @@ record TableRights(Rights rights) implements Writer {
   TableAccess.Level levelOf(Ref ref, Optional<Entry> table) {
     Predicate<Privilege> holds =
         privilege -> table.map(entry -> rights.holds(privilege, entry)).orElse(true);
-    if (ref.isTag() || !rights.holds(Privilege.WRITE, ref) || WRITES.stream().noneMatch(holds)) {
+    if (ref.isTag() || !rights.mayWriteDirectly(ref) || WRITES.stream().noneMatch(holds)) {
       return TableAccess.Level.READ;
     }
     // Whoever can overwrite a file can do what any of the three does, on every branch that has it.

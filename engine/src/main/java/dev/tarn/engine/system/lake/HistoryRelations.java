@@ -25,8 +25,7 @@ public final class HistoryRelations {
   private HistoryRelations() {}
 
   public static List<Declaration<?, ?>> all() {
-    return List.of(
-        commits(), refs("branches", 15002, ref -> !ref.isTag()), refs("tags", 15003, Ref::isTag));
+    return List.of(commits(), branches(), refs("tags", 15003, Ref::isTag));
   }
 
   private static Declaration<?, ?> commits() {
@@ -35,13 +34,14 @@ public final class HistoryRelations {
         .column("parent_id", BIGINT, commit -> commit.parent().map(CommitId::value))
         .key("branch", TEXT, Commit::branch)
         .key("author", TEXT, Commit::author)
+        .lookedUp("message", TEXT, (lake, commit) -> lake.rights().messageOf(commit))
+        .column("committed_at", TIMESTAMPTZ, Commit::committedAt)
+        .column("upkeep", BOOLEAN, Commit::upkeep)
         .lookedUp(
-            "message",
+            "statement",
             TEXT,
             (lake, commit) ->
-                Optional.of(commit).filter(lake.rights()::mayReadMessageOf).map(Commit::message))
-        .column("committed_at", TIMESTAMPTZ, Commit::committedAt)
-        .column("upkeep", BOOLEAN, Commit::upkeep);
+                Optional.of(commit).filter(lake.rights()::mayReadMessageOf).map(Commit::message));
   }
 
   /** The commits stream through, a page at a time. */
@@ -53,7 +53,17 @@ public final class HistoryRelations {
         .filter(commit -> lake.rights().holds(Privilege.USAGE, Securable.of(commit.branchId())));
   }
 
-  private static Declaration<?, ?> refs(String name, long oid, Predicate<Ref> kind) {
+  private static Declaration<Ref, Ref> branches() {
+    return refs("branches", 15002, ref -> !ref.isTag())
+        .lookedUp(
+            "protected", BOOLEAN, (lake, ref) -> lake.rights().rules().optionsOf(ref).isProtected())
+        .lookedUp(
+            "expires_at",
+            TIMESTAMPTZ,
+            (lake, ref) -> lake.rights().rules().optionsOf(ref).expiresAt());
+  }
+
+  private static Declaration<Ref, Ref> refs(String name, long oid, Predicate<Ref> kind) {
     return Declaration.of(SYS, name, oid, lake -> lake.rights().knownRefs().stream().filter(kind))
         .column("name", TEXT, Ref::name)
         .column("commit_id", BIGINT, ref -> ref.commit().value())
