@@ -69,13 +69,19 @@ public final class Refs {
 
   /** Returns false if a branch or tag already has the name. */
   public boolean createBranch(String name, CatalogSnapshot from, String author) {
-    return createBranch(name, from, author, BranchOptions.NONE);
+    return createBranch(name, from, author, BranchOptions.NONE, Optional.empty());
   }
 
+  /** Throws, and makes nothing, if {@code origin} has moved. */
   public boolean createBranch(
-      String name, CatalogSnapshot from, String author, BranchOptions options) {
+      String name,
+      CatalogSnapshot from,
+      String author,
+      BranchOptions options,
+      Optional<Standstill> origin) {
     return database.write(
         sql -> {
+          origin.ifPresent(still -> require(sql, still));
           long id =
               sql.number("UPDATE counter SET last_branch = last_branch + 1 RETURNING last_branch");
           return insert(sql, name, id, from, author, options)
@@ -87,7 +93,17 @@ public final class Refs {
 
   /** Returns false if a branch or tag already has the name. */
   public boolean createTag(String name, CatalogSnapshot at, String author) {
-    return database.write(sql -> insert(sql, name, null, at, author, BranchOptions.NONE));
+    return createTag(name, at, author, Optional.empty());
+  }
+
+  /** Throws, and makes nothing, if {@code origin} has moved. */
+  public boolean createTag(
+      String name, CatalogSnapshot at, String author, Optional<Standstill> origin) {
+    return database.write(
+        sql -> {
+          origin.ifPresent(still -> require(sql, still));
+          return insert(sql, name, null, at, author, BranchOptions.NONE);
+        });
   }
 
   /** Takes the name away. What only it showed expires after the retention period. */
@@ -102,17 +118,8 @@ public final class Refs {
     }
     database.write(
         sql -> {
+          expected.ifPresent(commit -> require(sql, new Standstill(ref, commit)));
           Optional<Ref> now = current(sql, ref);
-          if (expected.isPresent()) {
-            Ref found =
-                now.orElseThrow(
-                    () ->
-                        new TarnException(
-                            ErrorCode.BRANCH_MOVED,
-                            "\"%s\" has been dropped meanwhile",
-                            ref.name()));
-            require(sql, found, expected.get());
-          }
           now.ifPresent(found -> remove(sql, found));
           return now.isPresent();
         });
@@ -120,12 +127,19 @@ public final class Refs {
 
   /** Throws unless the ref, as it was read, is at the commit. See {@link Expectation}. */
   public void requireAt(Ref ref, CommitId expected) {
-    require(database.reader(), ref, expected);
+    requireAt(ref.name(), ref.commit(), expected);
   }
 
-  private static void require(Sql sql, Ref ref, CommitId expected) {
-    Optional<TarnException> objection =
-        new Expectation(ref.name(), expected).objection(sql, ref.commit());
+  /** The same, for a ref that was read at {@code found}. */
+  public void requireAt(String name, CommitId found, CommitId expected) {
+    raise(new Expectation(name, expected).objection(database.reader(), found));
+  }
+
+  private static void require(Sql sql, Standstill standstill) {
+    raise(standstill.objection(sql));
+  }
+
+  private static void raise(Optional<TarnException> objection) {
     if (objection.isPresent()) {
       throw objection.get();
     }
@@ -163,7 +177,7 @@ public final class Refs {
   }
 
   /** The same branch or tag, and not a later one of its name. */
-  private static Optional<Ref> current(Sql sql, Ref ref) {
+  static Optional<Ref> current(Sql sql, Ref ref) {
     return sql.first(
             "SELECT * FROM refs WHERE name = ? AND created_at = ?",
             Refs::read,

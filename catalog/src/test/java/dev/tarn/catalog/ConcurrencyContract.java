@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.catalog.WatchedStore.Fault;
 import dev.tarn.catalog.store.Store;
@@ -112,6 +113,32 @@ abstract class ConcurrencyContract extends CatalogFixture {
             applied(5));
     assertThat(store.transactions).hasValue(2);
     assertThat(head("main").children(ObjectId.PUBLIC)).contains(a.withVersion("v2"), b);
+  }
+
+  @Test
+  void aStandstillEndsWithACommitOfItsOwnGroup() {
+    Refs refs = catalog.refs();
+    refs.createBranch("etl", head("main"), "admin");
+    Ref etl = refs.find("etl").orElseThrow();
+    Standstill still = new Standstill(etl, etl.commit());
+
+    List<CommitOutcome> outcomes =
+        together(
+            Fault.NONE,
+            request(branch("main"), List.of(still), create(table("a"))),
+            request(branch("etl"), create(table("b"))),
+            request(branch("main"), List.of(still), create(table("c"))));
+
+    assertThat(outcomes.subList(0, 2)).containsExactly(applied(3), applied(4));
+    assertThat(abortOf(outcomes.get(2))).hasMessageContaining("\"etl\" is at commit 4");
+    assertThatThrownBy(() -> refs.createTag("late", head("main"), "admin", Optional.of(still)))
+        .hasMessageContaining("is at commit 4");
+    assertThatThrownBy(
+            () ->
+                refs.createBranch(
+                    "late", head("main"), "admin", BranchOptions.NONE, Optional.of(still)))
+        .hasMessageContaining("is at commit 4");
+    assertThat(refs.find("late")).isEmpty();
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.tarn.engine;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.LoginAttempt;
@@ -24,8 +25,11 @@ import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.table.WarehouseCheck;
 import dev.tarn.table.upkeep.Budget;
 import dev.tarn.table.upkeep.UpkeepService;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** An open lake. Several processes may have the same one open. */
 public final class Lake implements AutoCloseable {
@@ -98,6 +102,24 @@ public final class Lake implements AutoCloseable {
       backends.close(backend);
       throw failure;
     }
+  }
+
+  /**
+   * The database for work that needs no branch of its own: main, unless that is closed to the user.
+   *
+   * @param subject a branch or tag to stay off if possible, since a session cannot drop its own
+   */
+  public String databaseOpenTo(Rights user, Optional<String> subject) {
+    Predicate<Ref> open = ref -> user.holds(Privilege.USAGE, Securable.of(ref));
+    if (open.test(refOf(DATABASE))) {
+      return DATABASE;
+    }
+    return user.knownRefs().stream()
+        .filter(open)
+        .map(Ref::name)
+        .min(Comparator.comparing(name -> subject.equals(Optional.of(name))))
+        .map(name -> DATABASE + "/" + name)
+        .orElse(DATABASE);
   }
 
   private Ref refOf(String database) {

@@ -1,6 +1,7 @@
 package dev.tarn.engine;
 
 import dev.tarn.catalog.BranchId;
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -344,6 +346,11 @@ public final class Session implements AutoCloseable {
   /** The number by which {@code pg_stat_activity} and {@code pg_cancel_backend} know it. */
   public int pid() {
     return state.user().backend().pid();
+  }
+
+  /** The latest commit that this session has made, whatever its branch has taken since. */
+  public OptionalLong lastCommit() {
+    return state.lastCommit().stream().mapToLong(CommitId::value).findFirst();
   }
 
   public TransactionStatus status() {

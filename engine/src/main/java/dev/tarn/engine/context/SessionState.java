@@ -3,6 +3,7 @@ package dev.tarn.engine.context;
 import static java.util.Objects.requireNonNull;
 
 import dev.tarn.catalog.Attachment;
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.DirectChange;
 import dev.tarn.catalog.GivenMessage;
 import dev.tarn.catalog.Namespace;
@@ -43,6 +44,7 @@ public final class SessionState implements AutoCloseable {
   private RuleEdits ruleEdits = RuleEdits.NONE;
   private Optional<Rules> lastRules = Optional.empty();
   private long rulesAtStart;
+  private Optional<CommitId> lastCommit = Optional.empty();
   private SessionLineage committedLineage = SessionLineage.NONE;
   private SessionLineage lineage = SessionLineage.NONE;
   private Ref committedRef;
@@ -279,6 +281,7 @@ public final class SessionState implements AutoCloseable {
       Trail.Seal seal = user.trail().seal();
       publish(seal, cancellation);
       user.trail().ended(Outcome.COMMITTED, seal.commit());
+      lastCommit = seal.commit().or(() -> lastCommit);
       committedSettings = settings.afterCommit();
       committedRef = ref;
       createdRefs.keep();
@@ -318,6 +321,10 @@ public final class SessionState implements AutoCloseable {
               attachments,
               all -> work.commit(user.name(), notes.sql(), all, cancellation));
     }
+  }
+
+  public Optional<CommitId> lastCommit() {
+    return lastCommit;
   }
 
   /** Whether a commit would change anything in the lake. */

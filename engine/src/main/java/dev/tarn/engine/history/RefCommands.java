@@ -6,6 +6,7 @@ import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Refs;
+import dev.tarn.catalog.Standstill;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
@@ -44,8 +45,10 @@ public final class RefCommands {
     }
     Optional<List<Token>> from =
         cursor.accept("from") || cursor.accept("at")
-            ? Optional.of(cursor.until(next -> next.sees("with", "(")))
+            ? Optional.of(cursor.until(next -> next.sees("with", "(") || seesExpect(next)))
             : Optional.empty();
+    Optional<CommitId> expected =
+        cursor.accept("expect") ? Optional.of(commitNumber(cursor)) : Optional.empty();
     if (kind.equals("tag") && cursor.sees("with")) {
       throw cursor.unexpected().withHint("Only a branch has options.");
     }
@@ -59,6 +62,8 @@ public final class RefCommands {
       CatalogSnapshot start =
           from.map(tokens -> context.lake().catalog().history().whole(version(context, tokens)))
               .orElseGet(() -> context.transaction().snapshot());
+      Optional<Standstill> origin =
+          expected.map(commit -> standstill(context, from, start, commit));
       // A read that failed after the write would report an error for a name that exists.
       boolean open =
           context
@@ -66,8 +71,8 @@ public final class RefCommands {
               .as(Rights.everyone())
               .holds(Privilege.USAGE, Securable.of(start.branch()));
       if (!(kind.equals("tag")
-          ? refs.createTag(name, start, context.user())
-          : refs.createBranch(name, start, context.user(), options))) {
+          ? refs.createTag(name, start, context.user(), origin)
+          : refs.createBranch(name, start, context.user(), options, origin))) {
         String taken = "a branch or tag \"" + name + "\" already exists";
         if (!ifNotExists) {
           throw new TarnException(ErrorCode.DUPLICATE_OBJECT, "%s", taken);
@@ -81,6 +86,36 @@ public final class RefCommands {
       }
       return Result.done(tag);
     };
+  }
+
+  /** A branch may itself be named "expect". */
+  private static boolean seesExpect(TokenCursor cursor) {
+    return cursor.sees("expect") && cursor.peek(1).kind() == Token.Kind.NUMBER;
+  }
+
+  private static Standstill standstill(
+      Context context, Optional<List<Token>> from, CatalogSnapshot start, CommitId expected) {
+    Refs refs = context.lake().catalog().refs();
+    Ref origin =
+        from.map(RefCommands::originName)
+            .map(name -> refs.find(name).orElseThrow(() -> missing("branch or tag", name)))
+            .orElseGet(() -> context.session().ref());
+    // The start was read earlier, and must be the expected commit too.
+    refs.requireAt(origin.name(), start.commit(), expected);
+    return new Standstill(origin, expected);
+  }
+
+  private static String originName(List<Token> from) {
+    Token first = from.get(0);
+    if (from.size() > 1
+        || !(first.isName() || first.kind() == Token.Kind.STRING)
+        || Versions.isNumber(first.text())) {
+      throw new TarnException(
+              ErrorCode.INVALID_PARAMETER_VALUE,
+              "EXPECT needs the name of a branch or tag to start from")
+          .withHint("A commit does not move, so leave the expected one out.");
+    }
+    return first.text();
   }
 
   private static Notice closed(String kind, String name) {
