@@ -8,7 +8,7 @@ import java.util.Optional;
 /**
  * One piece of upkeep, and what it cost.
  *
- * @param subject absent for work on the whole lake
+ * @param subject absent for work on the whole lake, or on a whole branch
  * @param requestedBy absent for background work
  * @param retryAt after a failure of background work, when it is tried again
  */
@@ -33,6 +33,7 @@ public record Run(
     TRIM_SNAPSHOTS,
     /** Looking for work, which is recorded only if it fails. */
     PLAN,
+    EXPIRE_BRANCH,
     CLEANUP;
 
     public String label() {

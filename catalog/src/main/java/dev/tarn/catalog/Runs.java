@@ -17,8 +17,8 @@ public final class Runs {
 
   private final Database database;
 
-  /** A run, with its place in the order in which runs ended, and the name of its branch. */
-  public record Recorded(long id, Optional<String> branch, Run run) {}
+  /** A run, with its place in the order in which runs ended, and its branch. */
+  public record Recorded(long id, Optional<BranchId> branchId, Optional<String> branch, Run run) {}
 
   Runs(Database database) {
     this.database = database;
@@ -29,6 +29,11 @@ public final class Runs {
   }
 
   static long add(Sql sql, Run run) {
+    return add(sql, run, run.subject().map(Run.Subject::branch));
+  }
+
+  /** Records a run in the transaction that does its work. */
+  public static long add(Sql sql, Run run, Optional<BranchId> branch) {
     long id = sql.number("UPDATE upkeep_counter SET last_run = last_run + 1 RETURNING last_run");
     Optional<Run.Subject> subject = run.subject();
     Run.Cost cost = run.cost();
@@ -36,7 +41,7 @@ public final class Runs {
         "upkeep_runs",
         id,
         run.kind().name(),
-        subject.map(each -> each.branch().value()).orElse(null),
+        branch.map(BranchId::value).orElse(null),
         subject.map(each -> each.table().value()).orElse(null),
         subject.map(each -> each.schema().value()).orElse(null),
         subject.map(Run.Subject::schemaName).orElse(null),
@@ -76,7 +81,10 @@ public final class Runs {
             "SELECT r.*, (SELECT b.name FROM branches b WHERE b.id = r.branch_id) AS branch FROM upkeep_runs r ORDER BY id",
             row ->
                 new Recorded(
-                    row.getLong("id"), Optional.ofNullable(row.getString("branch")), read(row)));
+                    row.getLong("id"),
+                    Sql.optionalLong(row, "branch_id").stream().mapToObj(BranchId::new).findFirst(),
+                    Optional.ofNullable(row.getString("branch")),
+                    read(row)));
   }
 
   private static Run read(ResultSet row) throws SQLException {

@@ -2,8 +2,10 @@ package dev.tarn.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.catalog.access.Rules;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,6 +89,59 @@ abstract class CostContract extends CatalogFixture {
   @Test
   void aBranchsTailIsReadWithoutThePiecesThatItsParentGotMeanwhile() throws SQLException {
     assertThat(costOfTailAmong(200)).isLessThanOrEqualTo(DEEPER_INDEXES * costOfTailAmong(5));
+  }
+
+  @Test
+  void findingExpiredOrProtectedBranchesReadsNoOthers() throws SQLException {
+    long amongFew = costOfOptionsAfterAdding(20);
+    assertThat(costOfOptionsAfterAdding(1500)).isLessThanOrEqualTo(DEEPER_INDEXES * amongFew);
+  }
+
+  private long costOfOptionsAfterAdding(int branches) throws SQLException {
+    BranchOptions living =
+        new BranchOptions(false, Optional.of(catalog.clock().instant().plusSeconds(60)));
+    CatalogSnapshot main = head("main");
+    for (int i = 0; i < branches; i++) {
+      catalog
+          .refs()
+          .createBranch(
+              "b" + serial++,
+              main,
+              "admin",
+              i % 2 == 0 ? living : BranchOptions.NONE,
+              Optional.empty());
+    }
+    catalog
+        .refs()
+        .createBranch(
+            "b" + serial++,
+            main,
+            "admin",
+            new BranchOptions(true, Optional.empty()),
+            Optional.empty());
+    long before = workDone(store.connections);
+    assertThat(catalog.refs().expired()).isEmpty();
+    assertThat(catalog.access().current().protectedBranches()).isNotEmpty();
+    return workDone(store.connections) - before;
+  }
+
+  @Test
+  void protectionCostsACommitNoRoundTrip() {
+    apply("main", create(table("t")));
+    Ref main = catalog.refs().find("main").orElseThrow();
+    BranchId branch = branch("main");
+    Rules rules = catalog.access().current();
+    assertThat(rules.protectedBranches()).isEmpty();
+    List<Integer> trips = new ArrayList<>();
+    for (List<Attachment> attachments :
+        List.<List<Attachment>>of(List.of(), List.of(new DirectChange(main)))) {
+      CommitRequest request = request(branch, attachments, next("main", "t"));
+      int before = store.trips.get();
+      attachments.forEach(unused -> assertThat(rules.protectedBranches()).isEmpty());
+      assertThat(catalog.commit(request)).isInstanceOf(CommitOutcome.Applied.class);
+      trips.add(store.trips.get() - before);
+    }
+    assertThat(trips.get(1)).isEqualTo(trips.get(0));
   }
 
   private long costOfTailAmong(int between) throws SQLException {

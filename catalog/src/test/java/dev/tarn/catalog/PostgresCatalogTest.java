@@ -51,6 +51,14 @@ class PostgresCatalogTest {
   }
 
   @Nested
+  class OfRefs extends RefsContract {
+    @Override
+    Store emptyStore() throws SQLException {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Tailed extends TailContract {
     @Override
     Store emptyStore() throws SQLException {

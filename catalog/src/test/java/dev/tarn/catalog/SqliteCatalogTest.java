@@ -41,6 +41,14 @@ class SqliteCatalogTest {
   }
 
   @Nested
+  class OfRefs extends RefsContract {
+    @Override
+    Store emptyStore() {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Tailed extends TailContract {
     @Override
     Store emptyStore() {

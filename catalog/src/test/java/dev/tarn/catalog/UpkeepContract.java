@@ -148,7 +148,7 @@ abstract class UpkeepContract extends CatalogFixture {
     assertThat(catalog.runs().all())
         .hasSize(2)
         .first()
-        .isEqualTo(new Runs.Recorded(1, Optional.of("main"), run));
+        .isEqualTo(new Runs.Recorded(1, Optional.of(branch("main")), Optional.of("main"), run));
     catalog
         .runs()
         .add(

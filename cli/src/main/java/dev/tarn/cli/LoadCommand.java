@@ -61,6 +61,9 @@ final class LoadCommand implements Runnable {
       description = "The branch to load on. Default: main")
   @Nullable String branch;
 
+  @Option(names = "--as", paramLabel = "USER", description = "The user to be. Default: admin")
+  @Nullable String user;
+
   @Mixin LoadFlags loadFlags = new LoadFlags();
   @Mixin LakeFlags lakeFlags = new LakeFlags();
   @Spec @Nullable CommandSpec spec;
@@ -74,7 +77,9 @@ final class LoadCommand implements Runnable {
     long rows;
     try (Lake lake = lakeFlags.open();
         ProgressBar bar = ProgressBar.onStandardError();
-        Session session = lake.connect(Lake.SUPERUSER, database, Map.of(), new Terminal(bar))) {
+        Session session =
+            lake.connect(
+                user == null ? Lake.SUPERUSER : user, database, Map.of(), new Terminal(bar))) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> cancel(session, finished)));
       rows = session.executeLast(copy, List.of()).count().orElseThrow();
     } finally {

@@ -81,4 +81,18 @@ class LoadCommandTest {
         .containsPattern("\rLoading +\\[[#.]+] +\\d+%")
         .contains("Loaded 1 row");
   }
+
+  @Test
+  void asAnotherUserItStaysOffAProtectedBranch() {
+    Tarn tarn = Tarn.in(folder);
+    tarn.csv(
+        "CREATE USER ana; CREATE TABLE t (n int); GRANT INSERT ON t TO ana; ALTER BRANCH main SET (protected = true); CREATE BRANCH etl");
+    Outcome refused = tarn.reading("n\n1\n").run("load", "-", "--into", "t", "--as", "ana");
+    assertThat(refused.status()).isEqualTo(1);
+    assertThat(refused.err()).contains("main, which is protected", "MERGE BRANCH");
+
+    tarn.reading("n\n2\n").run("load", "-", "--into", "t", "--as", "ana", "--branch", "etl").ok();
+    assertThat(tarn.csv("SELECT n FROM t UNION ALL SELECT n FROM t AT (VERSION => 'etl')"))
+        .isEqualTo("n\n2\n");
+  }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Run;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
@@ -23,6 +24,7 @@ import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.cleanup.Cleanup;
 import dev.tarn.table.cleanup.Garbage;
 import dev.tarn.table.cleanup.Scope;
+import dev.tarn.table.upkeep.BranchExpiry;
 import dev.tarn.table.upkeep.NodeName;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,6 +78,9 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
     Scope scope = scope(context);
     Cleanup cleanup = cleanup(context);
     context.session().forgetSnapshot();
+    if (names.isEmpty()) {
+      tellExpired(context, "would drop", context.lake().catalog().refs().expired());
+    }
     Cleanup.Forecast forecast = cleanup.dryRun(scope, context.cancellation());
     if (forecast.more()) {
       context.notice(
@@ -108,6 +113,13 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
     Instant began = context.lake().clock().instant();
     long nanos = System.nanoTime();
     context.session().forgetSnapshot();
+    if (names.isEmpty()) {
+      BranchExpiry expiry = new BranchExpiry(context.lake().catalog(), NodeName.OWN);
+      tellExpired(
+          context,
+          "dropped",
+          expiry.dropFor(context.session().user().trail().actor(), context.cancellation()));
+    }
     cleanup.trim(scope, context.user(), context.cancellation());
     Run.Volume deleted = Run.Volume.NONE;
     Cleanup.Outcome outcome;
@@ -144,6 +156,14 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
       context.notice(Notice.of("more files are left for another run"));
     }
     return Result.done("VACUUM");
+  }
+
+  private static void tellExpired(Context context, String verb, List<Ref> branches) {
+    for (Ref branch : branches) {
+      context.notice(
+          Notice.of(
+              "%s branch \"%s\", whose time to live has passed".formatted(verb, branch.name())));
+    }
   }
 
   private Optional<Run.Subject> subject(Context context) {

@@ -59,6 +59,17 @@ class UpkeepServiceTest extends UpkeepFixture {
   }
 
   @Test
+  void anExpiredBranchGoesByItself() {
+    run("CREATE BRANCH etl WITH (ttl = '1 minute')");
+    pass(Duration.ofMinutes(1));
+    try (UpkeepService unused = lake.startUpkeep(BUDGET)) {
+      await(
+          "the branch goes",
+          () -> sql.rows("SELECT name FROM sys.branches").equals(List.of("main")));
+    }
+  }
+
+  @Test
   void stoppingCancelsARewriteWhichTheNextStartDoes() {
     run(
         "CREATE TABLE t AS SELECT n FROM generate_series(1, 1000000) g(n)",

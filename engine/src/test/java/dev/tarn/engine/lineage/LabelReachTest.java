@@ -84,7 +84,9 @@ class LabelReachTest {
     assertThat(told(ana, "INSERT INTO trial SELECT ssn FROM s1"))
         .containsExactly(gain("trial", "city"));
 
-    admin.run("GRANT WRITE ON BRANCH main TO ana");
+    admin.run("GRANT WRITE ON BRANCH main TO ana; ALTER BRANCH main SET (protected = true)");
+    assertRefused(ana, "INSERT INTO prod SELECT ssn FROM s1", "since labels hold on main too");
+    admin.run("ALTER BRANCH main RESET (protected)");
     assertThat(told(ana, "INSERT INTO prod SELECT ssn FROM s1"))
         .containsExactly(gain("prod", "city"));
     admin.run("REVOKE WRITE ON BRANCH main FROM ana");

@@ -41,6 +41,15 @@ final class Stopwatch {
     return run(Run.Kind.CLEANUP, Optional.empty(), cost, Optional.empty(), Optional.empty());
   }
 
+  Run expired() {
+    return run(
+        Run.Kind.EXPIRE_BRANCH,
+        Optional.empty(),
+        Run.Cost.NONE,
+        Optional.empty(),
+        Optional.empty());
+  }
+
   Run failed(
       Run.Kind kind,
       Optional<Run.Subject> subject,

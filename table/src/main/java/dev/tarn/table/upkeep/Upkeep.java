@@ -76,12 +76,17 @@ public final class Upkeep {
   public void runDue() {
     // Only a running service hears of a tail that fills up after its chore was put off.
     flush(catalog.chores().postponed(Lane.FLUSH, MOST_ROUNDS));
+    expireBranches();
     boolean more = true;
     for (int round = 0; more && round < MOST_ROUNDS; round++) {
       more = flush(List.of());
       more |= compact(Throttle.NONE);
       more = more || sweeper.sweep();
     }
+  }
+
+  void expireBranches() {
+    new BranchExpiry(catalog, node).dropUnderLease(holdings);
   }
 
   Sweeper sweeper() {

@@ -28,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class UpkeepService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpkeepService.class);
   private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration EXPIRY_POLL = Duration.ofSeconds(5);
   private static final Duration PAUSE_AFTER_OUTAGE = Duration.ofSeconds(10);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
@@ -90,6 +91,7 @@ public final class UpkeepService implements AutoCloseable {
             flusher,
             compactor,
             new Loop("cleanup", Duration.ofMinutes(1), upkeep.sweeper()::sweep),
+            new Loop("expiry", EXPIRY_POLL, this::expireBranches),
             new Loop("leases", Holdings.TERM.dividedBy(4), this::renew));
   }
 
@@ -147,6 +149,11 @@ public final class UpkeepService implements AutoCloseable {
       duck = started;
     }
     return started;
+  }
+
+  private boolean expireBranches() {
+    upkeep.expireBranches();
+    return false;
   }
 
   private boolean renew() {

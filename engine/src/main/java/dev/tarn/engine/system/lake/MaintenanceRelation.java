@@ -58,13 +58,15 @@ public final class MaintenanceRelation {
     return lake.context().lake().catalog().runs().all().stream()
         .filter(
             row ->
+                row.branchId()
+                    .map(branch -> rights.holds(Privilege.USAGE, Securable.of(branch)))
+                    .orElseGet(rights::isSuperuser))
+        .filter(
+            row ->
                 row.run()
                     .subject()
-                    .map(
-                        subject ->
-                            rights.holds(Privilege.USAGE, Securable.of(subject.branch()))
-                                && Restriction.seesAll(rights, subject.entry()))
-                    .orElseGet(rights::isSuperuser));
+                    .map(subject -> Restriction.seesAll(rights, subject.entry()))
+                    .orElse(true));
   }
 
   /** An error may quote a value, or name a place in storage. */
