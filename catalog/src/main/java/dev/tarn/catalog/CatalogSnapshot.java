@@ -1,5 +1,7 @@
 package dev.tarn.catalog;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.tarn.catalog.Lineage.Segment;
 import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.common.ErrorCode;
@@ -97,6 +99,18 @@ public final class CatalogSnapshot implements Namespace {
   public List<Stretch> line() {
     return lineage.segments().stream()
         .map(segment -> new Stretch(segment.branch(), 0, segment.last()))
+        .toList();
+  }
+
+  /**
+   * What of its {@link #line} is not on the other's. Only there can the two have different entries.
+   */
+  public List<Stretch> lineAfter(CatalogSnapshot other) {
+    Map<BranchId, Long> shared =
+        other.line().stream().collect(toMap(Stretch::branch, Stretch::last));
+    return line().stream()
+        .map(own -> new Stretch(own.branch(), shared.getOrDefault(own.branch(), 0L), own.last()))
+        .filter(own -> own.after() < own.last())
         .toList();
   }
 

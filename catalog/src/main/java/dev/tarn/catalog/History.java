@@ -5,6 +5,7 @@ import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.catalog.retention.Expiry;
 import dev.tarn.catalog.retention.Moment;
 import dev.tarn.catalog.retention.Reading;
+import dev.tarn.common.TarnException;
 import java.time.Instant;
 import java.util.List;
 
@@ -38,6 +39,11 @@ public final class History {
             .anyMatch(side -> side.line().contains(new Stretch(base.branch(), 0, base.commit())))
         ? snapshots.at(base.id(), base.branch())
         : whole(at(reading, base.id()));
+  }
+
+  /** The failure for a commit of which something has expired. */
+  public TarnException expired(CommitId commit) {
+    return expiry.expired(commit, ObjectId.ROOT);
   }
 
   /** A snapshot with the same answers, of which no table has expired, as a new ref needs. */

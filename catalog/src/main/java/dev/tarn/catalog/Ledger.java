@@ -225,7 +225,8 @@ final class Ledger {
         storable(request.message()),
         lastTime,
         null,
-        null);
+        null,
+        request.changes().size());
     if (request.isUpkeep()) {
       sql.defer(
           "UPDATE commits SET last_change = coalesce((SELECT p.last_change FROM commits p WHERE p.id = ?), ?) WHERE id = ?",

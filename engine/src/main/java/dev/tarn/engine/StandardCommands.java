@@ -23,6 +23,7 @@ import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
 import dev.tarn.engine.history.RetentionCommands;
 import dev.tarn.engine.history.Vacuum;
+import dev.tarn.engine.merge.MergeCommands;
 import dev.tarn.engine.roles.RoleCommands;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.engine.upkeep.UpkeepCommand;
@@ -73,6 +74,7 @@ final class StandardCommands {
     commands.register(HistoryCommands::show, "show history");
     commands.register(HistoryCommands::restore, "restore table");
     commands.register(HistoryCommands::undrop, "undrop");
+    MergeCommands.register(commands);
     commands.register(Vacuum::parse, "vacuum");
     commands.register(RetentionCommands::alter, "alter system");
     commands.register(RetentionCommands::show, "show retention");

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Finds rows again by their values, where no position leads to them. */
-final class ByValue {
+public final class ByValue {
   private ByValue() {}
 
   /**
@@ -76,7 +76,7 @@ final class ByValue {
   }
 
   /** As text, the two zeros of a float differ. As JSON, so do a variant's 1 and '1'. */
-  private static String exact(TableColumn column) {
+  public static String exact(TableColumn column) {
     String name = Quoting.identifier(column.name());
     if (column.type() == SqlType.Simple.VARIANT) {
       return "CAST(CAST(" + name + " AS JSON) AS VARCHAR)";

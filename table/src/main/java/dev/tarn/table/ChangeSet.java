@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Marks;
 import dev.tarn.table.schema.MetadataEdits;
+import dev.tarn.table.schema.NewDataFile;
 import dev.tarn.table.tail.Cells;
 import dev.tarn.table.tail.RowSets;
 import dev.tarn.table.tail.TailRow;
@@ -15,9 +16,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.roaringbitmap.RoaringBitmap;
@@ -156,38 +154,7 @@ record ChangeSet(
   }
 
   static DataFile conform(DataFile file, PartitionSpec spec) {
-    if (spec.fields().isEmpty()) {
-      return file;
-    }
-    PartitionData partition = new PartitionData(spec.partitionType());
-    for (int i = 0; i < partition.size(); i++) {
-      Object value = file.partition().get(i, Object.class);
-      partition.set(
-          i,
-          switch (partition.getType(i).typeId()) {
-            case LONG -> value instanceof Number number ? (Object) number.longValue() : value;
-            case DOUBLE -> value instanceof Number number ? (Object) number.doubleValue() : value;
-
-            default -> value;
-          });
-    }
-    return DataFiles.builder(spec)
-        .withPath(file.location())
-        .withFormat(file.format())
-        .withPartition(partition)
-        .withFileSizeInBytes(file.fileSizeInBytes())
-        .withMetrics(
-            new Metrics(
-                file.recordCount(),
-                file.columnSizes(),
-                file.valueCounts(),
-                file.nullValueCounts(),
-                file.nanValueCounts(),
-                file.lowerBounds(),
-                file.upperBounds()))
-        .withSplitOffsets(file.splitOffsets())
-        .withSortOrderId(file.sortOrderId())
-        .build();
+    return spec.fields().isEmpty() ? file : NewDataFile.like(file, spec, file.sortOrderId());
   }
 
   long rowsAdded() {

@@ -149,7 +149,10 @@ final class Publisher {
               .map(
                   view ->
                       ViewFiles.write(
-                          view, head.map(Entry::version), warehouse.storage(), attempt.documents()))
+                          view,
+                          Optional.of(entry.version()).filter(location -> !location.isEmpty()),
+                          warehouse.storage(),
+                          attempt.documents()))
               .orElse(entry.version());
       return new Change(
           head,

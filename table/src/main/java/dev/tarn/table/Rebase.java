@@ -94,7 +94,7 @@ final class Rebase {
     if (head.equals(draft.before()) && !dropsChanges) {
       return ours;
     }
-    Entry base = draft.before().orElseThrow();
+    Entry base = draft.before().orElseThrow(() -> conflict("brought it from another branch"));
     Entry theirs = head.orElseThrow();
     boolean renamed = !ours.isNamed(base.parent(), base.name());
     boolean redefined = draft.view().isPresent() || !ours.version().equals(base.version());

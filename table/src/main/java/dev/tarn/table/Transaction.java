@@ -48,14 +48,18 @@ public final class Transaction {
   private final Map<String, Instant> written = new HashMap<>();
   private final Map<ObjectId, String> newFolders = new HashMap<>();
   private Map<ObjectId, Draft> drafts;
+  private List<Attachment> attached = List.of();
   private long changeCount;
 
   /** A state to which a transaction can return. */
   public static final class Savepoint {
     private final Map<ObjectId, Draft> drafts;
 
-    private Savepoint(Map<ObjectId, Draft> drafts) {
+    private final List<Attachment> attached;
+
+    private Savepoint(Map<ObjectId, Draft> drafts, List<Attachment> attached) {
       this.drafts = drafts;
+      this.attached = attached;
     }
   }
 
@@ -168,6 +172,25 @@ public final class Transaction {
     put(draftOf(entry.id()).with(entry));
   }
 
+  /** Puts another branch's object on this one, which has none of its id, or a tombstone. */
+  public void adopt(Entry entry, Optional<Table> table) {
+    Optional<Entry> before =
+        Optional.ofNullable(drafts.get(entry.id()))
+            .map(Draft::before)
+            .orElseGet(() -> snapshot.entry(entry.id()));
+    put(new Draft(before, entry, table, Optional.empty()));
+  }
+
+  /** Adds state to the commit, which is then made even if no object changes. */
+  public void attach(Attachment attachment) {
+    attached = Stream.concat(attached.stream(), Stream.of(attachment)).toList();
+    changeCount++;
+  }
+
+  public List<Attachment> attached() {
+    return attached;
+  }
+
   public void update(Table table) {
     Draft draft = draftOf(table.entry().id());
     put(
@@ -246,11 +269,12 @@ public final class Transaction {
   }
 
   public Savepoint savepoint() {
-    return new Savepoint(drafts);
+    return new Savepoint(drafts, attached);
   }
 
   public void rollbackTo(Savepoint savepoint) {
     drafts = savepoint.drafts;
+    attached = savepoint.attached;
   }
 
   /** The objects that have changed since a savepoint, or without one since the beginning. */
@@ -290,7 +314,7 @@ public final class Transaction {
 
   /** Whether a commit would publish anything. */
   public boolean hasChanges() {
-    return drafts.values().stream().anyMatch(Draft::matters);
+    return !attached.isEmpty() || drafts.values().stream().anyMatch(Draft::matters);
   }
 
   /** The committed objects that it changes. */
@@ -310,9 +334,10 @@ public final class Transaction {
   public void commit(
       String author, String message, List<Attachment> attachments, Cancellation cancellation) {
     List<Draft> published = drafts.values().stream().filter(Draft::matters).toList();
-    if (!published.isEmpty()) {
+    if (hasChanges()) {
+      List<Attachment> all = Stream.concat(attached.stream(), attachments.stream()).toList();
       Publisher publisher =
-          new Publisher(warehouse, ref, snapshot, published, author, message, attachments);
+          new Publisher(warehouse, ref, snapshot, published, author, message, all);
       try {
         published.forEach(this::requireWithinGrace);
         publisher.publish(cancellation);
@@ -343,6 +368,7 @@ public final class Transaction {
   /** Forgets the changes, and removes the files that only they needed. */
   public void rollback() {
     drafts = temporary.drafts();
+    attached = List.of();
     warehouse.storage().discardAll(written.keySet());
     written.clear();
     newFolders.values().forEach(folder -> warehouse.storage().discardFolder(folder));

@@ -56,8 +56,8 @@ final class VersionWriter {
         version.after().withTail(table.tailRef()),
         Set.of(),
         version.allotment(),
-        replaced.map(old -> rowsOnlyIn(table, old)).orElseGet(changes::rowsAdded),
-        replaced.map(old -> rowsOnlyIn(old, table)).orElseGet(changes::rowsRemoved),
+        replaces ? rowsOnlyIn(table, replaced) : changes.rowsAdded(),
+        replaced.map(old -> rowsOnlyIn(old, Optional.of(table))).orElseGet(changes::rowsRemoved),
         replaces && head.isPresent() ? Effect.REPLACED : Effect.ROWS,
         new TailChange(placement.piece().stored(), false, Placement.tolerance(table)));
   }
@@ -92,8 +92,8 @@ final class VersionWriter {
         0);
   }
 
-  private static long rowsOnlyIn(Table table, Table other) {
-    Map<String, Long> others = counts(other);
+  private static long rowsOnlyIn(Table table, Optional<Table> other) {
+    Map<String, Long> others = other.map(VersionWriter::counts).orElse(Map.of());
     return counts(table).entrySet().stream()
         .mapToLong(
             source -> Math.max(0, source.getValue() - others.getOrDefault(source.getKey(), 0L)))

@@ -140,6 +140,14 @@ public final class ViewFiles {
                 SchemaNames.of(List.of(version.defaultNamespace().levels())))));
   }
 
+  /** The properties that other engines have given a view. */
+  public static Map<String, String> properties(byte[] content) {
+    Map<String, String> properties =
+        new HashMap<>(ViewMetadataParser.fromJson(new String(content, UTF_8)).properties());
+    properties.keySet().removeAll(Set.of(COLUMNS, RELATIONS, COMMENT));
+    return properties;
+  }
+
   public static View read(byte[] content) {
     ViewMetadata metadata = ViewMetadataParser.fromJson(new String(content, UTF_8));
     Map<String, String> properties = metadata.properties();

@@ -6,6 +6,7 @@ import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.retention.Expiry;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -100,6 +101,19 @@ public final class Ancestry {
               stretch.branch().value(),
               stretch.after(),
               stretch.last()));
+    }
+    return objects;
+  }
+
+  /** All objects that a commit changed. It throws if what it did to any of them has expired. */
+  public SortedSet<ObjectId> changedBy(Point commit) {
+    SortedSet<ObjectId> objects = touched(List.of(Stretch.of(commit)));
+    if (sql.number(
+            "SELECT count(*) FROM commits WHERE id = ? AND changed_objects = ?",
+            commit.commit(),
+            objects.size())
+        == 0) {
+      throw new Expiry(sql).expired(commit.id(), ObjectId.ROOT);
     }
     return objects;
   }

@@ -88,16 +88,21 @@ public final class MergeBases {
       return review;
     }
     long oldest = standing.keySet().stream().mapToLong(Point::commit).min().orElseThrow();
-    List<Point> heads =
-        sql.list(
-            "SELECT (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id), r.commit_id FROM refs r",
-            MergeBases::read);
+    Set<Point> heads =
+        new HashSet<>(
+            sql.list(
+                "SELECT (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id), r.commit_id FROM refs r",
+                MergeBases::read));
     List<Link.Stored> links = new Ancestry(sql).links(oldest, Long.MAX_VALUE);
-    Descendants descendants = new Descendants(sql, heads, links, oldest);
+    Descendants descendants;
+    // Several bases are merged with each other, which takes their own base in turn.
+    do {
+      descendants = new Descendants(sql, List.copyOf(heads), links, oldest);
+    } while (heads.addAll(standing.keySet().stream().filter(descendants::partAt).toList()));
     Set<Long> ofPicks = neededForPicks(links, descendants);
     standing.forEach(
         (point, stands) -> {
-          boolean needed = descendants.partAt(point) || ofPicks.contains(point.commit());
+          boolean needed = heads.contains(point) || ofPicks.contains(point.commit());
           if (needed != stands) {
             (needed ? review.neededAgain() : review.needless()).add(point);
           }

@@ -30,7 +30,8 @@ CREATE TABLE commits (
   message TEXT NOT NULL,
   committed_at BIGINT NOT NULL,
   last_change BIGINT,
-  given_message TEXT
+  given_message TEXT,
+  changed_objects INTEGER NOT NULL
 );
 CREATE INDEX commits_by_time ON commits (branch_id, committed_at);
 

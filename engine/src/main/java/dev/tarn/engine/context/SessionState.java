@@ -49,6 +49,7 @@ public final class SessionState implements AutoCloseable {
   private SessionLineage lineage = SessionLineage.NONE;
   private Ref committedRef;
   private Ref ref;
+  private boolean visiting;
   private Settings committedSettings;
   private Settings settings;
   private TransactionStatus status = TransactionStatus.IDLE;
@@ -214,6 +215,13 @@ public final class SessionState implements AutoCloseable {
     ref = newRef;
   }
 
+  /** Works on another branch until the transaction ends. That has done nothing yet. */
+  public void visit(Ref other) {
+    forgetSnapshot();
+    ref = other;
+    visiting = true;
+  }
+
   /** Goes back to the branch or tag that the session was opened on. */
   public void returnToFirstRef() {
     Ref first =
@@ -283,7 +291,7 @@ public final class SessionState implements AutoCloseable {
       user.trail().ended(Outcome.COMMITTED, seal.commit());
       lastCommit = seal.commit().or(() -> lastCommit);
       committedSettings = settings.afterCommit();
-      committedRef = ref;
+      committedRef = visiting ? committedRef : ref;
       createdRefs.keep();
     } catch (TarnException failure) {
       if (failure.code() == ErrorCode.OUTCOME_UNKNOWN) {
@@ -359,6 +367,7 @@ public final class SessionState implements AutoCloseable {
     lastRules = Optional.empty();
     notes = CommitNotes.NONE;
     ref = committedRef;
+    visiting = false;
     createdRefs.drop();
   }
 

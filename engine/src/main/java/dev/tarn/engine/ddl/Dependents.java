@@ -49,7 +49,7 @@ public final class Dependents {
    * After a change of columns, refuses it if a view no longer works; or with CASCADE drops the
    * view.
    */
-  static void check(Context context, Optional<Entry> changed, boolean cascade) {
+  public static void check(Context context, Optional<Entry> changed, boolean cascade) {
     for (Entry dependent : changed.map(entry -> all(context, entry)).orElse(List.of())) {
       if (context.transaction().namespace().live(dependent.id()).isEmpty()) {
         continue;
@@ -71,6 +71,28 @@ public final class Dependents {
         drop(context, List.of(dependent), true);
       }
     }
+  }
+
+  /**
+   * Holds a view that comes from another branch to what it reads here. Other engines' views are not
+   * bound.
+   */
+  public static void checkItself(Context context, ObjectId id) {
+    Entry view = context.transaction().namespace().live(id).orElseThrow();
+    if (context.transaction().view(view).foreign().isPresent()) {
+      return;
+    }
+    rebind(context, view)
+        .ifPresent(
+            fault -> {
+              throw new TarnException(
+                      ErrorCode.DEPENDENT_OBJECTS,
+                      "%s would not work on this branch",
+                      mention(context, view))
+                  .withDetail(
+                      "It would fail%s", context.rights().mayKnow(view) ? ": " + fault : ".")
+                  .withHint("Drop or replace the view first.");
+            });
   }
 
   /**

@@ -87,7 +87,7 @@ public final class NewRows {
     return expression.size() == 1 && expression.get(0).is("default");
   }
 
-  static List<Token> defaultOf(TableColumn column) {
+  public static List<Token> defaultOf(TableColumn column) {
     return Assignment.of(Fragment.of(column.defaultSql().orElse("NULL")).tokens(), column.column());
   }
 

@@ -29,6 +29,8 @@ import dev.tarn.table.Transaction;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -131,17 +133,27 @@ public final class HistoryCommands {
   public static Command restore(TokenCursor cursor) {
     cursor.expect("restore", "table");
     Name name = Name.parse(cursor);
+    Function<Context, CatalogSnapshot> version = parseVersion(cursor, TokenCursor::atEnd);
+    return context -> {
+      restore(context, name, version.apply(context));
+      return Result.done("RESTORE TABLE");
+    };
+  }
+
+  /**
+   * Reads {@code TO VERSION} or {@code TO TIMESTAMP}, and the value, which ends where {@code next}
+   * holds.
+   */
+  public static Function<Context, CatalogSnapshot> parseVersion(
+      TokenCursor cursor, Predicate<TokenCursor> next) {
     cursor.expect("to");
     boolean byTime = cursor.accept("timestamp");
     if (!byTime) {
       cursor.expect("version");
     }
     cursor.optional("as", "of");
-    List<Token> value = cursor.until();
-    return context -> {
-      restore(context, name, byTime ? time(context, value) : RefCommands.version(context, value));
-      return Result.done("RESTORE TABLE");
-    };
+    List<Token> value = cursor.until(next);
+    return context -> byTime ? time(context, value) : RefCommands.version(context, value);
   }
 
   private static CatalogSnapshot time(Context context, List<Token> value) {

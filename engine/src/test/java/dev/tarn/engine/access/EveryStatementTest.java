@@ -95,6 +95,11 @@ class EveryStatementTest {
       SHOW HISTORY FOR t
       RESTORE TABLE t TO VERSION 2
       UNDROP TABLE gone
+      MERGE BRANCH hush_branch INTO main
+      CHERRY PICK 2 AGAIN
+      REVERT 2
+      REVERT 3
+      RESTORE BRANCH main TO VERSION 1
       VACUUM
       VACUUM DRY RUN
       VACUUM t RETAIN '0 seconds'

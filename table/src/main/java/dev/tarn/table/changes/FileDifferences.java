@@ -163,18 +163,11 @@ final class FileDifferences {
       Optional<State> after) {
     LiveFile later = is.get(location);
     return later != null
-        && deletesOf(requireNonNull(was.get(location))).equals(deletesOf(later))
+        && requireNonNull(was.get(location)).deletes().equals(later.deletes())
         && before
             .orElseThrow()
             .removedByTail(location)
             .equals(after.orElseThrow().removedByTail(location));
-  }
-
-  /** Several deletion vectors may share a file. */
-  private static Set<String> deletesOf(LiveFile file) {
-    return Stream.concat(file.positionDeletes().stream(), file.equalityDeletes().stream())
-        .map(delete -> delete.contentOffset() + " " + delete.location())
-        .collect(toSet());
   }
 
   private static boolean hasEqualityDeletes(Map<String, LiveFile> files) {

@@ -33,7 +33,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Finds the positions that equality deletes leave in data files, by reading their key columns. From
  * one commit to the next it applies only the deletes that are new.
  */
-final class Survivors {
+public final class Survivors {
   private static final long KEPT_BYTES = 32 << 20;
 
   /** The types whose bounds all writers order alike, and that read the same once widened. */
@@ -58,13 +58,13 @@ final class Survivors {
 
   private record Known(Set<String> deletes, RoaringBitmap positions) {}
 
-  Survivors(Warehouse warehouse, DuckSession session) {
+  public Survivors(Warehouse warehouse, DuckSession session) {
     this.warehouse = warehouse;
     this.session = session;
   }
 
   /** The file without the equality deletes that, by their statistics, name none of its rows. */
-  static LiveFile narrowed(LiveFile file, TableMetadata version) {
+  public static LiveFile narrowed(LiveFile file, TableMetadata version) {
     return file.equalityDeletes().isEmpty()
         ? file
         : new LiveFile(
@@ -106,7 +106,7 @@ final class Survivors {
   }
 
   /** The positions of each file, by its location. Position deletes are not applied. */
-  Map<String, RoaringBitmap> of(TableMetadata version, Collection<LiveFile> files) {
+  public Map<String, RoaringBitmap> of(TableMetadata version, Collection<LiveFile> files) {
     Map<String, RoaringBitmap> left = new HashMap<>();
     List<LiveFile> unread = new ArrayList<>();
     for (LiveFile file : files) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 
@@ -16,6 +17,13 @@ public record LiveFile(
 
   public String location() {
     return data.location();
+  }
+
+  /** What tells its deletes from others. Several deletion vectors may share a file. */
+  public Set<String> deletes() {
+    return Stream.concat(positionDeletes.stream(), equalityDeletes.stream())
+        .map(delete -> delete.contentOffset() + " " + delete.location())
+        .collect(toSet());
   }
 
   public static Set<String> locations(List<DeleteFile> files) {

@@ -91,19 +91,34 @@ public final class DefinitionEditor {
     return literal.isPresent();
   }
 
+  /** Notes that all rows are being given a new column's default. See {@link Fills}. */
+  public void noteFill(String column, Optional<Constant> constant) {
+    NestedField field = Fields.require(schema(), List.of(column));
+    setProperty(
+        Fills.PREFIX + field.fieldId(),
+        Optional.of(Fills.property(constant.flatMap(value -> recordable(value, field.type())))));
+  }
+
   private Optional<Literal<?>> literal(Constant constant, Type type) {
-    if (metadata().formatVersion() < 3 || !type.isPrimitiveType()) {
-      return Optional.empty();
-    }
-    return constant
-        .evaluate(sql -> IcebergValues.encodeSql(sql, type))
-        .map(text -> IcebergValues.parse(text, type))
-        // Iceberg's JSON has no way to write NaN or infinity.
-        .filter(
-            value ->
-                !(value instanceof Double || value instanceof Float)
-                    || Double.isFinite(((Number) value).doubleValue()))
-        .map(value -> IcebergValues.literal(value, type));
+    return metadata().formatVersion() < 3
+        ? Optional.empty()
+        : recordable(constant, type)
+            .map(text -> IcebergValues.literal(IcebergValues.parse(text, type), type));
+  }
+
+  /**
+   * The constant's text, if Iceberg's JSON can hold it. That has no way to write NaN or infinity.
+   */
+  private static Optional<String> recordable(Constant constant, Type type) {
+    return !type.isPrimitiveType()
+        ? Optional.empty()
+        : constant
+            .evaluate(sql -> IcebergValues.encodeSql(sql, type))
+            .filter(
+                text ->
+                    !(type instanceof Types.FloatType || type instanceof Types.DoubleType)
+                        || Double.isFinite(
+                            ((Number) IcebergValues.parse(text, type)).doubleValue()));
   }
 
   public void dropColumn(List<String> path) {
@@ -133,7 +148,11 @@ public final class DefinitionEditor {
                 id ->
                     properties
                         .keySet()
-                        .removeAll(Set.of(IcebergTypes.DECLARED + id, Definition.DEFAULT + id))));
+                        .removeAll(
+                            Set.of(
+                                IcebergTypes.DECLARED + id,
+                                Definition.DEFAULT + id,
+                                Fills.PREFIX + id))));
   }
 
   private static TarnException inUse(String column, String clause) {

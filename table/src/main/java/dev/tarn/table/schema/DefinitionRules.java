@@ -98,6 +98,9 @@ public final class DefinitionRules {
       if (retyped) {
         outdated.add(IcebergTypes.DECLARED + id);
       }
+      if (replaced || now == null) {
+        outdated.add(Fills.PREFIX + id);
+      }
       if (replaced || now == null || !Objects.equals(old.writeDefault(), now.writeDefault())) {
         outdated.add(Definition.DEFAULT + id);
       }

@@ -9,6 +9,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Finds a schema's fields by path. Iceberg's own dotted names cannot tell a dot within a name. */
@@ -41,6 +42,23 @@ public final class Fields {
 
   public static List<NestedField> children(Type type) {
     return type.isNestedType() ? type.asNestedType().fields() : List.of();
+  }
+
+  /** A nested type of the same kind, over other fields. */
+  public static Type withChildren(Type type, List<NestedField> children) {
+    if (type.isStructType()) {
+      return Types.StructType.of(children);
+    }
+    NestedField first = children.get(0);
+    NestedField last = children.get(children.size() - 1);
+    if (type.isListType()) {
+      return last.isOptional()
+          ? Types.ListType.ofOptional(last.fieldId(), last.type())
+          : Types.ListType.ofRequired(last.fieldId(), last.type());
+    }
+    return last.isOptional()
+        ? Types.MapType.ofOptional(first.fieldId(), last.fieldId(), first.type(), last.type())
+        : Types.MapType.ofRequired(first.fieldId(), last.fieldId(), first.type(), last.type());
   }
 
   public static List<String> pathOf(Schema schema, int fieldId) {

@@ -11,6 +11,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.Marks;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -94,6 +95,26 @@ public final class MetadataEdits {
     ObjectNode properties = json.withObjectProperty("properties");
     value.ifPresentOrElse(text -> properties.put(name, text), () -> properties.remove(name));
     return parse(metadata, json);
+  }
+
+  /** The same version, with those of the schemas that it has never had among its past ones. */
+  static TableMetadata withSchemas(TableMetadata metadata, List<Schema> schemas) {
+    List<Schema> more =
+        schemas.stream()
+            .filter(schema -> metadata.schemas().stream().noneMatch(schema::sameSchema))
+            .toList();
+    if (more.isEmpty()) {
+      return metadata;
+    }
+    ObjectNode json = json(metadata);
+    int id = Collections.max(metadata.schemasById().keySet());
+    int lastColumn = metadata.lastColumnId();
+    for (Schema schema : more) {
+      ObjectNode past = (ObjectNode) JsonUtil.parse(SchemaParser.toJson(schema), node -> node);
+      json.withArray("schemas").add(past.put("schema-id", ++id));
+      lastColumn = Math.max(lastColumn, schema.highestFieldId());
+    }
+    return parse(metadata, json.put("last-column-id", lastColumn));
   }
 
   /** Where a file for this metadata goes. */

@@ -22,12 +22,42 @@ public record Moves(List<Run> runs, Map<String, RoaringBitmap> shuffled, Set<Str
     /** Counting up to one position costs about as much as stepping over so many. */
     private static final int STEPS_PER_RANK = 64;
 
+    private RoaringBitmap places() {
+      return RoaringBitmap.bitmapOfRange(first, first + positions.getLongCardinality());
+    }
+
+    /** The positions that went to some of its places. */
+    private RoaringBitmap origins(RoaringBitmap some) {
+      RoaringBitmap rest = RoaringBitmap.andNot(places(), some);
+      if (rest.getCardinality() <= positions.getCardinality() / STEPS_PER_RANK) {
+        RoaringBitmap all = positions.clone();
+        rest.stream().forEach(place -> all.remove(positions.select(place - first)));
+        return all;
+      }
+      RoaringBitmap origins = new RoaringBitmap();
+      int place = first;
+      for (IntIterator all = positions.getIntIterator(); all.hasNext(); place++) {
+        int position = all.next();
+        if (some.contains(place)) {
+          origins.add(position);
+        }
+      }
+      return origins;
+    }
+
     /** Adds the places in the target of some of its positions. */
     private void place(RoaringBitmap some, RoaringBitmap places) {
       if (some.getCardinality() < positions.getCardinality() / STEPS_PER_RANK) {
         for (int position : some) {
           places.add(first + positions.rank(position) - 1);
         }
+        return;
+      }
+      RoaringBitmap rest = RoaringBitmap.andNot(positions, some);
+      if (rest.getCardinality() <= positions.getCardinality() / STEPS_PER_RANK) {
+        RoaringBitmap all = places();
+        rest.stream().forEach(position -> all.remove(first + positions.rank(position) - 1));
+        places.or(all);
         return;
       }
       int place = first;
@@ -60,5 +90,23 @@ public record Moves(List<Run> runs, Map<String, RoaringBitmap> shuffled, Set<Str
       }
     }
     return RowSets.union(RowSets.minus(rows, departed), arrived);
+  }
+
+  /** The same rows before the moves. A position that no run leads to stays as it is. */
+  public Map<String, RoaringBitmap> retrace(Map<String, RoaringBitmap> rows) {
+    Map<String, RoaringBitmap> arrived = new HashMap<>();
+    Map<String, RoaringBitmap> departed = new HashMap<>();
+    for (Run run : runs) {
+      RoaringBitmap wanted = rows.get(run.target());
+      RoaringBitmap moved =
+          wanted == null ? new RoaringBitmap() : RoaringBitmap.and(wanted, run.places());
+      if (!moved.isEmpty()) {
+        arrived.computeIfAbsent(run.target(), unused -> new RoaringBitmap()).or(moved);
+        departed
+            .computeIfAbsent(run.source(), unused -> new RoaringBitmap())
+            .or(run.origins(moved));
+      }
+    }
+    return RowSets.union(RowSets.minus(rows, arrived), departed);
   }
 }

@@ -48,6 +48,14 @@ public final class RowSets {
     return left;
   }
 
+  public static Map<String, RoaringBitmap> common(
+      Map<String, RoaringBitmap> rows, Map<String, RoaringBitmap> others) {
+    Map<String, RoaringBitmap> common = within(rows, others::containsKey);
+    common.replaceAll((source, positions) -> RoaringBitmap.and(positions, others.get(source)));
+    common.values().removeIf(RoaringBitmap::isEmpty);
+    return common;
+  }
+
   /** The rows of some of the sources. */
   public static Map<String, RoaringBitmap> within(
       Map<String, RoaringBitmap> rows, Predicate<String> sources) {

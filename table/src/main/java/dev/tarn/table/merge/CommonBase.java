@@ -1,0 +1,126 @@
+package dev.tarn.table.merge;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.History;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.ancestry.Ancestry;
+import dev.tarn.catalog.ancestry.Divergence;
+import dev.tarn.catalog.ancestry.Link;
+import dev.tarn.catalog.ancestry.Point;
+import dev.tarn.catalog.ancestry.Stretch;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.schema.ThreeWay;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * Makes the lake that holds all that two sides share. Mostly that is a commit. After crosswise
+ * merges or picks it is a merge of several, which is made in a transaction that never commits.
+ *
+ * @param sides the commits whose forks are known to be kept
+ */
+record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
+  Side of(Divergence divergence) {
+    List<Point> bases = divergence.bases();
+    List<Link> picks = ancestry().sharedPicks(divergence);
+    CatalogSnapshot first = snapshot(bases.get(0));
+    if (bases.size() == 1 && picks.isEmpty()) {
+      return side(first);
+    }
+    Transaction base = workspace.imagine(first);
+    for (int i = 1; i < bases.size(); i++) {
+      Divergence inner = ancestry().compare(List.of(bases.get(i)), bases.subList(0, i));
+      Merge merge =
+          merge(of(inner), snapshot(bases.get(i)), base, ancestry().touched(inner.ahead()));
+      if (!isClean(merge)) {
+        throw crosswise(bases);
+      }
+      merge.steps().forEach(step -> step.applyTo(base));
+    }
+    picks.forEach(pick -> apply(pick, base));
+    return Side.of(base);
+  }
+
+  /**
+   * Where a pick does not apply, the sides came by it in different ways, and are compared as they
+   * are.
+   */
+  private void apply(Link pick, Transaction base) {
+    Side parent =
+        side(
+            retained(
+                () ->
+                    history()
+                        .whole(
+                            history().at(workspace.reading(), new CommitId(pick.otherParent())))));
+    CatalogSnapshot picked = snapshot(pick.other());
+    for (ObjectId object : ancestry().touched(List.of(Stretch.of(pick.other())))) {
+      Merge merge = merge(parent, picked, base, List.of(object));
+      if (isClean(merge)) {
+        merge.steps().forEach(step -> step.applyTo(base));
+      }
+    }
+  }
+
+  private Merge merge(
+      Side base, CatalogSnapshot source, Transaction target, Collection<ObjectId> objects) {
+    return new Merge(
+        workspace,
+        new ThreeWay<>(base, side(source), Side.of(target)),
+        objects,
+        Merge.Options.PLAIN,
+        false);
+  }
+
+  /** A base may hold duplicates, as any version may. */
+  private static boolean isClean(Merge merge) {
+    return merge.conflicts().stream()
+        .allMatch(conflict -> conflict.kind() == MergeConflict.Kind.DUPLICATE_KEY);
+  }
+
+  private static TarnException crosswise(List<Point> bases) {
+    return new TarnException(
+            ErrorCode.WRONG_STATE,
+            "the branches have no single base: each has merged commits %s, which conflict with each other",
+            bases.stream().map(base -> String.valueOf(base.commit())).collect(joining(" and ")))
+        .withHint(
+            "Make a new branch from the target, and CHERRY PICK the source's later commits into it.");
+  }
+
+  private CatalogSnapshot snapshot(Point point) {
+    return retained(() -> history().base(workspace.reading(), point, sides));
+  }
+
+  private static CatalogSnapshot retained(Supplier<CatalogSnapshot> lookup) {
+    try {
+      return lookup.get();
+    } catch (TarnException failure) {
+      throw failure.code() != ErrorCode.VERSION_EXPIRED
+          ? failure
+          : new TarnException(
+                  ErrorCode.VERSION_EXPIRED,
+                  "the two sides' common base is gone: %s",
+                  failure.getMessage())
+              .withHint("A base is kept for the heads of branches and for tags. Name one of those.")
+              .causedBy(failure);
+    }
+  }
+
+  private Side side(CatalogSnapshot snapshot) {
+    return Side.of(workspace.warehouse(), snapshot);
+  }
+
+  private Ancestry ancestry() {
+    return workspace.catalog().ancestry();
+  }
+
+  private History history() {
+    return workspace.catalog().history();
+  }
+}

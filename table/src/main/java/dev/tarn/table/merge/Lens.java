@@ -1,0 +1,212 @@
+package dev.tarn.table.merge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.duck.plan.Demand;
+import dev.tarn.table.Table;
+import dev.tarn.table.scan.RowLineage;
+import dev.tarn.table.scan.Scan;
+import dev.tarn.table.scan.Sources;
+import dev.tarn.table.schema.Definition;
+import dev.tarn.table.schema.Fields;
+import dev.tarn.table.schema.Fills;
+import dev.tarn.table.schema.IcebergTypes;
+import dev.tarn.table.schema.MetadataEdits;
+import dev.tarn.table.schema.TableColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads the rows of any version of a table as one version's columns, by field id. A column that a
+ * version lacks reads as it would had it just been added there.
+ */
+final class Lens {
+  /** Added to a field's id, it gives one that no file and no tail has. */
+  private static final int UNUSED_IDS = 1 << 30;
+
+  private final Workspace workspace;
+  private final TableMetadata shape;
+  private final List<NestedField> fields;
+  private final List<TableColumn> columns;
+
+  private Lens(
+      Workspace workspace,
+      TableMetadata shape,
+      List<NestedField> fields,
+      List<TableColumn> columns) {
+    this.workspace = workspace;
+    this.shape = shape;
+    this.fields = fields;
+    this.columns = columns;
+  }
+
+  /** For rows that are to be stored under the metadata. */
+  static Lens storing(Workspace workspace, TableMetadata shape) {
+    return new Lens(
+        workspace,
+        shape,
+        shape.schema().columns(),
+        Definition.of(shape).columns().stream()
+            .map(column -> column.named("c" + column.id()))
+            .toList());
+  }
+
+  /** For comparing rows. A column is as wide as any of the others has it. */
+  static Lens comparing(Workspace workspace, TableMetadata shape, Table... others) {
+    List<NestedField> fields = shape.schema().columns();
+    for (Table other : others) {
+      fields = widened(fields, other.metadata().schema());
+    }
+    return new Lens(
+        workspace,
+        shape,
+        fields,
+        fields.stream()
+            .map(
+                field ->
+                    new TableColumn(
+                        field.fieldId(),
+                        "c" + field.fieldId(),
+                        IcebergTypes.toSql(field, Map.of()),
+                        field.isRequired(),
+                        Optional.empty(),
+                        Optional.empty()))
+            .toList());
+  }
+
+  private static List<NestedField> widened(List<NestedField> fields, Schema other) {
+    return fields.stream().map(field -> widened(field, other)).toList();
+  }
+
+  private static NestedField widened(NestedField field, Schema other) {
+    Type type = field.type();
+    Type theirs = other.findType(field.fieldId());
+    if (type.isNestedType()) {
+      type = Fields.withChildren(type, widened(Fields.children(type), other));
+    } else if (theirs != null
+        && theirs.isPrimitiveType()
+        && TypeUtil.isPromotionAllowed(type, theirs.asPrimitiveType())) {
+      type = theirs;
+    }
+    return type.equals(field.type()) ? field : NestedField.from(field).ofType(type).build();
+  }
+
+  /**
+   * The fields of a schema that a version has dropped. Whether its rows still hold their values
+   * depends on upkeep, so those must not be read.
+   */
+  static Set<Integer> droppedIn(TableMetadata version, Schema schema) {
+    return schema.idToName().keySet().stream()
+        .filter(
+            id ->
+                version.schema().findField(id) == null
+                    && version.schemas().stream().anyMatch(past -> past.findField(id) != null))
+        .collect(toSet());
+  }
+
+  /** The columns that a version lacks, and that were given their default where they were added. */
+  static List<TableColumn> unfilledIn(TableMetadata version, TableMetadata shape) {
+    return Definition.of(shape).columns().stream()
+        .filter(
+            column ->
+                version.schema().findField(column.id()) == null
+                    && Fills.isFilled(shape, column.id()))
+        .toList();
+  }
+
+  /** Each is called c and its field id. */
+  List<TableColumn> columns() {
+    return columns;
+  }
+
+  NestedField fieldOf(TableColumn column) {
+    return fields.stream().filter(field -> field.fieldId() == column.id()).findAny().orElseThrow();
+  }
+
+  Lens narrowed(Predicate<TableColumn> wanted) {
+    return new Lens(workspace, shape, fields, columns.stream().filter(wanted).toList());
+  }
+
+  /** The columns, followed by {@link Scan#ROW} and {@link Scan#ROW_ID}. */
+  Scan scan(RowSet rows) {
+    TableMetadata version = rows.table().metadata();
+    Set<Integer> dropped = droppedIn(version, shape.schema());
+    IntUnaryOperator stored = id -> dropped.contains(id) ? id + UNUSED_IDS : id;
+    List<NestedField> filled =
+        fields.stream()
+            .map(
+                field ->
+                    version.schema().findField(field.fieldId()) == null
+                        ? Fills.withConstant(shape, field)
+                        : field)
+            .toList();
+    List<NestedField> read =
+        dropped.isEmpty()
+            ? filled
+            : TypeUtil.assignIds(Types.StructType.of(filled), stored::applyAsInt)
+                .asStructType()
+                .fields();
+    Map<String, RoaringBitmap> positions = rows.positions();
+    Scan scan =
+        workspace
+            .warehouse()
+            .scanBuilder(
+                read.equals(version.schema().columns())
+                    ? version
+                    : MetadataEdits.readingAs(version, read),
+                columns.stream()
+                    .map(
+                        column ->
+                            new TableColumn(
+                                stored.applyAsInt(column.id()),
+                                column.name(),
+                                column.type(),
+                                false,
+                                Optional.empty(),
+                                Optional.empty()))
+                    .toList(),
+                RowLineage.IDS)
+            .build(
+                new Sources(
+                    rows.files(),
+                    rows.table().tailRows().stream()
+                        .filter(row -> row.isAmong(positions))
+                        .toList()),
+                file ->
+                    RoaringBitmap.flip(
+                        requireNonNull(positions.get(file.location())),
+                        0,
+                        file.data().recordCount()),
+                0,
+                Demand.ALL,
+                workspace.cancellation());
+    workspace.session().onFailure(scan::explain);
+    return scan;
+  }
+
+  /** Those of the rows that a clause over the columns leaves. */
+  RowSet select(RowSet rows, String clause) {
+    if (rows.isEmpty()) {
+      return rows;
+    }
+    try (Scan scan = scan(rows)) {
+      return rows.at(
+          scan.locate(
+                  workspace.session(),
+                  "SELECT " + Scan.ROW + " FROM (" + scan.sql() + ") " + clause)
+              .byFile());
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.tarn.table.merge;
+
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.table.Transaction;
+import dev.tarn.table.schema.ThreeWay;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * All that a merge would do to a target, or all that stands in its way. Planning writes nothing.
+ */
+public final class Merge {
+  private final List<Step> steps = new ArrayList<>();
+  private final List<MergeConflict> conflicts = new ArrayList<>();
+
+  /**
+   * How to merge.
+   *
+   * @param exactly the tables of which a step must name no row that the source only wrote again as
+   *     it was
+   */
+  public record Options(Optional<Keep> keep, Predicate<Entry> exactly) {
+    static final Options PLAIN = new Options(Optional.empty(), table -> true);
+  }
+
+  /** Merges each object by itself. One that {@code restores} takes tables whole. */
+  Merge(
+      Workspace workspace,
+      ThreeWay<Side> sides,
+      Collection<ObjectId> objects,
+      Options options,
+      boolean restores) {
+    ObjectMerge merge = new ObjectMerge(workspace, options, restores, conflicts::add);
+    for (ObjectId object : objects) {
+      workspace.cancellation().check();
+      merge.step(sides.map(side -> side.version(object))).ifPresent(steps::add);
+      workspace.forget();
+    }
+  }
+
+  void checkStructure(ThreeWay<Side> sides) {
+    conflicts.addAll(Structure.conflicts(sides, steps));
+  }
+
+  public List<MergeConflict> conflicts() {
+    return List.copyOf(conflicts);
+  }
+
+  public List<Step> steps() {
+    return List.copyOf(steps);
+  }
+
+  /** Makes the steps in the transaction that was its target, which has not changed since. */
+  public void applyTo(Transaction transaction) {
+    if (!conflicts.isEmpty()) {
+      throw new IllegalStateException("the merge has conflicts");
+    }
+    steps.forEach(step -> step.applyTo(transaction));
+  }
+}
