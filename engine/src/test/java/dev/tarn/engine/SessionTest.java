@@ -98,6 +98,21 @@ class SessionTest {
   }
 
   @Test
+  void aCommitKeepsItsMessageWhenItIsRunAgain() {
+    one.run("INSERT INTO t VALUES (2, 'b', 0)");
+    String insert = one.value("SELECT current_commit()");
+    one.session().execute(statement("REVERT " + insert + " MESSAGE 'Undo'"), List.of());
+    one.session().execute(statement("UPDATE t SET n = n + 1"), List.of());
+    other.run("UPDATE t SET n = n + 10 WHERE id = 1");
+    one.session().sync();
+    assertThat(one.rows("SELECT id, n FROM t")).containsExactly("1|11");
+    one.run("DELETE FROM t");
+
+    assertThat(one.rows("SELECT message FROM sys.commits ORDER BY commit_id"))
+        .endsWith("Undo", "DELETE FROM t");
+  }
+
+  @Test
   void itIsNotRunAgainIfTheClientWasToldAnotherCount() {
     one.session().execute(statement("UPDATE t SET n = 1 WHERE n = 0"), List.of());
     other.run("UPDATE t SET n = 10");
