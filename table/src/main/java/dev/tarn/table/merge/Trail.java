@@ -34,7 +34,8 @@ final class Trail {
         rows = RowSets.union(RowSets.minus(rows, sorted), step.shuffled());
       }
     }
-    origins = rows;
+    // A place that is among both the departed and the arrived holds different values.
+    origins = RowSets.minus(rows, arrived.positions());
   }
 
   /** Those of the rows that became some of the arrived ones, and these. */
