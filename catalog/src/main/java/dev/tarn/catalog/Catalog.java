@@ -3,6 +3,7 @@ package dev.tarn.catalog;
 import dev.tarn.catalog.access.AccessStore;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.ancestry.Ancestry;
+import dev.tarn.catalog.ancestry.CommitLog;
 import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.catalog.retention.Derivatives;
@@ -18,7 +19,6 @@ import java.util.function.Consumer;
  * A lake's metadata. It caches nothing that can change, so any number of processes can share it.
  */
 public final class Catalog implements AutoCloseable {
-  private static final int PAGE = 10_000;
 
   private final Database database;
   private final Sql sql;
@@ -137,6 +137,10 @@ public final class Catalog implements AutoCloseable {
     return new Ancestry(readers.reader());
   }
 
+  public CommitLog log() {
+    return new CommitLog(readers.reader());
+  }
+
   public History history() {
     return new History(readers.reader(), snapshots);
   }
@@ -182,23 +186,7 @@ public final class Catalog implements AutoCloseable {
 
   /** Visits the commits of all branches from {@code first} to {@code last}, in bounded memory. */
   public void forEachCommit(long first, long last, Consumer<Commit> action) {
-    long after = Math.max(first, 1) - 1;
-    List<Commit> page;
-    do {
-      page =
-          sql.list(
-              "SELECT "
-                  + CatalogSnapshot.COMMIT_COLUMNS
-                  + " FROM commits c WHERE c.id > ? AND c.id <= ? ORDER BY c.id LIMIT "
-                  + PAGE,
-              CatalogSnapshot::readCommit,
-              after,
-              last);
-      for (Commit commit : page) {
-        action.accept(commit);
-        after = commit.id().value();
-      }
-    } while (page.size() == PAGE);
+    log().forEach(first, last, line -> action.accept(line.commit()));
   }
 
   /** Throws unless the metadata database answers now. Unlike a read, it waits for no restart. */

@@ -41,6 +41,11 @@ public final class Ancestry {
     return Walk.of(sql, sources, targets);
   }
 
+  /** A commit and all that led to it, also through merges. */
+  public List<Stretch> ancestors(Point commit) {
+    return Walk.whole(sql, commit);
+  }
+
   /** Whether a commit is the other or descends from it, also through merges. */
   public boolean reaches(Point commit, Point other) {
     return compare(other, commit).ahead().isEmpty();

@@ -8,7 +8,7 @@ public record Stretch(BranchId branch, long after, long last) {
     return new Stretch(point.branch(), point.commit() - 1, point.commit());
   }
 
-  boolean holds(Point point) {
+  public boolean holds(Point point) {
     return branch.equals(point.branch()) && after < point.commit() && point.commit() <= last;
   }
 }

@@ -64,6 +64,18 @@ final class Walk {
     return walk.found;
   }
 
+  /** A commit and all its ancestors. */
+  static List<Stretch> whole(Sql sql, Point head) {
+    Walk walk = new Walk(sql);
+    walk.reach(head, SOURCE);
+    while (!walk.steps.isEmpty()) {
+      walk.steps.remove().action().run();
+    }
+    // The first branch has no fork at which to end.
+    List.copyOf(walk.oneSided.keySet()).forEach(branch -> walk.endStretch(branch, 0));
+    return walk.found.ahead();
+  }
+
   private void reach(Point point, int colour) {
     if (!arriving.containsKey(point)) {
       steps.add(new Step(point.commit(), Phase.VISIT, () -> visit(point)));

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Reads queries and FROM clauses, and tells common tables from the lake's by their scope. */
 final class QueryReader {
@@ -183,7 +183,8 @@ final class QueryReader {
         return new Source.Common(inScope.get(i), recurring, alias);
       }
     }
-    TableReference reference = new TableReference(name, position, Optional.empty(), at, alias);
+    TableReference reference =
+        new TableReference(name, position, Optional.empty(), at, Optional.empty(), alias);
     mentions.tables().add(reference);
     return reference;
   }
@@ -212,51 +213,62 @@ final class QueryReader {
   /** {@code table_changes('t', after [, upTo])} names a table, and its versions as AT does. */
   private Source changes(JsonNode node, Alias alias) {
     int position = text.position(Nodes.offset(node));
-    Expression.Call call =
-        new QueryReader(text, new QueryTree.Mentions())
-            .expressions.call(node.path("function"), position);
-    List<Named> arguments = call.arguments();
-    if (arguments.size() < 2
-        || arguments.size() > 3
-        || arguments.stream().anyMatch(argument -> !argument.name().isEmpty())) {
-      throw new TarnException(
-              ErrorCode.UNDEFINED_FUNCTION,
-              "table_changes takes a table's name and one or two versions")
-          .withHint("table_changes('t', 42, 57) gives the changes after commit 42, up to 57.")
-          .at(position);
-    } else if (text(node, "with_ordinality").equals("WITH_ORDINALITY")) {
-      throw Nodes.unsupported("WITH ORDINALITY for table_changes").at(position);
-    }
-    Expression name = arguments.get(0).value();
-    name = name instanceof Expression.Cast cast ? cast.value() : name;
-    if (!(name instanceof Expression.Constant constant
-        && constant.kind() == Expression.Constant.Kind.STRING)) {
-      throw new TarnException(
-              ErrorCode.INVALID_PARAMETER_VALUE,
-              "the table of table_changes must be named by a string constant")
-          .withHint("Its columns depend on it. Write table_changes('t', …).")
-          .at(position);
-    }
-    IntFunction<TimeTravel> version =
-        i ->
-            timeTravel(
-                TimeTravel.Unit.VERSION,
-                node.path("function").path("arguments").path(i).path("expression"));
+    List<Named> arguments = arguments(node, Signature.CHANGES, position);
     TableReference reference =
         new TableReference(
-            text.nameIn(constant.text()),
+            text.nameIn(Signature.CHANGES.table(arguments.get(0), position)),
             position,
-            Optional.of(version.apply(1)),
-            arguments.size() == 3 ? Optional.of(version.apply(2)) : Optional.empty(),
+            Optional.of(version(node, 1)),
+            arguments.size() == 3 ? Optional.of(version(node, 2)) : Optional.empty(),
+            Optional.empty(),
             alias);
     mentions.tables().add(reference);
     return reference;
+  }
+
+  private Source branchCall(JsonNode node, BranchCall.Kind kind, Alias alias) {
+    int position = text.position(Nodes.offset(node));
+    List<Named> arguments = arguments(node, kind.signature(), position);
+    List<TimeTravel> versions =
+        IntStream.range(0, Math.min(arguments.size(), 2)).mapToObj(i -> version(node, i)).toList();
+    TableReference reference =
+        new TableReference(
+            kind == BranchCall.Kind.TABLE_DIFF
+                ? text.nameIn(kind.signature().table(arguments.get(2), position))
+                : List.of(kind.function()),
+            position,
+            Optional.empty(),
+            Optional.empty(),
+            Optional.of(new BranchCall(kind, versions)),
+            alias);
+    mentions.tables().add(reference);
+    return reference;
+  }
+
+  private List<Named> arguments(JsonNode node, Signature signature, int position) {
+    List<Named> arguments =
+        new QueryReader(text, new QueryTree.Mentions())
+            .expressions
+            .call(node.path("function"), position)
+            .arguments();
+    signature.check(arguments, text(node, "with_ordinality").equals("WITH_ORDINALITY"), position);
+    return arguments;
+  }
+
+  private TimeTravel version(JsonNode node, int argument) {
+    return timeTravel(
+        TimeTravel.Unit.VERSION,
+        node.path("function").path("arguments").path(argument).path("expression"));
   }
 
   private Source functionScan(JsonNode node, Alias alias) {
     List<String> path = names(node.path("function").path("qualified_name").path("path"));
     if (path.equals(List.of(TableReference.CHANGES))) {
       return changes(node, alias);
+    }
+    Optional<BranchCall.Kind> onBranches = BranchCall.Kind.named(path);
+    if (onBranches.isPresent()) {
+      return branchCall(node, onBranches.get(), alias);
     }
     Expression.Call call =
         expressions.call(node.path("function"), text.position(Nodes.offset(node)));

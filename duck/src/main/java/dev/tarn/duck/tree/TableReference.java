@@ -1,6 +1,7 @@
 package dev.tarn.duck.tree;
 
 import dev.tarn.common.Column;
+import dev.tarn.duck.tree.Source.Alias;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,6 +14,7 @@ public final class TableReference implements Source {
   private final Optional<TimeTravel> changesAfter;
   private final int position;
   private final Optional<TimeTravel> at;
+  private final Optional<BranchCall> branchCall;
   private final Alias alias;
   private Optional<Binding> binding = Optional.empty();
 
@@ -24,7 +26,9 @@ public final class TableReference implements Source {
       int position,
       Optional<TimeTravel> changesAfter,
       Optional<TimeTravel> at,
+      Optional<BranchCall> branchCall,
       Alias alias) {
+    this.branchCall = branchCall;
     this.changesAfter = changesAfter;
     this.name = name;
     this.position = position;
@@ -49,6 +53,11 @@ public final class TableReference implements Source {
 
   public Optional<TimeTravel> at() {
     return at;
+  }
+
+  /** Present for such a call. Its {@link #name} is that of its table, or else of its function. */
+  public Optional<BranchCall> branchCall() {
+    return branchCall;
   }
 
   public Alias alias() {

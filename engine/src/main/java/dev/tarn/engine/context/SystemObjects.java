@@ -3,6 +3,7 @@ package dev.tarn.engine.context;
 import dev.tarn.dialect.SqlFunction;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.engine.system.declare.Declaration;
 import java.util.Optional;
 
 /** The relations, functions and types that a lake has without anyone making them. */
@@ -10,6 +11,9 @@ public interface SystemObjects {
   boolean isSchema(String name);
 
   Optional<SystemRelation> relation(String schema, String name);
+
+  /** A relation that one call of a table function has declared for itself. */
+  SystemRelation relation(Declaration<?, ?> declaration);
 
   /**
    * See {@link SessionValues#function}. An expansion may read temporary tables of {@code session}.

@@ -66,6 +66,7 @@ public final class Gate {
   /** Throws if the queries bound so far cannot be a view's. */
   public void requireFitForView() {
     resolver.requireNoVersionFromRows();
+    resolver.requireNoBranchCall();
   }
 
   Resolver resolver() {

@@ -9,7 +9,7 @@ import dev.tarn.common.SqlType;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.table.Table;
-import dev.tarn.table.changes.ChangeFeed;
+import dev.tarn.table.changes.Changes;
 import dev.tarn.table.changes.VisibleChanges;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
@@ -101,7 +101,7 @@ final class Guarding {
    */
   Relations.Relation changes(
       Restriction restriction,
-      ChangeFeed feed,
+      Changes feed,
       List<TableColumn> seen,
       IntPredicate readable,
       Scope scope) {
@@ -138,8 +138,9 @@ final class Guarding {
             .toList();
     Relations.Relation copy =
         relations.copied(
-            VisibleChanges.sql(shown.name(), visible, compared, keyShows ? key : List.of(), result),
-            Stream.concat(result.stream().map(TableColumn::column), ChangeFeed.OWN_COLUMNS.stream())
+            VisibleChanges.sql(
+                shown.name(), visible, feed.own(), compared, keyShows ? key : List.of(), result),
+            Stream.concat(result.stream().map(TableColumn::column), feed.own().columns().stream())
                 .toList());
     return relations.shownTables().add(restriction, result, copy);
   }

@@ -16,6 +16,7 @@ import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
+import dev.tarn.table.changes.Changes;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Map;
@@ -125,6 +126,20 @@ public final class Pipeline implements AutoCloseable {
             .name();
     relations.standFor(name, restriction.table().entry());
     return name;
+  }
+
+  /** Names a table's changes, as the user sees them. Only {@link Changes#own} may be read of it. */
+  public String shown(Changes changes, Restriction restriction) {
+    Entry table = restriction.table().entry();
+    gate.resolver().beginQuery();
+    return new Guarding(this, relations)
+        .changes(
+            restriction,
+            changes,
+            changes.columns(),
+            Scope.TOP.reader().onlyColumns(context, table).orElse(any -> true),
+            Scope.TOP)
+        .name();
   }
 
   /** Binds a test of whether all rows of such a relation meet a condition. */

@@ -2,6 +2,7 @@ package dev.tarn.engine.query;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
@@ -17,10 +18,10 @@ import dev.tarn.duck.plan.Planner;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.SystemRelation;
+import dev.tarn.engine.diff.Compared;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
-import dev.tarn.table.changes.ChangeFeed;
-import dev.tarn.table.changes.ChangedRows;
+import dev.tarn.table.changes.Changes;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
@@ -50,7 +51,8 @@ final class Relations implements AutoCloseable {
   private final Map<String, Relation> byName = new HashMap<>();
   private final List<TableRead> tables = new ArrayList<>();
   private final Map<String, Feed> unopened = new HashMap<>();
-  private final List<ChangedRows> feeds = new ArrayList<>();
+  private final List<Changes.Opened> feeds = new ArrayList<>();
+  private final List<Compared> comparisons = new ArrayList<>();
   private final Map<String, SystemRelation> unfilled = new LinkedHashMap<>();
 
   /**
@@ -69,7 +71,7 @@ final class Relations implements AutoCloseable {
     }
   }
 
-  private record Feed(ChangeFeed changes, List<TableColumn> columns, boolean remote) {}
+  private record Feed(Changes changes, List<TableColumn> columns, boolean remote) {}
 
   Relations(Context context, DuckSession session) {
     this.context = context;
@@ -136,13 +138,14 @@ final class Relations implements AutoCloseable {
   }
 
   /** A table's changes, of which {@code columns} are shown. */
-  Relation changes(ChangeFeed changes, List<TableColumn> columns, Table table) {
+  Relation changes(Changes changes, List<TableColumn> columns, Table table) {
     List<Column> shown = shown(columns);
-    for (Column own : ChangeFeed.OWN_COLUMNS) {
+    for (Column own : changes.own().columns()) {
       if (shown.stream().anyMatch(column -> column.name().equalsIgnoreCase(own.name()))) {
         throw new TarnException(
                 ErrorCode.DUPLICATE_COLUMN,
-                "table_changes adds the column \"%s\", which table \"%s\" has already",
+                "%s adds the column \"%s\", which table \"%s\" has already",
+                changes.own().function(),
                 own.name(),
                 table.entry().name())
             .withHint("Rename the table's column.");
@@ -153,6 +156,13 @@ final class Relations implements AutoCloseable {
     defineShape(relation);
     unopened.put(relation.name(), new Feed(changes, columns, table.isRemote()));
     return shownTables.add(Restriction.none(table), columns, relation);
+  }
+
+  /** A comparison that lasts as long as the relations that read it. */
+  Compared compare(CatalogSnapshot target, CatalogSnapshot source) {
+    Compared compared = new Compared(context, target, source);
+    comparisons.add(compared);
+    return compared;
   }
 
   private static List<Column> shown(List<TableColumn> columns) {
@@ -307,7 +317,7 @@ final class Relations implements AutoCloseable {
       }
       Feed feed = unopened.remove(name);
       if (feed != null) {
-        ChangedRows rows =
+        Changes.Opened rows =
             feed.changes()
                 .open(
                     session,
@@ -380,6 +390,7 @@ final class Relations implements AutoCloseable {
   @Override
   public void close() {
     tables.forEach(TableRead::close);
-    feeds.forEach(ChangedRows::close);
+    feeds.forEach(Changes.Opened::close);
+    comparisons.forEach(Compared::close);
   }
 }

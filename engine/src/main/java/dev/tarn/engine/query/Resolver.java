@@ -9,6 +9,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Translation;
+import dev.tarn.duck.tree.BranchCall;
 import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.duck.tree.TimeTravel;
@@ -18,7 +19,8 @@ import dev.tarn.engine.context.Names;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
-import dev.tarn.table.changes.ChangeFeed;
+import dev.tarn.table.changes.Changes;
+import dev.tarn.table.merge.RowDifference;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,6 +51,7 @@ final class Resolver {
   private final Map<String, ClosedColumns> closed = new HashMap<>();
   private boolean boundARelation;
   private boolean versionFromRows;
+  private Optional<BranchCall.Kind> calledOnBranches = Optional.empty();
 
   private record Translated(QueryTree tree, Translation translation) {}
 
@@ -113,6 +116,19 @@ final class Resolver {
     }
   }
 
+  /**
+   * A stored query is bound to tables of its own branch, and a comparison reads those of others.
+   */
+  void requireNoBranchCall() {
+    if (calledOnBranches.isPresent()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "%s cannot be used in a view, a policy or a mask",
+              calledOnBranches.get().function())
+          .withHint("Call it in the query itself, or keep its rows with CREATE TABLE AS.");
+    }
+  }
+
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
     shared.clear();
@@ -143,6 +159,9 @@ final class Resolver {
     Name name = new Name(reference.name(), reference.position());
     if (reference.changesAfter().isPresent()) {
       return changes(reference, name, scope).knownAs(TableReference.CHANGES);
+    } else if (reference.branchCall().isPresent()) {
+      BranchCall call = reference.branchCall().get();
+      return onBranches(call, name, scope).knownAs(call.kind().function());
     }
     Optional<Relations.Relation> own =
         name.parts().size() == 1 ? relations.named(name.last()) : Optional.empty();
@@ -181,19 +200,8 @@ final class Resolver {
             : reference.changesAfter().flatMap(clause -> snapshot(clause, outer));
     ChangeRange range = new ChangeRange(context, name, after, scope);
     Opener feed =
-        (entry, unused, visible) -> {
-          ChangeFeed changes = range.feedOf(entry);
-          List<TableColumn> read = seen(changes.columns(), visible);
-          Restriction restriction = restriction(scope.table(context, entry), scope);
-          Optional<IntPredicate> only = scope.reader().onlyColumns(context, entry);
-          return limited(
-              restriction.isNone() && only.isEmpty()
-                  ? relations.changes(changes, read, restriction.table())
-                  : guarding.changes(restriction, changes, read, only.orElse(any -> true), scope),
-              entry,
-              scope,
-              names(read));
-        };
+        (entry, unused, visible) ->
+            governed(range.feedOf(entry), scope.table(context, entry), scope, visible);
     if (scope.bindings().isEmpty()) {
       return remembered(name, range.find(), scope, feed);
     }
@@ -201,6 +209,44 @@ final class Resolver {
         Optional.ofNullable(scope.bindings().get().get(name.parts()))
             .orElseThrow(() -> Names.missing(name));
     return bound(name, binding, scope, upTo.isPresent(), feed);
+  }
+
+  private Relations.Relation governed(
+      Changes changes, Table table, Scope scope, Optional<Map<Integer, String>> visible) {
+    List<TableColumn> read = seen(changes.columns(), visible);
+    Restriction restriction = restriction(table, scope);
+    Optional<IntPredicate> only = scope.reader().onlyColumns(context, table.entry());
+    return limited(
+        restriction.isNone() && only.isEmpty()
+            ? relations.changes(changes, read, table)
+            : guarding.changes(restriction, changes, read, only.orElse(any -> true), scope),
+        table.entry(),
+        scope,
+        names(read));
+  }
+
+  private Relations.Relation onBranches(BranchCall call, Name name, Scope scope) {
+    calledOnBranches = Optional.of(call.kind());
+    if (scope.bindings().isPresent()) {
+      requireNoBranchCall();
+    }
+    BranchScan scan =
+        new BranchScan(
+            context,
+            relations,
+            call.versions().stream()
+                .map(
+                    version ->
+                        snapshot(version, scope).orElseGet(() -> context.transaction().snapshot()))
+                .toList());
+    return switch (call.kind()) {
+      case BRANCH_DIFF -> scan.objects();
+      case BRANCH_LOG -> scan.commits();
+      case TABLE_DIFF -> {
+        RowDifference rows = scan.rowsOf(name, scope.reader());
+        yield governed(rows.changes(BranchScan.OWN), rows.table(), scope, Optional.empty());
+      }
+    };
   }
 
   /** While a statement is only described, its parameters are NULL, and the present has to do. */

@@ -149,7 +149,12 @@ public final class SystemCatalog implements SystemObjects {
     return Declared.RELATIONS.stream()
         .filter(declaration -> declaration.isNamed(schema, name))
         .findAny()
-        .map(declaration -> new DeclaredRelation(declaration, SystemCatalog::inventory));
+        .map(this::relation);
+  }
+
+  @Override
+  public SystemRelation relation(Declaration<?, ?> declaration) {
+    return new DeclaredRelation(declaration, SystemCatalog::inventory);
   }
 
   @Override

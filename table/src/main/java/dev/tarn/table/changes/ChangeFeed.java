@@ -3,30 +3,29 @@ package dev.tarn.table.changes;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
-import dev.tarn.common.Column;
-import dev.tarn.common.SqlType;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.plan.Demand;
+import dev.tarn.duck.tree.TableReference;
 import dev.tarn.table.Table;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What some commits did to a table's rows. A commit's changes are the difference between the rows
  * before it and after it, as multisets and under one set of columns. So rows that were only moved
  * or written again cancel, and a table that does not exist has no rows.
  */
-public final class ChangeFeed {
+public final class ChangeFeed implements Changes {
   /** The column with the commit that made a change. */
   public static final String COMMIT = "_commit";
 
   /** The column that says insert, delete, update_before or update_after. */
   public static final String CHANGE = "_change";
 
-  /** What follows the table's columns. */
-  public static final List<Column> OWN_COLUMNS =
-      List.of(new Column(COMMIT, SqlType.Simple.BIGINT), new Column(CHANGE, SqlType.Simple.TEXT));
+  static final ChangeColumns OWN =
+      new ChangeColumns(TableReference.CHANGES, Optional.of(COMMIT), CHANGE);
 
   private final Warehouse warehouse;
   private final ObjectId table;
@@ -56,17 +55,20 @@ public final class ChangeFeed {
     this.shape = widest;
   }
 
-  /** The table's columns. One that a commit here replaced by a narrower keeps its wider type. */
+  @Override
+  public ChangeColumns own() {
+    return OWN;
+  }
+
+  @Override
   public List<TableColumn> columns() {
     return shape.columns();
   }
 
   /**
-   * Finds the changed rows, and gives SQL for them that this session can run. What grows with the
-   * number of commits goes into its temporary tables, which spill.
-   *
-   * @param shown some of {@link #columns}, possibly under other names, which {@code demand} uses
+   * What grows with the number of commits goes into the session's temporary tables, which spill.
    */
+  @Override
   public ChangedRows open(DuckSession session, List<TableColumn> shown, Demand demand) {
     Stage stage = new Stage(session, shape);
     CommitWalk walk =

@@ -34,7 +34,7 @@ import org.roaringbitmap.RoaringBitmap;
  * SQL for a feed's rows, in no order: the columns that were asked for, and then the feed's own. It
  * is valid in one session until this is closed.
  */
-public final class ChangedRows implements AutoCloseable {
+public final class ChangedRows implements Changes.Opened {
   /** So many large files get a read each, which skips the row groups that hold no change. */
   private static final int MAX_SEPARATE_READS = 32;
 
@@ -65,7 +65,7 @@ public final class ChangedRows implements AutoCloseable {
             .filter(column -> demand.includes(column.name()))
             .map(Netting::nameOf)
             .collect(toSet());
-    Netting netting = new Netting(shape, shown);
+    Netting netting = new Netting(shape.columns(), shape.key(), shown, ChangeFeed.OWN);
     try {
       List<String> parts = new ArrayList<>();
       // Only the rows of a commit that both adds and removes are compared, and so read whole.
@@ -82,6 +82,7 @@ public final class ChangedRows implements AutoCloseable {
     }
   }
 
+  @Override
   public String sql() {
     return sql;
   }

@@ -11,12 +11,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * SQL that turns added and removed rows into a feed's. Its input has every column of the shape,
- * under {@link #nameOf}, and {@link Stage#TAGS}.
+ * SQL that turns added and removed rows into a feed's. Its input has all {@code columns}, under
+ * {@link #nameOf}, and then {@code commit_id} and {@code sign}.
  *
  * @param shown the columns of the result, before the feed's own
  */
-record Netting(Shape shape, List<TableColumn> shown) {
+public record Netting(
+    List<TableColumn> columns, List<TableColumn> key, List<TableColumn> shown, ChangeColumns own) {
   private static final String PLAIN = "CASE WHEN sign > 0 THEN 'insert' ELSE 'delete' END";
 
   private static final String PAIRED =
@@ -24,7 +25,7 @@ record Netting(Shape shape, List<TableColumn> shown) {
           + PLAIN
           + " WHEN sign > 0 THEN 'update_after' ELSE 'update_before' END";
 
-  static String nameOf(TableColumn column) {
+  public static String nameOf(TableColumn column) {
     return "c" + column.id();
   }
 
@@ -35,19 +36,18 @@ record Netting(Shape shape, List<TableColumn> shown) {
 
   /** For the rows of commits that only add or only remove. */
   String asTheyAre(String rows) {
-    return select(shown, PLAIN, rows);
+    return select(PLAIN, rows);
   }
 
   /** Cancels a commit's equal rows, and pairs those that are left by their key. */
   String netted(String rows) {
-    return netted(rows, shape.columns(), shape.key(), shown);
+    return paired(
+        "SELECT * EXCLUDE (paired) FROM (" + pairedBy(columns, rows) + ") WHERE NOT paired");
   }
 
-  static String netted(
-      String rows, List<TableColumn> compared, List<TableColumn> key, List<TableColumn> shown) {
-    String left =
-        "SELECT * EXCLUDE (paired) FROM (" + pairedBy(compared, rows) + ") WHERE NOT paired";
-    return key.isEmpty() ? select(shown, PLAIN, left) : select(shown, PAIRED, pairedBy(key, left));
+  /** Pairs by their key rows of which none cancel. */
+  public String paired(String rows) {
+    return key.isEmpty() ? asTheyAre(rows) : select(PAIRED, pairedBy(key, rows));
   }
 
   /**
@@ -81,23 +81,22 @@ record Netting(Shape shape, List<TableColumn> shown) {
         || IcebergTypes.parts(type).stream().anyMatch(Netting::hasFloat);
   }
 
-  String none() {
+  public String none() {
     return select(
-        shown,
         PLAIN,
-        shape.columns().stream()
+        columns.stream()
             .map(column -> "CAST(NULL AS " + typeOf(column) + ") AS " + nameOf(column))
             .collect(
                 joining(
                     ", ", "SELECT ", ", CAST(0 AS BIGINT) AS commit_id, 0 AS sign WHERE false")));
   }
 
-  private static String select(List<TableColumn> shown, String change, String rows) {
+  private String select(String change, String rows) {
     List<String> outputs = new ArrayList<>();
     shown.forEach(
         column -> outputs.add("r." + nameOf(column) + " AS " + Quoting.identifier(column.name())));
-    outputs.add("r.commit_id AS " + ChangeFeed.COMMIT);
-    outputs.add(change + " AS " + ChangeFeed.CHANGE);
+    own.commit().ifPresent(name -> outputs.add("r.commit_id AS " + name));
+    outputs.add(change + " AS " + own.change());
     return "SELECT " + String.join(", ", outputs) + " FROM (" + rows + ") r";
   }
 }

@@ -18,13 +18,14 @@ public final class VisibleChanges {
   /**
    * SQL for the feed that the user gets.
    *
-   * @param feed a relation with {@code columns} and {@link ChangeFeed#OWN_COLUMNS}
+   * @param feed a relation with {@code columns} and {@code own}
    * @param compared the columns in which a difference counts
    * @param shown some of the columns, possibly under other names
    */
   public static String sql(
       String feed,
       List<TableColumn> columns,
+      ChangeColumns own,
       Predicate<TableColumn> compared,
       List<TableColumn> key,
       List<TableColumn> shown) {
@@ -36,11 +37,11 @@ public final class VisibleChanges {
                     ", ",
                     "SELECT ",
                     ", "
-                        + ChangeFeed.COMMIT
-                        + " AS commit_id, CASE WHEN "
-                        + ChangeFeed.CHANGE
-                        + " IN ('insert', 'update_after') THEN 1 ELSE -1 END AS sign FROM temp.main."
+                        + own.commit().orElse("0")
+                        + " AS commit_id, "
+                        + own.sign()
+                        + " AS sign FROM temp.main."
                         + feed));
-    return Netting.netted(rows, columns.stream().filter(compared).toList(), key, shown);
+    return new Netting(columns.stream().filter(compared).toList(), key, shown, own).netted(rows);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tarn.table.merge;
 
 import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.ancestry.Divergence;
@@ -84,12 +85,19 @@ public final class Comparison {
 
   /** The objects that may differ, each as the base and the source have it. No rows are read yet. */
   public List<ObjectDifference> differences() {
-    Side earlier = base.orElseThrow();
     return objects.stream()
-        .map(
-            object ->
-                new ObjectDifference(workspace, earlier.version(object), source.version(object)))
+        .map(this::difference)
         .filter(difference -> difference.before().isPresent() || difference.after().isPresent())
         .toList();
+  }
+
+  /** Of an object that the base or the source has. */
+  public ObjectDifference difference(ObjectId object) {
+    return new ObjectDifference(
+        workspace, base.orElseThrow().version(object), source.version(object));
+  }
+
+  public Namespace baseObjects() {
+    return base.orElseThrow().objects();
   }
 }

@@ -39,7 +39,6 @@ final class Difference {
     doubtful = removed;
   }
 
-  /** Both are of one generation. */
   static Difference between(Version earlier, Version later, Workspace workspace) {
     Table from = earlier.table();
     Table to = later.table();

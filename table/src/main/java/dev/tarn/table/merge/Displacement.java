@@ -40,6 +40,11 @@ record Displacement(RowSet gone, RowSet came) {
     return new Displacement(before.minus(after.within(shared)), after.minus(before.within(shared)));
   }
 
+  /** Just the rows that a scan gives, so none that an equality delete has taken. */
+  static RowSet all(Table table, Workspace workspace) {
+    return live(table, filesOf(table).values(), workspace);
+  }
+
   private static Map<String, LiveFile> filesOf(Table table) {
     Map<String, LiveFile> files = new HashMap<>();
     table

@@ -135,12 +135,25 @@ final class Lens {
     return fields.stream().filter(field -> field.fieldId() == column.id()).findAny().orElseThrow();
   }
 
+  /** The same columns, with the types of these. */
+  Lens as(List<TableColumn> typed) {
+    return new Lens(
+        workspace,
+        shape,
+        fields,
+        typed.stream().map(column -> column.named("c" + column.id())).toList());
+  }
+
   Lens narrowed(Predicate<TableColumn> wanted) {
     return new Lens(workspace, shape, fields, columns.stream().filter(wanted).toList());
   }
 
   /** The columns, followed by {@link Scan#ROW} and {@link Scan#ROW_ID}. */
   Scan scan(RowSet rows) {
+    return scan(rows, Demand.ALL);
+  }
+
+  Scan scan(RowSet rows, Demand demand) {
     TableMetadata version = rows.table().metadata();
     Set<Integer> dropped = droppedIn(version, shape.schema());
     IntUnaryOperator stored = id -> dropped.contains(id) ? id + UNUSED_IDS : id;
@@ -190,7 +203,7 @@ final class Lens {
                         0,
                         file.data().recordCount()),
                 0,
-                Demand.ALL,
+                demand,
                 workspace.cancellation());
     workspace.session().onFailure(scan::explain);
     return scan;

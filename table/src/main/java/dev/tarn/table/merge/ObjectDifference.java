@@ -1,23 +1,16 @@
 package dev.tarn.table.merge;
 
 import dev.tarn.catalog.Entry;
-import dev.tarn.table.Table;
 import dev.tarn.table.schema.DefinitionMerge;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One object as a base and a source have it, at least one of which does. */
 public final class ObjectDifference {
   private final Workspace workspace;
   private final Optional<Version> before;
   private final Optional<Version> after;
-
-  /**
-   * A table's net change.
-   *
-   * @param removed the base's version with just the rows that the source lacks, if there are any
-   * @param added the source's version with just its new rows, if there are any
-   */
-  public record RowChange(Optional<Table> removed, Optional<Table> added) {}
 
   ObjectDifference(Workspace workspace, Optional<Version> before, Optional<Version> after) {
     this.workspace = workspace;
@@ -43,20 +36,39 @@ public final class ObjectDifference {
         : !before.get().hasContentOf(after.get(), workspace);
   }
 
-  /** Compares a table's rows. All differ if it was made, dropped or replaced. */
-  public RowChange rows() {
-    Optional<Table> earlier = before.map(Version::table);
-    Optional<Table> later = after.map(Version::table);
-    if (!earlier.map(Table::generation).equals(later.map(Table::generation))) {
-      return new RowChange(earlier, later);
-    }
-    Difference difference =
-        Difference.between(before.orElseThrow(), after.orElseThrow(), workspace).exact();
-    workspace.forget();
-    return new RowChange(tableOf(difference.removed()), tableOf(difference.added()));
+  /** The base's entry and the source's, as far as they have one. */
+  public List<Entry> entries() {
+    return Stream.concat(before().stream(), after().stream()).toList();
   }
 
-  private static Optional<Table> tableOf(RowSet rows) {
-    return rows.isEmpty() ? Optional.empty() : Optional.of(rows.asTable());
+  /** The source's entry, or the base's if the source has dropped it. */
+  public Entry latest() {
+    return after().or(this::before).orElseThrow();
+  }
+
+  /** The name of the schema of {@link #latest}. A schema is its own. */
+  public String latestSchema() {
+    return schemaOf(after.or(() -> before).orElseThrow());
+  }
+
+  public Optional<String> earlierSchema() {
+    return before.map(ObjectDifference::schemaOf);
+  }
+
+  private static String schemaOf(Version version) {
+    Entry entry = version.entry();
+    return entry.kind() == Entry.Kind.SCHEMA
+        ? entry.name()
+        : version.side().objects().entry(entry.parent()).orElseThrow().name();
+  }
+
+  /** Whether both have it, under different names or in different schemas. */
+  public boolean isRenamed() {
+    return before.isPresent() && after.isPresent() && !before.get().isNamedLike(after.get());
+  }
+
+  /** For a table. */
+  public RowDifference rows() {
+    return new RowDifference(workspace, before, after);
   }
 }

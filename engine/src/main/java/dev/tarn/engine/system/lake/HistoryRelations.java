@@ -11,13 +11,17 @@ import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Securable;
+import dev.tarn.catalog.ancestry.CommitLog;
+import dev.tarn.catalog.ancestry.Divergence;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.engine.diff.BranchLog;
+import dev.tarn.engine.diff.Standing;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.declare.Range;
 import dev.tarn.engine.system.inventory.Inventory;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The lake's commits, and the names for them. They are the same on every branch. */
@@ -25,49 +29,60 @@ public final class HistoryRelations {
   private HistoryRelations() {}
 
   public static List<Declaration<?, ?>> all() {
-    return List.of(commits(), branches(), refs("tags", 15003, Ref::isTag));
+    return List.of(commits(), branches(), tags());
   }
 
   private static Declaration<?, ?> commits() {
-    return Declaration.searched(SYS, "commits", 15001, HistoryRelations::commits)
-        .key("commit_id", BIGINT, commit -> commit.id().value())
-        .column("parent_id", BIGINT, commit -> commit.parent().map(CommitId::value))
-        .key("branch", TEXT, Commit::branch)
-        .key("author", TEXT, Commit::author)
-        .lookedUp("message", TEXT, (lake, commit) -> lake.rights().messageOf(commit))
-        .column("committed_at", TIMESTAMPTZ, Commit::committedAt)
-        .column("upkeep", BOOLEAN, Commit::upkeep)
-        .lookedUp(
-            "statement",
-            TEXT,
-            (lake, commit) ->
-                Optional.of(commit).filter(lake.rights()::mayReadMessageOf).map(Commit::message));
+    return BranchLog.withLinks(
+        Declaration.searched(SYS, "commits", 15001, HistoryRelations::commits)
+            .key("commit_id", BIGINT, line -> line.commit().id().value())
+            .column("parent_id", BIGINT, line -> line.commit().parent().map(CommitId::value))
+            .key("branch", TEXT, line -> line.commit().branch())
+            .key("author", TEXT, line -> line.commit().author())
+            .lookedUp("message", TEXT, (lake, line) -> lake.rights().messageOf(line.commit()))
+            .column("committed_at", TIMESTAMPTZ, line -> line.commit().committedAt())
+            .column("upkeep", BOOLEAN, line -> line.commit().upkeep())
+            .lookedUp(
+                "statement",
+                TEXT,
+                (lake, line) ->
+                    Optional.of(line.commit())
+                        .filter(lake.rights()::mayReadMessageOf)
+                        .map(Commit::message)));
   }
 
   /** The commits stream through, a page at a time. */
-  private static Stream<Commit> commits(Inventory lake, Filter filter) {
+  private static Stream<CommitLog.Line> commits(Inventory lake, Filter filter) {
     Range ids = Range.of(filter, "commit_id");
-    return Stream.of(lake.context().lake().catalog())
-        .<Commit>mapMulti(
-            (catalog, action) -> catalog.forEachCommit(ids.first(), ids.last(), action))
-        .filter(commit -> lake.rights().holds(Privilege.USAGE, Securable.of(commit.branchId())));
+    return Stream.of(lake.context().lake().catalog().log())
+        .<CommitLog.Line>mapMulti((log, action) -> log.forEach(ids.first(), ids.last(), action))
+        .filter(
+            line -> lake.rights().holds(Privilege.USAGE, Securable.of(line.commit().branchId())));
   }
 
-  private static Declaration<Ref, Ref> branches() {
-    return refs("branches", 15002, ref -> !ref.isTag())
+  private static Declaration<?, ?> branches() {
+    return refs(Declaration.of(SYS, "branches", 15002, Standing::all), Standing::branch)
         .lookedUp(
-            "protected", BOOLEAN, (lake, ref) -> lake.rights().rules().optionsOf(ref).isProtected())
+            "protected", BOOLEAN, (lake, row) -> lake.rules().optionsOf(row.branch()).isProtected())
         .lookedUp(
             "expires_at",
             TIMESTAMPTZ,
-            (lake, ref) -> lake.rights().rules().optionsOf(ref).expiresAt());
+            (lake, row) -> lake.rules().optionsOf(row.branch()).expiresAt())
+        .lazy("ahead", BIGINT, (lake, row) -> row.count(lake, Divergence::ahead))
+        .lazy("behind", BIGINT, (lake, row) -> row.count(lake, Divergence::behind));
   }
 
-  private static Declaration<Ref, Ref> refs(String name, long oid, Predicate<Ref> kind) {
-    return Declaration.of(SYS, name, oid, lake -> lake.rights().knownRefs().stream().filter(kind))
-        .column("name", TEXT, Ref::name)
-        .column("commit_id", BIGINT, ref -> ref.commit().value())
-        .column("created_by", TEXT, Ref::createdBy)
-        .column("created_at", TIMESTAMPTZ, Ref::createdAt);
+  private static Declaration<?, ?> tags() {
+    return refs(
+        Declaration.of(
+            SYS, "tags", 15003, lake -> lake.rights().knownRefs().stream().filter(Ref::isTag)),
+        tag -> tag);
+  }
+
+  private static <R> Declaration<R, R> refs(Declaration<R, R> rows, Function<R, Ref> ref) {
+    return rows.key("name", TEXT, row -> ref.apply(row).name())
+        .column("commit_id", BIGINT, row -> ref.apply(row).commit().value())
+        .column("created_by", TEXT, row -> ref.apply(row).createdBy())
+        .column("created_at", TIMESTAMPTZ, row -> ref.apply(row).createdAt());
   }
 }
