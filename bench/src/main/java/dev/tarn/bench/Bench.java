@@ -46,7 +46,11 @@ public final class Bench implements Callable<Integer> {
           RestBenchmark.PLAIN,
           RestBenchmark.S3,
           new ScaleBenchmark(Stores.Kind.LOCAL),
-          new ScaleBenchmark(Stores.Kind.REMOTE));
+          new ScaleBenchmark(Stores.Kind.REMOTE),
+          new BranchRowsBenchmark(),
+          new BranchCompactedBenchmark(),
+          new BranchTablesBenchmark(),
+          new BranchCountBenchmark());
 
   private final Path root = Path.of(System.getProperty("tarn.root"));
 

@@ -1,31 +1,17 @@
 package dev.tarn.bench;
 
-import dev.tarn.catalog.Catalog;
-import dev.tarn.catalog.Change;
-import dev.tarn.catalog.CommitOutcome;
-import dev.tarn.catalog.CommitRequest;
-import dev.tarn.catalog.Database;
-import dev.tarn.catalog.Entry;
-import dev.tarn.catalog.ObjectId;
-import dev.tarn.catalog.OperationId;
-import dev.tarn.catalog.Ref;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 import org.apache.iceberg.io.FileIO;
 
 /** Whether a commit, a load or a new branch costs more in a lake of many tables. */
 record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
-  private static final int FEW = 10;
-  private static final int TABLES_PER_COMMIT = 2000;
+  private static final int FEW = TableCopies.FEW;
   private static final double LIMIT = 1.5;
 
   @Override
@@ -45,7 +31,7 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
           TarnServer smallServer = TarnServer.start(stores.tarn("small").withoutUpkeep())) {
         Subject large = new Subject(largeServer, files);
         Subject small = new Subject(smallServer, files);
-        fill(largeLake, many);
+        TableCopies.fill(largeLake, RestClient.SCHEMA, many);
         Map<String, Race.Medians> medians = new LinkedHashMap<>();
         medians.put("Commit", race.run(large::commit, small::commit));
         medians.put("`loadTable`", race.run(large::load, small::load));
@@ -66,57 +52,6 @@ record ScaleBenchmark(Stores.Kind kind) implements Benchmark {
                         LIMIT,
                         method))
             .toList();
-      }
-    }
-  }
-
-  /**
-   * Adds copies of a table through the catalog, as another node would, but thousands to a commit.
-   */
-  private static void fill(TarnProgram tarn, long total) {
-    String url = tarn.environment().get("TARN_METADATA");
-    try (Catalog catalog =
-        Catalog.open(
-            url == null
-                ? Database.sqlite(tarn.lake().resolve("metadata.db"))
-                : Database.postgres(url),
-            Clock.systemUTC())) {
-      Ref main = catalog.refs().find(Ref.MAIN).orElseThrow();
-      ObjectId schema =
-          catalog.at(main.commit()).find(ObjectId.ROOT, RestClient.SCHEMA).orElseThrow().id();
-      Entry model = catalog.at(main.commit()).find(schema, "t0").orElseThrow();
-      byte[] document = catalog.document(model.version()).orElseThrow();
-      for (long count = FEW; count < total; ) {
-        List<Change> changes = new ArrayList<>();
-        Map<String, byte[]> documents = new HashMap<>();
-        for (; count < total && changes.size() < TABLES_PER_COMMIT; count++) {
-          String version =
-              model.version().replaceFirst("[^/]+/metadata/", UUID.randomUUID() + "/metadata/");
-          changes.add(
-              Change.of(
-                  Optional.empty(),
-                  new Entry(
-                      catalog.newObjectId(),
-                      Entry.Kind.TABLE,
-                      schema,
-                      "t" + count,
-                      version,
-                      false)));
-          documents.put(version, document);
-        }
-        CommitOutcome outcome =
-            catalog.commit(
-                new CommitRequest(
-                    OperationId.random(),
-                    main.branch().orElseThrow(),
-                    "admin",
-                    "Fill",
-                    changes,
-                    documents,
-                    List.of()));
-        if (!(outcome instanceof CommitOutcome.Applied)) {
-          throw new IllegalStateException("could not fill the lake: " + outcome);
-        }
       }
     }
   }
