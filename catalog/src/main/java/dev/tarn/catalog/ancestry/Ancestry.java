@@ -7,11 +7,15 @@ import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.retention.Expiry;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Answers questions about the graph of commits. */
@@ -155,20 +159,37 @@ public final class Ancestry {
    * first.
    */
   public List<Link> sharedPicks(Divergence divergence) {
-    List<Link> ours =
-        links(divergence.ahead(), Link.Kind.PICK).stream().map(Link.Stored::link).toList();
-    List<Link> theirs =
-        links(divergence.behind(), Link.Kind.PICK).stream().map(Link.Stored::link).toList();
-    return Stream.concat(
-            ours.stream()
-                .filter(pick -> theirs.contains(pick) || isAmong(pick, divergence.behind())),
-            theirs.stream().filter(pick -> isAmong(pick, divergence.ahead())))
-        .distinct()
-        .sorted(Comparator.comparingLong(pick -> pick.other().commit()))
-        .toList();
+    SortedMap<Long, Link> picks = new TreeMap<>();
+    Stream.of(divergence.ahead(), divergence.behind())
+        .flatMap(side -> links(side, Link.Kind.PICK).stream())
+        .forEach(stored -> picks.putIfAbsent(stored.link().other().commit(), stored.link()));
+    return picks.values().stream().filter(pick -> isShared(pick.other(), divergence)).toList();
   }
 
-  private static boolean isAmong(Link pick, List<Stretch> stretches) {
-    return stretches.stream().anyMatch(stretch -> stretch.holds(pick.other()));
+  /**
+   * A side's own copy of a commit does not count if a base has another that came beside it: the
+   * merge that brought that one has taken the two for one already.
+   */
+  private boolean isShared(Point picked, Divergence divergence) {
+    List<Point> copies = new ArrayList<>(List.of(picked));
+    copies.addAll(
+        sql.list(
+            "SELECT * FROM links WHERE commit_id > ? AND kind = 'PICK' AND other_commit = ?",
+            row -> Link.Stored.read(row).commit(),
+            picked.commit(),
+            picked.commit()));
+    Predicate<Point> isInABase =
+        copy -> divergence.bases().stream().anyMatch(base -> reaches(base, copy));
+    Predicate<Point> counts =
+        own ->
+            copies.stream()
+                .noneMatch(
+                    copy -> !copy.equals(own) && !reaches(own, copy) && isInABase.test(copy));
+    return Stream.of(divergence.behind(), divergence.ahead())
+        .allMatch(
+            side ->
+                copies.stream()
+                    .filter(copy -> side.stream().anyMatch(stretch -> stretch.holds(copy)))
+                    .anyMatch(counts));
   }
 }
