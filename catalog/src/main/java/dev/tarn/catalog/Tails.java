@@ -120,9 +120,10 @@ public final class Tails {
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     boolean replaced = added.containsKey(Effect.REPLACED);
     return new Interim(
-        replaced || added.containsKey(Effect.ROWS),
+        replaced || added.containsKey(Effect.ROWS) || added.containsKey(Effect.UPDATED),
         replaced,
-        replaced || added.getOrDefault(Effect.ROWS, 0L) > 0,
+        replaced
+            || added.getOrDefault(Effect.ROWS, 0L) + added.getOrDefault(Effect.UPDATED, 0L) > 0,
         added.containsKey(Effect.MOVED));
   }
 

@@ -3,6 +3,9 @@ package dev.tarn.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.ancestry.Ancestry;
+import dev.tarn.catalog.ancestry.Divergence;
+import dev.tarn.catalog.ancestry.Point;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -178,6 +181,12 @@ abstract class CostContract extends CatalogFixture {
           "main",
           next("main", "busy"),
           last.map(entry -> change(entry, entry.withDropped(true))).orElse(create(passing)));
+      if (i % 10 == 0) {
+        catalog.refs().createBranch("merged", head("main"), "admin");
+        apply("merged", next("merged", "busy"));
+        merge("merged");
+        catalog.refs().drop(catalog.refs().find("merged").orElseThrow());
+      }
     }
     costs();
     assertNoDearer(costs(), small);
@@ -217,6 +226,18 @@ abstract class CostContract extends CatalogFixture {
     return new StoredNamespace(database.reader(), new Lineage(List.of(main)));
   }
 
+  private void merge(String source) {
+    Ancestry ancestry = catalog.ancestry();
+    Divergence divergence = ancestry.compare(Point.of(head(source)), Point.of(head("main")));
+    assertThat(ancestry.hasChanges(divergence.ahead())).isTrue();
+    assertThat(ancestry.sharedPicks(divergence)).isEmpty();
+    assertThat(ancestry.touched(divergence.ahead())).hasSize(1);
+    assertThat(ancestry.count(divergence.ahead())).isEqualTo(1);
+    Attachment link = AncestryContract.merging(head(source), branch("main"), head("main"));
+    assertThat(catalog.commit(request(branch("main"), List.of(link), next("main", "busy"))))
+        .isInstanceOf(CommitOutcome.Applied.class);
+  }
+
   private Map<String, Long> costs() throws SQLException {
     String fresh = "fresh" + serial++;
     Entry schema =
@@ -245,6 +266,7 @@ abstract class CostContract extends CatalogFixture {
     operations.put(
         "create a branch", () -> catalog.refs().createBranch(fresh, head("main"), "admin"));
     operations.put("commit on a branch", () -> apply(fresh, next(fresh, "busy")));
+    operations.put("merge", () -> merge(fresh));
     operations.put(
         "list on a branch", () -> head(fresh).children(ObjectId.PUBLIC, Entry.Kind.TABLE, "p", 5));
     operations.put(

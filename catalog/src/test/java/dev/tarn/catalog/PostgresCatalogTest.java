@@ -59,6 +59,14 @@ class PostgresCatalogTest {
   }
 
   @Nested
+  class OfAncestry extends AncestryContract {
+    @Override
+    Store emptyStore() throws SQLException {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Tailed extends TailContract {
     @Override
     Store emptyStore() throws SQLException {

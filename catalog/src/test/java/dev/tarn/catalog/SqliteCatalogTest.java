@@ -49,6 +49,14 @@ class SqliteCatalogTest {
   }
 
   @Nested
+  class OfAncestry extends AncestryContract {
+    @Override
+    Store emptyStore() {
+      return newStore();
+    }
+  }
+
+  @Nested
   class Tailed extends TailContract {
     @Override
     Store emptyStore() {

@@ -27,6 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param rows new rows that are in no file, and will go into the tail
  * @param removed positions by source, of committed rows and of added files; none was deleted before
  * @param keyed the added files whose primary keys must not also arrive from another transaction
+ * @param newKeys whether an added row may have a primary key that no removed row had
  * @param fieldIds the column and partition ids that the new definition takes
  */
 record ChangeSet(
@@ -35,9 +36,11 @@ record ChangeSet(
     Map<String, RoaringBitmap> removed,
     Set<String> keyed,
     Reach reach,
-    Marks.Allotment fieldIds) {
+    Marks.Allotment fieldIds,
+    boolean newKeys) {
   static final ChangeSet EMPTY =
-      new ChangeSet(List.of(), List.of(), Map.of(), Set.of(), Reach.ROWS, Marks.Allotment.NONE);
+      new ChangeSet(
+          List.of(), List.of(), Map.of(), Set.of(), Reach.ROWS, Marks.Allotment.NONE, false);
 
   /** If it is {@code keyed}, its primary key must not also arrive from another transaction. */
   record NewRow(Cells cells, boolean keyed) {}
@@ -94,21 +97,31 @@ record ChangeSet(
         removed,
         moreKeyed,
         reach,
-        fieldIds);
+        fieldIds,
+        newKeys || !files.isEmpty());
   }
 
   ChangeSet addingRows(List<Cells> more, boolean areKeyed) {
     return withRows(
-        Stream.concat(rows.stream(), more.stream().map(cells -> new NewRow(cells, areKeyed)))
-            .toList());
+            Stream.concat(rows.stream(), more.stream().map(cells -> new NewRow(cells, areKeyed)))
+                .toList())
+        .withNewKeys(true);
+  }
+
+  ChangeSet withNewKeys(boolean any) {
+    return new ChangeSet(added, rows, removed, keyed, reach, fieldIds, any);
+  }
+
+  boolean onlyUpdates() {
+    return reach == Reach.ROWS && !newKeys;
   }
 
   ChangeSet withRows(List<NewRow> others) {
-    return new ChangeSet(added, others, removed, keyed, reach, fieldIds);
+    return new ChangeSet(added, others, removed, keyed, reach, fieldIds, newKeys);
   }
 
   ChangeSet withRemoved(Map<String, RoaringBitmap> others) {
-    return new ChangeSet(added, rows, others, keyed, reach, fieldIds);
+    return new ChangeSet(added, rows, others, keyed, reach, fieldIds, newKeys);
   }
 
   ChangeSet removing(Map<String, RoaringBitmap> positions) {
@@ -133,12 +146,12 @@ record ChangeSet(
         kept.add(file);
       }
     }
-    return new ChangeSet(kept, keptRows, merged, moreKeyed, reach, fieldIds);
+    return new ChangeSet(kept, keptRows, merged, moreKeyed, reach, fieldIds, newKeys);
   }
 
   ChangeSet reaching(Reach least, Marks.Allotment ids) {
     return new ChangeSet(
-        added, rows, removed, keyed, least.compareTo(reach) > 0 ? least : reach, ids);
+        added, rows, removed, keyed, least.compareTo(reach) > 0 ? least : reach, ids, newKeys);
   }
 
   /** The same change under a definition in which partition columns may have been widened. */
@@ -150,7 +163,8 @@ record ChangeSet(
         removed,
         keyed,
         reach,
-        fieldIds);
+        fieldIds,
+        newKeys);
   }
 
   static DataFile conform(DataFile file, PartitionSpec spec) {

@@ -108,13 +108,23 @@ final class RowWriter {
   private Written placed(DataWriter.Staging staging, Transaction.Write kind) {
     List<DataFile> files = staging.place(Optional.empty(), created);
     return new Written(
-        table.with(table.metadata(), table.changes().adding(files, keys(kind))),
+        after(table.changes().adding(files, keys(kind)), kind),
         files.stream().mapToLong(DataFile::recordCount).sum());
   }
 
   private Written held(DuckSession session, List<Cells> rows, Transaction.Write kind) {
     Table longer = table.with(table.metadata(), table.changes().addingRows(rows, keys(kind)));
-    return new Written(fits(longer.changes()) ? longer : spilled(session, longer), rows.size());
+    return new Written(
+        after((fits(longer.changes()) ? longer : spilled(session, longer)).changes(), kind),
+        rows.size());
+  }
+
+  private Table after(ChangeSet changes, Transaction.Write kind) {
+    return table.with(
+        table.metadata(),
+        kind == Transaction.Write.UPDATED
+            ? changes.withNewKeys(table.changes().newKeys())
+            : changes);
   }
 
   /** Many small statements add up to a large change, which goes to files like any other. */

@@ -88,6 +88,13 @@ public final class Table {
     return Optional.of(Fields.pathOf(metadata.schema(), fieldId)).filter(path -> !path.isEmpty());
   }
 
+  /** The ids of the columns that are in its primary key, or hold a field that is. */
+  public Set<Integer> keyColumns() {
+    return metadata.schema().identifierFieldIds().stream()
+        .map(id -> Fields.ancestry(metadata.schema(), id).get(0).fieldId())
+        .collect(toSet());
+  }
+
   /** What tells its definition from those that it has replaced. */
   public String generation() {
     return metadata.property(MetadataEdits.GENERATION, "");

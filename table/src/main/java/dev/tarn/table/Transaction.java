@@ -69,6 +69,8 @@ public final class Transaction {
     PLAIN,
     /** Changed or new rows, with {@link Scan#ROW_ID} as one more column. */
     CHANGED,
+    /** As {@link #CHANGED}, each with the primary key of a row that the statement removes. */
+    UPDATED,
     /** As {@link #CHANGED}, by a statement that took a primary key's absence for a fact. */
     KEYED
   }

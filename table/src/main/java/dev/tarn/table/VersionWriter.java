@@ -58,7 +58,9 @@ final class VersionWriter {
         version.allotment(),
         replaces ? rowsOnlyIn(table, replaced) : changes.rowsAdded(),
         replaced.map(old -> rowsOnlyIn(old, Optional.of(table))).orElseGet(changes::rowsRemoved),
-        replaces && head.isPresent() ? Effect.REPLACED : Effect.ROWS,
+        replaces && head.isPresent()
+            ? Effect.REPLACED
+            : changes.onlyUpdates() ? Effect.UPDATED : Effect.ROWS,
         new TailChange(placement.piece().stored(), false, Placement.tolerance(table)));
   }
 

@@ -127,6 +127,32 @@ public final class Ancestry {
     return objects;
   }
 
+  /**
+   * Whether it is certain that the commits after one of a line gave a table no new key. Once any of
+   * them may have expired, it is not.
+   */
+  public boolean onlyUpdated(ObjectId table, CatalogSnapshot after, CatalogSnapshot upTo) {
+    return upTo.reaches(after)
+        && upTo.lineAfter(after).stream()
+            .allMatch(
+                stretch ->
+                    sql.list(
+                            "SELECT 1 FROM entries WHERE object_id = ? AND "
+                                + IN_STRETCH.formatted("from_commit")
+                                + " AND effect NOT IN ('UPDATED', 'MOVED') LIMIT 1",
+                            row -> true,
+                            table.value(),
+                            stretch.branch().value(),
+                            stretch.after(),
+                            stretch.last())
+                        .isEmpty())
+        // Rows go only after the horizon has passed them, so this comes last.
+        && sql.number(
+                "SELECT max(reclaimed_commit) FROM horizons WHERE object_id IN (0, ?)",
+                table.value())
+            <= after.commit().value();
+  }
+
   /** The links of one kind that the commits have. */
   public List<Link.Stored> links(List<Stretch> stretches, Link.Kind kind) {
     return stretches.stream()

@@ -68,8 +68,12 @@ final class Descendants {
         .orElseGet(BitSet::new);
   }
 
-  /** Whether the refs that reach a commit do not all come through one child of it. */
-  boolean partAt(Point point) {
+  /** The forks and merged commits whose refs do not all come through one child. */
+  List<Point> partings() {
+    return arrivals.keySet().stream().filter(this::partAt).toList();
+  }
+
+  private boolean partAt(Point point) {
     BitSet all = reaching(point);
     return !all.equals(reaching(new Point(point.branch(), point.commit() + 1)))
         && !arrivals.getOrDefault(point, List.of()).contains(all);

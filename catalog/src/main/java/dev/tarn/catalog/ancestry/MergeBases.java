@@ -98,7 +98,7 @@ public final class MergeBases {
     // Several bases are merged with each other, which takes their own base in turn.
     do {
       descendants = new Descendants(sql, List.copyOf(heads), links, oldest);
-    } while (heads.addAll(standing.keySet().stream().filter(descendants::partAt).toList()));
+    } while (heads.addAll(descendants.partings()));
     Set<Long> ofPicks = neededForPicks(links, descendants);
     standing.forEach(
         (point, stands) -> {

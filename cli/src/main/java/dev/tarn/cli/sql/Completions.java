@@ -22,11 +22,11 @@ import org.jline.reader.ParsedLine;
 final class Completions implements Completer {
   private static final String KEYWORDS =
       """
-      add alter analyze and as asc begin between bigint boolean branch by case cast column comment
+      add alter analyze and as asc begin between bigint boolean branch by case cast cherry column comment
       commit conflict copy create date default delete desc describe distinct drop else end except
       exists explain from full grant group having history inner insert integer intersect interval into
       join jsonb key left like limit matched merge not null numeric offset on or order over
-      partition partitioned primary qualify release rename replace restore returning revoke right role rollback
+      partition partitioned pick primary qualify release rename replace restore returning revert revoke right role rollback
       savepoint schema select set show sorted table tables tag temporary text then timestamp
       timestamptz token truncate undrop union update use using values version view when where window with
       """;

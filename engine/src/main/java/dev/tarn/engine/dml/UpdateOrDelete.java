@@ -149,9 +149,20 @@ public final class UpdateOrDelete implements RowCommand {
         () -> {
           set.ifPresent(
               clause -> trace(new Tracing(pipeline, tag()), query, clause, row, reached, rules));
-          return change(pipeline, changes, query, rules);
+          return change(
+              pipeline,
+              changes,
+              query,
+              rules,
+              keepsKey(table, assigned) ? Transaction.Write.UPDATED : Transaction.Write.CHANGED);
         },
         returning.map(list -> list.bind(changes.stage(), rules)));
+  }
+
+  /** Another engine may have put a struct's field in the key. */
+  private static boolean keepsKey(Table table, Set<TableColumn> assigned) {
+    return table.keyColumns().stream()
+        .noneMatch(id -> assigned.stream().anyMatch(column -> column.id() == id));
   }
 
   private void trace(
@@ -175,7 +186,8 @@ public final class UpdateOrDelete implements RowCommand {
     tracing.write(row.table(), values);
   }
 
-  private static long change(Pipeline pipeline, Changes changes, Query query, WriteRules rules) {
+  private static long change(
+      Pipeline pipeline, Changes changes, Query query, WriteRules rules, Transaction.Write kind) {
     changes.fill(
         pipeline.prepare(
             query, IntStream.range(0, query.columns().size()).mapToObj(i -> "c" + i).toList()));
@@ -185,7 +197,7 @@ public final class UpdateOrDelete implements RowCommand {
       changes.keepFirst(Scan.ROW);
     }
     rules.enforce();
-    return changes.apply(oldRows, Transaction.Write.CHANGED);
+    return changes.apply(oldRows, kind);
   }
 
   /** Without RETURNING, a delete needs only the rows' places. */

@@ -39,7 +39,9 @@ record Application(Context context, Merge merge) {
 
   private void checkTable(Step step, Table before, Table after) {
     if (step.content() == Step.Content.ROWS) {
-      new RowRights(context, before).require(step.removedRows(), Graft.gained(before, after));
+      if (!RowRights.areUnlimited(context, before.entry())) {
+        new RowRights(context, before).require(step.removedRows(), Graft.gained(before, after));
+      }
     } else if (step.content() == Step.Content.DEFINITION) {
       Succession.requirePolicyColumns(context.rules(), before, after);
     } else if (!before.generation().equals(after.generation())) {

@@ -56,9 +56,6 @@ final class RowRights {
 
   /** Both have the target's definition, and just the rows in question. */
   void require(Optional<Table> removed, Table added) {
-    if (areUnlimited(context, entry)) {
-      return;
-    }
     Table lost = removed.orElseGet(() -> Graft.only(target, Map.of()));
     Restriction restriction = Restriction.of(context, target);
     boolean truncates =

@@ -12,8 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Plays the scripts about access and lineage on two nodes that share PostgreSQL. Admin changes the
- * rules on one, and the users' next statements on the other must see that.
+ * Plays the scripts about access, lineage and merges on two nodes that share PostgreSQL. Admin
+ * changes the rules on one, and the users' next statements on the other must see that.
  */
 class TwoNodesScriptTest {
   @Started private static Postgres postgres;
@@ -22,7 +22,10 @@ class TwoNodesScriptTest {
     return ScriptTest.scripts().stream()
         .filter(
             script ->
-                script.toString().matches("(access-|lineage|policy-(rows|labels|evasions)).*"));
+                script
+                    .toString()
+                    .matches(
+                        "(access-|lineage|merge-(rows|rights|ancestry)|policy-(rows|labels|evasions)).*"));
   }
 
   @ParameterizedTest(allowZeroInvocations = true)

@@ -80,7 +80,8 @@ final class CommitWalk {
     cancellation.check();
     long commit = revision.commit().id().value();
     Optional<Entry> next = Optional.of(revision.entry()).filter(Entry::live);
-    if (revision.effect() == Effect.ROWS && onlyAddsPiece(revision.entry(), commit)) {
+    if ((revision.effect() == Effect.ROWS || revision.effect() == Effect.UPDATED)
+        && onlyAddsPiece(revision.entry(), commit)) {
       unread.add(commit);
       if (unread.size() == PIECES_AT_ONCE) {
         finish();

@@ -8,6 +8,7 @@ import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.tail.Moves;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * The rows that one version of a table has lost and gained over another, under the later one's
@@ -21,14 +22,17 @@ final class Difference {
   private final Lens lens;
   private final Displacement displaced;
   private final Trail trail;
+  private final BooleanSupplier keepsKeys;
   private RowSet removed;
   private RowSet added;
 
   /** The removed rows that may equal an added one. */
   private RowSet doubtful;
 
-  private Difference(Workspace workspace, Displacement displaced, List<Moves> moves) {
+  private Difference(
+      Workspace workspace, Displacement displaced, List<Moves> moves, BooleanSupplier keepsKeys) {
     this.workspace = workspace;
+    this.keepsKeys = keepsKeys;
     this.displaced = displaced;
     this.lens =
         Lens.comparing(workspace, displaced.came().table().metadata(), displaced.gone().table());
@@ -50,7 +54,15 @@ final class Difference {
     return new Difference(
         workspace,
         displaced,
-        moved ? workspace.moves(later.entry().id(), earlier.side(), later.side()) : List.of());
+        moved ? workspace.moves(later.entry().id(), earlier.side(), later.side()) : List.of(),
+        () ->
+            earlier.side().isCommit()
+                && later.side().isCommit()
+                && workspace
+                    .catalog()
+                    .ancestry()
+                    .onlyUpdated(
+                        later.entry().id(), earlier.side().snapshot(), later.side().snapshot()));
   }
 
   /** Rows of the earlier version. */
@@ -70,6 +82,11 @@ final class Difference {
 
   boolean isEmpty() {
     return removed.isEmpty() && added.isEmpty();
+  }
+
+  /** Whether the history proves that each added row has the primary key of a removed one. */
+  boolean keepsKeys() {
+    return keepsKeys.getAsBoolean();
   }
 
   /** Whether no removed row equals an added one. */

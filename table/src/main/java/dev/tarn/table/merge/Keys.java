@@ -7,12 +7,16 @@ import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.scan.Pruner;
 import dev.tarn.table.scan.Scan;
+import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.tail.TailRow;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -24,8 +28,20 @@ final class Keys {
 
   private final Workspace workspace;
   private final Lens lens;
-  private final String names;
+
+  /**
+   * SQL over a scan: the key as one value, its parts as k0, k1 and so on, and whether none is NULL.
+   */
+  private final String key;
+
+  private final String named;
   private final String complete;
+
+  /** SQL for the key as one value, over a table of them. */
+  private final String kept;
+
+  /** The column of k0, if its range can rule out files. */
+  private final Optional<TableColumn> bounded;
 
   /** Some keys, in a table of the workspace. */
   record Kept(String table, long count) {
@@ -34,20 +50,48 @@ final class Keys {
     }
   }
 
-  /** {@code all} shows the key's columns among others. */
-  Keys(Workspace workspace, Lens all, Set<Integer> key) {
+  /**
+   * {@code all} shows the schema's columns. Another engine may have put a struct's field in the
+   * key.
+   */
+  Keys(Workspace workspace, Lens all, Schema schema) {
     this.workspace = workspace;
-    this.lens = all.narrowed(column -> key.contains(column.id()));
-    this.names = lens.columns().stream().map(TableColumn::name).collect(joining(", "));
-    this.complete =
+    List<Integer> fields = schema.identifierFieldIds().stream().sorted().toList();
+    Set<Integer> columns =
+        fields.stream().map(id -> Fields.ancestry(schema, id).get(0).fieldId()).collect(toSet());
+    List<String> parts =
+        fields.stream().map(id -> Fields.sql(schema, id, column -> "c" + column)).toList();
+    this.lens = all.narrowed(column -> columns.contains(column.id()));
+    this.key =
+        parts.size() == 1 ? parts.get(0) : parts.stream().collect(joining(", ", "row(", ")"));
+    this.named =
+        IntStream.range(0, parts.size())
+            .mapToObj(i -> parts.get(i) + " AS k" + i)
+            .collect(joining(", "));
+    this.kept =
+        parts.size() == 1
+            ? "k0"
+            : IntStream.range(0, parts.size())
+                .mapToObj(i -> "k" + i)
+                .collect(joining(", ", "row(", ")"));
+    this.complete = parts.stream().map(part -> part + " IS NOT NULL").collect(joining(" AND "));
+    this.bounded =
         lens.columns().stream()
-            .map(column -> column.name() + " IS NOT NULL")
-            .collect(joining(" AND "));
+            .filter(
+                column ->
+                    column.id() == fields.get(0)
+                        && BOUNDED.contains(lens.fieldOf(column).type().typeId()))
+            .findAny();
+  }
+
+  /** The ids of the columns that hold the key. */
+  Set<Integer> columns() {
+    return lens.columns().stream().map(TableColumn::id).collect(toSet());
   }
 
   Kept of(RowSet rows) {
     try (Scan scan = lens.scan(rows)) {
-      return keep("SELECT DISTINCT " + names + " FROM (" + scan.sql() + ") WHERE " + complete);
+      return keep("SELECT DISTINCT " + named + " FROM (" + scan.sql() + ") WHERE " + complete);
     }
   }
 
@@ -73,8 +117,8 @@ final class Keys {
       return having(
           rows,
           keep(
-              "SELECT %1$s FROM (%2$s) WHERE %3$s GROUP BY %1$s HAVING count(*) > 1"
-                  .formatted(names, scan.sql(), complete)));
+              "SELECT %1$s FROM (%2$s) WHERE %3$s GROUP BY ALL HAVING count(*) > 1"
+                  .formatted(named, scan.sql(), complete)));
     }
   }
 
@@ -83,21 +127,23 @@ final class Keys {
     if (rows.isEmpty() || keys.isEmpty()) {
       return RowSet.none(rows.table());
     }
-    String key = lens.columns().size() == 1 ? names : "row(" + names + ")";
+
     // IS TRUE keeps the keys on the join's small side, whatever DuckDB estimates of the scan.
-    String clause = "WHERE (%1$s IN (SELECT %1$s FROM %2$s)) IS TRUE".formatted(key, keys.table());
-    TableColumn first = lens.columns().get(0);
+    String clause = "WHERE (%s IN (SELECT %s FROM %s)) IS TRUE".formatted(key, kept, keys.table());
+    Schema stored = rows.table().metadata().schema();
+    return bounded
+        .filter(column -> lens.fieldOf(column).type().equals(stored.findType(column.id())))
+        .map(column -> withinRange(rows, keys, column, clause))
+        .orElseGet(() -> lens.select(rows, clause));
+  }
+
+  private RowSet withinRange(RowSet rows, Kept keys, TableColumn first, String clause) {
     NestedField field = lens.fieldOf(first);
-    if (!BOUNDED.contains(field.type().typeId())
-        || !field.type().equals(rows.table().metadata().schema().findType(first.id()))) {
-      return lens.select(rows, clause);
-    }
     List<Object> bounds =
         workspace
             .session()
             .list(
-                "SELECT CAST(min(%1$s) AS VARCHAR), CAST(max(%1$s) AS VARCHAR) FROM %2$s"
-                    .formatted(first.name(), keys.table()),
+                "SELECT CAST(min(k0) AS VARCHAR), CAST(max(k0) AS VARCHAR) FROM " + keys.table(),
                 row ->
                     List.of(
                         IcebergValues.parse(row.getString(1), field.type()),

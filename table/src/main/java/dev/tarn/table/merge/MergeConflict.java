@@ -13,7 +13,7 @@ import java.util.Set;
  * @param what a clause that says what is wrong, and then the way out. If there is an {@code other}
  *     object, which the user may not know, {@link #OTHER} stands for it.
  * @param rows a version of the table with just the rows in question
- * @param key the field ids of the primary key by which they were compared
+ * @param key the ids of the columns with the primary key by which they were compared
  */
 public record MergeConflict(
     Entry object,

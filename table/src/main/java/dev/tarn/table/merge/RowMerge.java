@@ -6,6 +6,8 @@ import dev.tarn.table.schema.Fills;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types.NestedField;
@@ -51,22 +53,27 @@ final class RowMerge {
     this.lens =
         Lens.comparing(workspace, result, ours.removed().table(), ours.added().table(), target);
     this.keys =
-        Optional.of(result.schema().identifierFieldIds())
-            .filter(key -> !key.isEmpty())
-            .map(key -> new Keys(workspace, lens, key));
+        Optional.of(result.schema())
+            .filter(schema -> !schema.identifierFieldIds().isEmpty())
+            .map(schema -> new Keys(workspace, lens, schema));
     this.added = ours.added();
     Pairs found = find(ours.removed());
     this.removed = found.second();
     RowSet missing = ours.removed().minus(found.first());
     keys.ifPresentOrElse(
         byKey -> mergeByKey(byKey, missing, keep), () -> mergeWithoutKey(missing, keep));
-    requireValues(added);
-    requireValues(RowSet.all(target).minus(removed));
+    requireValues(added.table(), this::added);
+    requireValues(target, this::staying);
   }
 
   /** Rows of the target. */
   RowSet removed() {
     return removed;
+  }
+
+  /** The target's other rows. Finding them reads all its delete files. */
+  RowSet staying() {
+    return RowSet.all(target).minus(removed);
   }
 
   /** Rows of the source. */
@@ -204,13 +211,14 @@ final class RowMerge {
   private void requireUnique(Keys byKey, RowSet rows, Keys.Kept brought) {
     RowSet duplicates =
         brought.count() < rows.count() ? byKey.repeated(rows) : RowSet.none(rows.table());
-    RowSet staying = RowSet.all(target).minus(removed);
-    if (!brought.isEmpty()) {
+
+    // Reading the keys of a few scattered rows costs as much as reading them all.
+    if (!brought.isEmpty() && !(hasKey(target) && hasKey(rows.table()) && ours.keepsKeys())) {
       Keys.Kept fresh =
           hasKey(target) && !ours.removed().isEmpty()
               ? byKey.minus(brought, byKey.of(ours.removed()))
               : brought;
-      RowSet taken = byKey.having(staying, fresh);
+      RowSet taken = fresh.isEmpty() ? RowSet.none(target) : byKey.having(staying(), fresh);
       duplicates =
           taken.isEmpty() ? duplicates : duplicates.plus(byKey.having(rows, byKey.of(taken)));
     }
@@ -221,21 +229,21 @@ final class RowMerge {
     if (!hasKey(target)) {
       report(
           Kind.DUPLICATE_KEY,
-          byKey.repeated(staying),
+          byKey.repeated(staying()),
           "the target's rows would share the new primary key; remove the duplicates there");
     }
   }
 
   /** Checks a side's rows for the columns that only the result has as NOT NULL. */
-  private void requireValues(RowSet rows) {
-    Schema schema = rows.table().metadata().schema();
+  private void requireValues(Table side, Supplier<RowSet> rows) {
+    Schema schema = side.metadata().schema();
     for (NestedField column : result.schema().columns()) {
       int id = column.fieldId();
       NestedField own = schema.findField(id);
       if (column.isRequired() && (own == null ? !Fills.isComputed(result, id) : own.isOptional())) {
         report(
             Kind.NOT_NULL,
-            lens.narrowed(each -> each.id() == id).select(rows, "WHERE c" + id + " IS NULL"),
+            lens.narrowed(each -> each.id() == id).select(rows.get(), "WHERE c" + id + " IS NULL"),
             "these rows have no value for column \"%s\", which one side has made NOT NULL; give them one"
                 .formatted(column.name()));
       }
@@ -251,7 +259,7 @@ final class RowMerge {
               what,
               Optional.empty(),
               Optional.of(rows.asTable()),
-              result.schema().identifierFieldIds()));
+              keys.map(Keys::columns).orElse(Set.of())));
     }
   }
 }

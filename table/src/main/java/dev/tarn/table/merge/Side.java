@@ -31,6 +31,11 @@ record Side(
         transaction.snapshot(), transaction.namespace(), transaction::table, transaction::view);
   }
 
+  /** Whether it has no changes over its snapshot. */
+  boolean isCommit() {
+    return objects.equals(snapshot);
+  }
+
   Optional<Version> version(ObjectId object) {
     return objects.live(object).map(entry -> new Version(this, entry));
   }

@@ -67,9 +67,9 @@ record TableMerge(
       Fit.losses(source, result, versions.base().table().metadata()).forEach(this::clash);
       Fit.unmet(source, result).forEach(this::clash);
     }
-    if (!RowSet.all(target).minus(rows.removed()).isEmpty()) {
-      Fit.unmet(target.metadata(), result).forEach(this::clash);
-    }
+    Fit.unmet(target.metadata(), result).stream()
+        .filter(unused -> !rows.staying().isEmpty())
+        .forEach(this::clash);
   }
 
   private void clash(String what) {
