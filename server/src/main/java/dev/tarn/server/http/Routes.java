@@ -5,6 +5,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.rest.IcebergCatalog;
 import dev.tarn.server.ServerOptions;
+import dev.tarn.server.api.ApiRoute;
 import dev.tarn.server.lineage.LineageRoute;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
@@ -23,6 +24,7 @@ final class Routes {
     config.routes.head("/health", new HealthRoute(lake));
     config.routes.post(LineageRoute.PATH, new LineageRoute(lake));
     iceberg(config, new IcebergCatalog(lake, options.allowClientGc()));
+    config.jetty.modifyServer(jetty -> jetty.getTail().insertHandler(new ApiRoute(lake)));
     config.routes.exception(Exception.class, Routes::report);
   }
 

@@ -5,9 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
-import dev.tarn.engine.access.Door;
-import dev.tarn.engine.access.LoginAttempt;
 import dev.tarn.engine.openlineage.Reception;
+import dev.tarn.server.signon.BearerLogin;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.ByteArrayInputStream;
@@ -26,7 +25,6 @@ public final class LineageRoute implements Handler {
   static final int MAX_BYTES = 8 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(LineageRoute.class);
-  private static final String BEARER = "Bearer ";
 
   private final Lake lake;
   private final Reception reception;
@@ -45,7 +43,7 @@ public final class LineageRoute implements Handler {
       reply.put(
           "outputs",
           reception.take(
-              () -> lake.logins().rightsByToken(token(http, peer), peer),
+              () -> BearerLogin.of(lake, http.header("Authorization"), peer),
               new Reception.Delivery(
                   () -> body(http),
                   peer,
@@ -56,26 +54,13 @@ public final class LineageRoute implements Handler {
       if (error.code() == ErrorCode.INTERNAL) {
         LOG.error("{} failed", PATH, failure);
       } else if (error.code() == ErrorCode.INVALID_AUTHORIZATION) {
-        http.header("WWW-Authenticate", BEARER.strip());
+        http.header("WWW-Authenticate", BearerLogin.SCHEME);
       }
       http.status(error.code().httpStatus());
       reply.put("code", error.code().sqlState()).put("message", error.getMessage());
       error.hint().ifPresent(hint -> reply.put("hint", hint));
     }
     http.contentType("application/json").result(reply.toString());
-  }
-
-  private String token(Context http, String peer) {
-    String header = http.header("Authorization");
-    if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      TarnException refusal =
-          new TarnException(ErrorCode.INVALID_AUTHORIZATION, "the request has no bearer token")
-              .withHint("Give the client a token from CREATE TOKEN as its API key.");
-      lake.witness(
-          new LoginAttempt(Optional.empty(), "token", Door.REST, peer, Optional.of(refusal)));
-      throw refusal;
-    }
-    return header.substring(BEARER.length()).strip();
   }
 
   /** The limit holds for what gzip unpacks to, as well as for what was sent. */

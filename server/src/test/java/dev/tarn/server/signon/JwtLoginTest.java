@@ -106,6 +106,17 @@ class JwtLoginTest {
   }
 
   @Test
+  void aJwtIsABearerTokenForTheBranchApi() throws Exception {
+    assertThat(server.api("branches/main", sign(analyst(0))).statusCode()).isEqualTo(200);
+    assertThat(server.reported()).containsExactly("REST jwt ana@example.com ok");
+    assertThat(
+            server.asAdmin(
+                "SELECT DISTINCT door FROM sys.queries WHERE user_name = 'ana@example.com' AND sql LIKE '%sys.branches%'"))
+        .containsExactly("rest");
+    assertThat(server.api("branches/main", sign(analyst(8000))).statusCode()).isEqualTo(401);
+  }
+
+  @Test
   void aJwtWithManyGroupsFitsThroughBothDoors() throws Exception {
     List<String> groups =
         IntStream.range(0, 2000).mapToObj(i -> i == 0 ? "data" : "group-" + i).toList();

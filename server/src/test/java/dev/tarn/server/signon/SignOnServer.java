@@ -76,10 +76,16 @@ final class SignOnServer implements AutoCloseable {
   }
 
   HttpResponse<String> get(String path, String bearer) throws Exception {
+    return get(URI.create(restUrl() + "/v1/" + path), bearer);
+  }
+
+  HttpResponse<String> api(String path, String bearer) throws Exception {
+    return get(URI.create(restUrl()).resolve("/api/v1/" + path), bearer);
+  }
+
+  private HttpResponse<String> get(URI uri, String bearer) throws Exception {
     return http.send(
-        HttpRequest.newBuilder(URI.create(restUrl() + "/v1/" + path))
-            .header("Authorization", "Bearer " + bearer)
-            .build(),
+        HttpRequest.newBuilder(uri).header("Authorization", "Bearer " + bearer).build(),
         HttpResponse.BodyHandlers.ofString());
   }
 
