@@ -129,6 +129,34 @@ abstract class CostContract extends CatalogFixture {
   }
 
   @Test
+  void aBranchsLogIsReadWithoutTheCommitsThatItsParentGotMeanwhile() throws SQLException {
+    assertThat(costOfLogAmong(200)).isLessThanOrEqualTo(DEEPER_INDEXES * costOfLogAmong(5));
+  }
+
+  private long costOfLogAmong(int between) throws SQLException {
+    String name = "among" + between;
+    apply("main", create(table(name)));
+    catalog.refs().createBranch(name, head("main"), "admin");
+    List<CommitId> newestFirst = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      for (int j = 0; j < between; j++) {
+        apply("main", next("main", name));
+      }
+      newestFirst.add(0, apply(name, next(name, name)));
+    }
+    Point source = Point.of(head(name));
+    Point target = Point.of(head("main"));
+    long before = workDone(store.connections);
+    assertThat(
+            catalog
+                .log()
+                .changes(catalog.ancestry().compare(source, target).ahead())
+                .map(line -> line.commit().id()))
+        .isEqualTo(newestFirst);
+    return workDone(store.connections) - before;
+  }
+
+  @Test
   void protectionCostsACommitNoRoundTrip() {
     apply("main", create(table("t")));
     Ref main = catalog.refs().find("main").orElseThrow();

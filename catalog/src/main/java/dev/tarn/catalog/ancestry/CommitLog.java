@@ -13,8 +13,10 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Lists retained commits with their links, a page at a time. */
 public final class CommitLog {
@@ -39,10 +41,6 @@ public final class CommitLog {
   private record Rest(Deque<Line> read, Stretch unread) {
     long newest() {
       return read.isEmpty() ? unread.last() : read.element().commit().id().value();
-    }
-
-    boolean isEmpty() {
-      return read.isEmpty() && unread.last() <= unread.after();
     }
   }
 
@@ -71,22 +69,27 @@ public final class CommitLog {
     } while (page.size() == PAGE);
   }
 
-  /** Visits those of the commits that are not upkeep, newest first. */
-  public void forEachChange(List<Stretch> stretches, Consumer<Line> action) {
+  /** Those of the commits that are not upkeep, newest first. Each page is read when it is due. */
+  public Stream<Line> changes(List<Stretch> stretches) {
     PriorityQueue<Rest> rests =
         new PriorityQueue<>(Comparator.comparingLong(Rest::newest).reversed());
     stretches.forEach(stretch -> rests.add(new Rest(new ArrayDeque<>(), stretch)));
+    return Stream.iterate(next(rests), Optional::isPresent, unused -> next(rests))
+        .map(Optional::orElseThrow);
+  }
+
+  private Optional<Line> next(PriorityQueue<Rest> rests) {
     while (!rests.isEmpty()) {
       Rest rest = rests.remove();
-      if (rest.read().isEmpty()) {
-        rest = read(rest.unread());
-      } else {
-        action.accept(rest.read().remove());
-      }
-      if (!rest.isEmpty()) {
+      if (!rest.read().isEmpty()) {
+        Line newest = rest.read().remove();
         rests.add(rest);
+        return Optional.of(newest);
+      } else if (rest.unread().after() < rest.unread().last()) {
+        rests.add(read(rest.unread()));
       }
     }
+    return Optional.empty();
   }
 
   private Rest read(Stretch stretch) {

@@ -35,9 +35,10 @@ public final class BranchLog {
                 BranchCall.Kind.BRANCH_LOG.function(),
                 0,
                 (lake, filter) -> lines(lake, commits.get(), Range.of(filter, "commit_id")))
+            .streamed()
             .key("commit_id", BIGINT, line -> line.commit().id().value())
-            .key("branch", TEXT, line -> line.commit().branch())
-            .key("author", TEXT, line -> line.commit().author())
+            .column("branch", TEXT, line -> line.commit().branch())
+            .column("author", TEXT, line -> line.commit().author())
             .column("committed_at", TIMESTAMPTZ, line -> line.commit().committedAt())
             .lookedUp("message", TEXT, (lake, line) -> lake.rights().messageOf(line.commit()))
             .column("parent_id", BIGINT, line -> line.commit().parent().map(CommitId::value)));
@@ -54,8 +55,7 @@ public final class BranchLog {
                         Math.min(stretch.last(), ids.last())))
             .filter(stretch -> stretch.after() < stretch.last())
             .toList();
-    return Stream.of(lake.context().lake().catalog().log())
-        .mapMulti((log, action) -> log.forEachChange(wanted, action));
+    return lake.context().lake().catalog().log().changes(wanted);
   }
 
   /** How many rows {@code branch_log} gives the user for these commits. */

@@ -93,19 +93,22 @@ public final class Compared implements AutoCloseable {
   }
 
   /**
-   * Whether rules keep the user from comparing a table's rows. The rows of a replaced table would
-   * be judged without the columns that they have lost, on which a rule may depend.
+   * Whether rules keep the user from comparing a table's rows. The base's rows are judged under the
+   * source's columns. But a label's policy ends with its column, and a rule passes to a new column
+   * of its own column's name, which has other values.
    */
   public static boolean isBeyondRules(Context context, RowDifference rows) {
     Table later = rows.table();
-    return rows.earlier()
-        .filter(earlier -> !earlier.generation().equals(later.generation()))
-        .filter(earlier -> !Restriction.of(context, earlier).isNone())
-        .filter(
-            earlier ->
-                earlier.definition().columns().stream()
-                    .anyMatch(column -> later.pathOf(column.id()).isEmpty()))
-        .isPresent();
+    Table earlier = rows.earlier().orElse(later);
+    Restriction restriction = Restriction.of(context, earlier);
+    Stream<List<String>> labelled = restriction.rows().labelledColumns();
+    Stream<List<String>> namesakes =
+        earlier.definition().columns().stream()
+            .map(column -> List.of(column.name()))
+            .filter(later::hasField);
+    return !restriction.isNone()
+        && Stream.concat(labelled, namesakes)
+            .anyMatch(path -> earlier.fieldId(path).flatMap(later::pathOf).isEmpty());
   }
 
   @Override

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The row policies that hold for one user on one version of a table. The table's own and those of
@@ -109,5 +110,10 @@ public final class RowSecurity {
             source.columns().stream()
                 .map(column -> column.isEmpty() ? RowCondition.never() : holds.apply(column))
                 .toList());
+  }
+
+  /** The paths of this version's fields that a label's policies read. */
+  public Stream<List<String>> labelledColumns() {
+    return sources.stream().flatMap(source -> source.columns().stream()).flatMap(Optional::stream);
   }
 }

@@ -49,7 +49,7 @@ record BranchScan(Context context, Relations relations, List<CatalogSnapshot> ve
     if (Compared.isBeyondRules(context, rows)) {
       throw new TarnException(
               ErrorCode.INSUFFICIENT_PRIVILEGE,
-              "permission denied for table %s: it was replaced with other columns, so its policies and masks cannot be applied to the difference",
+              "permission denied for table %s: the source has lost a column, without which its policies and masks cannot be applied to the old rows",
               table.latest().name())
           .withHint("Query each version with AT (VERSION => …).");
     }

@@ -13,6 +13,7 @@ import dev.tarn.engine.system.declare.Callbacks;
 import dev.tarn.engine.system.declare.CatalogFunction;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.declare.DeclaredRelation;
+import dev.tarn.engine.system.declare.Streaming;
 import dev.tarn.engine.system.inventory.BuiltInRelation;
 import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.engine.system.inventory.Relations;
@@ -131,6 +132,7 @@ public final class SystemCatalog implements SystemObjects {
   @Override
   public void registerOn(Duck duck) {
     Callbacks.registerOn(duck);
+    Streaming.registerOn(duck);
     StandIns.registerOn(duck);
     MaskFunctions.registerOn(duck);
   }

@@ -76,6 +76,21 @@ class NonInterferenceTest {
   }
 
   @Test
+  void noDifferenceTellsOfHiddenRows(@TempDir Path folder) {
+    try (TwoLakes lakes = new TwoLakes(folder, Storing.FILES, 0)) {
+      assertThat(lakes.same("SELECT * FROM branch_diff('early', 'main')"))
+          .isEqualTo(new TwoLakes.Seen("SELECT 0", List.of(), "", List.of()));
+      assertThat(lakes.same("SELECT table_name, rows_added FROM branch_diff(1, 'main')").rows())
+          .contains("joined|2", "compared|2", "masked|6", "partly|1");
+      for (String table : TwoLakes.TABLES) {
+        String query = "SELECT s::int FROM table_diff(1, 'main', '" + table + "')";
+        assertThat(lakes.same(query).rows()).contains("10", "11");
+        assertThat(lakes.same("EXPLAIN ANALYZE " + query).error()).isEmpty();
+      }
+    }
+  }
+
+  @Test
   void noFunctionMeetsAHiddenValue(@TempDir Path folder) throws IOException {
     sweep(Long.getLong("seed", 1), false, folder);
   }

@@ -86,7 +86,8 @@ record Probes(Dice dice) {
         table,
         "lent",
         "(FROM " + table + " AT (VERSION => 'early'))",
-        "(SELECT * FROM table_changes('" + table + "', 1))");
+        "(SELECT * FROM table_changes('" + table + "', 1))",
+        "(SELECT * FROM table_diff(1, 'main', '" + table + "'))");
   }
 
   private String query() {
@@ -253,7 +254,9 @@ record Probes(Dice dice) {
             + table
             + "'",
         "SELECT id, _commit, _change FROM table_changes('" + table + "', 1)",
-        "SELECT message FROM sys.commits",
+        "SELECT id, _change FROM table_diff('early', 'main', '" + table + "')",
+        "SELECT * FROM branch_diff(" + dice.pick("1", "'early'") + ", 'main')",
+        "SELECT message FROM " + dice.pick("sys.commits", "branch_log('main')"),
         "EXPLAIN SELECT id FROM partly",
         "SELECT "
             + dice.pick("*", "pay", "id", "partly", "count(*)")

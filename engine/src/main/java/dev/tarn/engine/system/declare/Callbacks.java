@@ -102,7 +102,7 @@ public final class Callbacks {
     return typed(text(answer).map(Quoting::literal).orElse("NULL"), type);
   }
 
-  private static String typed(String textSql, SqlType type) {
+  static String typed(String textSql, SqlType type) {
     return cast(
         type instanceof SqlType.ArrayOf ? cast(textSql, "JSON") : textSql,
         DuckTypes.sql(CatalogTypes.stored(type)));
@@ -112,7 +112,7 @@ public final class Callbacks {
     return "CAST(" + sql + " AS " + duckType + ")";
   }
 
-  private static Optional<String> text(Object answer) {
+  static Optional<String> text(Object answer) {
     if (answer instanceof Optional<?> optional) {
       return optional.flatMap(Callbacks::text);
     }

@@ -35,6 +35,7 @@ public final class Declaration<O, R> {
   private Optional<Predicate<R>> condition = Optional.empty();
   private boolean alwaysEmpty;
   private boolean lazyRows;
+  private boolean streamed;
 
   /** A row, with all that its values may come from. */
   record Row<O, R>(Inventory inventory, O owner, R item) {}
@@ -119,6 +120,12 @@ public final class Declaration<O, R> {
     return this;
   }
 
+  /** Makes its rows only as a query takes them. Their stream must not be made ahead of that. */
+  public Declaration<O, R> streamed() {
+    streamed = true;
+    return this;
+  }
+
   /** Columns that have one value in every row. */
   public Declaration<O, R> constant(SqlType type, Object value, String... columns) {
     for (String column : columns) {
@@ -147,6 +154,10 @@ public final class Declaration<O, R> {
 
   List<Field<O, R>> fields() {
     return fields;
+  }
+
+  boolean isStreamed() {
+    return streamed;
   }
 
   boolean hasLazyRows() {

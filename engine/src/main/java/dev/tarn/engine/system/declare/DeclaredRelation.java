@@ -35,7 +35,11 @@ public record DeclaredRelation(
   @Override
   public void fill(
       Context context, DuckSession session, String temporaryTable, Supplier<Filter> filter) {
-    new Filling<>(declaration, new Callbacks.Scope(inventory.apply(context), session))
-        .fill(temporaryTable, filter);
+    Callbacks.Scope scope = new Callbacks.Scope(inventory.apply(context), session);
+    if (declaration.isStreamed()) {
+      Streaming.fill(declaration, scope, temporaryTable, filter.get());
+    } else {
+      new Filling<>(declaration, scope).fill(temporaryTable, filter);
+    }
   }
 }
