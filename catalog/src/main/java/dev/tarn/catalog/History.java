@@ -5,9 +5,11 @@ import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.catalog.retention.Expiry;
 import dev.tarn.catalog.retention.Moment;
 import dev.tarn.catalog.retention.Reading;
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** The way to past commits. It leases each one first, and then refuses what has expired. */
 public final class History {
@@ -39,6 +41,18 @@ public final class History {
             .anyMatch(side -> side.line().contains(new Stretch(base.branch(), 0, base.commit())))
         ? snapshots.at(base.id(), base.branch())
         : whole(at(reading, base.id()));
+  }
+
+  /** The lake as of this very commit, unless any of it has expired. */
+  public Optional<CatalogSnapshot> ifWhole(Reading reading, CommitId commit) {
+    try {
+      return Optional.of(whole(at(reading, commit))).filter(found -> found.commit().equals(commit));
+    } catch (TarnException failure) {
+      if (failure.code() != ErrorCode.VERSION_EXPIRED) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
   }
 
   /** The failure for a commit of which something has expired. */

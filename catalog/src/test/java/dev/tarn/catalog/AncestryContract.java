@@ -30,7 +30,10 @@ abstract class AncestryContract extends CatalogFixture {
 
   static Linking merging(CatalogSnapshot source, BranchId branch, CatalogSnapshot target) {
     return new Linking(
-        branch, target.commit(), new Link(Link.Kind.MERGE, Point.of(source), 0), List.of(source));
+        branch,
+        target.commit(),
+        List.of(new Link(Link.Kind.MERGE, Point.of(source), 0)),
+        List.of(source));
   }
 
   private Point at(String branch) {

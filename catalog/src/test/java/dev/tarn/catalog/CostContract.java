@@ -258,7 +258,7 @@ abstract class CostContract extends CatalogFixture {
     Ancestry ancestry = catalog.ancestry();
     Divergence divergence = ancestry.compare(Point.of(head(source)), Point.of(head("main")));
     assertThat(ancestry.hasChanges(divergence.ahead())).isTrue();
-    assertThat(ancestry.sharedPicks(divergence)).isEmpty();
+    assertThat(ancestry.sharedChanges(divergence)).isEmpty();
     assertThat(ancestry.touched(divergence.ahead())).hasSize(1);
     assertThat(ancestry.count(divergence.ahead())).isEqualTo(1);
     Attachment link = AncestryContract.merging(head(source), branch("main"), head("main"));

@@ -75,15 +75,25 @@ public final class ByValue {
     }
   }
 
-  /** As text, the two zeros of a float differ. As JSON, so do a variant's 1 and '1'. */
+  /**
+   * SQL for what tells a column's values apart. To a comparison, -0 is 0, and a variant's 1 is its
+   * 1.0.
+   */
   public static String exact(TableColumn column) {
-    String name = Quoting.identifier(column.name());
-    if (column.type() == SqlType.Simple.VARIANT) {
-      return "CAST(CAST(" + name + " AS JSON) AS VARCHAR)";
+    return exact(Quoting.identifier(column.name()), column.type());
+  }
+
+  public static String exact(String value, SqlType type) {
+    String text = "CAST(" + value + " AS VARCHAR)";
+    if (holds(type, Set.of(SqlType.Simple.VARIANT))) {
+      // The bytes that a file would hold, which is all that a rewrite keeps of a variant.
+      return "variant_to_parquet_variant(variant_normalize(CAST(" + value + " AS VARIANT)))";
     }
-    boolean plain =
-        IcebergTypes.parts(column.type()).isEmpty()
-            && !Set.<SqlType>of(SqlType.Simple.REAL, SqlType.Simple.DOUBLE).contains(column.type());
-    return plain ? name : "CAST(" + name + " AS VARCHAR)";
+    return holds(type, Set.of(SqlType.Simple.REAL, SqlType.Simple.DOUBLE)) ? text : value;
+  }
+
+  public static boolean holds(SqlType type, Set<SqlType> kinds) {
+    return kinds.contains(type)
+        || IcebergTypes.parts(type).stream().anyMatch(part -> holds(part, kinds));
   }
 }

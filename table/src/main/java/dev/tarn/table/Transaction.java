@@ -48,16 +48,18 @@ public final class Transaction {
   private final Map<String, Instant> written = new HashMap<>();
   private final Map<ObjectId, String> newFolders = new HashMap<>();
   private Map<ObjectId, Draft> drafts;
-  private List<Attachment> attached = List.of();
+  private List<Attached> attached = List.of();
   private long changeCount;
+
+  private record Attached(Attachment attachment, Set<ObjectId> objects) {}
 
   /** A state to which a transaction can return. */
   public static final class Savepoint {
     private final Map<ObjectId, Draft> drafts;
 
-    private final List<Attachment> attached;
+    private final List<Attached> attached;
 
-    private Savepoint(Map<ObjectId, Draft> drafts, List<Attachment> attached) {
+    private Savepoint(Map<ObjectId, Draft> drafts, List<Attached> attached) {
       this.drafts = drafts;
       this.attached = attached;
     }
@@ -183,14 +185,19 @@ public final class Transaction {
     put(new Draft(before, entry, table, Optional.empty()));
   }
 
-  /** Adds state to the commit, which is then made even if no object changes. */
-  public void attach(Attachment attachment) {
-    attached = Stream.concat(attached.stream(), Stream.of(attachment)).toList();
+  /**
+   * Adds state to the commit, which is then made even if no object changes.
+   *
+   * @param objects changed ones that the commit names even if later statements undo their change
+   */
+  public void attach(Attachment attachment, Set<ObjectId> objects) {
+    attached =
+        Stream.concat(attached.stream(), Stream.of(new Attached(attachment, objects))).toList();
     changeCount++;
   }
 
   public List<Attachment> attached() {
-    return attached;
+    return attached.stream().map(Attached::attachment).toList();
   }
 
   public void update(Table table) {
@@ -335,9 +342,16 @@ public final class Transaction {
   /** Attachments are written with the changes, so only if {@link #hasChanges}. */
   public void commit(
       String author, String message, List<Attachment> attachments, Cancellation cancellation) {
-    List<Draft> published = drafts.values().stream().filter(Draft::matters).toList();
+    List<Draft> published =
+        drafts.values().stream()
+            .filter(
+                draft ->
+                    draft.matters()
+                        || attached.stream()
+                            .anyMatch(each -> each.objects().contains(draft.entry().id())))
+            .toList();
     if (hasChanges()) {
-      List<Attachment> all = Stream.concat(attached.stream(), attachments.stream()).toList();
+      List<Attachment> all = Stream.concat(attached().stream(), attachments.stream()).toList();
       Publisher publisher =
           new Publisher(warehouse, ref, snapshot, published, author, message, all);
       try {

@@ -8,6 +8,7 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.Schema;
 
@@ -23,11 +24,14 @@ public final class ViewColumns {
     Set<ObjectId> own =
         drafts.stream()
             .filter(
-                draft -> draft.view().isPresent() || draft.entry().dropped() || redefines(draft))
+                draft ->
+                    definedBy(warehouse, draft).isPresent()
+                        || draft.entry().dropped()
+                        || redefines(draft))
             .map(draft -> draft.entry().id())
             .collect(toSet());
     for (Draft draft : drafts.stream().filter(candidate -> candidate.entry().live()).toList()) {
-      for (View view : draft.view().stream().toList()) {
+      for (View view : definedBy(warehouse, draft).stream().toList()) {
         boolean broken =
             view.reads().stream()
                 .filter(id -> !own.contains(id))
@@ -61,6 +65,19 @@ public final class ViewColumns {
             table.name());
       }
     }
+  }
+
+  /** A merge gives a view another branch's metadata file. */
+  private static Optional<View> definedBy(Warehouse warehouse, Draft draft) {
+    Entry entry = draft.entry();
+    boolean taken =
+        entry.kind() == Entry.Kind.VIEW
+            && entry.live()
+            && draft
+                .before()
+                .filter(before -> before.live() && before.version().equals(entry.version()))
+                .isEmpty();
+    return draft.view().or(() -> taken ? Optional.of(warehouse.view(entry)) : Optional.empty());
   }
 
   private static boolean redefines(Draft draft) {

@@ -7,16 +7,11 @@ import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.retention.Expiry;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Answers questions about the graph of commits. */
 public final class Ancestry {
@@ -180,42 +175,22 @@ public final class Ancestry {
         last);
   }
 
-  /**
-   * The commits that both sides have though their base has not, since one picked them. Oldest
-   * first.
-   */
-  public List<Link> sharedPicks(Divergence divergence) {
-    SortedMap<Long, Link> picks = new TreeMap<>();
-    Stream.of(divergence.ahead(), divergence.behind())
-        .flatMap(side -> links(side, Link.Kind.PICK).stream())
-        .forEach(stored -> picks.putIfAbsent(stored.link().other().commit(), stored.link()));
-    return picks.values().stream().filter(pick -> isShared(pick.other(), divergence)).toList();
+  public boolean isMerge(Point commit) {
+    return !links(List.of(Stretch.of(commit)), Link.Kind.MERGE).isEmpty();
+  }
+
+  /** The picks and reverts that a commit made, which whoever picks it has too. */
+  public List<Link> carriedBy(Point commit) {
+    return links(commit.commit(), commit.commit()).stream()
+        .map(Link.Stored::link)
+        .filter(link -> link.kind() == Link.Kind.PICK || link.kind() == Link.Kind.REVERT)
+        .toList();
   }
 
   /**
-   * A side's own copy of a commit does not count if a base has another that came beside it: the
-   * merge that brought that one has taken the two for one already.
+   * The picks and reverts whose change both sides have, though their bases have not. Oldest first.
    */
-  private boolean isShared(Point picked, Divergence divergence) {
-    List<Point> copies = new ArrayList<>(List.of(picked));
-    copies.addAll(
-        sql.list(
-            "SELECT * FROM links WHERE commit_id > ? AND kind = 'PICK' AND other_commit = ?",
-            row -> Link.Stored.read(row).commit(),
-            picked.commit(),
-            picked.commit()));
-    Predicate<Point> isInABase =
-        copy -> divergence.bases().stream().anyMatch(base -> reaches(base, copy));
-    Predicate<Point> counts =
-        own ->
-            copies.stream()
-                .noneMatch(
-                    copy -> !copy.equals(own) && !reaches(own, copy) && isInABase.test(copy));
-    return Stream.of(divergence.behind(), divergence.ahead())
-        .allMatch(
-            side ->
-                copies.stream()
-                    .filter(copy -> side.stream().anyMatch(stretch -> stretch.holds(copy)))
-                    .anyMatch(counts));
+  public List<Link> sharedChanges(Divergence divergence) {
+    return new SharedChanges(this, sql, divergence).find();
   }
 }

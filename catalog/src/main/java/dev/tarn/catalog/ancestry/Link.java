@@ -7,7 +7,7 @@ import java.sql.SQLException;
 /**
  * What a commit did with another.
  *
- * @param otherParent the parent of a picked commit, and else 0
+ * @param otherParent the parent of a picked or reverted commit, and else 0
  */
 public record Link(Kind kind, Point other, long otherParent) {
   /** Only a merge makes the other commit an ancestor. */

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Records a link with its commit, and pins what later merges will compare with.
+ * Records links with their commit, and pins what later merges will compare with.
  *
  * @param head the target's commit against which the change was worked out
  * @param kept whole commits, the caller's lease on which the pins take over
  */
-public record Linking(BranchId branch, CommitId head, Link link, List<CatalogSnapshot> kept)
+public record Linking(BranchId branch, CommitId head, List<Link> links, List<CatalogSnapshot> kept)
     implements Attachment {
   /** Two such commits at once may bring the same rows, which no rebase could tell. */
   @Override
@@ -39,14 +39,16 @@ public record Linking(BranchId branch, CommitId head, Link link, List<CatalogSna
 
   @Override
   public void write(Sql sql, CommitId commit) {
-    sql.appendIfAbsent(
-        "links",
-        commit.value(),
-        branch.value(),
-        link.kind().name(),
-        link.other().commit(),
-        link.other().branch().value(),
-        link.otherParent());
+    for (Link link : links) {
+      sql.appendIfAbsent(
+          "links",
+          commit.value(),
+          branch.value(),
+          link.kind().name(),
+          link.other().commit(),
+          link.other().branch().value(),
+          link.otherParent());
+    }
     // A fork can become a base too, when its branch is long gone.
     kept.stream()
         .flatMap(snapshot -> snapshot.line().stream())

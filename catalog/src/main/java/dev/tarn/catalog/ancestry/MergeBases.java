@@ -110,11 +110,16 @@ public final class MergeBases {
     return review;
   }
 
-  /** A picked commit and its parent are needed while two refs have it from different commits. */
+  /**
+   * A picked or reverted commit and its parent are needed while two refs have that change from
+   * different commits.
+   */
   private static Set<Long> neededForPicks(List<Link.Stored> links, Descendants descendants) {
     Set<Long> needed = new HashSet<>();
     links.stream()
-        .filter(stored -> stored.link().kind() == Link.Kind.PICK)
+        .filter(
+            stored ->
+                stored.link().kind() == Link.Kind.PICK || stored.link().kind() == Link.Kind.REVERT)
         .collect(
             groupingBy(
                 Link.Stored::link,
@@ -123,7 +128,8 @@ public final class MergeBases {
             (pick, byPick) -> {
               BitSet pickers = new BitSet();
               byPick.forEach(pickers::or);
-              BitSet original = descendants.reaching(pick.other());
+              BitSet original =
+                  pick.kind() == Link.Kind.PICK ? descendants.reaching(pick.other()) : new BitSet();
               BitSet all = (BitSet) pickers.clone();
               all.or(original);
               if (!byPick.contains(all) && !(all.equals(original) && byPick.contains(pickers))) {

@@ -108,7 +108,7 @@ final class Walk {
 
   private void endStretch(BranchId branch, long after) {
     Long last = oneSided.remove(branch);
-    if (last != null) {
+    if (last != null && last > after) {
       (paintOf(branch) == SOURCE ? found.ahead() : found.behind())
           .add(new Stretch(branch, after, last));
     }

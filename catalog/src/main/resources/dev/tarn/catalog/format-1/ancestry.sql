@@ -1,5 +1,5 @@
 -- What a commit merged, picked, reverted or restored. Rows outlive retention, as forks do.
--- other_parent is the parent of a picked commit, and else 0.
+-- other_parent is the parent of a picked or reverted commit, and else 0.
 CREATE TABLE links (
   commit_id BIGINT NOT NULL,
   branch_id BIGINT NOT NULL,

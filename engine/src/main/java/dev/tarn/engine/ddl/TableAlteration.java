@@ -73,7 +73,10 @@ record TableAlteration(Context context, Name name, Entry entry) {
           definition.comment().ifPresent(text -> editor.commentOnColumn(path, Optional.of(text)));
         });
     if (initial.isPresent() && !recorded.get()) {
-      edit(editor -> editor.noteFill(column.name(), initial.get().constant()));
+      edit(
+          editor ->
+              editor.noteFill(
+                  column.name(), initial.get().sql().orElseThrow(), initial.get().constant()));
       backfill(column.name());
     }
     if (definition.primaryKey()) {

@@ -1,5 +1,7 @@
 package dev.tarn.engine.merge;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Expectation;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
@@ -22,6 +24,7 @@ import dev.tarn.table.merge.Merge;
 import dev.tarn.table.merge.Workspace;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,7 +105,9 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
                     .into(
                         transaction,
                         new Merge.Options(
-                            options.keep(), table -> !RowRights.areUnlimited(context, table))));
+                            options.keep(),
+                            origin.undoes(),
+                            table -> !RowRights.areUnlimited(context, table))));
     if (planned.filter(merge -> !merge.conflicts().isEmpty()).isPresent()) {
       ConflictReport report = new ConflictReport(context, planned.get());
       if (!options.dryRun()) {
@@ -120,7 +125,7 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
       rehearse(context, planned.get());
     } else {
       new Application(context, planned.get()).run();
-      record(context, proposal.orElseThrow());
+      record(context, proposal.orElseThrow(), planned.get());
     }
     return List.of();
   }
@@ -148,12 +153,19 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
     }
   }
 
-  private void record(Context context, Origin.Proposal proposal) {
+  /**
+   * A later merge looks only at the objects that this commit names, even if its transaction puts
+   * them back.
+   */
+  private void record(Context context, Origin.Proposal proposal, Merge merge) {
     Transaction transaction = context.transaction();
     Ref ref = transaction.ref();
-    options.expected().ifPresent(commit -> transaction.attach(new Expectation(ref.name(), commit)));
+    options
+        .expected()
+        .ifPresent(commit -> transaction.attach(new Expectation(ref.name(), commit), Set.of()));
     transaction.attach(
-        new Linking(ref.branch().orElseThrow(), ref.commit(), proposal.link(), proposal.kept()));
+        new Linking(ref.branch().orElseThrow(), ref.commit(), proposal.links(), proposal.kept()),
+        merge.steps().stream().map(step -> step.after().id()).collect(toSet()));
     options.message().ifPresent(context.session()::describe);
   }
 }

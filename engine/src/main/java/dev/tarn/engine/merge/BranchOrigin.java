@@ -46,7 +46,9 @@ record BranchOrigin(String name, Optional<CommitId> at, Optional<CommitId> expec
         .map(
             comparison ->
                 new Proposal(
-                    comparison, new Link(Link.Kind.MERGE, Point.of(source), 0), List.of(source)));
+                    comparison,
+                    List.of(new Link(Link.Kind.MERGE, Point.of(source), 0)),
+                    List.of(source)));
   }
 
   private CatalogSnapshot source(Context context) {

@@ -1,15 +1,13 @@
 package dev.tarn.engine.merge;
 
-import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Commit;
 import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.History;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.ancestry.Ancestry;
-import dev.tarn.catalog.ancestry.Divergence;
 import dev.tarn.catalog.ancestry.Link;
 import dev.tarn.catalog.ancestry.Point;
-import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
@@ -18,9 +16,9 @@ import dev.tarn.table.merge.Comparison;
 import dev.tarn.table.merge.Workspace;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The commit of CHERRY PICK or REVERT.
@@ -43,31 +41,36 @@ record CommitOrigin(Link.Kind kind, CommitId id, boolean again) implements Origi
   }
 
   @Override
+  public boolean undoes() {
+    return !picks();
+  }
+
+  @Override
   public Optional<Proposal> propose(Context context, Workspace workspace) {
-    Catalog catalog = context.lake().catalog();
-    Ancestry ancestry = catalog.ancestry();
+    History history = context.lake().catalog().history();
+    Ancestry ancestry = context.lake().catalog().ancestry();
     CatalogSnapshot after = Versions.named(context, String.valueOf(id.value()));
     Point point = new Point(after.branch(), id.value());
-    CatalogSnapshot before = catalog.history().at(context.session().reading(), parent(ancestry));
-    Divergence divergence = ancestry.compare(Point.of(context.transaction().snapshot()), point);
-    requireNew(context, point, divergence);
+    CatalogSnapshot before = history.at(context.session().reading(), parent(ancestry));
     Collection<ObjectId> objects = ancestry.changedBy(point);
-    if (!picks()) {
-      return Optional.of(
-          new Proposal(
-              Comparison.of(workspace, after, before, objects),
-              new Link(kind, point, 0),
-              List.of()));
+    if (picks() && !history.whole(after).commit().equals(id)) {
+      throw history.expired(id);
     }
+    long parent = (picks() ? history.whole(before) : before).commit().value();
+    List<Link> links = new ArrayList<>(List.of(new Link(kind, point, parent)));
+    if (picks()) {
+      links.addAll(ancestry.carriedBy(point));
+    }
+    requireNew(context, links);
     List<CatalogSnapshot> kept =
-        List.of(catalog.history().whole(after), catalog.history().whole(before));
-    if (!kept.get(0).commit().equals(id)) {
-      throw catalog.history().expired(id);
-    }
+        links.stream()
+            .flatMap(link -> Stream.of(link.other().id(), new CommitId(link.otherParent())))
+            .flatMap(commit -> history.ifWhole(context.session().reading(), commit).stream())
+            .toList();
     return Optional.of(
         new Proposal(
-            Comparison.of(workspace, before, after, objects),
-            new Link(kind, point, kept.get(1).commit().value()),
+            Comparison.of(workspace, picks() ? before : after, picks() ? after : before, objects),
+            links,
             kept));
   }
 
@@ -85,11 +88,10 @@ record CommitOrigin(Link.Kind kind, CommitId id, boolean again) implements Origi
     return commit.parent().get();
   }
 
-  /**
-   * Rows without a key would just be there twice, so nothing else would stop a repeated statement.
-   */
-  private void requireNew(Context context, Point point, Divergence divergence) {
-    boolean reached = divergence.behind().isEmpty();
+  private void requireNew(Context context, List<Link> links) {
+    Ancestry ancestry = context.lake().catalog().ancestry();
+    Point point = links.get(0).other();
+    boolean reached = ancestry.reaches(Point.of(context.transaction().snapshot()), point);
     String branch = context.transaction().ref().name();
     if (!picks() && !reached) {
       throw new TarnException(
@@ -99,38 +101,23 @@ record CommitOrigin(Link.Kind kind, CommitId id, boolean again) implements Origi
               branch)
           .withHint(
               "USE the branch that has it. If it was picked, revert the commit that picked it.");
-    } else if (!again && isApplied(context, point, divergence.ahead(), picks() && reached)) {
+    } else if (!again && !reached && ancestry.isMerge(point)) {
       throw new TarnException(
               ErrorCode.WRONG_STATE,
-              picks() ? "\"%s\" already has commit %d" : "\"%s\" has already reverted commit %d",
+              "commit %d is a merge, so a later merge of its source would bring the same changes again",
+              id.value())
+          .withHint(
+              "Merge its source, or pick that one's commits. CHERRY PICK %d AGAIN applies it all the same.",
+              id.value());
+    } else if (!again && links.stream().anyMatch(new Repetition(context)::isApplied)) {
+      throw new TarnException(
+              ErrorCode.WRONG_STATE,
+              picks()
+                  ? "\"%s\" already has changes of commit %d"
+                  : "\"%s\" has already undone changes of commit %d",
               branch,
               id.value())
           .withHint("%s %d AGAIN applies it all the same.", tag(), id.value());
     }
-  }
-
-  /**
-   * Plays the later links: one that does the same sets it, and one that may undo that clears it.
-   */
-  private boolean isApplied(Context context, Point point, List<Stretch> later, boolean atFirst) {
-    List<Link.Stored> links = new ArrayList<>();
-    for (Link.Kind each : List.of(Link.Kind.PICK, Link.Kind.REVERT, Link.Kind.RESTORE)) {
-      links.addAll(context.lake().catalog().ancestry().links(later, each));
-    }
-    links.sort(Comparator.comparingLong(stored -> stored.commit().commit()));
-    Origin.pendingLinks(context)
-        .forEach(link -> links.add(new Link.Stored(new Point(point.branch(), 0), link)));
-    Optional<Point> by = Optional.of(point).filter(unused -> atFirst);
-    for (Link.Stored stored : links) {
-      Link link = stored.link();
-      if (link.kind() == kind && link.other().equals(point)) {
-        by = Optional.of(stored.commit());
-      } else if (link.kind() == Link.Kind.RESTORE
-          || link.other().equals(point)
-          || (link.kind() == Link.Kind.REVERT && by.equals(Optional.of(link.other())))) {
-        by = Optional.empty();
-      }
-    }
-    return by.isPresent();
   }
 }

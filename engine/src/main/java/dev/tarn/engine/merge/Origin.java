@@ -28,18 +28,23 @@ interface Origin {
     return false;
   }
 
+  /** Whether it is a revert, which must leave later work as it is. */
+  default boolean undoes() {
+    return false;
+  }
+
   /**
    * The changes to apply, and what their commit records.
    *
    * @param kept the commits that later merges compare with
    */
-  record Proposal(Comparison comparison, Link link, List<CatalogSnapshot> kept) {}
+  record Proposal(Comparison comparison, List<Link> links, List<CatalogSnapshot> kept) {}
 
   /** The links that the transaction has so far. */
   static List<Link> pendingLinks(Context context) {
     return context.transaction().attached().stream()
         .filter(Linking.class::isInstance)
-        .map(attachment -> ((Linking) attachment).link())
+        .flatMap(attachment -> ((Linking) attachment).links().stream())
         .toList();
   }
 }

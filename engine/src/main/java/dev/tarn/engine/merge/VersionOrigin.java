@@ -28,7 +28,7 @@ record VersionOrigin(Function<Context, CatalogSnapshot> version) implements Orig
     return Optional.of(
         new Proposal(
             Comparison.restoring(workspace, past, context.transaction()),
-            new Link(Link.Kind.RESTORE, Point.of(past), 0),
+            List.of(new Link(Link.Kind.RESTORE, Point.of(past), 0)),
             List.of()));
   }
 }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.duck.DuckTypes;
-import dev.tarn.table.schema.IcebergTypes;
+import dev.tarn.table.ByValue;
 import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,22 +63,10 @@ public record Netting(
           FROM (%s)
           WINDOW alike AS (PARTITION BY commit_id%s ORDER BY sign ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"""
         .formatted(
-            rows, columns.stream().map(column -> ", " + identity(column)).collect(joining()));
-  }
-
-  /** What tells two values apart. To a comparison, -0 is 0, and a variant's 1 may be its 1.0. */
-  private static String identity(TableColumn column) {
-    String value = nameOf(column);
-    if (column.type() == SqlType.Simple.VARIANT) {
-      return "CAST(CAST(" + value + " AS JSON) AS VARCHAR), variant_typeof(" + value + ")";
-    }
-    return hasFloat(column.type()) ? "CAST(" + value + " AS VARCHAR)" : value;
-  }
-
-  private static boolean hasFloat(SqlType type) {
-    return type == SqlType.Simple.REAL
-        || type == SqlType.Simple.DOUBLE
-        || IcebergTypes.parts(type).stream().anyMatch(Netting::hasFloat);
+            rows,
+            columns.stream()
+                .map(column -> ", " + ByValue.exact(nameOf(column), column.type()))
+                .collect(joining()));
   }
 
   public String none() {

@@ -10,25 +10,27 @@ import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.ancestry.Divergence;
 import dev.tarn.catalog.ancestry.Link;
 import dev.tarn.catalog.ancestry.Point;
-import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.schema.ThreeWay;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
  * Makes the lake that holds all that two sides share. Mostly that is a commit. After crosswise
- * merges or picks it is a merge of several, which is made in a transaction that never commits.
+ * merges, picks or reverts it is a merge of several, which is made in a transaction that never
+ * commits.
  *
  * @param sides the commits whose forks are known to be kept
  */
 record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
   Side of(Divergence divergence) {
     List<Point> bases = divergence.bases();
-    List<Link> picks = ancestry().sharedPicks(divergence);
+    List<Link> picks = ancestry().sharedChanges(divergence);
     CatalogSnapshot first = snapshot(bases.get(0));
     if (bases.size() == 1 && picks.isEmpty()) {
       return side(first);
@@ -37,8 +39,14 @@ record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
     for (int i = 1; i < bases.size(); i++) {
       Divergence inner = ancestry().compare(List.of(bases.get(i)), bases.subList(0, i));
       Merge merge =
-          merge(of(inner), snapshot(bases.get(i)), base, ancestry().touched(inner.ahead()));
-      if (!isClean(merge)) {
+          merge(
+              of(inner),
+              snapshot(bases.get(i)),
+              base,
+              ancestry().touched(inner.ahead()),
+              Optional.empty());
+      // A base may hold duplicates, as any version may.
+      if (!hasOnly(merge, MergeConflict.Kind.DUPLICATE_KEY)) {
         throw crosswise(bases);
       }
       merge.steps().forEach(step -> step.applyTo(base));
@@ -48,40 +56,44 @@ record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
   }
 
   /**
-   * Where a pick does not apply, the sides came by it in different ways, and are compared as they
-   * are.
+   * The base gets all of the change, even where it lacks the rows that this replaced. A side that
+   * settled those otherwise has thereby changed them.
    */
-  private void apply(Link pick, Transaction base) {
-    Side parent =
-        side(
-            retained(
-                () ->
-                    history()
-                        .whole(
-                            history().at(workspace.reading(), new CommitId(pick.otherParent())))));
-    CatalogSnapshot picked = snapshot(pick.other());
-    for (ObjectId object : ancestry().touched(List.of(Stretch.of(pick.other())))) {
-      Merge merge = merge(parent, picked, base, List.of(object));
-      if (isClean(merge)) {
+  private void apply(Link link, Transaction base) {
+    CatalogSnapshot parent =
+        retained(() -> history().at(workspace.reading(), new CommitId(link.otherParent())));
+    CatalogSnapshot commit = retained(() -> history().at(workspace.reading(), link.other().id()));
+    boolean picks = link.kind() == Link.Kind.PICK;
+    for (ObjectId object : ancestry().changedBy(link.other())) {
+      Merge merge =
+          merge(
+              side(picks ? parent : commit),
+              picks ? commit : parent,
+              base,
+              List.of(object),
+              Optional.of(Keep.SOURCE));
+      if (hasOnly(merge, MergeConflict.Kind.DUPLICATE_KEY, MergeConflict.Kind.ROW)) {
         merge.steps().forEach(step -> step.applyTo(base));
       }
     }
   }
 
   private Merge merge(
-      Side base, CatalogSnapshot source, Transaction target, Collection<ObjectId> objects) {
+      Side base,
+      CatalogSnapshot source,
+      Transaction target,
+      Collection<ObjectId> objects,
+      Optional<Keep> keep) {
     return new Merge(
         workspace,
         new ThreeWay<>(base, side(source), Side.of(target)),
         objects,
-        Merge.Options.PLAIN,
+        new Merge.Options(keep, false, table -> true),
         false);
   }
 
-  /** A base may hold duplicates, as any version may. */
-  private static boolean isClean(Merge merge) {
-    return merge.conflicts().stream()
-        .allMatch(conflict -> conflict.kind() == MergeConflict.Kind.DUPLICATE_KEY);
+  private static boolean hasOnly(Merge merge, MergeConflict.Kind... kinds) {
+    return merge.conflicts().stream().map(MergeConflict::kind).allMatch(Set.of(kinds)::contains);
   }
 
   private static TarnException crosswise(List<Point> bases) {

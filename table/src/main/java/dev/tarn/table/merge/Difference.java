@@ -107,15 +107,22 @@ final class Difference {
 
   /**
    * Cancels the rows that upkeep may have moved. Those that a user deleted from files which remain
-   * are left in doubt if the files are large, since a few such rows can cost a scan of them all.
+   * are left in doubt if the files are large, since a few such rows can cost a scan of them all. So
+   * are all, if the history shows that the trail has missed no move.
    */
   void cancelMoved() {
-    Set<String> remaining =
-        added.table().liveFiles().stream().map(LiveFile::location).collect(toSet());
-    RowSet deleted = doubtful.within(remaining::contains);
-    boolean cheap =
-        deleted.files().stream().mapToLong(file -> file.data().recordCount()).sum() <= CHEAP_ROWS;
-    cancel(cheap ? doubtful : doubtful.minus(deleted));
+    if (isCheap(doubtful)) {
+      cancel(doubtful);
+    } else if (!(trail.isExact() && keepsKeys())) {
+      Set<String> remaining =
+          added.table().liveFiles().stream().map(LiveFile::location).collect(toSet());
+      RowSet deleted = doubtful.within(remaining::contains);
+      cancel(isCheap(deleted) ? doubtful : doubtful.minus(deleted));
+    }
+  }
+
+  private static boolean isCheap(RowSet rows) {
+    return rows.files().stream().mapToLong(file -> file.data().recordCount()).sum() <= CHEAP_ROWS;
   }
 
   private void cancel(RowSet some) {

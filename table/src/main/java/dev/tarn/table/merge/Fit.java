@@ -1,12 +1,18 @@
 package dev.tarn.table.merge;
 
 import dev.tarn.common.SqlType;
+import dev.tarn.table.Table;
+import dev.tarn.table.schema.Fields;
+import dev.tarn.table.schema.Fills;
 import dev.tarn.table.schema.IcebergTypes;
+import dev.tarn.table.schema.IcebergValues;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -62,6 +68,45 @@ final class Fit {
                 "field \"%s\" is required on one side only, and the other has rows; make it optional"
                     .formatted(result.schema().findColumnName(field.fieldId())))
         .toList();
+  }
+
+  /** The values that the target has written, since the base, to fields that the result lacks. */
+  static List<MergeConflict> discarded(Difference theirs, TableMetadata result) {
+    Table target = theirs.added().table();
+    Schema schema = target.metadata().schema();
+    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
+    List<MergeConflict> conflicts = new ArrayList<>();
+    for (NestedField field : fieldsOf(target.metadata())) {
+      int id = field.fieldId();
+      if (result.schema().findField(id) != null
+          || (parents.containsKey(id) && result.schema().findField(parents.get(id)) == null)) {
+        continue;
+      }
+      int column = Fields.ancestry(schema, id).get(0).fieldId();
+      String unwritten =
+          field.initialDefault() != null
+              ? IcebergValues.constantSql(field.initialDefault(), field)
+              : Fills.constantSql(target.metadata(), field).orElse("NULL");
+      String value =
+          Fields.isRepeated(schema, id) ? "c" + column : Fields.sql(schema, id, top -> "c" + top);
+      RowSet written =
+          theirs
+              .lens()
+              .narrowed(each -> each.id() == column)
+              .select(theirs.exact().added(), "WHERE " + value + " IS DISTINCT FROM " + unwritten);
+      if (!written.isEmpty()) {
+        conflicts.add(
+            new MergeConflict(
+                target.entry(),
+                MergeConflict.Kind.DROPPED,
+                "later commits have written to column \"%s\", which would go; drop it first if it should"
+                    .formatted(schema.findColumnName(id)),
+                Optional.empty(),
+                Optional.of(written.asTable()),
+                target.keyColumns()));
+      }
+    }
+    return conflicts;
   }
 
   private static Collection<NestedField> fieldsOf(TableMetadata metadata) {

@@ -3,6 +3,7 @@ package dev.tarn.table.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.duck.DuckTypes;
 import dev.tarn.duck.plan.Demand;
 import dev.tarn.table.Table;
 import dev.tarn.table.scan.RowLineage;
@@ -157,18 +158,10 @@ final class Lens {
     TableMetadata version = rows.table().metadata();
     Set<Integer> dropped = droppedIn(version, shape.schema());
     IntUnaryOperator stored = id -> dropped.contains(id) ? id + UNUSED_IDS : id;
-    List<NestedField> filled =
-        fields.stream()
-            .map(
-                field ->
-                    version.schema().findField(field.fieldId()) == null
-                        ? Fills.withConstant(shape, field)
-                        : field)
-            .toList();
     List<NestedField> read =
         dropped.isEmpty()
-            ? filled
-            : TypeUtil.assignIds(Types.StructType.of(filled), stored::applyAsInt)
+            ? fields
+            : TypeUtil.assignIds(Types.StructType.of(fields), stored::applyAsInt)
                 .asStructType()
                 .fields();
     Map<String, RoaringBitmap> positions = rows.positions();
@@ -206,7 +199,25 @@ final class Lens {
                 demand,
                 workspace.cancellation());
     workspace.session().onFailure(scan::explain);
-    return scan;
+    List<String> filled =
+        columns.stream()
+            .filter(column -> version.schema().findField(column.id()) == null)
+            .flatMap(
+                column ->
+                    Fills.constantSql(shape, fieldOf(column))
+                        .map(
+                            value ->
+                                "CAST("
+                                    + value
+                                    + " AS "
+                                    + DuckTypes.sql(column.type())
+                                    + ") AS "
+                                    + column.name())
+                        .stream())
+            .toList();
+    return filled.isEmpty()
+        ? scan
+        : scan.as("SELECT * REPLACE (" + String.join(", ", filled) + ") FROM (" + scan.sql() + ")");
   }
 
   /** Those of the rows that a clause over the columns leaves. */

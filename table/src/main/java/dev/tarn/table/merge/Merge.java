@@ -20,12 +20,11 @@ public final class Merge {
   /**
    * How to merge.
    *
+   * @param undoes whether a column may go only if the target has written nothing to it
    * @param exactly the tables of which a step must name no row that the source only wrote again as
    *     it was
    */
-  public record Options(Optional<Keep> keep, Predicate<Entry> exactly) {
-    static final Options PLAIN = new Options(Optional.empty(), table -> true);
-  }
+  public record Options(Optional<Keep> keep, boolean undoes, Predicate<Entry> exactly) {}
 
   /** Merges each object by itself. One that {@code restores} takes tables whole. */
   Merge(

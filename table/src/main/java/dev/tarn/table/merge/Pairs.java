@@ -5,8 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.common.SqlType;
 import dev.tarn.table.ByValue;
 import dev.tarn.table.scan.Scan;
-import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.TableColumn;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** As many rows of one set as of another, which are equal one by one. */
 record Pairs(RowSet first, RowSet second) {
@@ -40,20 +41,35 @@ record Pairs(RowSet first, RowSet second) {
     }
   }
 
+  /** All rows of one set that equal any row of another. */
+  static RowSet alike(Workspace workspace, Lens lens, RowSet rows, RowSet others) {
+    if (others.isEmpty()) {
+      return RowSet.none(rows.table());
+    }
+    String value =
+        Stream.concat(Stream.of("0"), lens.columns().stream().map(ByValue::exact))
+            .collect(joining(", ", "row(", ")"));
+    try (Scan scan = lens.scan(others)) {
+      return lens.select(
+          rows,
+          "SEMI JOIN (SELECT %1$s AS value FROM (%2$s)) ON value IS NOT DISTINCT FROM %1$s"
+              .formatted(value, scan.sql()));
+    }
+  }
+
   private static String hashed(Lens lens, Scan scan) {
     return "SELECT %s AS place, hash(%s) AS hash, %s FROM (%s)"
         .formatted(
             Scan.ROW,
             lens.columns().stream()
-                .map(column -> hasVariant(column.type()) ? ByValue.exact(column) : column.name())
+                .map(
+                    column ->
+                        ByValue.holds(column.type(), Set.of(SqlType.Simple.VARIANT))
+                            ? ByValue.exact(column)
+                            : column.name())
                 .collect(joining(", ")),
             lens.columns().stream().map(TableColumn::name).collect(joining(", ")),
             scan.sql());
-  }
-
-  private static boolean hasVariant(SqlType type) {
-    return type == SqlType.Simple.VARIANT
-        || IcebergTypes.parts(type).stream().anyMatch(Pairs::hasVariant);
   }
 
   // IS TRUE keeps DuckDB from making it a join whose sides it may swap, on a bad estimate of a

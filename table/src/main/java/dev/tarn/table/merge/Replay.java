@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,7 +40,7 @@ record Replay(Workspace workspace, TableMetadata result, RowSet removed, RowSet 
     RowSet rewritten = readsAsIs(target) ? RowSet.none(target) : RowSet.all(target).minus(removed);
     LayoutTransfer transfer = new LayoutTransfer(added.table().metadata());
     List<DataFile> files = reusable(transfer);
-    TableMetadata metadata = transfer.declare(files, result);
+    TableMetadata metadata = redefines() ? transfer.declare(files, result) : result;
     Table table =
         metadata.equals(target.metadata())
             ? target
@@ -62,6 +63,13 @@ record Replay(Workspace workspace, TableMetadata result, RowSet removed, RowSet 
   private boolean readsAsIs(Table version) {
     return Lens.droppedIn(version.metadata(), result.schema()).isEmpty()
         && Lens.unfilledIn(version.metadata(), result).isEmpty();
+  }
+
+  /**
+   * A merge of rows alone must not pass for a change of definition, whichever files they lie in.
+   */
+  private boolean redefines() {
+    return !result.equals(removed.table().metadata());
   }
 
   /** Other tightenings the rebase checks by itself. */
@@ -94,7 +102,8 @@ record Replay(Workspace workspace, TableMetadata result, RowSet removed, RowSet 
                   && 2 * wanted >= source.liveRows(file).getLongCardinality()
                   && (result.formatVersion() >= 2 || wanted == file.data().recordCount())
                   && (sameNames || !FileName.isForeign(file.location()))
-                  && transfer.fits(file.data(), result);
+                  && transfer.fits(file.data(), result)
+                  && (redefines() || transfer.isDeclared(file.data(), result));
             })
         .map(LiveFile::data)
         .toList();
@@ -107,11 +116,17 @@ record Replay(Workspace workspace, TableMetadata result, RowSet removed, RowSet 
     Lens lens = Lens.storing(workspace, result);
     List<TableColumn> computed =
         lens.columns().stream()
-            .filter(
+            .filter(column -> rows.table().metadata().schema().findField(column.id()) == null)
+            .map(
                 column ->
-                    Fills.isComputed(result, column.id())
-                        && column.defaultSql().isPresent()
-                        && rows.table().metadata().schema().findField(column.id()) == null)
+                    new TableColumn(
+                        column.id(),
+                        column.name(),
+                        column.type(),
+                        column.notNull(),
+                        Fills.computed(result, column.id()),
+                        Optional.empty()))
+            .filter(column -> column.defaultSql().isPresent())
             .toList();
     List<Column> columns =
         Stream.concat(

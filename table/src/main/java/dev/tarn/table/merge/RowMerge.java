@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
@@ -56,12 +57,17 @@ final class RowMerge {
         Optional.of(result.schema())
             .filter(schema -> !schema.identifierFieldIds().isEmpty())
             .map(schema -> new Keys(workspace, lens, schema));
+    RowSet indistinct = indistinct();
     this.added = ours.added();
-    Pairs found = find(ours.removed());
+    Pairs found = find(ours.removed().minus(indistinct));
     this.removed = found.second();
     RowSet missing = ours.removed().minus(found.first());
-    keys.ifPresentOrElse(
-        byKey -> mergeByKey(byKey, missing, keep), () -> mergeWithoutKey(missing, keep));
+    RowSet keyed =
+        keys.filter(unused -> !missing.isEmpty())
+            .map(byKey -> byKey.having(missing, byKey.of(missing)))
+            .orElse(RowSet.none(missing.table()));
+    mergeWithoutKey(missing.minus(keyed), keep);
+    keys.ifPresent(byKey -> mergeByKey(byKey, keyed, keep));
     requireValues(added.table(), this::added);
     requireValues(target, this::staying);
   }
@@ -88,6 +94,31 @@ final class RowMerge {
   /** Whether the sides got in each other's way, even if that was settled. */
   boolean wasContested() {
     return contested || !conflicts.isEmpty();
+  }
+
+  /**
+   * Once a column is dropped, rows that differed only there cannot be told apart. So the source's
+   * removed rows that may be those which the target has removed count as such.
+   */
+  private RowSet indistinct() {
+    Schema base = ours.removed().table().metadata().schema();
+    Schema source = ours.added().table().metadata().schema();
+    Predicate<Integer> kept =
+        id ->
+            base.findField(id) != null
+                && source.findField(id) != null
+                && target.metadata().schema().findField(id) != null;
+    Set<Integer> key = result.schema().identifierFieldIds();
+    if (ours.removed().isEmpty()
+        || base.idToName().keySet().stream().allMatch(kept)
+        || (!key.isEmpty() && key.stream().allMatch(kept))) {
+      return RowSet.none(ours.removed().table());
+    }
+    return Pairs.alike(
+        workspace,
+        lens.narrowed(column -> kept.test(column.id())),
+        ours.exact().removed(),
+        theirs.exact().removed());
   }
 
   /**
@@ -138,7 +169,7 @@ final class RowMerge {
           "both sides have updated or deleted these rows; "
               + (keep.isEmpty()
                   ? SETTLE
-                  : "without a primary key nothing tells which new rows replace them, so add one on either side"));
+                  : "without a primary key that they had, nothing tells which new rows replace them, so add one over their columns, or undo one side's change"));
     }
   }
 
@@ -149,8 +180,8 @@ final class RowMerge {
     Keys.Kept brought = byKey.of(added);
     RowSet rivals = gainedByTarget(byKey, brought);
     RowSet undisputed = added;
-    contested = !missing.isEmpty() || !rivals.isEmpty();
-    if (contested) {
+    if (!missing.isEmpty() || !rivals.isEmpty()) {
+      contested = true;
       Keys.Kept changed = byKey.of(missing);
       Keys.Kept disputed = byKey.union(changed, byKey.of(rivals));
       if (keep.equals(Optional.of(Keep.SOURCE))) {
@@ -240,7 +271,8 @@ final class RowMerge {
     for (NestedField column : result.schema().columns()) {
       int id = column.fieldId();
       NestedField own = schema.findField(id);
-      if (column.isRequired() && (own == null ? !Fills.isComputed(result, id) : own.isOptional())) {
+      if (column.isRequired()
+          && (own == null ? Fills.computed(result, id).isEmpty() : own.isOptional())) {
         report(
             Kind.NOT_NULL,
             lens.narrowed(each -> each.id() == id).select(rows.get(), "WHERE c" + id + " IS NULL"),
@@ -259,7 +291,9 @@ final class RowMerge {
               what,
               Optional.empty(),
               Optional.of(rows.asTable()),
-              keys.map(Keys::columns).orElse(Set.of())));
+              keys.map(Keys::columns)
+                  .filter(key -> key.stream().allMatch(id -> rows.table().pathOf(id).isPresent()))
+                  .orElse(Set.of())));
     }
   }
 }

@@ -48,6 +48,9 @@ record TableMerge(
       rows = new RowMerge(workspace, ours.exact(), theirs, result, options.keep());
     }
     rows.conflicts().forEach(conflicts);
+    if (options.undoes() && redefines) {
+      Fit.discarded(theirs, result).forEach(conflicts);
+    }
     if (definition.clashes().isEmpty()) {
       requireFit(rows, result);
     }

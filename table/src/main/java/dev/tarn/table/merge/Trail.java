@@ -38,6 +38,11 @@ final class Trail {
     origins = RowSets.minus(rows, arrived.positions());
   }
 
+  /** Whether each move says where each row went. */
+  boolean isExact() {
+    return moves.stream().allMatch(step -> step.shuffled().isEmpty());
+  }
+
   /** Those of the rows that became some of the arrived ones, and these. */
   Pairs from(RowSet departed) {
     RowSet moved = departed.at(RowSets.common(departed.positions(), origins));

@@ -82,6 +82,12 @@ public final class Scan implements AutoCloseable {
     return sql;
   }
 
+  /** The same scan under other SQL for the same rows. Closing either closes both. */
+  public Scan as(String otherSql) {
+    return new Scan(
+        otherSql, new Sources(files, tail), filesSkipped, storage, fetched, cancellation, release);
+  }
+
   public int filesRead() {
     return files.size();
   }

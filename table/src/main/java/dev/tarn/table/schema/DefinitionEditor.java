@@ -92,33 +92,24 @@ public final class DefinitionEditor {
   }
 
   /** Notes that all rows are being given a new column's default. See {@link Fills}. */
-  public void noteFill(String column, Optional<Constant> constant) {
+  public void noteFill(String column, String sql, Optional<Constant> constant) {
     NestedField field = Fields.require(schema(), List.of(column));
-    setProperty(
-        Fills.PREFIX + field.fieldId(),
-        Optional.of(Fills.property(constant.flatMap(value -> recordable(value, field.type())))));
+    setProperty(Fills.PREFIX + field.fieldId(), Optional.of(Fills.property(field, sql, constant)));
   }
 
   private Optional<Literal<?>> literal(Constant constant, Type type) {
-    return metadata().formatVersion() < 3
-        ? Optional.empty()
-        : recordable(constant, type)
-            .map(text -> IcebergValues.literal(IcebergValues.parse(text, type), type));
-  }
-
-  /**
-   * The constant's text, if Iceberg's JSON can hold it. That has no way to write NaN or infinity.
-   */
-  private static Optional<String> recordable(Constant constant, Type type) {
-    return !type.isPrimitiveType()
-        ? Optional.empty()
-        : constant
-            .evaluate(sql -> IcebergValues.encodeSql(sql, type))
-            .filter(
-                text ->
-                    !(type instanceof Types.FloatType || type instanceof Types.DoubleType)
-                        || Double.isFinite(
-                            ((Number) IcebergValues.parse(text, type)).doubleValue()));
+    if (metadata().formatVersion() < 3 || !type.isPrimitiveType()) {
+      return Optional.empty();
+    }
+    return constant
+        .evaluate(sql -> IcebergValues.encodeSql(sql, type))
+        .map(text -> IcebergValues.parse(text, type))
+        // Iceberg's JSON has no way to write NaN or infinity.
+        .filter(
+            value ->
+                !(value instanceof Double || value instanceof Float)
+                    || Double.isFinite(((Number) value).doubleValue()))
+        .map(value -> IcebergValues.literal(value, type));
   }
 
   public void dropColumn(List<String> path) {

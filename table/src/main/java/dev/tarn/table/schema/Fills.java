@@ -1,6 +1,9 @@
 package dev.tarn.table.schema;
 
+import dev.tarn.common.Quoting;
+import dev.tarn.table.tail.TailValues;
 import java.util.Optional;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -10,37 +13,42 @@ import org.apache.iceberg.types.Types.NestedField;
  */
 public final class Fills {
   /**
-   * The property holds {@link #CONSTANT} and a value, or nothing if the default is an expression.
+   * The property holds {@link #CONSTANT} and a value as a tail would, or {@link #COMPUTED} and SQL.
    */
   static final String PREFIX = "tarn.filled.";
 
   private static final String CONSTANT = "=";
+  private static final String COMPUTED = "~";
 
   private Fills() {}
 
-  static String property(Optional<String> constant) {
-    return constant.map(text -> CONSTANT + text).orElse("");
+  static String property(
+      NestedField column, String sql, Optional<DefinitionEditor.Constant> constant) {
+    return constant
+        .filter(unused -> TailValues.holds(new Schema(column)))
+        .flatMap(value -> value.evaluate(valueSql -> TailValues.encodeSql(valueSql, column)))
+        .map(text -> CONSTANT + text)
+        .orElse(COMPUTED + sql);
   }
 
   public static boolean isFilled(TableMetadata metadata, int column) {
     return metadata.properties().containsKey(PREFIX + column);
   }
 
-  /** Whether each row was given a value of its own. */
-  public static boolean isComputed(TableMetadata metadata, int column) {
-    return "".equals(metadata.properties().get(PREFIX + column));
+  /** The default, in Tarn's SQL, if each row was given a value of its own. */
+  public static Optional<String> computed(TableMetadata metadata, int column) {
+    return value(metadata, column, COMPUTED);
   }
 
-  /** The column, with its constant as the value of the rows that lack it. */
-  public static NestedField withConstant(TableMetadata metadata, NestedField column) {
-    String value = metadata.property(PREFIX + column.fieldId(), "");
-    return value.startsWith(CONSTANT)
-        ? NestedField.from(column)
-            .withInitialDefault(
-                IcebergValues.literal(
-                    IcebergValues.parse(value.substring(CONSTANT.length()), column.type()),
-                    column.type()))
-            .build()
-        : column;
+  /** The engine's SQL for the one value that all rows were given, as the column is stored now. */
+  public static Optional<String> constantSql(TableMetadata metadata, NestedField column) {
+    return value(metadata, column.fieldId(), CONSTANT)
+        .map(text -> TailValues.decodeSql(Quoting.literal(text), column));
+  }
+
+  private static Optional<String> value(TableMetadata metadata, int column, String mark) {
+    return Optional.ofNullable(metadata.properties().get(PREFIX + column))
+        .filter(value -> value.startsWith(mark))
+        .map(value -> value.substring(mark.length()));
   }
 }

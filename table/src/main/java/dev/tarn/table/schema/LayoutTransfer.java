@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tarn.table.scan.FileName;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -115,14 +117,32 @@ public record LayoutTransfer(TableMetadata source) {
             .noneMatch(other -> other.name().equals(name) && other.fieldId() != field.fieldId());
   }
 
-  /** Whether the target has all columns by which a file of the source is partitioned. */
+  /**
+   * Whether the target has all columns by which a file of the source is partitioned, and has at
+   * some time had all that it holds. The values of another would come to light with a later merge.
+   */
   public boolean fits(DataFile file, TableMetadata target) {
-    return source.spec(file.specId()).fields().stream()
-        .allMatch(
-            field ->
-                target.schema().findField(field.sourceId()) != null
-                    && source.schema().findField(field.sourceId()) != null
-                    && !(field.transform() instanceof UnknownTransform));
+    Set<Integer> strange = new HashSet<>(fieldsEverOf(source));
+    strange.removeAll(fieldsEverOf(target));
+    return (strange.isEmpty()
+            || (!FileName.isForeign(file.location())
+                && Collections.disjoint(file.columnSizes().keySet(), strange)))
+        && source.spec(file.specId()).fields().stream()
+            .allMatch(
+                field ->
+                    target.schema().findField(field.sourceId()) != null
+                        && source.schema().findField(field.sourceId()) != null
+                        && !(field.transform() instanceof UnknownTransform));
+  }
+
+  private static Set<Integer> fieldsEverOf(TableMetadata metadata) {
+    return metadata.schemas().stream()
+        .flatMap(schema -> schema.idToName().keySet().stream())
+        .collect(toSet());
+  }
+
+  public boolean isDeclared(DataFile file, TableMetadata target) {
+    return specFor(file.specId(), target).isPresent();
   }
 
   /**
@@ -139,7 +159,12 @@ public record LayoutTransfer(TableMetadata source) {
                 .build();
       }
     }
-    return files.isEmpty() ? declared : MetadataEdits.withSchemas(declared, source.schemas());
+    Set<Integer> known = fieldsEverOf(target);
+    return MetadataEdits.withSchemas(
+        declared,
+        source.schemas().stream()
+            .filter(schema -> !files.isEmpty() && known.containsAll(schema.idToName().keySet()))
+            .toList());
   }
 
   private Optional<PartitionSpec> specFor(int sourceSpec, TableMetadata target) {

@@ -172,6 +172,13 @@ public final class MetadataEdits {
     ObjectNode json = json(version).put("current-schema-id", fresh).put("default-spec-id", fresh);
     JsonNode schema = JsonUtil.parse(SchemaParser.toJson(new Schema(fresh, fields)), node -> node);
     json.withArray("schemas").add(schema);
+    // One of the fields may have a partition field's name, which Iceberg refuses.
+    json.get("partition-specs")
+        .findParents("field-id")
+        .forEach(
+            field ->
+                ((ObjectNode) field)
+                    .put("name", "__tarn_partition_" + field.get("field-id").asInt()));
     json.withArray("partition-specs").addObject().put("spec-id", fresh).putArray("fields");
     json.put("default-sort-order-id", 0)
         .putArray("sort-orders")
