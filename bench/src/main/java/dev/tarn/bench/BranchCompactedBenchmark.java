@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A merge whose rows have all moved to other files, against one scan of those files. */
 final class BranchCompactedBenchmark implements Benchmark {
@@ -19,35 +20,44 @@ final class BranchCompactedBenchmark implements Benchmark {
 
   @Override
   public List<Finding> run(Workbench workbench) throws IOException, SQLException {
-    return List.of(run(workbench, false), run(workbench, true));
+    return Stream.concat(run(workbench, false).stream(), run(workbench, true).stream()).toList();
   }
 
-  private static Finding run(Workbench workbench, boolean keyed) throws IOException, SQLException {
+  private static List<Finding> run(Workbench workbench, boolean keyed)
+      throws IOException, SQLException {
     try (TarnServer server = TarnServer.start(workbench.tarn(keyed ? "keyed" : "keyless"));
         Database duck = Database.bareDuck()) {
       Accounts accounts =
           new Accounts(server.database(), TABLE, workbench.scaled(50_000_000), keyed);
       Deque<Accounts.Work> branches = new ArrayDeque<>();
-      while (branches.size() < RACE.warmUps() + RACE.runs()) {
+      while (branches.size() < 2 * (RACE.warmUps() + RACE.runs())) {
         branches.add(accounts.changeOnNewBranch());
       }
       accounts.changeOnMain();
       compact(server);
       String scan = Accounts.SCAN + server.scanOf(TABLE, "");
       Answer totals = server.database().query(Accounts.SCAN + TABLE);
-      return Finding.of(
-          Finding.format(
-              "Merge of %,d changed rows into %,d compacted ones, %s",
-              Accounts.CHANGED, accounts.rows(), Accounts.describe(keyed)),
-          RACE.run(
-              () -> accounts.merge(branches.remove()),
-              () -> Race.time(() -> duck.query(scan).requireSameAs(totals, "the scan"))),
-          "DuckDB's scan of the rewritten files",
-          3,
-          "Branches update rows that are spread evenly over the table. Then main updates as many others, and OPTIMIZE rewrites every file. Each run merges one of the branches, while DuckDB sums every column of the new files; "
-              + RACE.method()
-              + ". Totals are checked after each.");
+      Race.Lap merge = () -> accounts.merge(branches.remove());
+      Race.Lap read = () -> Race.time(() -> duck.query(scan).requireSameAs(totals, "the scan"));
+      Finding recorded = finding(accounts, Accounts.describe(keyed), RACE.run(merge, read));
+      server.database().execute("VACUUM RETAIN '0 seconds'");
+      return List.of(
+          recorded,
+          finding(accounts, Accounts.describe(keyed) + ", found by value", RACE.run(merge, read)));
     }
+  }
+
+  private static Finding finding(Accounts accounts, String how, Race.Medians times) {
+    return Finding.of(
+        Finding.format(
+            "Merge of %,d changed rows into %,d compacted ones, %s",
+            Accounts.CHANGED, accounts.rows(), how),
+        times,
+        "DuckDB's scan of the rewritten files",
+        3,
+        "Branches update rows that are spread evenly over the table. Then main updates as many others, and OPTIMIZE rewrites every file. Each run merges one of the branches, while DuckDB sums every column of the new files; "
+            + RACE.method()
+            + ". Totals are checked after each. Then VACUUM expires the record of where the rows went, so that the other branches' rows are found by value.");
   }
 
   private static void compact(TarnServer server) throws SQLException {

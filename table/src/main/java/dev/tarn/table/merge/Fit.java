@@ -34,7 +34,7 @@ final class Fit {
         if (base.schema().findField(id) != null
             && result.schemas().stream().allMatch(past -> past.findField(id) == null)) {
           losses.add(
-              "the source's rows have column \"%s\", which the target has never had; bring the commit that added it first"
+              "the source's rows have column \"%s\", which the target has neither got nor dropped; pick the commit that added it, or drop it in the source"
                   .formatted(name));
         }
       } else if (field.type().isPrimitiveType()) {

@@ -11,7 +11,9 @@ import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.IcebergValues;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.tail.TailRow;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -28,6 +30,7 @@ final class Keys {
 
   private final Workspace workspace;
   private final Lens lens;
+  private final Map<RowSet, Kept> read = new HashMap<>();
 
   /**
    * SQL over a scan: the key as one value, its parts as k0, k1 and so on, and whether none is NULL.
@@ -90,6 +93,10 @@ final class Keys {
   }
 
   Kept of(RowSet rows) {
+    return read.computeIfAbsent(rows, this::distinct);
+  }
+
+  private Kept distinct(RowSet rows) {
     try (Scan scan = lens.scan(rows)) {
       return keep("SELECT DISTINCT " + named + " FROM (" + scan.sql() + ") WHERE " + complete);
     }

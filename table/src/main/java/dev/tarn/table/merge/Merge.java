@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 public final class Merge {
   private final List<Step> steps = new ArrayList<>();
   private final List<MergeConflict> conflicts = new ArrayList<>();
+  private final List<Entry> settled = new ArrayList<>();
 
   /**
    * How to merge.
@@ -33,7 +34,7 @@ public final class Merge {
       Collection<ObjectId> objects,
       Options options,
       boolean restores) {
-    ObjectMerge merge = new ObjectMerge(workspace, options, restores, conflicts::add);
+    ObjectMerge merge = new ObjectMerge(workspace, options, restores, conflicts::add, settled::add);
     for (ObjectId object : objects) {
       workspace.cancellation().check();
       merge.step(sides.map(side -> side.version(object))).ifPresent(steps::add);
@@ -47,6 +48,13 @@ public final class Merge {
 
   public List<MergeConflict> conflicts() {
     return List.copyOf(conflicts);
+  }
+
+  /**
+   * The target's tables in which a conflict of rows was settled, whether or not that changes them.
+   */
+  public List<Entry> settled() {
+    return List.copyOf(settled);
   }
 
   public List<Step> steps() {

@@ -23,7 +23,8 @@ record ObjectMerge(
     Workspace workspace,
     Merge.Options options,
     boolean restores,
-    Consumer<MergeConflict> conflicts) {
+    Consumer<MergeConflict> conflicts,
+    Consumer<Entry> settled) {
   Optional<Step> step(ThreeWay<Optional<Version>> object) {
     if (object.source().isPresent() && object.target().isPresent()) {
       Version source = object.source().get();
@@ -102,7 +103,7 @@ record ObjectMerge(
 
   private Edit table(ThreeWay<Version> versions) {
     if (!restores) {
-      return new TableMerge(workspace, versions, options, conflicts).edit();
+      return new TableMerge(workspace, versions, options, conflicts, settled).edit();
     }
     return versions.source().hasContentOf(versions.target(), workspace)
         ? Edit.NONE

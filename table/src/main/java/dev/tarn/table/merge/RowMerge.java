@@ -2,6 +2,7 @@ package dev.tarn.table.merge;
 
 import dev.tarn.table.Table;
 import dev.tarn.table.merge.MergeConflict.Kind;
+import dev.tarn.table.schema.Fields;
 import dev.tarn.table.schema.Fills;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +35,12 @@ final class RowMerge {
   private boolean contested;
 
   /**
+   * Of the target's rows that are not where the base had them, at least those with a key that the
+   * source adds.
+   */
+  private RowSet nearby;
+
+  /**
    * Merges.
    *
    * @param ours from the base to the source
@@ -59,6 +66,7 @@ final class RowMerge {
             .map(schema -> new Keys(workspace, lens, schema));
     RowSet indistinct = indistinct();
     this.added = ours.added();
+    this.nearby = theirs.elsewhere();
     Pairs found = find(ours.removed().minus(indistinct));
     this.removed = found.second();
     RowSet missing = ours.removed().minus(found.first());
@@ -126,24 +134,32 @@ final class RowMerge {
    */
   private Pairs find(RowSet rows) {
     Pairs found = theirs.locate(rows);
-    found = more(found, rows, theirs.elsewhere());
+    RowSet moved = rows.minus(found.first());
+    if (moved.isEmpty()) {
+      return found;
+    }
+    Optional<Keys> byKey =
+        keys.filter(unused -> neverLacksKey(target) && neverLacksKey(rows.table()));
+    // One reading of the keys serves the search for rivals too.
+    nearby =
+        byKey
+            .map(each -> each.having(nearby, each.union(each.of(moved), each.of(added))))
+            .orElse(nearby);
+    found = more(found, rows, nearby);
     RowSet missing = rows.minus(found.first());
     if (missing.isEmpty()) {
       return found;
     }
     RowSet others = RowSet.all(target).minus(theirs.elsewhere());
-    boolean keyed =
-        result.schema().identifierFieldIds().stream()
-            .allMatch(
-                id ->
-                    target.metadata().schema().findField(id) != null
-                        && rows.table().metadata().schema().findField(id) != null);
     return more(
-        found,
-        rows,
-        keys.filter(unused -> keyed)
-            .map(byKey -> byKey.having(others, byKey.of(missing)))
-            .orElse(others));
+        found, rows, byKey.map(each -> each.having(others, each.of(missing))).orElse(others));
+  }
+
+  private boolean neverLacksKey(Table version) {
+    Schema schema = version.metadata().schema();
+    return result.schema().identifierFieldIds().stream()
+        .map(id -> Fields.ancestry(schema, id))
+        .allMatch(path -> !path.isEmpty() && path.stream().allMatch(NestedField::isRequired));
   }
 
   private Pairs more(Pairs found, RowSet rows, RowSet candidates) {
@@ -178,7 +194,8 @@ final class RowMerge {
       return;
     }
     Keys.Kept brought = byKey.of(added);
-    RowSet rivals = gainedByTarget(byKey, brought);
+    RowSet rivals =
+        nearby.minus(removed).isEmpty() ? RowSet.none(target) : gainedByTarget(byKey, brought);
     RowSet undisputed = added;
     if (!missing.isEmpty() || !rivals.isEmpty()) {
       contested = true;

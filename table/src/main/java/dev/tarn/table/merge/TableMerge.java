@@ -1,5 +1,6 @@
 package dev.tarn.table.merge;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.table.Table;
 import dev.tarn.table.merge.MergeConflict.Kind;
 import dev.tarn.table.merge.Step.Content;
@@ -14,7 +15,8 @@ record TableMerge(
     Workspace workspace,
     ThreeWay<Version> versions,
     Merge.Options options,
-    Consumer<MergeConflict> conflicts) {
+    Consumer<MergeConflict> conflicts,
+    Consumer<Entry> settled) {
   Edit edit() {
     ThreeWay<TableMetadata> metadata = versions.map(version -> version.table().metadata());
     ThreeWay<String> generations = versions.map(version -> version.table().generation());
@@ -48,6 +50,9 @@ record TableMerge(
       rows = new RowMerge(workspace, ours.exact(), theirs, result, options.keep());
     }
     rows.conflicts().forEach(conflicts);
+    if (rows.wasContested() && rows.conflicts().isEmpty()) {
+      settled.accept(versions.target().entry());
+    }
     if (options.undoes() && redefines) {
       Fit.discarded(theirs, result).forEach(conflicts);
     }

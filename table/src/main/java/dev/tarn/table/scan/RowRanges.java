@@ -1,6 +1,7 @@
 package dev.tarn.table.scan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,9 @@ public final class RowRanges {
   private static final int LEAST_GAP = 1 << 14;
 
   private static final int MAX_RANGES = 64;
+
+  /** A list skips no row group, but spares decoding the other rows, which is half of a scan. */
+  private static final int MAX_LISTED = 4096;
 
   private RowRanges() {}
 
@@ -41,16 +45,27 @@ public final class RowRanges {
       wanted.or(RoaringBitmap.flip(deleted, 0L, rows));
     }
     List<String> ranges = new ArrayList<>();
+    long covered = 0;
     for (long first = wanted.nextValue(0); first >= 0; ) {
       long last = first;
       for (long reach = -1; reach != last; last = wanted.previousValue((int) (last + LEAST_GAP))) {
         reach = last;
       }
       ranges.add("f.file_row_number BETWEEN " + first + " AND " + last);
+      covered += last - first;
       first = wanted.nextValue((int) (last + 1));
     }
-    return ranges.isEmpty() || ranges.size() > MAX_RANGES
-        ? Optional.empty()
-        : Optional.of("(" + String.join(" OR ", ranges) + ")");
+    List<String> conditions = new ArrayList<>();
+    if (!ranges.isEmpty() && ranges.size() <= MAX_RANGES) {
+      conditions.add("(" + String.join(" OR ", ranges) + ")");
+    }
+    if (wanted.getCardinality() <= MAX_LISTED
+        && (covered >= LEAST_ROWS || ranges.size() > MAX_RANGES)) {
+      conditions.add(
+          wanted.stream()
+              .mapToObj(Integer::toString)
+              .collect(joining(", ", "f.file_row_number IN (", ")")));
+    }
+    return conditions.stream().reduce((one, other) -> one + " AND " + other);
   }
 }
