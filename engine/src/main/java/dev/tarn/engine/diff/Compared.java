@@ -3,24 +3,20 @@ package dev.tarn.engine.diff;
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.History;
-import dev.tarn.catalog.access.Privilege;
-import dev.tarn.catalog.access.Securable;
-import dev.tarn.catalog.ancestry.Point;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.merge.BaseRights;
 import dev.tarn.engine.merge.Workspaces;
 import dev.tarn.engine.query.Pipeline;
-import dev.tarn.table.Table;
 import dev.tarn.table.merge.Comparison;
 import dev.tarn.table.merge.ObjectDifference;
 import dev.tarn.table.merge.RowDifference;
 import dev.tarn.table.merge.Workspace;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +44,12 @@ public final class Compared implements AutoCloseable {
 
   Comparison comparison() {
     if (comparison == null) {
+      if (!BaseRights.isOpen(context, source, target)) {
+        throw new TarnException(
+                ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied for the common base")
+            .withDetail("This needs USAGE on a branch that both sides have merged or picked from.")
+            .withHint("Merge the target into the source first.");
+      }
       comparison =
           Comparison.ofBranches(workspace, source, target)
               .orElseGet(() -> Comparison.of(workspace, source, source, List.of()));
@@ -73,42 +75,9 @@ public final class Compared implements AutoCloseable {
     return comparison().difference(entry.id());
   }
 
-  /**
-   * Throws if the base is a commit of a closed branch that both sides have only by merges. It may
-   * hold rows that those left out.
-   */
-  public void requireOpenBase() {
-    for (Point base :
-        context.lake().catalog().ancestry().compare(Point.of(source), Point.of(target)).bases()) {
-      if (Stream.of(source, target, context.transaction().snapshot())
-              .flatMap(side -> side.line().stream())
-              .noneMatch(stretch -> stretch.holds(base))
-          && !context.rights().holds(Privilege.USAGE, Securable.of(base.branch()))) {
-        throw new TarnException(
-                ErrorCode.INSUFFICIENT_PRIVILEGE, "permission denied for the common base")
-            .withDetail("This needs USAGE on a branch that both sides have merged.")
-            .withHint("Merge the target into the source first.");
-      }
-    }
-  }
-
-  /**
-   * Whether rules keep the user from comparing a table's rows. The base's rows are judged under the
-   * source's columns. But a label's policy ends with its column, and a rule passes to a new column
-   * of its own column's name, which has other values.
-   */
+  /** Whether rules keep the user from comparing a table's rows under the source's columns. */
   public static boolean isBeyondRules(Context context, RowDifference rows) {
-    Table later = rows.table();
-    Table earlier = rows.earlier().orElse(later);
-    Restriction restriction = Restriction.of(context, earlier);
-    Stream<List<String>> labelled = restriction.rows().labelledColumns();
-    Stream<List<String>> namesakes =
-        earlier.definition().columns().stream()
-            .map(column -> List.of(column.name()))
-            .filter(later::hasField);
-    return !restriction.isNone()
-        && Stream.concat(labelled, namesakes)
-            .anyMatch(path -> earlier.fieldId(path).flatMap(later::pathOf).isEmpty());
+    return !Restriction.of(context, rows.earlier().orElse(rows.table())).holdsUnder(rows.table());
   }
 
   @Override

@@ -192,6 +192,20 @@ public record Restriction(Table table, RowSecurity rows, Map<List<String>, List<
     return !rows.isOn() && masks.isEmpty();
   }
 
+  /**
+   * Whether this version's rows can be judged under another's columns. A label's policy ends with
+   * its column, and a rule passes to a new column of its own column's name, which has other values.
+   */
+  public boolean holdsUnder(Table other) {
+    Stream<List<String>> namesakes =
+        table.definition().columns().stream()
+            .map(column -> List.of(column.name()))
+            .filter(other::hasField);
+    return isNone()
+        || Stream.concat(rows.labelledColumns(), namesakes)
+            .allMatch(path -> table.fieldId(path).flatMap(other::pathOf).isPresent());
+  }
+
   /** Whether a mask is on this field, or on one within it. */
   public boolean masksWithin(List<String> path) {
     return masks.keySet().stream()

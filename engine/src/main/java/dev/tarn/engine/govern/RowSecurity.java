@@ -113,7 +113,7 @@ public final class RowSecurity {
   }
 
   /** The paths of this version's fields that a label's policies read. */
-  public Stream<List<String>> labelledColumns() {
+  Stream<List<String>> labelledColumns() {
     return sources.stream().flatMap(source -> source.columns().stream()).flatMap(Optional::stream);
   }
 }

@@ -8,11 +8,14 @@ import dev.tarn.engine.govern.Succession;
 import dev.tarn.table.Graft;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
+import dev.tarn.table.View;
 import dev.tarn.table.merge.Merge;
 import dev.tarn.table.merge.Step;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Makes a planned merge, under all that would hold for statements that made the same changes. */
 record Application(Context context, Merge merge) {
@@ -21,12 +24,13 @@ record Application(Context context, Merge merge) {
     List<Step> steps = merge.steps();
     new ObjectRights(context, merge).require();
     Map<ObjectId, Table> before = new HashMap<>();
-    steps.stream()
-        .filter(step -> step.after().live() && step.content() != Step.Content.SAME)
-        .flatMap(step -> step.before().stream())
-        .filter(entry -> entry.kind() == Entry.Kind.TABLE)
-        .forEach(entry -> before.put(entry.id(), transaction.table(entry)));
+    changing(Entry.Kind.TABLE).forEach(entry -> before.put(entry.id(), transaction.table(entry)));
+    Map<Entry, View> views = new LinkedHashMap<>();
+    changing(Entry.Kind.VIEW).forEach(entry -> views.put(entry, transaction.view(entry)));
     merge.applyTo(transaction);
+    ViewRights viewRights = new ViewRights(context);
+    views.forEach(
+        (entry, view) -> viewRights.requireChange(entry, view, transaction.view(live(entry))));
     for (Step step : steps) {
       Table earlier = before.get(step.after().id());
       if (earlier != null) {
@@ -35,6 +39,21 @@ record Application(Context context, Merge merge) {
     }
     steps.stream().filter(step -> step.after().live()).forEach(this::keepRules);
     steps.stream().filter(step -> step.after().live()).forEach(this::keepViews);
+    steps.stream()
+        .filter(step -> step.before().isEmpty() && step.after().kind() == Entry.Kind.VIEW)
+        .forEach(step -> viewRights.requireArrival(live(step.after())));
+  }
+
+  /** The target's objects that stay, and whose content changes. */
+  private Stream<Entry> changing(Entry.Kind kind) {
+    return merge.steps().stream()
+        .filter(step -> step.after().live() && step.content() != Step.Content.SAME)
+        .flatMap(step -> step.before().stream())
+        .filter(entry -> entry.kind() == kind);
+  }
+
+  private Entry live(Entry entry) {
+    return context.transaction().namespace().live(entry.id()).orElseThrow();
   }
 
   private void checkTable(Step step, Table before, Table after) {

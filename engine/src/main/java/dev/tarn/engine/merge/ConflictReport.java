@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,9 +150,17 @@ final class ConflictReport {
             detail);
     return conflict
         .rows()
-        .filter(rows -> context.rights().holdsOnAnyColumn(Privilege.SELECT, object))
+        .filter(rows -> mayShow(conflict, rows))
         .map(rows -> sampled(plain, rows))
         .orElse(plain);
+  }
+
+  /** A row that the user sees may be a duplicate of a hidden one, whose key it would tell. */
+  private boolean mayShow(MergeConflict conflict, Table rows) {
+    return Stream.of(conflict.object(), rows.entry())
+            .allMatch(entry -> context.rights().holdsOnAnyColumn(Privilege.SELECT, entry))
+        && !(conflict.kind() == MergeConflict.Kind.DUPLICATE_KEY
+            && Restriction.of(context, rows).rows().isOn());
   }
 
   private String nameOf(Entry entry) {

@@ -19,7 +19,7 @@ import java.util.Set;
 
 /**
  * Requires for each step what the statement that makes such a change requires. Rows are for {@link
- * RowRights}.
+ * RowRights}, and the queries of views for {@link ViewRights}.
  */
 final class ObjectRights {
   private final Context context;
@@ -85,7 +85,7 @@ final class ObjectRights {
       if (!droppable.contains(after.id())) {
         rights.requireDrop(known(after));
       }
-    } else {
+    } else if (step.renames() || after.kind() != Entry.Kind.VIEW) {
       Entry before = known(step.before().get());
       if (step.renames() || step.content().compareTo(Step.Content.ROWS) > 0) {
         rights.requireOwner(before);
@@ -96,19 +96,25 @@ final class ObjectRights {
     }
   }
 
-  /** Whoever may make a schema would own it, and so may fill it. */
+  /** Whoever may make a schema would own it, and so may fill it. A missing one is a conflict. */
   private void requirePlace(Entry entry) {
     if (entry.kind() == Entry.Kind.SCHEMA) {
       rights.requireCreateSchema();
     } else if (!arriving.contains(entry.parent())) {
-      rights.require(
-          Privilege.CREATE,
-          known(context.transaction().namespace().entry(entry.parent()).orElseThrow()));
+      context
+          .transaction()
+          .namespace()
+          .live(entry.parent())
+          .ifPresent(schema -> rights.require(Privilege.CREATE, known(schema)));
     }
   }
 
-  /** The user has not named the object, so a refusal must not tell them its name. */
   private Entry known(Entry entry) {
+    return known(rights, entry);
+  }
+
+  /** The user has not named the object, so a refusal must not tell them its name. */
+  static Entry known(Rights rights, Entry entry) {
     if (!rights.mayKnow(entry)) {
       throw new TarnException(
           ErrorCode.INSUFFICIENT_PRIVILEGE,

@@ -46,11 +46,15 @@ final class RowRights {
     this.entry = target.entry();
   }
 
-  /** Whether the user may add and remove any row at all. */
+  /**
+   * Whether the user may add and remove any row at all, if only by truncating and putting the
+   * others back.
+   */
   static boolean areUnlimited(Context context, Entry table) {
     Rights rights = context.rights();
     return rights.holds(Privilege.INSERT, table)
-        && rights.holds(Privilege.DELETE, table)
+        && (rights.holds(Privilege.DELETE, table)
+            || (rights.holds(Privilege.TRUNCATE, table) && rights.holds(Privilege.SELECT, table)))
         && !Restriction.appliesTo(rights, table);
   }
 

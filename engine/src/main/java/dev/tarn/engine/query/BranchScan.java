@@ -44,7 +44,7 @@ record BranchScan(Context context, Relations relations, List<CatalogSnapshot> ve
     ObjectDifference table = compared.table(name);
     table.entries().forEach(entry -> reader.admit(context, entry));
     Names.ofKind(table.latest(), Entry.Kind.TABLE);
-    compared.requireOpenBase();
+
     RowDifference rows = table.rows();
     if (Compared.isBeyondRules(context, rows)) {
       throw new TarnException(

@@ -1,12 +1,15 @@
 package dev.tarn.engine.query;
 
 import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.govern.Restriction;
+import dev.tarn.table.Table;
 import dev.tarn.table.changes.ChangeFeed;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -60,6 +63,32 @@ record ChangeRange(Context context, Name name, Optional<CatalogSnapshot> after, 
     // This comes first, since a dropped table's last version expires with its past.
     CatalogSnapshot first =
         after.isEmpty() ? start : Versions.since(context, start, upTo, entry.id());
-    return new ChangeFeed(context.lake().warehouse(), scope.table(context, table), first, upTo);
+    Table shown = scope.table(context, table);
+    if (after.isPresent() && Restriction.appliesTo(context.rights(), table)) {
+      first.live(table.id()).ifPresent(version -> requireRulesHold(version, shown));
+      upTo.revisions(table.id())
+          .forEachAfter(
+              first.commit(),
+              revision -> {
+                if (revision.effect() != Effect.MOVED) {
+                  requireRulesHold(revision.entry(), shown);
+                }
+              });
+    }
+    return new ChangeFeed(context.lake().warehouse(), shown, first, upTo);
+  }
+
+  /** The rows of every version are judged under the columns of the last. */
+  private void requireRulesHold(Entry version, Table shown) {
+    if (version.live()
+        && !version.version().equals(shown.entry().version())
+        && !Restriction.of(context, context.lake().warehouse().table(version)).holdsUnder(shown)) {
+      throw new TarnException(
+              ErrorCode.INSUFFICIENT_PRIVILEGE,
+              "permission denied for table %s: it has lost a column in this range, without which its policies and masks cannot be applied to the old rows",
+              shown.entry().name())
+          .withHint("Ask for the changes before that commit, and for those after it.")
+          .at(name.position());
+    }
   }
 }

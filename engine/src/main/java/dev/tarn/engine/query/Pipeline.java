@@ -84,6 +84,15 @@ public final class Pipeline implements AutoCloseable {
     return gate.govern(Fragment.of(view.sql()).tokens(), Scope.TOP.within(entry, view));
   }
 
+  /** Throws unless the user could run a view's query with their own grants. */
+  public void bindViewAsUser(Entry entry) {
+    View view =
+        ForeignViews.bound(
+            context, Scope.TOP, entry, context.transaction().view(entry), gate::parse);
+    gate.resolver().beginQuery();
+    gate.govern(Fragment.of(view.sql()).tokens(), Scope.TOP.within(entry, view, new Reader.User()));
+  }
+
   /** What the names in the queries bound so far stood for. */
   public Map<List<String>, View.Binding> resolvedNames() {
     return gate.resolver().resolved();

@@ -12,12 +12,12 @@ final class BranchLog {
     String before = page.after().map(key -> " WHERE commit_id < " + key.get(0)).orElse("");
     // The function would also take a tag, or a commit's number.
     RefKind.BRANCH.find(call.caller(), call.name());
+    // It streams them in this order, and an ORDER BY would read them all.
     List<ObjectNode> commits =
         call.caller()
             .run(
                 "SELECT commit_id, parent_id, merged_id, branch, author, message, committed_at FROM branch_log($1)"
                     + before
-                    + " ORDER BY commit_id DESC"
                     + page.limitClause(),
                 call.name());
     return page.reply("commits", commits, "commit_id");
