@@ -68,7 +68,7 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
                           ErrorCode.UNDEFINED_OBJECT,
                           "branch \"%s\" does not exist",
                           target.get()));
-      context.requireAlone(origin.tag() + " for another branch than the session's");
+      context.requireAlone(origin.statement() + " for another branch than the session's");
       context.session().visit(ref);
     }
     Transaction transaction = context.transaction();
@@ -78,7 +78,7 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
     }
     // Whoever may use the branches may look for conflicts.
     if (!options.dryRun()) {
-      context.requireWritable(origin.tag(), ObjectId.ROOT);
+      context.requireWritable(origin.statement(), ObjectId.ROOT);
     }
     List<Link> pending = Origin.pendingLinks(context);
     if (!pending.isEmpty() && (origin.merges() || pending.get(0).kind() == Link.Kind.MERGE)) {

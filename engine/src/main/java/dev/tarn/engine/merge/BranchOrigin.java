@@ -25,8 +25,14 @@ import java.util.Optional;
 record BranchOrigin(String name, Optional<CommitId> at, Optional<CommitId> expected)
     implements Origin {
   @Override
-  public String tag() {
+  public String statement() {
     return "MERGE BRANCH";
+  }
+
+  /** libpq complains of a tag that begins with MERGE and has no count. */
+  @Override
+  public String tag() {
+    return "BRANCH MERGE";
   }
 
   @Override

@@ -31,7 +31,7 @@ record CommitOrigin(Link.Kind kind, CommitId id, boolean again) implements Origi
   }
 
   @Override
-  public String tag() {
+  public String statement() {
     return picks() ? "CHERRY PICK" : "REVERT";
   }
 
@@ -117,7 +117,7 @@ record CommitOrigin(Link.Kind kind, CommitId id, boolean again) implements Origi
                   : "\"%s\" has already undone changes of commit %d",
               branch,
               id.value())
-          .withHint("%s %d AGAIN applies it all the same.", tag(), id.value());
+          .withHint("%s %d AGAIN applies it all the same.", statement(), id.value());
     }
   }
 }

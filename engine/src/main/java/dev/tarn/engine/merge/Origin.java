@@ -11,8 +11,11 @@ import java.util.Optional;
 
 /** Where a statement takes its changes from. The context's transaction is on the target. */
 interface Origin {
-  /** The statement's tag. */
-  String tag();
+  String statement();
+
+  default String tag() {
+    return statement();
+  }
 
   /** Completes "could not" and "nothing to", given the target's name. */
   String deed(String target);

@@ -13,7 +13,7 @@ import java.util.function.Function;
 /** The version of RESTORE BRANCH. */
 record VersionOrigin(Function<Context, CatalogSnapshot> version) implements Origin {
   @Override
-  public String tag() {
+  public String statement() {
     return "RESTORE BRANCH";
   }
 

@@ -46,6 +46,20 @@ class PsqlTest {
   }
 
   @Test
+  void mergesABranchWithoutComplaint() throws Exception {
+    assertThat(
+            psql(
+                """
+                CREATE BRANCH work;
+                USE BRANCH work;
+                CREATE TABLE made (n integer);
+                MERGE BRANCH work INTO main DRY RUN;
+                MERGE BRANCH work INTO main;
+                """))
+        .containsExactly("CREATE BRANCH", "USE BRANCH", "CREATE TABLE", "BRANCH MERGE");
+  }
+
+  @Test
   void pointsAtAnErrorAndGoesOn() throws Exception {
     assertThat(psql("SELECT 1 FROM missing;\nSELECT 'still here';\n"))
         .containsSubsequence("LINE 1: SELECT 1 FROM missing;", " ".repeat(22) + "^", "still here");
