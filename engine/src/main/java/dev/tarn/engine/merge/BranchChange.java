@@ -20,6 +20,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.lineage.SessionLineage;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.Transaction;
+import dev.tarn.table.merge.Keep;
 import dev.tarn.table.merge.Merge;
 import dev.tarn.table.merge.Workspace;
 import java.util.List;
@@ -97,19 +98,24 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
     Transaction transaction = context.transaction();
     String deed = origin.deed(transaction.ref().name());
     Optional<Origin.Proposal> proposal = origin.propose(context, workspace);
-    Optional<Merge> planned =
-        proposal.map(
-            found ->
-                found
-                    .comparison()
-                    .into(
-                        transaction,
-                        new Merge.Options(
-                            options.keep(),
-                            origin.undoes(),
-                            table -> !RowRights.areUnlimited(context, table))));
+    Optional<Merge> planned = proposal.map(found -> plan(context, found, options.keep()));
+    if (options.keep().equals(Optional.of(Keep.TARGET))) {
+      planned
+          .filter(merge -> merge.conflicts().isEmpty())
+          .ifPresent(
+              merge ->
+                  DiscardRights.require(
+                      context,
+                      merge,
+                      () -> plan(context, proposal.orElseThrow(), Optional.empty())));
+    }
     if (planned.filter(merge -> !merge.conflicts().isEmpty()).isPresent()) {
-      ConflictReport report = new ConflictReport(context, planned.get());
+      // The one commit that a merge keeps is its source.
+      boolean showsBase =
+          !origin.merges()
+              || BaseRights.isOpen(
+                  context, proposal.orElseThrow().kept().get(0), transaction.snapshot());
+      ConflictReport report = new ConflictReport(context, planned.get(), showsBase);
       if (!options.dryRun()) {
         new ObjectRights(context, planned.get()).require();
         throw report.failure(deed);
@@ -128,6 +134,15 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
       record(context, proposal.orElseThrow(), planned.get());
     }
     return List.of();
+  }
+
+  private Merge plan(Context context, Origin.Proposal proposal, Optional<Keep> keep) {
+    return proposal
+        .comparison()
+        .into(
+            context.transaction(),
+            new Merge.Options(
+                keep, origin.undoes(), table -> !RowRights.areUnlimited(context, table)));
   }
 
   /**

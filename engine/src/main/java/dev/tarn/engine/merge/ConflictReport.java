@@ -47,6 +47,7 @@ final class ConflictReport {
 
   private final Context context;
   private final Merge merge;
+  private final boolean showsBase;
   private final List<MergeConflict> conflicts;
 
   /** Whatever is absent is hidden from the user, or does not apply. */
@@ -62,7 +63,11 @@ final class ConflictReport {
     }
   }
 
-  ConflictReport(Context context, Merge merge) {
+  /**
+   * The rows of a row conflict are the base's, which the user may see only if {@code showsBase}.
+   */
+  ConflictReport(Context context, Merge merge, boolean showsBase) {
+    this.showsBase = showsBase;
     this.context = context;
     this.merge = merge;
     this.conflicts = merge.conflicts();
@@ -159,6 +164,7 @@ final class ConflictReport {
   private boolean mayShow(MergeConflict conflict, Table rows) {
     return Stream.of(conflict.object(), rows.entry())
             .allMatch(entry -> context.rights().holdsOnAnyColumn(Privilege.SELECT, entry))
+        && (showsBase || conflict.kind() != MergeConflict.Kind.ROW)
         && !(conflict.kind() == MergeConflict.Kind.DUPLICATE_KEY
             && Restriction.of(context, rows).rows().isOn());
   }
