@@ -8,12 +8,14 @@ import dev.tarn.rest.simulation.ModelLake.Version;
 import dev.tarn.rest.simulation.World.Meanwhile;
 import dev.tarn.rest.simulation.World.Outcome;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The steps that hold SQL's answers to the model's. */
@@ -105,8 +107,8 @@ final class Audit {
               .flatMap(version -> changesOf(version, last.get()))
               .sorted()
               .toList(),
-          () ->
-              needed.stream().allMatch(model::retainsUnbroken) ? Set.of() : Set.of(Reply.EXPIRED));
+          () -> needed.stream().allMatch(model::retainsUnbroken) ? Set.of() : Set.of(Reply.EXPIRED),
+          Audit::unpairedAmongDuplicates);
     }
   }
 
@@ -138,11 +140,36 @@ final class Audit {
                         + (paired.test(line, removed) ? "|update_after" : "|insert")));
   }
 
+  /** Where a commit changes several rows of one key, nothing says which of them are a pair. */
+  private static List<String> unpairedAmongDuplicates(List<String> changes) {
+    Function<String, String> keyAndCommit = line -> line.replaceAll("\\|.*(\\|\\d+)\\|\\w+$", "$1");
+    List<String> all = changes.stream().map(keyAndCommit).toList();
+    return changes.stream()
+        .map(
+            line ->
+                Collections.frequency(all, keyAndCommit.apply(line)) > 2
+                    ? line.replace("update_before", "delete").replace("update_after", "insert")
+                    : line)
+        .sorted()
+        .toList();
+  }
+
   private void expect(String ref, String sql, List<String> rows, Supplier<Set<String>> errors) {
+    expect(ref, sql, rows, errors, UnaryOperator.identity());
+  }
+
+  private void expect(
+      String ref,
+      String sql,
+      List<String> rows,
+      Supplier<Set<String>> errors,
+      UnaryOperator<List<String>> comparable) {
     Outcome outcome = world.run(world.anyNode(), ref, sql, Meanwhile.UPKEEP);
     world.settle(outcome);
     if (outcome.succeededOr(errors.get())) {
-      assertThat(outcome.reply().rows()).as("the rows").containsExactlyElementsOf(rows);
+      assertThat(comparable.apply(outcome.reply().rows()))
+          .as("the rows")
+          .containsExactlyElementsOf(comparable.apply(rows));
     }
   }
 

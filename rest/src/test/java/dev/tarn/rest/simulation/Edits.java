@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,9 +64,9 @@ final class Edits {
   Edit create(String name, int format) {
     List<Field> fields =
         List.of(
-            new Field(fresh(), "id", "int", "NULL"),
-            new Field(fresh(), "p", "text", "NULL"),
-            new Field(fresh(), "v", "int", "NULL"));
+            new Field(fresh(), "id", "int"),
+            new Field(fresh(), "p", "text"),
+            new Field(fresh(), "v", "int"));
     ModelTable table =
         new ModelTable(
             name, format, dice.oneIn(2), fields, List.of(), Map.of(Event.CREATED, fresh()));
@@ -100,11 +101,12 @@ final class Edits {
     return choice < 7 ? update(table) : choice < 9 ? delete(table) : upsert(table);
   }
 
+  /** A plain INSERT does not enforce a key, so now and then one comes twice. */
   List<Row> newRows(ModelTable table) {
     List<Row> rows = new ArrayList<>();
     for (int left = dice.oneIn(4) ? MANY_ROWS : 1 + dice.below(3); left > 0; left--) {
       rows.add(
-          !table.keyed() && !table.rows().isEmpty() && dice.oneIn(4)
+          !table.rows().isEmpty() && dice.oneIn(table.keyed() ? 16 : 4)
               ? copy(table, dice.pick(table.rows()), Map.of())
               : newRow(table, table.keyed() ? fresh() : dice.below(KEYS)));
     }
@@ -112,7 +114,35 @@ final class Edits {
   }
 
   Edit insert(ModelTable table) {
-    List<Row> rows = newRows(table);
+    return insert(table, newRows(table));
+  }
+
+  /** One kind of edit for two branches, with which they get in each other's way. */
+  Function<ModelTable, Edit> collision(boolean keyed) {
+    int key = fresh();
+    return switch (dice.pick(keyed ? List.of(0, 1, 2, 2, 2) : List.of(0, 3))) {
+      case 0 -> this::renameSecondColumn;
+      case 1 -> table -> insert(table, List.of(newRow(table, key)));
+      case 2 ->
+          table ->
+              table.rows().isEmpty()
+                  ? insert(table)
+                  : insert(table, List.of(copy(table, dice.pick(table.rows()), Map.of())));
+      default -> table -> table.rows().isEmpty() ? insert(table) : update(table);
+    };
+  }
+
+  private Edit renameSecondColumn(ModelTable table) {
+    int number = fresh();
+    List<Field> fields = new ArrayList<>(table.fields());
+    Field field = fields.get(1);
+    fields.set(1, field.as("c" + number, field.type()));
+    return new Edit(
+        "ALTER TABLE %s RENAME COLUMN %s TO c%d".formatted(table.name(), field.name(), number),
+        table.withFields(fields).marked(Event.REDEFINED, number));
+  }
+
+  private Edit insert(ModelTable table, List<Row> rows) {
     return new Edit(
         "INSERT INTO " + table.name() + " " + valuesOf(table, rows),
         table.change(List.of(), rows),
@@ -130,6 +160,10 @@ final class Edits {
         table.change(
             old, old.stream().map(row -> copy(table, row, Map.of(field.id(), value))).toList()),
         old.size());
+  }
+
+  static Edit truncate(ModelTable table) {
+    return new Edit("TRUNCATE " + table.name(), table.change(table.rows(), List.of()));
   }
 
   private Edit delete(ModelTable table) {
@@ -163,7 +197,7 @@ final class Edits {
       }
     }
     String template =
-        table.keyed() && dice.oneIn(2)
+        table.keyed() && !table.hasAKeyTwice() && dice.oneIn(2)
             ? "INSERT INTO %1$s %2$s ON CONFLICT (%3$s) DO UPDATE SET %4$s = excluded.%4$s"
             : "MERGE INTO %1$s t USING (%5$s) s (%6$s) ON t.%3$s = s.%3$s WHEN MATCHED THEN UPDATE SET %4$s = s.%4$s WHEN NOT MATCHED THEN INSERT *";
     String typed =
@@ -200,18 +234,20 @@ final class Edits {
     Field field = fields.get(index);
     int number = fresh();
     int format = table.format();
+    int layout = table.layout();
     int choice = dice.below(8);
     String action;
     if (choice < 2 && index > 1) {
       fields.remove(index);
       action = "DROP COLUMN " + field.name();
     } else if (choice == 2 && index > 1 && field.type().equals("int")) {
-      fields.set(index, new Field(field.id(), field.name(), "bigint", field.initial()));
+      fields.set(index, field.as(field.name(), "bigint"));
       action = "ALTER COLUMN " + field.name() + " TYPE bigint";
     } else if (choice == 3) {
-      fields.set(index, new Field(field.id(), "c" + number, field.type(), field.initial()));
+      fields.set(index, field.as("c" + number, field.type()));
       action = "RENAME COLUMN " + field.name() + " TO c" + number;
     } else if (choice == 4) {
+      layout = number;
       // The property makes it a change even if the partitions are as they were.
       action =
           "SET PARTITIONED BY (%s), SET ('mark.n' = %d)"
@@ -220,7 +256,7 @@ final class Edits {
       format = 3;
       action = "SET (format_version = 3)";
     } else {
-      fields.add(new Field(number, newName(table, number), dice.pick("int", "text"), "NULL"));
+      fields.add(new Field(number, newName(table, number), dice.pick("int", "text")));
       action =
           "ADD COLUMN "
               + fields.get(fields.size() - 1).name()
@@ -229,14 +265,18 @@ final class Edits {
     }
     return new Edit(
         "ALTER TABLE " + table.name() + " " + action,
-        table.withFields(fields).withFormat(format).marked(Event.REDEFINED, number));
+        table
+            .withFields(fields)
+            .withFormat(format)
+            .marked(Event.PARTITIONED, layout)
+            .marked(Event.REDEFINED, number));
   }
 
   /** In format version 2 this writes every row again. */
   Edit addWithDefault(ModelTable table) {
     int number = fresh();
     boolean backfills = table.format() == 2;
-    Field field = new Field(number, newName(table, number), "int", backfills ? "NULL" : "9");
+    Field field = new Field(number, newName(table, number), "int", backfills ? "NULL" : "9", "9");
     ModelTable next =
         table
             .withFields(Stream.concat(table.fields().stream(), Stream.of(field)).toList())

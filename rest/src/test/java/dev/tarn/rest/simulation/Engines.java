@@ -85,6 +85,12 @@ final class Engines {
             });
   }
 
+  /** Commits at once, with any others that wait. */
+  void write(Target target) {
+    prepare(target);
+    commitAll();
+  }
+
   private Prepared append(Target target, OtherEngine engine) {
     List<Row> rows = world.edits.newRows(target.table());
     return new Prepared(

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,10 +47,40 @@ class FaultSweepTest {
               IntStream.range(0, 17).mapToObj(id -> "INSERT INTO m VALUES (" + id + ")"))
           .toList();
 
+  private static final List<String> CHANGE_ON_A_BRANCH =
+      List.of(
+          "CREATE BRANCH other",
+          "USE BRANCH other",
+          "BEGIN",
+          LARGE_INSERT,
+          UPDATE,
+          "CREATE TABLE u (id int)",
+          "COMMIT",
+          "CREATE TAG chosen FROM other",
+          "USE BRANCH main",
+          "INSERT INTO t VALUES (0, 'a')",
+          "OPTIMIZE t",
+          "DELETE FROM t WHERE id = 0");
+
+  private static final List<String> CHANGE_TAKEN_BACK =
+      List.of(
+          LARGE_INSERT,
+          UPDATE,
+          "CREATE TABLE u (id int)",
+          "CREATE TAG changed",
+          "BEGIN",
+          "DELETE FROM t WHERE id >= 20",
+          "UPDATE t SET v = 'a' WHERE v = 'b'",
+          "DROP TABLE u",
+          "COMMIT",
+          "CREATE TAG chosen",
+          "OPTIMIZE t");
+
   private static final String NEW_BRANCH = "SELECT 1 FROM sys.branches WHERE name = 'other'";
 
   private static List<Operation> operations() {
-    return Stream.concat(workOnTables(), workBesideCommits())
+    return Stream.of(workOnTables(), workOnBranches(), workBesideCommits())
+        .flatMap(Function.identity())
         .filter(operation -> operation.name().contains(System.getProperty("operation", "")))
         .toList();
   }
@@ -101,6 +132,33 @@ class FaultSweepTest {
             .following(GARBAGE)
             .provedBy(
                 "SELECT count(*) FROM sys.commits WHERE message LIKE 'CREATE TABLE u%'", "0"));
+  }
+
+  /** Each changes t and makes u, on a main whose files are no longer those of the base. */
+  private static Stream<Operation> workOnBranches() {
+    String merge = "MERGE BRANCH other INTO main";
+    return Stream.of(
+            Operation.of("branch merge", merge)
+                .following(CHANGE_ON_A_BRANCH)
+                // Were the merge not on record with its rows, this would bring them a second time.
+                .provedBy(stage -> stage.node().run(Ref.MAIN, merge).succeeded()),
+            Operation.of("cherry pick", stage -> onTaggedCommit(stage, "CHERRY PICK "))
+                .following(CHANGE_ON_A_BRANCH)
+                .provedBy(stage -> stage.node().run(Ref.MAIN, merge).succeeded()),
+            Operation.of("revert", stage -> onTaggedCommit(stage, "REVERT "))
+                .following(CHANGE_TAKEN_BACK),
+            Operation.of("branch restore", "RESTORE BRANCH main TO VERSION 'changed'")
+                .following(CHANGE_TAKEN_BACK))
+        .map(
+            operation ->
+                operation
+                    .leaving(rows -> withLargeInsert(updated(rows)))
+                    .markedBy("SELECT 1 FROM information_schema.tables WHERE table_name = 'u'"));
+  }
+
+  private static Supplier<Reply> onTaggedCommit(Sweep.Stage stage, String verb) {
+    Ref tag = stage.node().lake.resources().catalog().refs().find("chosen").orElseThrow();
+    return () -> stage.node().run(Ref.MAIN, verb + tag.commit().value());
   }
 
   private static Stream<String> updated(Stream<String> rows) {

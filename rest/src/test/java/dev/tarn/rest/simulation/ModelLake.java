@@ -21,7 +21,9 @@ final class ModelLake {
   /** The tables at one commit. A dropped one is absent. */
   record Version(
       long commit,
+      String branch,
       Optional<Version> parent,
+      Optional<Origin> origin,
       Instant time,
       boolean upkeep,
       SortedMap<String, ModelTable> tables) {
@@ -42,6 +44,19 @@ final class ModelLake {
 
     Optional<ModelTable> table(String name) {
       return Optional.ofNullable(tables.get(name));
+    }
+
+    Optional<Version> from(Origin.Kind kind) {
+      return origin.filter(each -> each.kind() == kind).map(Origin::of);
+    }
+
+    /** The commit that it repeats if it is a pick, else itself. */
+    Version original() {
+      return from(Origin.Kind.PICK).orElse(this);
+    }
+
+    boolean brings(Version other) {
+      return commit == other.commit || original().commit == other.commit;
     }
 
     boolean redefines(String name) {
@@ -65,18 +80,35 @@ final class ModelLake {
   }
 
   ModelLake(long commit, Instant time) {
-    branches.put(Ref.MAIN, new Version(commit, Optional.empty(), time, false, new TreeMap<>()));
+    branches.put(
+        Ref.MAIN,
+        new Version(
+            commit, Ref.MAIN, Optional.empty(), Optional.empty(), time, false, new TreeMap<>()));
   }
 
   void commit(
-      long id, String branch, Instant time, boolean upkeep, SortedMap<String, ModelTable> tables) {
-    Version version = new Version(id, Optional.of(head(branch)), time, upkeep, tables);
+      long id,
+      String branch,
+      Optional<Origin> origin,
+      Instant time,
+      boolean upkeep,
+      SortedMap<String, ModelTable> tables) {
+    Version version =
+        new Version(id, branch, Optional.of(head(branch)), origin, time, upkeep, tables);
     commits.put(id, version);
     branches.put(branch, version);
   }
 
   Collection<Version> commits() {
     return commits.values();
+  }
+
+  /** The commit itself, or if it is upkeep, the user's that it follows. */
+  long lastChange(long commit) {
+    Version version = commits.get(commit);
+    return version != null && version.upkeep()
+        ? lastChange(version.parent().orElseThrow().commit())
+        : commit;
   }
 
   /** By name; a step changes them in place. */

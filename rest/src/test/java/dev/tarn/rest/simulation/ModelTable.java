@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 /**
@@ -26,9 +28,15 @@ record ModelTable(
     REDEFINED,
     /** All rows were written again, for a new column's default. */
     BACKFILLED,
+    /** A merge changed its definition, in a way that may not admit rows written before. */
+    REFITTED,
     CREATED,
+    PARTITIONED,
     RESTORED,
-    /** Another engine wrote a file anew, and so replaced whichever rows lay in it. */
+    /**
+     * Another engine wrote a file anew with whichever rows lay in it, or a merge chose among equal
+     * rows.
+     */
     BLURRED
   }
 
@@ -36,8 +44,17 @@ record ModelTable(
    * A column.
    *
    * @param initial the value of the rows that were written without it
+   * @param filled the value that the rows got which were there when it was added
    */
-  record Field(int id, String name, String type, String initial) {
+  record Field(int id, String name, String type, String initial, String filled) {
+    Field(int id, String name, String type) {
+      this(id, name, type, "NULL", "NULL");
+    }
+
+    Field as(String newName, String newType) {
+      return new Field(id, newName, newType, initial, filled);
+    }
+
     String literal(String value) {
       return type.equals("text") && !value.equals("NULL") ? "'" + value + "'" : value;
     }
@@ -75,13 +92,29 @@ record ModelTable(
 
   /** Its rows under another version's columns. One that it has dropped shows no old value. */
   List<String> linesUnder(ModelTable shape) {
+    return shape.lines(shownRows());
+  }
+
+  /** The same, but as if the columns that it lacks had just been added to it. */
+  List<String> linesFilledTo(ModelTable shape) {
+    return linesUnder(
+        shape.withFields(
+            shape.fields.stream()
+                .map(
+                    field ->
+                        new Field(
+                            field.id(), field.name(), field.type(), field.filled(), field.filled()))
+                .toList()));
+  }
+
+  private List<Row> shownRows() {
     List<Row> shown = new ArrayList<>();
     for (Row row : rows) {
       Map<Integer, String> values = new HashMap<>();
       fields.forEach(field -> values.put(field.id(), row.get(field)));
       shown.add(new Row(row.identity(), values));
     }
-    return shape.lines(shown);
+    return shown;
   }
 
   List<Row> rowsNotIn(ModelTable other) {
@@ -92,6 +125,68 @@ record ModelTable(
     List<Row> next =
         Stream.concat(rows.stream().filter(row -> !removed.contains(row)), added.stream()).toList();
     return new ModelTable(name, format, keyed, fields, next, marks);
+  }
+
+  /** With these rows, which have no identity yet. */
+  ModelTable withLines(List<String> lines) {
+    return new ModelTable(
+        name, format, keyed, fields, lines.stream().map(line -> parse(line, 0)).toList(), marks);
+  }
+
+  private Row parse(String line, int identity) {
+    List<String> cells = List.of(line.split("\\|", -1));
+    Map<Integer, String> values = new HashMap<>();
+    fields.forEach(field -> values.put(field.id(), cells.get(values.size())));
+    return new Row(identity, values);
+  }
+
+  /**
+   * With another version's definition and values. The rows that stay are the same rows, and of
+   * equal ones the oldest stay.
+   */
+  ModelTable becoming(ModelTable next, IntSupplier fresh) {
+    List<String> wanted = new ArrayList<>(next.lines());
+    List<Row> kept = new ArrayList<>();
+    List<Row> shown = shownRows();
+    for (int i = 0; i < rows.size(); i++) {
+      Row row = rows.get(i);
+      if (next.values(row).equals(next.values(shown.get(i)))
+          && wanted.remove(String.join("|", next.values(row)))) {
+        kept.add(row);
+      }
+    }
+    wanted.forEach(line -> kept.add(next.parse(line, fresh.getAsInt())));
+    return new ModelTable(name, next.format, keyed, next.fields, kept, marks)
+        .marked(Event.PARTITIONED, next.layout());
+  }
+
+  Optional<Field> field(int id) {
+    return fields.stream().filter(field -> field.id() == id).findAny();
+  }
+
+  /** Stands for its partitioning and its properties. */
+  int layout() {
+    return marks.getOrDefault(Event.PARTITIONED, 0);
+  }
+
+  boolean isDefinedAs(ModelTable other) {
+    return fields.equals(other.fields) && format == other.format && layout() == other.layout();
+  }
+
+  boolean fitsInto(ModelTable other) {
+    return fields.stream()
+        .allMatch(
+            own ->
+                other
+                    .field(own.id())
+                    .filter(
+                        theirs ->
+                            theirs.type().equals(own.type()) || theirs.type().equals("bigint"))
+                    .isPresent());
+  }
+
+  boolean hasAKeyTwice() {
+    return rows.stream().map(this::keyOf).distinct().count() < rows.size();
   }
 
   ModelTable withFields(List<Field> next) {

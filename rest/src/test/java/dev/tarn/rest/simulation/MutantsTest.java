@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -62,7 +61,52 @@ class MutantsTest {
                 "a served snapshot keeps nothing",
                 "table:cleanup/Reach",
                 "metadata.snapshots().forEach(",
-                "java.util.stream.Stream.ofNullable(metadata.currentSnapshot()).forEach("))
+                "java.util.stream.Stream.ofNullable(metadata.currentSnapshot()).forEach("),
+            new Mutant(
+                "a merge lets both sides remove one row",
+                "table:merge/RowMerge",
+                "RowSet missing = ours.removed().minus(found.first());",
+                "RowSet missing = ours.removed().minus(ours.removed());"),
+            new Mutant(
+                "a merge lets both sides add one key",
+                "table:merge/RowMerge",
+                "!missing.isEmpty() || !rivals.isEmpty()",
+                "!missing.isEmpty()"),
+            new Mutant(
+                "a merge may bring a key twice",
+                "table:merge/RowMerge",
+                "requireUnique(byKey, undisputed, brought);",
+                ""),
+            new Mutant(
+                "a merge keeps the rows of the side that gives way",
+                "table:merge/RowMerge",
+                "removed = removed.plus(gainedByTarget(byKey, disputed));",
+                ""),
+            new Mutant(
+                "a merge drops what the target has changed",
+                "table:merge/ObjectMerge",
+                "restores || isSame(object.base().get(), target)",
+                "true"),
+            new Mutant(
+                "a merge brings a picked commit again",
+                "table:merge/CommonBase",
+                "picks.forEach(pick -> apply(pick, base));",
+                ""),
+            new Mutant(
+                "a merge takes one of several bases",
+                "table:merge/CommonBase",
+                "i < bases.size();",
+                "i < 1;"),
+            new Mutant(
+                "clean-up keeps no merge base",
+                "catalog:ancestry/MergeBases",
+                "heads.contains(point) || ofPicks",
+                "ofPicks"),
+            new Mutant(
+                "clean-up keeps no pick for a merge",
+                "catalog:ancestry/MergeBases",
+                "|| ofPicks.contains(point.commit())",
+                ""))
         .filter(
             mutant ->
                 Pattern.compile(System.getProperty("mutant", "")).matcher(mutant.name()).find());
@@ -104,7 +148,7 @@ class MutantsTest {
   /** Plays the seeds from 1 to {@code last}, until one fails. */
   static void play(long last, Path unused) throws InterruptedException {
     Cases.play(
-        LongStream.rangeClosed(1, last).boxed().toList(),
+        Simulation.seeds(1, last),
         1,
         (seed, folder) -> Simulation.play(seed, LakeOptions.in(folder)));
   }

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
  * @param setUp statements that follow {@link Sweep#START}
  * @param work does what comes before, and returns the part that is to fail
  * @param after the rows of table t once it is done
- * @param mark a query that gives a row only once it is done, for work that makes no commit
+ * @param mark a query that gives a row only once it is done, for work that makes no commit or
+ *     changes more than t
  * @param proof fails unless it has been done, for work that changes no row
  */
 record Operation(

@@ -8,10 +8,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 
 /** One run, of which the seed decides everything. */
 final class Simulation {
   private static final int STEPS = 14;
+
+  /** Every third seed is one of branches, with this many stories and a step after each. */
+  private static final int STORIES = 3;
 
   private final World world;
   private final Dice dice;
@@ -26,6 +30,9 @@ final class Simulation {
   private final List<Runnable> upkeepSteps = new ArrayList<>();
 
   private final List<Runnable> allSteps = new ArrayList<>();
+
+  private final List<Runnable> stories = new ArrayList<>();
+  private final List<Consumer<Target>> changes = new ArrayList<>();
 
   private Simulation(World world) {
     this.world = world;
@@ -62,6 +69,50 @@ final class Simulation {
     sometimes(allSteps, 2, onTable(engines::prepare), engines::commit);
     sometimes(allSteps, 1, onAnyRef(audit::present), onAnyRef(engines::read), audit::anyCommit);
     sometimes(allSteps, 1, () -> world.crash(world.anyNode()));
+    addBranching();
+  }
+
+  private void addBranching() {
+    changes.addAll(Collections.nCopies(12, statements::changeRows));
+    changes.addAll(Collections.nCopies(2 * dice.below(3), statements::changeDefinition));
+    changes.addAll(Collections.nCopies(dice.below(3), engines::write));
+    changes.addAll(Collections.nCopies(dice.below(3), transactions::begin));
+    if (dice.oneIn(3)) {
+      changes.add(statements::replace);
+      changes.add(statements::drop);
+    }
+    Stories told = new Stories(world, statements, this::change, this::upkeepBeforeMerge);
+    sometimes(
+        allSteps,
+        1,
+        told::merge,
+        dice.pick(List.<Runnable>of(told::pick, told::revert, told::restore)));
+    stories.addAll(Collections.nCopies(2, told::divergeAndMerge));
+    stories.addAll(Collections.nCopies(2, told::collideAndMerge));
+    stories.addAll(List.of(told::cross, told::outliveTheMiddle, told::pickAndMerge, told::revert));
+    sometimes(stories, 1, dice.pick(List.<Runnable>of(told::cross, told::pickTwiceAndMerge)));
+    sometimes(stories, 1, told::mergeThePast, told::pick, told::restore);
+  }
+
+  private void change(String branch) {
+    String name = dice.pick(tables);
+    target(branch, name)
+        .ifPresentOrElse(dice.pick(changes), () -> statements.restore(branch, name));
+  }
+
+  private void upkeepBeforeMerge() {
+    if (dice.oneIn(2)) {
+      onLiveTable(
+              dice.pick(
+                  List.<Consumer<Target>>of(chores::flush, chores::optimize, chores::rewriteSome)))
+          .run();
+    }
+    if (dice.oneIn(2)) {
+      meanwhile(Meanwhile.UPKEEP);
+    }
+    if (dice.oneIn(4)) {
+      chores.vacuum(Optional.empty());
+    }
   }
 
   /**
@@ -70,7 +121,7 @@ final class Simulation {
   static Log play(long seed, LakeOptions options) {
     Log log = new Log();
     try (World world = new World(seed, options, log)) {
-      new Simulation(world).play();
+      new Simulation(world).play(seed % 3 == 0);
       return log;
     } catch (RuntimeException | AssertionError failure) {
       throw new AssertionError(
@@ -80,6 +131,12 @@ final class Simulation {
     }
   }
 
+  /** With {@code -Devery=3}, only those of branches. */
+  static List<Long> seeds(long first, long last) {
+    long every = Long.getLong("every", 1);
+    return LongStream.rangeClosed(first, last).filter(seed -> seed % every == 0).boxed().toList();
+  }
+
   /** A seed leaves some kinds of step out and stresses others, so that the rest meet more often. */
   private void sometimes(List<Runnable> steps, int weight, Runnable... kinds) {
     for (int left = weight * dice.below(3); left > 0; left--) {
@@ -87,11 +144,14 @@ final class Simulation {
     }
   }
 
-  private void play() {
+  private void play(boolean branches) {
     tables.forEach(statements::create);
     onTable(statements::changeRows).run();
     world.disturbWith(this::meanwhile);
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < (branches ? STORIES : STEPS); step++) {
+      if (branches) {
+        dice.pick(stories).run();
+      }
       dice.pick(allSteps).run();
     }
     transactions.commitAll();

@@ -7,15 +7,22 @@ import dev.tarn.testing.Postgres;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** {@code -Dseed=7} plays one seed, and {@code -Dseed=1000-1999} a range. */
+/**
+ * {@code -Dseed=7} plays one seed, and {@code -Dseed=1000-1999} a range. With {@code -Devery=3}
+ * only its seeds of branches are played.
+ */
 class SimulationTest {
   @Test
   void theLakeAgreesWithTheModel() throws InterruptedException {
-    play(seeds(1, 200));
+    Map<Sight, Integer> sights = play(seeds(1, 200));
+    if (System.getProperty("seed") == null) {
+      assertThat(sights).as("what the seeds came upon").containsOnlyKeys(Sight.values());
+    }
   }
 
   @Tag("long")
@@ -56,18 +63,26 @@ class SimulationTest {
     return Simulation.play(seed, LakeOptions.in(folder))
         .toString()
         .replace(folder.toString(), "")
+        // The files of one batch are written in no set order.
+        .replaceAll("write \\*\\.(json|avro)", "write metadata")
         .replaceAll("[-0-9a-f]{16,}", "id");
   }
 
-  private static void play(List<Long> seeds) throws InterruptedException {
-    Cases.play(seeds, (seed, folder) -> Simulation.play(seed, LakeOptions.in(folder)));
+  /** Returns how many seeds came upon each sight. */
+  private static Map<Sight, Integer> play(List<Long> seeds) throws InterruptedException {
+    Map<Sight, Integer> sights = new ConcurrentSkipListMap<>();
+    Cases.play(
+        seeds,
+        (seed, folder) ->
+            Simulation.play(seed, LakeOptions.in(folder))
+                .sights()
+                .forEach(sight -> sights.merge(sight, 1, Integer::sum)));
+    System.out.printf("Of %d seeds: %s%n", seeds.size(), sights);
+    return sights;
   }
 
   private static List<Long> seeds(long first, long last) {
     List<String> ends = List.of(System.getProperty("seed", first + "-" + last).split("-", -1));
-    return LongStream.rangeClosed(
-            Long.parseLong(ends.get(0)), Long.parseLong(ends.get(ends.size() - 1)))
-        .boxed()
-        .toList();
+    return Simulation.seeds(Long.parseLong(ends.get(0)), Long.parseLong(ends.get(ends.size() - 1)));
   }
 }

@@ -7,7 +7,7 @@ import dev.tarn.rest.simulation.Edits.Edit;
 import dev.tarn.rest.simulation.ModelLake.Version;
 import dev.tarn.rest.simulation.World.Meanwhile;
 import dev.tarn.rest.simulation.World.Outcome;
-import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -50,12 +50,10 @@ final class Statements {
     ModelTable table = target.table();
     edit(
         target.ref(),
-        dice.oneIn(2)
-            ? world.edits.create(table.name(), table.format())
-            : new Edit("TRUNCATE " + table.name(), table.change(table.rows(), List.of())));
+        dice.oneIn(2) ? world.edits.create(table.name(), table.format()) : Edits.truncate(table));
   }
 
-  private void edit(String branch, Edit edit) {
+  void edit(String branch, Edit edit) {
     Outcome outcome = world.run(world.anyNode(), branch, edit.sql(), Meanwhile.UPKEEP);
     if (outcome.succeededOr(Set.of())) {
       edit.checkCount(outcome.reply());
@@ -121,7 +119,7 @@ final class Statements {
   }
 
   void createRef() {
-    if (model.refs().size() == MAX_REFS) {
+    if (model.refs().size() >= MAX_REFS) {
       dropRef();
       return;
     }
@@ -132,6 +130,19 @@ final class Statements {
             ? model.head(dice.pick(model.refs()))
             : dice.pick(
                 model.commits().stream().filter(version -> version.commit() >= founded).toList());
+    createRef(name, isTag, start);
+  }
+
+  /** Returns the new branch, if there was room for one and it was made. */
+  Optional<String> branchFrom(String ref) {
+    String name = "branch" + world.edits.fresh();
+    if (model.refs().size() <= MAX_REFS) {
+      createRef(name, false, model.head(ref));
+    }
+    return Optional.of(name).filter(model::hasRef);
+  }
+
+  private void createRef(String name, boolean isTag, Version start) {
     Outcome outcome =
         world.run(
             world.anyNode(),
@@ -146,8 +157,11 @@ final class Statements {
   }
 
   void dropRef() {
-    String name = dice.pick(model.refs());
-    if (!name.equals(Ref.MAIN)) {
+    dropRef(dice.pick(model.refs()));
+  }
+
+  void dropRef(String name) {
+    if (!name.equals(Ref.MAIN) && model.hasRef(name)) {
       boolean isTag = model.tags().containsKey(name);
       Outcome outcome =
           world.run(

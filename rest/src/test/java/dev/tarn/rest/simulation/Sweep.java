@@ -64,8 +64,10 @@ final class Sweep {
     after = operation.after().apply(BEFORE.stream()).sorted().toList();
     try (Node node = new Node("first", options, clock)) {
       token = node.run(Ref.MAIN, "CREATE TOKEN VALID FOR '20 years'").succeeded().rows().get(0);
-      Stream.concat(START.stream(), operation.setUp().stream())
-          .forEach(sql -> node.run(Ref.MAIN, sql).succeeded());
+      try (SqlClient client = new SqlClient(node.lake, Ref.MAIN)) {
+        Stream.concat(START.stream(), operation.setUp().stream())
+            .forEach(sql -> client.run(sql).succeeded());
+      }
     }
     copy(options.directory(), original);
   }
@@ -146,7 +148,10 @@ final class Sweep {
         .as("the rows after %s", reply)
         .isIn(
             reply.isInDoubt() ? List.of(BEFORE, after) : List.of(reply.failed() ? BEFORE : after));
-    return operation.mark().map(mark -> isMarked(node, mark, reply)).orElse(!rows.equals(BEFORE));
+    boolean done =
+        operation.mark().map(mark -> isMarked(node, mark, reply)).orElse(!rows.equals(BEFORE));
+    assertThat(rows).as("the rows that go with the mark").isEqualTo(done ? after : BEFORE);
+    return done;
   }
 
   private static boolean isMarked(Node node, String mark, Reply reply) {

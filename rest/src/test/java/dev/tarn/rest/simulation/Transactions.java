@@ -62,20 +62,17 @@ final class Transactions {
     }
 
     /** Absent if the table is dropped there. */
-    Optional<Merge> merge(ModelTable ours, Version head) {
+    Optional<LateCommit> merge(ModelTable ours, Version head) {
       ModelTable before = base.tables().get(ours.name());
       boolean touched =
           head.since(base.commit()).stream()
               .anyMatch(version -> !before.equals(version.tables().get(ours.name())));
       return Optional.ofNullable(head.tables().get(ours.name()))
-          .map(theirs -> new Merge(before, ours, keys.get(ours.name()), theirs, touched));
+          .map(theirs -> new LateCommit(before, ours, keys.get(ours.name()), theirs, touched));
     }
 
-    /** A jump of the clock can outlast the lease on its snapshot, and the grace for its files. */
     Set<String> ifOverdue() {
-      return jumps == world.jumps()
-          ? Set.of()
-          : Set.of(Reply.EXPIRED, ErrorCode.FILE_EXPIRED.sqlState());
+      return world.ifOverdue(jumps);
     }
   }
 
@@ -174,7 +171,8 @@ final class Transactions {
     Version head = world.model.head(transaction.branch);
     SortedMap<String, ModelTable> tables = new TreeMap<>(head.tables());
     for (ModelTable ours : transaction.changed()) {
-      Optional<Merge> merge = transaction.merge(ours, head).filter(rules -> !rules.conflicts());
+      Optional<LateCommit> merge =
+          transaction.merge(ours, head).filter(rules -> !rules.conflicts());
       if (merge.isEmpty() && (outcome.commit().isPresent() || !outcome.reply().failed())) {
         throw new AssertionError("it committed in spite of a conflict on table " + ours.name());
       }

@@ -154,6 +154,17 @@ final class World implements AutoCloseable {
     return attempt(node, ref + "> " + sql, meanwhile, () -> node.run(ref, sql));
   }
 
+  /** Does work in whose middle another node may do anything, even the same. */
+  Outcome race(Node node, String what, Supplier<Reply> work, Runnable same) {
+    Consumer<Meanwhile> usual = others;
+    others = dice.oneIn(5) ? unused -> same.run() : usual;
+    try {
+      return attempt(node, what, Meanwhile.ANYTHING, work);
+    } finally {
+      others = usual;
+    }
+  }
+
   /** Does work on a node, perhaps with a fault or with other nodes' steps in its middle. */
   Outcome attempt(Node node, String what, Meanwhile meanwhile, Supplier<Reply> work) {
     clock.advance(TICK);
@@ -234,21 +245,45 @@ final class World implements AutoCloseable {
               + ": "
               + commit.message());
       model.commit(
-          lastCommit, commit.branch(), clock.instant(), true, model.head(commit.branch()).tables());
+          lastCommit,
+          commit.branch(),
+          Optional.empty(),
+          clock.instant(),
+          true,
+          model.head(commit.branch()).tables());
     }
     return Optional.empty();
   }
 
   /** Tells the model what work leaves on a branch if it was committed. */
   void settle(Outcome outcome, String branch, SortedMap<String, ModelTable> tables) {
+    settle(outcome, branch, tables, Optional.empty());
+  }
+
+  void settle(
+      Outcome outcome,
+      String branch,
+      SortedMap<String, ModelTable> tables,
+      Optional<Origin> origin) {
     if (outcome.commit().isPresent()) {
       Commit commit = outcome.commit().get();
       assertThat(commit.branch()).as("the branch of the commit").isEqualTo(branch);
-      model.commit(commit.id().value(), branch, clock.instant(), false, tables);
+      model.commit(commit.id().value(), branch, origin, clock.instant(), false, tables);
       noCommit(catchUp());
     } else if (!outcome.reply().failed() && !tables.equals(model.head(branch).tables())) {
       throw new AssertionError("it was acknowledged, but made no commit");
     }
+  }
+
+  /** Whether the lake gives this origin for the work's commit. Only a merge's can be in doubt. */
+  boolean records(Outcome outcome, Origin origin) {
+    long commit = outcome.commit().orElseThrow().id().value();
+    return origin.kind() != Origin.Kind.MERGE
+        || observer.ancestry().links(commit, commit).stream()
+            .anyMatch(
+                stored ->
+                    model.lastChange(stored.link().other().commit())
+                        == model.lastChange(origin.of().commit()));
   }
 
   /** For work that must make no commit of a user's. */
@@ -260,6 +295,15 @@ final class World implements AutoCloseable {
     if (commit.isPresent()) {
       throw new AssertionError("the model expects no " + commit.get());
     }
+  }
+
+  /**
+   * A jump of the clock can outlast the lease on a transaction's snapshot, and its files' grace.
+   */
+  Set<String> ifOverdue(int jumpsAtItsStart) {
+    return jumpsAtItsStart == jumps
+        ? Set.of()
+        : Set.of(Reply.EXPIRED, ErrorCode.FILE_EXPIRED.sqlState());
   }
 
   /** The errors that are allowed for work which needs this version. */

@@ -12,7 +12,7 @@ import java.util.Set;
  * @param keys those that the transaction added because it found them absent
  * @param touched whether any user's commit has changed the table since the base
  */
-record Merge(
+record LateCommit(
     ModelTable base, ModelTable ours, Set<Integer> keys, ModelTable theirs, boolean touched) {
   boolean conflicts() {
     if (ours.has(Event.CREATED, base)
@@ -38,6 +38,7 @@ record Merge(
   boolean mayConflict() {
     boolean reliesOnRows = !base.rowsNotIn(ours).isEmpty() || !keys.isEmpty();
     return (theirs.has(Event.BLURRED, base) && reliesOnRows)
+        || theirs.has(Event.REFITTED, base)
         || (theirs.has(Event.RESTORED, base)
             && (reliesOnRows
                 || ours.has(Event.REDEFINED, base)
@@ -60,6 +61,7 @@ record Merge(
     return ours.has(Event.REDEFINED, base)
         ? merged
             .withFields(ours.fields())
+            .marked(Event.PARTITIONED, ours.layout())
             .marked(Event.REDEFINED, ours.marks().get(Event.REDEFINED))
         : merged;
   }
