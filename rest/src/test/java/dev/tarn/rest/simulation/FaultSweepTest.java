@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Whichever call to storage or to the database fails, nothing acknowledged is lost and nothing is
- * half visible. {@code -Doperation=part} picks the operations whose names hold it.
+ * half visible. {@code -Doperation=regex} picks operations by name.
  */
 class FaultSweepTest {
   private static final String UPDATE = "UPDATE t SET v = 'b' WHERE id IN (1, 10)";
@@ -81,7 +82,11 @@ class FaultSweepTest {
   private static List<Operation> operations() {
     return Stream.of(workOnTables(), workOnBranches(), workBesideCommits())
         .flatMap(Function.identity())
-        .filter(operation -> operation.name().contains(System.getProperty("operation", "")))
+        .filter(
+            operation ->
+                Pattern.compile(System.getProperty("operation", ""))
+                    .matcher(operation.name())
+                    .find())
         .toList();
   }
 
