@@ -19,6 +19,7 @@ import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
 import dev.tarn.table.tail.RowSets;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -125,12 +126,24 @@ final class Rebase {
     if (changes.reach() == Reach.REPLACEMENT) {
       return ours.with(MetadataEdits.revive(ours.metadata(), theirs.metadata()), changes);
     }
+    requireUnlisted(changes, theirs);
     TableMetadata metadata = definition(ours, before.metadata(), theirs.metadata());
     Table rebased =
         theirs.with(
             metadata, changes.withRemoved(removedRows(ours, before, theirs)).under(metadata));
     checkNewKeys(ours, rebased);
     return rebased;
+  }
+
+  /**
+   * A merge adds another branch's files, which a second merge or a restore may have brought since.
+   */
+  private void requireUnlisted(ChangeSet changes, Table theirs) {
+    if (!changes.keyed().isEmpty()
+        && interim().changed()
+        && !Collections.disjoint(changes.keyed(), Graft.namedBy(warehouse, theirs))) {
+      throw conflict("brought the same rows from another branch");
+    }
   }
 
   private static List<Object> content(Entry entry) {

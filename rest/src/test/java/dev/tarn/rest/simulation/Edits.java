@@ -34,7 +34,7 @@ final class Edits {
    * A statement.
    *
    * @param count the rows that its command tag reports
-   * @param keys those that it adds because it finds them absent
+   * @param keys those that it adds or updates, by whether it finds them
    */
   record Edit(String sql, ModelTable result, OptionalInt count, Set<Integer> keys) {
     Edit(String sql, ModelTable result) {
@@ -193,8 +193,8 @@ final class Edits {
       matched.forEach(old -> added.add(copy(table, old, Map.of(field.id(), row.get(field)))));
       if (matched.isEmpty()) {
         added.add(row);
-        keys.add(table.keyOf(row));
       }
+      keys.add(table.keyOf(row));
     }
     String template =
         table.keyed() && !table.hasAKeyTwice() && dice.oneIn(2)

@@ -47,7 +47,7 @@ record Forecast(
     LakeMerge merge =
         origin.kind() == Kind.PICK
             ? LakeMerge.of(parent.tables(), commit.tables(), head.tables(), keep)
-            : LakeMerge.of(commit.tables(), parent.tables(), head.tables(), keep);
+            : LakeMerge.of(commit.tables(), parent.tables(), head.tables(), keep, true);
     return new Forecast(
         origin,
         head,
@@ -94,7 +94,8 @@ record Forecast(
         .filter(unused -> allows("", true))
         .map(
             made ->
-                LakeMerge.of(head.tables(), made.over(head.tables()), later.tables(), Keep.NEITHER))
+                LakeMerge.of(
+                    head.tables(), made.over(head.tables()), later.tables(), Keep.NEITHER, true))
         .map(laid -> new Forecast(origin, later, Optional.of(laid), true, excuses));
   }
 

@@ -18,6 +18,16 @@ record LakeMerge(SortedMap<String, TableMerge> tables) {
       Map<String, ModelTable> source,
       Map<String, ModelTable> target,
       Keep keep) {
+    return of(base, source, target, keep, false);
+  }
+
+  /** With {@code placing}, the source's new columns keep their places. */
+  static LakeMerge of(
+      Map<String, ModelTable> base,
+      Map<String, ModelTable> source,
+      Map<String, ModelTable> target,
+      Keep keep,
+      boolean placing) {
     SortedMap<String, TableMerge> tables = new TreeMap<>();
     Stream.concat(source.keySet().stream(), target.keySet().stream())
         .distinct()
@@ -29,7 +39,8 @@ record LakeMerge(SortedMap<String, TableMerge> tables) {
                         Optional.ofNullable(base.get(name)),
                         Optional.ofNullable(source.get(name)),
                         Optional.ofNullable(target.get(name)),
-                        keep)));
+                        keep,
+                        placing)));
     return new LakeMerge(tables);
   }
 

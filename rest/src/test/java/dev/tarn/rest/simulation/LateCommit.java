@@ -9,7 +9,7 @@ import java.util.Set;
  * The model's rules for a transaction that commits after others, as the manual states them. They
  * know nothing of upkeep, which so can decide nothing.
  *
- * @param keys those that the transaction added because it found them absent
+ * @param keys those that the transaction added or updated, by whether it found them
  * @param touched whether any user's commit has changed the table since the base
  */
 record LateCommit(

@@ -9,11 +9,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * {@code -Dseed=7} plays one seed, and {@code -Dseed=1000-1999} a range. With {@code -Devery=3}
+ * {@code -Dseed=7} plays one seed, and {@code -Dseed=7,1000-1999} several. With {@code -Devery=3}
  * only its seeds of branches are played.
  */
 class SimulationTest {
@@ -82,7 +83,13 @@ class SimulationTest {
   }
 
   private static List<Long> seeds(long first, long last) {
-    List<String> ends = List.of(System.getProperty("seed", first + "-" + last).split("-", -1));
-    return Simulation.seeds(Long.parseLong(ends.get(0)), Long.parseLong(ends.get(ends.size() - 1)));
+    return Stream.of(System.getProperty("seed", first + "-" + last).split(",", -1))
+        .map(range -> List.of(range.split("-", -1)))
+        .flatMap(
+            ends ->
+                Simulation.seeds(
+                    Long.parseLong(ends.get(0)), Long.parseLong(ends.get(ends.size() - 1)))
+                    .stream())
+        .toList();
   }
 }

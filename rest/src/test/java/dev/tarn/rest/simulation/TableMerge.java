@@ -27,13 +27,14 @@ record TableMerge(
       Optional<ModelTable> base,
       Optional<ModelTable> source,
       Optional<ModelTable> target,
-      Keep keep) {
+      Keep keep,
+      boolean placing) {
     if (same(base, source)) {
       return giving(target);
     } else if (base.isPresent()
         && Stream.of(source, target)
             .allMatch(side -> side.isPresent() && !side.get().has(Event.CREATED, base.get()))) {
-      return combine(base.get(), source.orElseThrow(), target.orElseThrow(), keep);
+      return combine(base.get(), source.orElseThrow(), target.orElseThrow(), keep, placing);
     } else if (same(base, target)) {
       return inPlaceOf(source, target);
     }
@@ -56,8 +57,8 @@ record TableMerge(
   }
 
   private static TableMerge combine(
-      ModelTable base, ModelTable source, ModelTable target, Keep keep) {
-    Optional<List<Field>> fields = fields(base, source, target);
+      ModelTable base, ModelTable source, ModelTable target, Keep keep, boolean placing) {
+    Optional<List<Field>> fields = fields(base, source, target, placing);
     Optional<Integer> layout = choose(base.layout(), source.layout(), target.layout());
     if (fields.isEmpty() || layout.isEmpty()) {
       return same(Optional.of(base), Optional.of(target))
@@ -107,9 +108,11 @@ record TableMerge(
 
   /** Absent if they do not combine. */
   private static Optional<List<Field>> fields(
-      ModelTable base, ModelTable source, ModelTable target) {
+      ModelTable base, ModelTable source, ModelTable target, boolean placing) {
     List<Field> fields = new ArrayList<>();
-    for (int id : order(ids(base), ids(source), ids(target))) {
+    List<Integer> appended =
+        Stream.concat(ids(target).stream(), ids(source).stream()).distinct().toList();
+    for (int id : placing ? order(ids(base), ids(source), ids(target)) : appended) {
       Optional<Optional<Field>> field = field(base.field(id), source.field(id), target.field(id));
       if (field.isEmpty()) {
         return Optional.empty();

@@ -21,7 +21,8 @@ public final class Merge {
   /**
    * How to merge.
    *
-   * @param undoes whether a column may go only if the target has written nothing to it
+   * @param undoes whether it is a revert, in which a column goes only if the target has written
+   *     nothing to it, and comes back in its place
    * @param exactly the tables of which a step must name no row that the source only wrote again as
    *     it was
    */

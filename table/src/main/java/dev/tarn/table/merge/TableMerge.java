@@ -32,7 +32,7 @@ record TableMerge(
       // more.
       ours.cancelMoved();
     }
-    DefinitionMerge definition = new DefinitionMerge(metadata);
+    DefinitionMerge definition = new DefinitionMerge(metadata, options.undoes());
     if (!definition.clashes().isEmpty() && isUnchanged(versions.target())) {
       return replacement(versions.source(), versions.target());
     }

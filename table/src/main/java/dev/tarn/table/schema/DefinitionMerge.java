@@ -31,9 +31,10 @@ public final class DefinitionMerge {
   private final Set<String> clashes = new LinkedHashSet<>();
   private final TableMetadata merged;
 
-  public DefinitionMerge(ThreeWay<TableMetadata> versions) {
+  /** One that {@code undoes} a commit also puts columns back in their places. */
+  public DefinitionMerge(ThreeWay<TableMetadata> versions, boolean undoes) {
     this.versions = versions;
-    this.merged = areSame(versions.base(), versions.source()) ? versions.target() : merge();
+    this.merged = areSame(versions.base(), versions.source()) ? versions.target() : merge(undoes);
   }
 
   /** What does not combine. Each is a clause that ends with the way out. */
@@ -61,9 +62,9 @@ public final class DefinitionMerge {
     return properties;
   }
 
-  private TableMetadata merge() {
+  private TableMetadata merge(boolean undoes) {
     TableMetadata target = versions.target();
-    FieldMerge fields = new FieldMerge(versions, clashes::add);
+    FieldMerge fields = new FieldMerge(versions, undoes, clashes::add);
     List<NestedField> columns = fields.columns();
     Set<Integer> present = TypeUtil.indexById(Types.StructType.of(columns)).keySet();
     Set<Integer> key =

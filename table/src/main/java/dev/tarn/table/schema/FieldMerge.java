@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
@@ -23,10 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** Merges the columns of three versions by field id, at every depth. */
 final class FieldMerge {
   private final ThreeWay<TableMetadata> versions;
+  private final boolean undoes;
   private final Consumer<String> clashes;
   private final Map<String, String> declared = new HashMap<>();
 
-  FieldMerge(ThreeWay<TableMetadata> versions, Consumer<String> clashes) {
+  FieldMerge(ThreeWay<TableMetadata> versions, boolean undoes, Consumer<String> clashes) {
+    this.undoes = undoes;
     this.versions = versions;
     this.clashes = clashes;
   }
@@ -66,9 +69,14 @@ final class FieldMerge {
   }
 
   /**
-   * The target's order, unless the source has changed it. A new column follows the target's own.
+   * The target's columns stay where they are, since statements name them by place. Branches that
+   * both add columns come to have them in different orders, so only a revert can tell that one has
+   * moved.
    */
-  private static List<Integer> order(ThreeWay<List<Integer>> ids) {
+  private List<Integer> order(ThreeWay<List<Integer>> ids) {
+    if (!undoes) {
+      return Stream.concat(ids.target().stream(), ids.source().stream()).distinct().toList();
+    }
     List<Integer> common =
         ids.source().stream()
             .filter(id -> ids.base().contains(id) && ids.target().contains(id))
