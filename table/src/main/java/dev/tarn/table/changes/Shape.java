@@ -22,8 +22,6 @@ import org.apache.iceberg.types.Types.NestedField;
  * @param fields how each of {@code columns} is stored
  */
 record Shape(TableMetadata metadata, List<TableColumn> columns, List<NestedField> fields) {
-  /** Added to a field's id, it gives one that no file and no tail has. */
-  private static final int UNUSED_IDS = 1 << 30;
 
   static Shape of(TableMetadata metadata) {
     return new Shape(metadata, Definition.of(metadata).columns(), metadata.schema().columns());
@@ -77,7 +75,8 @@ record Shape(TableMetadata metadata, List<TableColumn> columns, List<NestedField
     return dropped.isEmpty()
         ? fields
         : TypeUtil.assignIds(
-                Types.StructType.of(fields), id -> dropped.contains(id) ? id + UNUSED_IDS : id)
+                Types.StructType.of(fields),
+                id -> dropped.contains(id) ? id + Fields.UNUSED_IDS : id)
             .asStructType()
             .fields();
   }

@@ -34,8 +34,6 @@ import org.roaringbitmap.RoaringBitmap;
  * version lacks reads as it would had it just been added there.
  */
 final class Lens {
-  /** Added to a field's id, it gives one that no file and no tail has. */
-  private static final int UNUSED_IDS = 1 << 30;
 
   private final Workspace workspace;
   private final TableMetadata shape;
@@ -157,7 +155,7 @@ final class Lens {
   Scan scan(RowSet rows, Demand demand) {
     TableMetadata version = rows.table().metadata();
     Set<Integer> dropped = droppedIn(version, shape.schema());
-    IntUnaryOperator stored = id -> dropped.contains(id) ? id + UNUSED_IDS : id;
+    IntUnaryOperator stored = id -> dropped.contains(id) ? id + Fields.UNUSED_IDS : id;
     List<NestedField> read =
         dropped.isEmpty()
             ? fields

@@ -14,6 +14,9 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Finds a schema's fields by path. Iceberg's own dotted names cannot tell a dot within a name. */
 public final class Fields {
+  /** Added to a field's id, it gives one that no file and no tail has. */
+  public static final int UNUSED_IDS = 1 << 30;
+
   private Fields() {}
 
   /** A list's or map's parts go by {@code element}, {@code key} and {@code value}. */
