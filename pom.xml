@@ -26,6 +26,7 @@
     <module>table</module>
     <module>files</module>
     <module>engine</module>
+    <module>pipeline</module>
     <module>rest</module>
     <module>server</module>
     <module>cli</module>
@@ -39,6 +40,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <iceberg.version>1.12.0</iceberg.version>
     <aws.version>2.54.17</aws.version>
+    <debezium.version>3.7.1.Final</debezium.version>
     <arrow.version>20.0.0</arrow.version>
     <!-- JUnit tags left out of a run. scripts/test clears this for its long sweeps. -->
     <excludedGroups>long</excludedGroups>
@@ -156,6 +158,11 @@
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
+      </dependency>
+      <dependency>
+        <groupId>org.mariadb.jdbc</groupId>
+        <artifactId>mariadb-java-client</artifactId>
+        <version>3.5.11</version>
       </dependency>
       <dependency>
         <groupId>com.github.ben-manes.caffeine</groupId>

@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.tarn</groupId>
+      <artifactId>tarn-pipeline</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.tarn</groupId>
       <artifactId>tarn-rest</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -6,6 +6,7 @@ import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.ancestry.CommitLog;
 import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.catalog.lineage.LineageStore;
+import dev.tarn.catalog.pipeline.PipelineStore;
 import dev.tarn.catalog.retention.Derivatives;
 import dev.tarn.catalog.retention.Readers;
 import dev.tarn.catalog.retention.Retention;
@@ -95,6 +96,10 @@ public final class Catalog implements AutoCloseable {
 
   public LineageStore lineage() {
     return lineage;
+  }
+
+  public PipelineStore pipelines() {
+    return new PipelineStore(database);
   }
 
   public Tails tails() {

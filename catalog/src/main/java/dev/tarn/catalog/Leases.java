@@ -1,10 +1,14 @@
 package dev.tarn.catalog;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Named claims to background work, which lapse unless they are renewed. Time only decides when
@@ -68,6 +72,32 @@ public final class Leases {
                 lease.name(),
                 lease.fence())
         == 1;
+  }
+
+  /** Begins a new term for all of a holder's names that begin so, and returns those leases. */
+  public Set<Lease> renewAll(String prefix, String holder, Duration term) {
+    return database.write(
+        sql ->
+            Set.copyOf(
+                sql.list(
+                    "UPDATE leases SET expires_at = ? WHERE holder = ? AND name LIKE ? RETURNING name, fence",
+                    row -> new Lease(row.getString(1), row.getLong(2)),
+                    Sql.micros(clock.instant().plus(term)),
+                    holder,
+                    prefix + "%")));
+  }
+
+  /** Who holds each name that begins so, and whose term still runs. */
+  public Map<String, String> holders(String prefix) {
+    return database
+        .reader()
+        .list(
+            "SELECT name, holder FROM leases WHERE name LIKE ? AND expires_at > ?",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            prefix + "%",
+            Sql.micros(clock.instant()))
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   public boolean isHeld(Lease lease) {

@@ -121,7 +121,14 @@ final class Migrations {
             "logins",
             "audit",
             "ancestry",
-            "lineage")
+            "lineage",
+            "sources",
+            "pipelines",
+            "mirrors",
+            "pipes",
+            "streams",
+            "tasks",
+            "refreshes")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
         .filter(statement -> !statement.isBlank())

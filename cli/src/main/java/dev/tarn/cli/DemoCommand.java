@@ -7,6 +7,7 @@ import dev.tarn.cli.sql.Output;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.pipeline.Pipelines;
 import dev.tarn.server.Server;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -47,7 +48,7 @@ final class DemoCommand implements Callable<Integer> {
       serverFlags.check();
     }
     Path folder = directory == null ? newFolder() : requireEmpty(directory);
-    try (Lake lake = Lake.open(engineFlags.options(folder))) {
+    try (Lake lake = Lake.open(engineFlags.options(folder), new Pipelines())) {
       output.print(
           "Making a sample lake in "
               + folder

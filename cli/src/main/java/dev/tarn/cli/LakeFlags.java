@@ -4,6 +4,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.pipeline.Pipelines;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ final class LakeFlags {
   /** Opens the lake. If it is missing, makes it and says so. */
   Lake open() {
     LakeOptions options = options();
-    Lake lake = Lake.open(options);
+    Lake lake = Lake.open(options, new Pipelines());
     if (lake.resources().isNew()) {
       System.err.println("Made a new lake in " + place(options) + ".");
     }
@@ -55,7 +56,7 @@ final class LakeFlags {
       throw new TarnException(ErrorCode.MISSING_FILE, "there is no lake in %s", place(options))
           .withHint("Name its folder with --lake, or its stores with --metadata and --warehouse.");
     }
-    return Lake.open(options);
+    return Lake.open(options, new Pipelines());
   }
 
   private LakeOptions options() {

@@ -19,6 +19,7 @@ final class ServeCommand implements Runnable {
   @Mixin ServerFlags serverFlags = new ServerFlags();
   @Mixin SignOnFlags signOnFlags = new SignOnFlags();
   @Mixin UpkeepFlags upkeepFlags = new UpkeepFlags();
+  @Mixin PipelineFlags pipelineFlags = new PipelineFlags();
 
   @Override
   public void run() {
@@ -33,7 +34,7 @@ final class ServeCommand implements Runnable {
       lake.logins().trust(signOn);
       warnOfLocalUsers(lake.logins().localUsersForSignOn());
       try (Server unused = serverFlags.start(lake)) {
-        upkeepFlags.beside(lake, stop::await);
+        upkeepFlags.beside(lake, () -> pipelineFlags.beside(lake, stop::await));
       }
     }
     System.err.println("Stopped.");

@@ -35,6 +35,13 @@ final class WholeNumbers {
     }
   }
 
+  static final class Seconds implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      return between(1, 3600, text);
+    }
+  }
+
   private static int between(int least, int most, String text) {
     if (text.matches("\\d{1,9}")) {
       int number = Integer.parseInt(text);

@@ -29,27 +29,23 @@ class ArchitectureTest {
 
   /** Each layer, and those that it may use. */
   private static final Map<String, List<String>> LAYERS =
-      Map.of(
-          "common",
-          List.of(),
-          "catalog",
-          List.of("common"),
-          "duck",
-          List.of("common"),
-          "dialect",
-          List.of("common", "duck"),
-          "table",
-          List.of("common", "catalog", "duck"),
-          "files",
-          List.of("common", "duck", "dialect"),
-          "engine",
-          List.of("common", "catalog", "duck", "dialect", "table", "files"),
-          "rest",
-          List.of("common", "catalog", "table", "engine"),
-          "server",
-          List.of("common", "duck", "dialect", "engine", "rest"),
-          "cli",
-          List.of("common", "duck", "dialect", "files", "table", "engine", "server"));
+      Map.ofEntries(
+          Map.entry("common", List.of()),
+          Map.entry("catalog", List.of("common")),
+          Map.entry("duck", List.of("common")),
+          Map.entry("dialect", List.of("common", "duck")),
+          Map.entry("table", List.of("common", "catalog", "duck")),
+          Map.entry("files", List.of("common", "duck", "dialect")),
+          Map.entry("engine", List.of("common", "catalog", "duck", "dialect", "table", "files")),
+          Map.entry(
+              "pipeline",
+              List.of("common", "catalog", "duck", "dialect", "table", "files", "engine")),
+          Map.entry("rest", List.of("common", "catalog", "table", "engine")),
+          Map.entry("server", List.of("common", "duck", "dialect", "engine", "pipeline", "rest")),
+          Map.entry(
+              "cli",
+              List.of(
+                  "common", "duck", "dialect", "files", "table", "engine", "pipeline", "server")));
 
   @Test
   void aLayerUsesOnlyThoseBelowIt() {

@@ -1,5 +1,6 @@
 package dev.tarn.engine;
 
+import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
@@ -12,11 +13,11 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.audit.LoginWitness;
 import dev.tarn.engine.audit.Trail;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Mandate;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.context.SessionUser;
 import dev.tarn.engine.context.Settings;
-import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.roles.Passwords;
 import dev.tarn.engine.shares.Backend;
 import dev.tarn.engine.shares.Backends;
@@ -40,8 +41,8 @@ public final class Lake implements AutoCloseable {
   private final Logins logins;
   private final LoginWitness witness;
   private final Backends backends = new Backends();
-  private final Commands commands = StandardCommands.all();
-  private final SystemObjects system = new SystemCatalog();
+  private final SystemCatalog system = new SystemCatalog();
+  private final Commands commands = StandardCommands.all(system);
 
   private Lake(LakeOptions options) {
     resources = Resources.open(options, system);
@@ -56,8 +57,12 @@ public final class Lake implements AutoCloseable {
   }
 
   /** Opens a lake, making it if it is missing. */
-  public static Lake open(LakeOptions options) {
-    return new Lake(options);
+  public static Lake open(LakeOptions options, Extension... extensions) {
+    Lake lake = new Lake(options);
+    for (Extension extension : extensions) {
+      extension.install(lake, lake.commands, lake.system);
+    }
+    return lake;
   }
 
   /**
@@ -71,14 +76,32 @@ public final class Lake implements AutoCloseable {
       String user, String database, Map<String, String> settings, Client client) {
     resources.catalog().audit().awaitRoom();
     try {
-      return open(rights(user), database, settings, client);
+      return open(rights(user), database, settings, client, Optional.empty());
     } catch (TarnException refusal) {
       witness.refusedSession(user, client, refusal);
       throw refusal;
     }
   }
 
-  private Session open(Rights user, String database, Map<String, String> settings, Client client) {
+  /** Starts a session on main for a pipeline, with the rights of the role that owns it. */
+  public Session connectFor(
+      Mandate mandate, Role owner, Map<String, String> settings, Client client) {
+    Catalog catalog = resources.catalog();
+    catalog.audit().awaitRoom();
+    return open(
+        Rights.ofOwner(catalog, catalog.access().current(), owner),
+        DATABASE,
+        settings,
+        client,
+        Optional.of(mandate));
+  }
+
+  private Session open(
+      Rights user,
+      String database,
+      Map<String, String> settings,
+      Client client,
+      Optional<Mandate> mandate) {
     Role role = user.role();
     Ref ref = refOf(database);
     Map<String, String> values = RoleDefaults.atLogin(user);
@@ -92,7 +115,7 @@ public final class Lake implements AutoCloseable {
       SessionState state =
           new SessionState(
               resources,
-              new SessionUser(resources.catalog(), role, trail, backends, backend),
+              new SessionUser(resources.catalog(), role, trail, backends, backend, mandate),
               ref,
               initial);
       state.identify().acting().require(Privilege.USAGE, ref);

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -119,12 +120,41 @@ public final class Session implements AutoCloseable {
     return execute(statement, parameters, true);
   }
 
+  /**
+   * As {@link #executeLast}, for work that no SQL can ask for.
+   *
+   * @param label stands for it in the logs and in its commit
+   */
+  public Result perform(Statement label, Command command) {
+    return execute(
+        label,
+        List.of(),
+        true,
+        work -> {
+          work.parsed();
+          requireUnspoiled(command);
+          return command;
+        });
+  }
+
   private Result execute(Statement statement, List<Parameter> parameters, boolean last) {
+    return execute(
+        statement,
+        parameters,
+        last,
+        work -> parse(work, statement, tokens -> Parameters.substitute(tokens, parameters)));
+  }
+
+  private Result execute(
+      Statement statement,
+      List<Parameter> parameters,
+      boolean last,
+      Function<Running.Work, Command> parser) {
     requireFit();
     Running.Work work = running.start(statement);
     try {
       work.trace().bound(parameters);
-      Command command = parse(work, statement, tokens -> Parameters.substitute(tokens, parameters));
+      Command command = parser.apply(work);
       boolean alone =
           last
               && state.status() == TransactionStatus.IDLE
@@ -161,14 +191,18 @@ public final class Session implements AutoCloseable {
     List<Token> tokens = withParameters.apply(statement.tokens());
     Command command = commands.parse(tokens);
     work.parsed();
+    requireUnspoiled(command);
+    return command instanceof Select && Signals.areIn(tokens)
+        ? commands.parse(Signals.permitted(tokens, state.user().backend()))
+        : command;
+  }
+
+  private void requireUnspoiled(Command command) {
     if (state.status() == TransactionStatus.FAILED && !command.endsFailure()) {
       throw new TarnException(
           ErrorCode.FAILED_TRANSACTION,
           "current transaction is aborted, commands ignored until end of transaction block");
     }
-    return command instanceof Select && Signals.areIn(tokens)
-        ? commands.parse(Signals.permitted(tokens, state.user().backend()))
-        : command;
   }
 
   private Result runWithin(

@@ -32,7 +32,7 @@ import dev.tarn.engine.upkeep.UpkeepCommand;
 final class StandardCommands {
   private StandardCommands() {}
 
-  static Commands all() {
+  static Commands all(SystemCatalog system) {
     Commands commands = new Commands();
     commands.register(
         Select::parse, "select", "with", "values", "table", "from", "pivot", "unpivot", "(");
@@ -80,7 +80,7 @@ final class StandardCommands {
     commands.register(RetentionCommands::show, "show retention");
     commands.register(UpkeepCommand::flush, "flush");
     commands.register(UpkeepCommand::optimize, "optimize");
-    SystemCatalog.register(commands);
+    system.register(commands);
     return commands;
   }
 }

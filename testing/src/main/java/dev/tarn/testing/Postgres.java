@@ -28,26 +28,32 @@ public final class Postgres implements AutoCloseable {
 
   private final Path folder;
   private final int port;
-  private final boolean fsync;
+  private final String settings;
   private int databases;
 
-  private Postgres(Path folder, int port, boolean fsync) {
+  private Postgres(Path folder, int port, String settings) {
     this.folder = folder;
     this.port = port;
-    this.fsync = fsync;
+    this.settings = settings;
   }
 
   /** Starts one that syncs nothing. It survives {@link #crash}, but not the machine's. */
   public static Postgres start() throws IOException, InterruptedException {
-    return start(false);
+    return start("-c fsync=off");
   }
 
   /** Starts one that syncs each commit, as a benchmark needs. */
   public static Postgres startDurable() throws IOException, InterruptedException {
-    return start(true);
+    return start("-c fsync=on");
   }
 
-  private static Postgres start(boolean fsync) throws IOException, InterruptedException {
+  /** As {@link #start()}, and fit to be mirrored. */
+  public static Postgres startLogical() throws IOException, InterruptedException {
+    return start(
+        "-c fsync=off -c wal_level=logical -c max_replication_slots=64 -c max_wal_senders=64");
+  }
+
+  private static Postgres start(String settings) throws IOException, InterruptedException {
     Path initdb = Programs.postgres("initdb");
     Path folder = Files.createTempDirectory("tarn-postgres");
     if (ROOT) {
@@ -55,7 +61,7 @@ public final class Postgres implements AutoCloseable {
           folder,
           folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
     }
-    Postgres postgres = new Postgres(folder, freePort(), fsync);
+    Postgres postgres = new Postgres(folder, freePort(), settings);
     postgres.run(
         initdb,
         "-U",
@@ -138,7 +144,7 @@ public final class Postgres implements AutoCloseable {
 
   /** Starts again on the same port, and returns once it takes connections. */
   public void resume() throws IOException, InterruptedException {
-    String options = "-p " + port + " -h 127.0.0.1 -k '' -c fsync=" + fsync + " -c TimeZone=UTC";
+    String options = "-p " + port + " -h 127.0.0.1 -k '' " + settings + " -c TimeZone=UTC";
     run(Programs.postgres("pg_ctl"), "-w", "-l", folder + "/log", "-o", options, "start");
   }
 

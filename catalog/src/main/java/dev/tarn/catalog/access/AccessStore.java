@@ -27,7 +27,12 @@ public final class AccessStore {
 
   /** The rules, with every change that any process has acknowledged so far. */
   public Rules current() {
-    return ofVersion(sql.number("SELECT version FROM rules"));
+    return ofVersion(version());
+  }
+
+  /** It rises with every change of a rule that was there before, and with every one of a book. */
+  public long version() {
+    return sql.number("SELECT version FROM rules");
   }
 
   /** As {@link #current}, for a caller who has just read their version. */

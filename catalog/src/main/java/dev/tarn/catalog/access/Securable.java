@@ -25,7 +25,9 @@ public record Securable(Kind kind, String identity) {
     BRANCH,
     TAG,
     /** Its name is its identity, so whatever makes, renames or drops one rewrites its grants. */
-    LOCATION;
+    LOCATION,
+    /** It has an owner, and no grants. */
+    PIPELINE;
 
     public String noun() {
       return name().toLowerCase(Locale.ROOT);
@@ -40,6 +42,7 @@ public record Securable(Kind kind, String identity) {
         case BRANCH -> EnumSet.of(Privilege.USAGE, Privilege.WRITE);
         case TAG -> EnumSet.of(Privilege.USAGE);
         case LOCATION -> EnumSet.of(Privilege.READ, Privilege.WRITE);
+        case PIPELINE -> EnumSet.of(Privilege.USAGE);
       };
     }
 
@@ -54,7 +57,7 @@ public record Securable(Kind kind, String identity) {
     Set<Privilege> open() {
       return switch (this) {
         case DATABASE -> EnumSet.of(Privilege.TEMPORARY, Privilege.CONNECT);
-        case SCHEMA, TABLE, VIEW, LOCATION -> Set.of();
+        case SCHEMA, TABLE, VIEW, LOCATION, PIPELINE -> Set.of();
         case BRANCH, TAG -> all();
       };
     }
@@ -83,7 +86,7 @@ public record Securable(Kind kind, String identity) {
   public Optional<ObjectId> object() {
     return switch (kind) {
       case SCHEMA, TABLE, VIEW -> Optional.of(new ObjectId(Long.parseLong(identity)));
-      case DATABASE, BRANCH, TAG, LOCATION -> Optional.empty();
+      case DATABASE, BRANCH, TAG, LOCATION, PIPELINE -> Optional.empty();
     };
   }
 

@@ -7,5 +7,7 @@ public enum Door {
   /** HTTP, such as the Iceberg catalog. */
   REST,
   /** A process that holds the lake's files, such as {@code tarn sql}. */
-  LOCAL
+  LOCAL,
+  /** A pipeline, at work with its owner's rights. */
+  PIPELINE
 }

@@ -54,7 +54,12 @@ public final class Rights {
       throw new TarnException(
           ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" is not permitted to log in", user.name());
     }
-    Rights rights = new Rights(catalog, rules, user, Optional.empty());
+    return ofOwner(catalog, rules, user);
+  }
+
+  /** The rights with which a role's pipelines run. It may be a group, which cannot log in. */
+  public static Rights ofOwner(Catalog catalog, Rules rules, Role owner) {
+    Rights rights = new Rights(catalog, rules, owner, Optional.empty());
     rights.requireOnDatabase(Privilege.CONNECT);
     return rights;
   }

@@ -6,11 +6,13 @@ import dev.tarn.catalog.access.Acl;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.SessionClock;
+import dev.tarn.duck.Duck;
 import dev.tarn.duck.Rows;
 import dev.tarn.engine.Client;
 import dev.tarn.engine.Notice;
@@ -25,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -45,6 +48,7 @@ public final class Context implements SessionClock {
   private final Map<ObjectId, Entry> targets = new LinkedHashMap<>();
   private final Set<String> pivotedLabels = new HashSet<>();
   private Supervisor supervisor = Supervisor.NONE;
+  private Optional<PipelineId> actingFor = Optional.empty();
   private boolean describing;
   private boolean alone;
   private boolean merging;
@@ -67,6 +71,13 @@ public final class Context implements SessionClock {
 
   public Resources lake() {
     return lake;
+  }
+
+  /**
+   * The instance for the statement's queries. Pipelines share one that no user's query waits for.
+   */
+  public Duck duck() {
+    return session.user().mandate().isPresent() ? lake.backgroundDuck() : lake.duck();
   }
 
   public SessionState session() {
@@ -252,6 +263,17 @@ public final class Context implements SessionClock {
 
   public boolean isMerging() {
     return merging;
+  }
+
+  /** Lets the statement change the tables that a pipeline keeps, once it has checked its rights. */
+  public void actFor(PipelineId pipeline) {
+    actingFor = Optional.of(pipeline);
+  }
+
+  boolean actsFor(PipelineId pipeline) {
+    return actingFor
+        .or(() -> session.user().mandate().map(Mandate::pipeline))
+        .equals(Optional.of(pipeline));
   }
 
   /** Refuses a statement that nothing can undo, if a later failure would have to. */

@@ -54,6 +54,7 @@ public final class Resources implements AutoCloseable {
   private final Lazy<Planner> planner;
   private final Lazy<Demands> demands;
   private final Lazy<Duck> fileDuck;
+  private final Lazy<Duck> backgroundDuck;
   private final IntFunction<Duck> spareDuck;
 
   private Resources(
@@ -112,6 +113,12 @@ public final class Resources implements AutoCloseable {
     fileDuck =
         new Lazy<>(
             () -> enabled(Duck.withFileAccess(engine.apply("file-spill")), system, warehouse));
+    backgroundDuck =
+        new Lazy<>(
+            () ->
+                enabled(
+                    Duck.confined(engine.apply("background-spill"), readable), system, warehouse));
+    closers.push(() -> backgroundDuck.ifMade().ifPresent(Duck::close));
     spareDuck =
         threads ->
             enabled(
@@ -289,6 +296,11 @@ public final class Resources implements AutoCloseable {
    */
   public Duck duck() {
     return duck;
+  }
+
+  /** An instance like {@link #duck}, for the queries of pipelines. */
+  public Duck backgroundDuck() {
+    return backgroundDuck.get();
   }
 
   /** The instance for loading files, which reaches any. It never runs a user's query. */

@@ -320,6 +320,7 @@ public final class SessionState implements AutoCloseable {
     }
     Optional.ofNullable(reading).map(Reading::fence).ifPresent(attachments::add);
     attachments.addAll(notes.attachments(settings()));
+    user.mandate().map(Mandate::fences).ifPresent(attachments::addAll);
     Transaction work = transaction;
     if (work != null) {
       committedLineage =

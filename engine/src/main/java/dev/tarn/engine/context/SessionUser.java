@@ -24,11 +24,19 @@ public final class SessionUser {
   private final Trail trail;
   private final Backends backends;
   private final Backend backend;
+  private final Optional<Mandate> mandate;
   private String name;
   private Map<String, String> facts = Map.of();
   private Allowance allowance = Allowance.NONE;
 
-  public SessionUser(Catalog catalog, Role user, Trail trail, Backends backends, Backend backend) {
+  public SessionUser(
+      Catalog catalog,
+      Role user,
+      Trail trail,
+      Backends backends,
+      Backend backend,
+      Optional<Mandate> mandate) {
+    this.mandate = mandate;
     this.catalog = catalog;
     this.name = user.name();
     this.trail = trail;
@@ -45,8 +53,11 @@ public final class SessionUser {
                 () ->
                     new TarnException(
                         ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" has been dropped", name));
-    Identity identity =
-        new Identity(Rights.admit(catalog, rules, role).seeing(columns), chosenRole);
+    Rights rights =
+        mandate.isPresent()
+            ? Rights.ofOwner(catalog, rules, role)
+            : Rights.admit(catalog, rules, role);
+    Identity identity = new Identity(rights.seeing(columns), chosenRole);
     name = role.name();
     facts = identity.settings();
     allowance = Allowance.of(rules.under(RuleEdits.NONE), role.id(), identity.acting().role().id());
@@ -65,6 +76,11 @@ public final class SessionUser {
 
   public Allowance allowance() {
     return allowance;
+  }
+
+  /** Present if the session is a pipeline's. */
+  public Optional<Mandate> mandate() {
+    return mandate;
   }
 
   public Trail trail() {

@@ -11,6 +11,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.NewRows;
 import dev.tarn.engine.govern.Restriction;
@@ -44,6 +45,7 @@ final class TableTarget implements LoadTarget {
       existing = Optional.of(context.names().table(name));
       context.requireWritable("COPY FROM", existing.get().entry().parent());
       requireInsert(context.rights(), existing.get(), columns);
+      KeptTables.requireFree(context, existing.get().entry());
       Restriction.of(context, existing.get())
           .refuseUnderRowSecurity("COPY FROM", "Use INSERT statements instead.");
     }

@@ -8,6 +8,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import java.util.HashSet;
@@ -65,6 +66,7 @@ record Creation(
     }
     // A replacement keeps the id, and with it the owner and the grants.
     existing.ifPresent(context.rights()::requireOwner);
+    existing.ifPresent(entry -> KeptTables.requireFree(context, entry));
     return Optional.of(new Place(schema, existing.map(entry -> Names.ofKind(entry, kind))));
   }
 

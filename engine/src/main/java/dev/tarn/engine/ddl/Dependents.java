@@ -12,6 +12,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.lineage.Tracing;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.Table;
@@ -187,6 +188,7 @@ public final class Dependents {
         waiting.add(dependent);
       }
     }
+    doomed.values().forEach(entry -> KeptTables.dropping(context, entry));
     doomed.values().forEach(entry -> transaction.update(entry.withDropped(true)));
   }
 

@@ -9,12 +9,14 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.dml.UpdateOrDelete;
 import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.engine.query.Query;
 import dev.tarn.table.Table;
+import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.DefinitionEditor;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
@@ -30,7 +32,21 @@ record TableAlteration(Context context, Name name, Entry entry) {
   }
 
   void edit(Consumer<DefinitionEditor> edit) {
-    context.transaction().update(table().edit(edit));
+    Table edited = table().edit(edit);
+    if (!shape(edited).equals(shape(table()))) {
+      KeptTables.requireFree(context, entry);
+    }
+    context.transaction().update(edited);
+  }
+
+  /** What decides which rows fit a table. */
+  private static List<Object> shape(Table table) {
+    Definition definition = table.definition();
+    return List.of(
+        definition.primaryKey(),
+        definition.columns().stream()
+            .map(column -> List.of(column.column(), column.notNull()))
+            .toList());
   }
 
   /** An edit that a view may not survive. */

@@ -7,6 +7,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
 import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
@@ -49,6 +50,7 @@ record Target(Name name, Optional<String> alias) {
         .sorted()
         .filter(privilege -> !context.rights().holdsOnAnyColumn(privilege, entry))
         .forEach(privilege -> context.rights().require(privilege, entry));
+    KeptTables.requireFree(context, entry);
     return context.transaction().table(entry);
   }
 

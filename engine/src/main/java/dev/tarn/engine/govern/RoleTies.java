@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.guard.Guards;
 import dev.tarn.catalog.guard.Policy;
 import dev.tarn.catalog.guard.Subject;
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -83,5 +86,12 @@ public final class RoleTies {
                     : rules.role(id).map(Role::name).stream())
         .sorted()
         .toList();
+  }
+
+  /** The mirror, pipe, stream or task that a securable is, unless that has been dropped. */
+  public static Optional<Pipeline> pipeline(Rules rules, Securable on) {
+    return on.kind() == Securable.Kind.PIPELINE
+        ? rules.find(Pipeline.BOOK, new PipelineId(Long.parseLong(on.identity())))
+        : Optional.empty();
   }
 }

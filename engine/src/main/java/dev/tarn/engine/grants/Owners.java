@@ -124,6 +124,7 @@ public final class Owners {
               .filter(acl -> owners.contains(acl.owner()))
               .flatMap(acl -> acl.on().object().flatMap(namespace::live).stream())
               .toList();
+      involved.forEach(acl -> requireNoPipeline(context, acl));
       owned.forEach(entry -> context.requireWritable("DROP OWNED", entry.parent()));
       Dependents.drop(context, owned, cascade);
       revokeFrom(context, owners, involved);
@@ -133,6 +134,17 @@ public final class Owners {
       }
       return Result.done("DROP OWNED");
     };
+  }
+
+  /** Only its own DROP can undo what a pipeline has set up elsewhere, such as a slot. */
+  private static void requireNoPipeline(Context context, Acl acl) {
+    RoleTies.pipeline(context.rules(), acl.on())
+        .ifPresent(
+            pipeline -> {
+              throw new TarnException(
+                      ErrorCode.DEPENDENT_OBJECTS, "DROP OWNED cannot drop %s", pipeline.title())
+                  .withHint("Drop it first, or pass it on with REASSIGN OWNED.");
+            });
   }
 
   private static void revokeFrom(Context context, Set<RoleId> roles, List<Acl> involved) {

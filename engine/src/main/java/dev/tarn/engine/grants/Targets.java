@@ -71,6 +71,7 @@ record Targets(Securable.Kind kind, List<Finder> finders, List<String> wholeSche
     }
     Securable.Kind kind =
         Stream.of(Securable.Kind.values())
+            .filter(known -> known != Securable.Kind.PIPELINE)
             .filter(known -> worded && cursor.sees(known.noun()))
             .findAny()
             .map(

@@ -18,6 +18,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.ddl.Dependents;
@@ -167,6 +168,7 @@ public final class HistoryCommands {
     Entry earlier = Names.ofKind(Versions.find(context, name, past), Entry.Kind.TABLE);
     context.requireWritable("RESTORE TABLE", earlier.parent());
     context.rights().requireOwner(earlier);
+    KeptTables.requireFree(context, earlier);
     Entry current =
         transaction
             .namespace()

@@ -2,6 +2,7 @@ package dev.tarn.engine.merge;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Expectation;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
@@ -17,6 +18,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.lineage.SessionLineage;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.Transaction;
@@ -99,6 +101,7 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
     String deed = origin.deed(transaction.ref().name());
     Optional<Origin.Proposal> proposal = origin.propose(context, workspace);
     Optional<Merge> planned = proposal.map(found -> plan(context, found, options.keep()));
+    planned.ifPresent(merge -> tellSpared(context, merge));
     if (options.keep().equals(Optional.of(Keep.TARGET))) {
       planned
           .filter(merge -> merge.conflicts().isEmpty())
@@ -142,7 +145,25 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
         .into(
             context.transaction(),
             new Merge.Options(
-                keep, origin.undoes(), table -> !RowRights.areUnlimited(context, table)));
+                keep,
+                origin.undoes(),
+                table -> !RowRights.areUnlimited(context, table),
+                // Another branch has only a copy of a kept table, which may follow main.
+                table ->
+                    context.transaction().ref().name().equals(Ref.MAIN)
+                        && KeptTables.otherKeeper(context, table).isPresent()));
+  }
+
+  private static void tellSpared(Context context, Merge merge) {
+    for (Entry table : merge.spared()) {
+      String subject =
+          context.rights().mayKnow(table)
+              ? KeptTables.describe(
+                  table, KeptTables.otherKeeper(context, table.id()).orElseThrow())
+              : "another user's table is kept by a pipeline";
+      context.notice(
+          new Notice(Notice.Severity.WARNING, "01000", subject + ", and is left as it is"));
+    }
   }
 
   /**

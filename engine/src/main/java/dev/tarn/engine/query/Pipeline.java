@@ -34,7 +34,7 @@ public final class Pipeline implements AutoCloseable {
   private boolean handedOver;
 
   public Pipeline(Context context) {
-    this(context, context.lake().duck().session(context.cancellation()));
+    this(context, context.duck().session(context.cancellation()));
     ownsSession = true;
     session.setTimeZone(context.timeZone());
   }

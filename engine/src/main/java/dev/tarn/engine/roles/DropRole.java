@@ -11,6 +11,7 @@ import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.access.StoredToken;
+import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
@@ -105,7 +106,9 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
         involved.stream()
             .flatMap(
                 acl ->
-                    describe(acl.on(), refs, branches)
+                    RoleTies.pipeline(context.rules(), acl.on())
+                        .map(Pipeline::title)
+                        .or(() -> describe(acl.on(), refs, branches))
                         .map(
                             what ->
                                 (acl.owner().equals(role.id()) ? "owner of " : "privileges for ")
@@ -143,6 +146,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
         switch (on.kind()) {
           case DATABASE -> Stream.of(Lake.DATABASE);
           case LOCATION -> Stream.of(on.identity());
+          case PIPELINE -> Stream.empty();
           case BRANCH, TAG ->
               refs.stream().filter(ref -> Securable.of(ref).equals(on)).map(Ref::name);
           case SCHEMA, TABLE, VIEW ->

@@ -6,6 +6,7 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.plan.StandIns;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Lazy;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.context.SystemRelation;
 import dev.tarn.engine.govern.MaskFunctions;
@@ -50,9 +51,11 @@ import dev.tarn.engine.system.show.Describe;
 import dev.tarn.engine.system.show.ShowCreate;
 import dev.tarn.engine.system.show.ShowObjects;
 import dev.tarn.engine.system.show.Summarize;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -87,9 +90,6 @@ public final class SystemCatalog implements SystemObjects {
                 EmptyRelations.all())
             .flatMap(List::stream)
             .toList();
-
-    static final List<BuiltInRelation> DESCRIBED =
-        RELATIONS.stream().map(Declaration::described).toList();
   }
 
   private static final class Functions {
@@ -117,15 +117,40 @@ public final class SystemCatalog implements SystemObjects {
     }
   }
 
+  private final List<Supplier<List<Declaration<?, ?>>>> addedRelations = new ArrayList<>();
+  private final List<Supplier<List<CatalogFunction>>> addedFunctions = new ArrayList<>();
+  private final Lazy<List<Declaration<?, ?>>> relations =
+      new Lazy<>(
+          () ->
+              Stream.concat(
+                      Declared.RELATIONS.stream(),
+                      addedRelations.stream().flatMap(some -> some.get().stream()))
+                  .toList());
+  private final Lazy<List<BuiltInRelation>> described =
+      new Lazy<>(() -> relations.get().stream().map(Declaration::described).toList());
+  private final Lazy<Map<String, CatalogFunction>> called =
+      new Lazy<>(
+          () ->
+              Functions.byName(
+                  Stream.concat(
+                          Stream.of(List.copyOf(Functions.CALLED.values())),
+                          addedFunctions.stream().map(Supplier::get))
+                      .toList()));
+
+  /** Adds an extension's relations and functions, which are declared on first use. */
+  public void add(
+      Supplier<List<Declaration<?, ?>>> moreRelations,
+      Supplier<List<CatalogFunction>> moreFunctions) {
+    addedRelations.add(moreRelations);
+    addedFunctions.add(moreFunctions);
+  }
+
   /** Registers the statements that list and describe objects. */
-  public static void register(Commands commands) {
-    new ShowObjects(SystemCatalog::inventory).register(commands);
+  public void register(Commands commands) {
+    new ShowObjects(this::inventory).register(commands);
     commands.register(
-        cursor -> Describe.parse(cursor, SystemCatalog::inventory),
-        "describe",
-        "desc",
-        "show columns");
-    commands.register(cursor -> ShowCreate.parse(cursor, SystemCatalog::inventory), "show create");
+        cursor -> Describe.parse(cursor, this::inventory), "describe", "desc", "show columns");
+    commands.register(cursor -> ShowCreate.parse(cursor, this::inventory), "show create");
     commands.register(Summarize::parse, "summarize");
   }
 
@@ -148,7 +173,7 @@ public final class SystemCatalog implements SystemObjects {
     if (schema.equals(SchemaName.PG_CATALOG.name()) && !name.startsWith("pg_")) {
       return Optional.empty();
     }
-    return Declared.RELATIONS.stream()
+    return relations.get().stream()
         .filter(declaration -> declaration.isNamed(schema, name))
         .findAny()
         .map(this::relation);
@@ -156,12 +181,12 @@ public final class SystemCatalog implements SystemObjects {
 
   @Override
   public SystemRelation relation(Declaration<?, ?> declaration) {
-    return new DeclaredRelation(declaration, SystemCatalog::inventory);
+    return new DeclaredRelation(declaration, this::inventory);
   }
 
   @Override
   public Optional<SqlFunction> function(String name, Context context, DuckSession session) {
-    return find(Functions.CALLED, name, context, session);
+    return find(called.get(), name, context, session);
   }
 
   @Override
@@ -192,7 +217,7 @@ public final class SystemCatalog implements SystemObjects {
     return find(Functions.TEXTS, type, context, session);
   }
 
-  private static Optional<SqlFunction> find(
+  private Optional<SqlFunction> find(
       Map<String, CatalogFunction> functions, String name, Context context, DuckSession session) {
     return Optional.ofNullable(functions.get(name))
         .map(
@@ -201,7 +226,7 @@ public final class SystemCatalog implements SystemObjects {
                     function.expand(new Callbacks.Scope(inventory(context), session), arguments));
   }
 
-  private static Inventory inventory(Context context) {
-    return new Inventory(context, new Relations(context, () -> Declared.DESCRIBED), TYPE_NAMES);
+  private Inventory inventory(Context context) {
+    return new Inventory(context, new Relations(context, described::get), TYPE_NAMES);
   }
 }

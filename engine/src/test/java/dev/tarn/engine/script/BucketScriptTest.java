@@ -1,5 +1,6 @@
 package dev.tarn.engine.script;
 
+import dev.tarn.testing.Script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;

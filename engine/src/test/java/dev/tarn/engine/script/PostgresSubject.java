@@ -1,5 +1,6 @@
 package dev.tarn.engine.script;
 
+import dev.tarn.testing.Script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
 package dev.tarn.engine.script;
 
+import dev.tarn.testing.Script;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
 package dev.tarn.engine.script;
 
+import dev.tarn.testing.Script;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;

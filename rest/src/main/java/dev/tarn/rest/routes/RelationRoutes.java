@@ -1,6 +1,7 @@
 package dev.tarn.rest.routes;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.govern.Succession;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Json;
@@ -60,6 +61,7 @@ public record RelationRoutes(Entry.Kind kind) {
 
   static void requireDroppable(Lookup head, Entry entry) {
     head.rights().requireDrop(entry);
+    KeptTables.requireFree(head.rights(), entry);
     requireUnused(head, entry);
   }
 

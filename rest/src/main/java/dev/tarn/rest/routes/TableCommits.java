@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
@@ -120,6 +121,7 @@ public record TableCommits(
     Optional<Entry> existing = head.find(Entry.Kind.TABLE, name);
     if (existing.isPresent()) {
       Restriction.requireSeesAll(head.rights(), existing.get(), "its files");
+      KeptTables.requireFree(head.rights(), existing.get());
       return update(call, head, submission, name, existing.get(), request);
     } else if (creates(request)) {
       return creation.finish(head, submission, name, request);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
@@ -140,6 +141,7 @@ public record TableCreation(
                   .flushed(call, found, request.overwrite() ? List.of(name) : List.of());
           Optional<Entry> replaced =
               head.find(Entry.Kind.TABLE, name).filter(unused -> request.overwrite());
+          replaced.ifPresent(entry -> KeptTables.requireFree(head.rights(), entry));
           replaced.ifPresent(entry -> RelationRoutes.requireUnused(head, entry));
           Entry schema =
               replaced.isPresent()

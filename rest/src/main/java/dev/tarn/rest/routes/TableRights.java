@@ -3,6 +3,7 @@ package dev.tarn.rest.routes;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.pipeline.Keepers;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.rest.storage.TableAccess;
 import dev.tarn.table.external.RowChanges;
@@ -59,7 +60,10 @@ record TableRights(Rights rights) implements Writer {
   TableAccess.Level levelOf(Ref ref, Optional<Entry> table) {
     Predicate<Privilege> holds =
         privilege -> table.map(entry -> rights.holds(privilege, entry)).orElse(true);
-    if (ref.isTag() || !rights.mayWriteDirectly(ref) || WRITES.stream().noneMatch(holds)) {
+    if (ref.isTag()
+        || table.flatMap(entry -> Keepers.of(rights.rules(), entry.id())).isPresent()
+        || !rights.mayWriteDirectly(ref)
+        || WRITES.stream().noneMatch(holds)) {
       return TableAccess.Level.READ;
     }
     // Whoever can overwrite a file can do what any of the three does, on every branch that has it.

@@ -88,7 +88,7 @@ record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
         workspace,
         new ThreeWay<>(base, side(source), Side.of(target)),
         objects,
-        new Merge.Options(keep, false, table -> true),
+        new Merge.Options(keep, false, table -> true, table -> false),
         false);
   }
 

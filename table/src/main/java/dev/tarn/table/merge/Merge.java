@@ -1,5 +1,7 @@
 package dev.tarn.table.merge;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.table.Transaction;
@@ -8,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -17,6 +20,7 @@ public final class Merge {
   private final List<Step> steps = new ArrayList<>();
   private final List<MergeConflict> conflicts = new ArrayList<>();
   private final List<Entry> settled = new ArrayList<>();
+  private final List<Entry> spared = new ArrayList<>();
 
   /**
    * How to merge.
@@ -25,8 +29,10 @@ public final class Merge {
    *     nothing to it, and comes back in its place
    * @param exactly the tables of which a step must name no row that the source only wrote again as
    *     it was
+   * @param spares the tables that stay as the target has them, and so do their schemas
    */
-  public record Options(Optional<Keep> keep, boolean undoes, Predicate<Entry> exactly) {}
+  public record Options(
+      Optional<Keep> keep, boolean undoes, Predicate<Entry> exactly, Predicate<ObjectId> spares) {}
 
   /** Merges each object by itself. One that {@code restores} takes tables whole. */
   Merge(
@@ -38,9 +44,16 @@ public final class Merge {
     ObjectMerge merge = new ObjectMerge(workspace, options, restores, conflicts::add, settled::add);
     for (ObjectId object : objects) {
       workspace.cancellation().check();
-      merge.step(sides.map(side -> side.version(object))).ifPresent(steps::add);
+      ThreeWay<Optional<Version>> versions = sides.map(side -> side.version(object));
+      if (versions.target().isEmpty() || !options.spares().test(object)) {
+        merge.step(versions).ifPresent(steps::add);
+      } else if (merge.isChangedBySource(versions)) {
+        spared.add(versions.target().get().entry());
+      }
       workspace.forget();
     }
+    Set<ObjectId> needed = spared.stream().map(Entry::parent).collect(toSet());
+    steps.removeIf(step -> step.after().dropped() && needed.contains(step.after().id()));
   }
 
   void checkStructure(ThreeWay<Side> sides) {
@@ -56,6 +69,11 @@ public final class Merge {
    */
   public List<Entry> settled() {
     return List.copyOf(settled);
+  }
+
+  /** The target's tables that the source would have changed, but for {@link Options#spares}. */
+  public List<Entry> spared() {
+    return List.copyOf(spared);
   }
 
   public List<Step> steps() {

@@ -58,6 +58,12 @@ record ObjectMerge(
     return Optional.empty();
   }
 
+  boolean isChangedBySource(ThreeWay<Optional<Version>> object) {
+    return (object.base().isPresent() && object.source().isPresent())
+        ? !isSame(object.base().get(), object.source().get())
+        : object.base().isPresent() || object.source().isPresent();
+  }
+
   private boolean isSame(Version earlier, Version later) {
     return earlier.isNamedLike(later) && earlier.hasContentOf(later, workspace);
   }

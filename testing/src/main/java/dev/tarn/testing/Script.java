@@ -1,15 +1,17 @@
-package dev.tarn.engine.script;
+package dev.tarn.testing;
 
-import dev.tarn.engine.Lake;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,30 +25,40 @@ import java.util.regex.Pattern;
  *   <li>{@code OK tag} expects a command tag; {@code ERROR 42P01 word…} a SQLSTATE or its start,
  *       and words of the message; {@code HAS text} a row that holds the text.
  *   <li>{@code :let x} keeps the next statement's value as {@code $x}. {@code :crash} restarts.
+ *   <li>{@code :eventually} repeats the next statement until it agrees. {@code :hides text} wants
+ *       the text neither in its rows nor in its error. {@code :file path text} writes a file under
+ *       {@code $FILES}, with {@code \n} and {@code \r} for line ends.
  *   <li>{@code :standard} says that PostgreSQL gives the same answers, which a test then checks.
  *   <li>{@code :layout} says that the next statement looks at files, snapshots or the count of
  *       commits. Where the lake stores its rows in an unusual way, it must only end with the same
  *       SQLSTATE.
  * </ul>
  */
-record Script(Path file, boolean standard, List<Step> steps) {
+public record Script(Path file, boolean standard, List<Step> steps) {
   private static final Pattern STATEMENT = Pattern.compile("(\\w*)> (.*)");
 
-  record Step(int line, String connection, StringBuilder sql, List<String> expected) {}
+  private static final Pattern GIVEN = Pattern.compile("\\$([A-Z_]+)");
+
+  public record Step(int line, String connection, StringBuilder sql, List<String> expected) {}
 
   /** A statement's outcome: rows and a tag, or a SQLSTATE and a message. */
-  record Outcome(List<String> rows, String tag, String sqlState, String message) {}
+  public record Outcome(List<String> rows, String tag, String sqlState, String message) {}
 
   /** What a script is played on. */
-  interface Subject {
+  public interface Subject {
     /** The user as whom a connection logs in. */
     static String userOf(String connection) {
-      return connection.matches("(s[0-9]+)?") ? Lake.SUPERUSER : connection;
+      return connection.matches("(s[0-9]+)?") ? "admin" : connection;
     }
 
     Outcome run(String connection, String sql) throws Exception;
 
     void restart() throws Exception;
+
+    /** The value of a variable that the script does not set, such as {@code FILES}. */
+    default Optional<String> variable(String name) throws Exception {
+      return Optional.empty();
+    }
 
     /** False if tails are off, or if upkeep runs between the statements. */
     default boolean storesAsUsual() {
@@ -54,7 +66,7 @@ record Script(Path file, boolean standard, List<Step> steps) {
     }
   }
 
-  static Script read(Path file) {
+  public static Script read(Path file) {
     List<String> lines;
     try {
       lines = Files.readAllLines(file);
@@ -84,12 +96,17 @@ record Script(Path file, boolean standard, List<Step> steps) {
   }
 
   /** Plays every step, and returns what went otherwise than expected. */
-  List<String> play(Subject subject) throws Exception {
+  public List<String> play(Subject subject) throws Exception {
     List<String> faults = new ArrayList<>();
     Map<String, String> variables = new TreeMap<>(Comparator.reverseOrder());
     String kept = null;
     boolean layout = false;
+    boolean eventually = false;
+    List<String> hidden = new ArrayList<>();
     for (Step step : steps) {
+      for (MatchResult use : GIVEN.matcher(step.sql() + " " + step.expected()).results().toList()) {
+        subject.variable(use.group(1)).ifPresent(value -> variables.put(use.group(1), value));
+      }
       String sql = fill(step.sql().toString(), variables);
       if (sql.equals(":crash")) {
         subject.restart();
@@ -97,10 +114,23 @@ record Script(Path file, boolean standard, List<Step> steps) {
         kept = sql.substring(":let ".length());
       } else if (sql.equals(":layout")) {
         layout = true;
+      } else if (sql.equals(":eventually")) {
+        eventually = true;
+      } else if (sql.startsWith(":hides ")) {
+        hidden.add(sql.substring(":hides ".length()));
+      } else if (sql.startsWith(":file ")) {
+        writeFile(Path.of(subject.variable("FILES").orElseThrow()), sql.split(" ", 3));
       } else if (!sql.equals(":standard")) {
-        Outcome outcome = subject.run(step.connection(), sql);
         List<String> expected =
             step.expected().stream().map(line -> fill(line, variables)).toList();
+        Outcome outcome = subject.run(step.connection(), sql);
+        for (long start = System.nanoTime();
+            eventually
+                && !agrees(outcome, expected)
+                && System.nanoTime() - start < Patience.LONGEST.toNanos(); ) {
+          Patience.pause();
+          outcome = subject.run(step.connection(), sql);
+        }
         boolean excused =
             layout
                 && !subject.storesAsUsual()
@@ -108,16 +138,34 @@ record Script(Path file, boolean standard, List<Step> steps) {
                 && !isError(expected);
         if (kept != null && outcome.rows().size() == 1) {
           variables.put(kept, outcome.rows().get(0));
-        } else if (kept != null || !(excused || agrees(outcome, expected))) {
+        } else if (kept != null
+            || hidden.stream().anyMatch(outcome.toString()::contains)
+            || !(excused || agrees(outcome, expected))) {
           faults.add(
               "%s:%d: %s%n  expected %s%n  but got %s%n"
                   .formatted(file.getFileName(), step.line(), sql, step.expected(), outcome));
+          if (eventually) {
+            // What follows would wait in vain too.
+            break;
+          }
         }
         layout = false;
+        eventually = false;
+        hidden.clear();
         kept = null;
       }
     }
     return faults;
+  }
+
+  /** The file appears whole, as an object in a bucket does. */
+  private static void writeFile(Path folder, String[] words) throws IOException {
+    Path file = folder.resolve(words[1]);
+    Files.createDirectories(file.getParent());
+    Path draft =
+        Files.writeString(
+            folder.resolveSibling("draft"), words[2].replace("\\n", "\n").replace("\\r", "\r"));
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   private static String fill(String text, Map<String, String> variables) {

@@ -1,0 +1,4 @@
+package dev.tarn.catalog.pipeline;
+
+/** It stays through renames, and is never used again. */
+public record PipelineId(long value) {}

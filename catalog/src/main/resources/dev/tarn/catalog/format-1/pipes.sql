@@ -1,0 +1,3 @@
+CREATE TABLE pipe_files (
+  pipeline_id BIGINT NOT NULL
+);

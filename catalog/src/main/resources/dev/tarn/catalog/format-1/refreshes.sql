@@ -1,0 +1,3 @@
+CREATE TABLE refreshes (
+  pipeline_id BIGINT NOT NULL
+);

@@ -1,0 +1,3 @@
+CREATE TABLE task_runs (
+  pipeline_id BIGINT NOT NULL
+);

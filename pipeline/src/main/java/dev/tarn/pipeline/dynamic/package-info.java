@@ -1,0 +1,5 @@
+/** DynamicTables. */
+@NullMarked
+package dev.tarn.pipeline.dynamic;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Mirrors. */
+@NullMarked
+package dev.tarn.pipeline.mirror;
+
+import org.jspecify.annotations.NullMarked;

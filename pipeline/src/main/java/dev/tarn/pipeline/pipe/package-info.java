@@ -1,0 +1,5 @@
+/** Pipes. */
+@NullMarked
+package dev.tarn.pipeline.pipe;
+
+import org.jspecify.annotations.NullMarked;

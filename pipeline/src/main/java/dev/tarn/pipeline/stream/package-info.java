@@ -1,0 +1,5 @@
+/** Streams. */
+@NullMarked
+package dev.tarn.pipeline.stream;
+
+import org.jspecify.annotations.NullMarked;

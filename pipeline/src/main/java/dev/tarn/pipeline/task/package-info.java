@@ -1,0 +1,5 @@
+/** Tasks. */
+@NullMarked
+package dev.tarn.pipeline.task;
+
+import org.jspecify.annotations.NullMarked;
