@@ -39,6 +39,7 @@ final class DemoCommand implements Callable<Integer> {
   @Mixin EngineFlags engineFlags = new EngineFlags();
   @Mixin ServerFlags serverFlags = new ServerFlags();
   @Mixin UpkeepFlags upkeepFlags = new UpkeepFlags();
+  @Mixin PipelineFlags pipelineFlags = new PipelineFlags();
 
   private final Output output = Output.standard();
 
@@ -79,7 +80,7 @@ final class DemoCommand implements Callable<Integer> {
       printNextSteps(
           folder, "PGPASSWORD=" + password + " psql " + shellWord(serverFlags.url(server)));
       System.err.println("Serving until Ctrl-C.");
-      upkeepFlags.beside(lake, stop::await);
+      upkeepFlags.beside(lake, () -> pipelineFlags.beside(lake, stop::await));
     }
   }
 

@@ -6,6 +6,7 @@ import dev.tarn.server.Server;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code tarn serve}. */
 @Command(
@@ -15,6 +16,20 @@ import picocli.CommandLine.Mixin;
       "The first start gives admin the password in TARN_ADMIN_PASSWORD, or else shows a new one."
     })
 final class ServeCommand implements Runnable {
+  /** What a node does. */
+  enum Role {
+    ALL,
+    QUERY,
+    BACKGROUND
+  }
+
+  @Option(
+      names = "--role",
+      paramLabel = "ROLE",
+      description =
+          "query only serves clients, and background only runs pipelines and upkeep. Default: all")
+  Role role = Role.ALL;
+
   @Mixin LakeFlags lakeFlags = new LakeFlags();
   @Mixin ServerFlags serverFlags = new ServerFlags();
   @Mixin SignOnFlags signOnFlags = new SignOnFlags();
@@ -33,8 +48,13 @@ final class ServeCommand implements Runnable {
                   System.err.println("The password of admin, shown only this once: " + password));
       lake.logins().trust(signOn);
       warnOfLocalUsers(lake.logins().localUsersForSignOn());
-      try (Server unused = serverFlags.start(lake)) {
-        upkeepFlags.beside(lake, () -> pipelineFlags.beside(lake, stop::await));
+      try (Server unused =
+          role == Role.BACKGROUND ? serverFlags.startForHealth(lake) : serverFlags.start(lake)) {
+        if (role == Role.QUERY) {
+          stop.await();
+        } else {
+          upkeepFlags.beside(lake, () -> pipelineFlags.beside(lake, stop::await));
+        }
       }
     }
     System.err.println("Stopped.");

@@ -99,11 +99,22 @@ final class ServerFlags {
   /** Starts a server and says where it listens. */
   Server start(Lake lake) {
     Server server = Server.start(lake, options());
-    String http =
-        (certificate == null ? "http://" : "https://") + hostInUrl() + ":" + server.httpPort();
+    String http = httpUrl(server);
     System.err.println("Listening on " + url(server) + " and " + http);
     System.err.println("The Iceberg REST catalog is at " + http + "/iceberg");
     return server;
+  }
+
+  /** As {@link #start}, for a node that takes no clients. */
+  Server startForHealth(Lake lake) {
+    Server server = Server.startForHealth(lake, options());
+    System.err.println(
+        "Doing background work only. Its health is at " + httpUrl(server) + "/health");
+    return server;
+  }
+
+  private String httpUrl(Server server) {
+    return (certificate == null ? "http://" : "https://") + hostInUrl() + ":" + server.httpPort();
   }
 
   String url(Server server) {

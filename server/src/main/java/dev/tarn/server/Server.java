@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** A lake on the network. */
 public final class Server implements AutoCloseable {
-  private final PgListener postgres;
+  private final Optional<PgListener> postgres;
   private final HttpListener http;
   private final Optional<LineageSender> lineage;
 
@@ -23,7 +23,8 @@ public final class Server implements AutoCloseable {
     T to(InetSocketAddress address) throws IOException;
   }
 
-  private Server(PgListener postgres, HttpListener http, Optional<LineageSender> lineage) {
+  private Server(
+      Optional<PgListener> postgres, HttpListener http, Optional<LineageSender> lineage) {
     this.postgres = postgres;
     this.http = http;
     this.lineage = lineage;
@@ -31,34 +32,47 @@ public final class Server implements AutoCloseable {
 
   /** Opens every port, or none. */
   public static Server start(Lake lake, ServerOptions options) {
+    return start(lake, options, true);
+  }
+
+  /** Answers only {@code /health}, for a node that does nothing but background work. */
+  public static Server startForHealth(Lake lake, ServerOptions options) {
+    return start(lake, options, false);
+  }
+
+  private static Server start(Lake lake, ServerOptions options, boolean forClients) {
     Optional<LineageSender> lineage =
         options.openLineage().map(endpoint -> LineageSender.start(lake, endpoint));
     try {
-      return open(lake, options, lineage);
+      return open(lake, options, forClients, lineage);
     } catch (RuntimeException failure) {
       lineage.ifPresent(LineageSender::close);
       throw failure;
     }
   }
 
-  private static Server open(Lake lake, ServerOptions options, Optional<LineageSender> lineage) {
+  private static Server open(
+      Lake lake, ServerOptions options, boolean forClients, Optional<LineageSender> lineage) {
     InetAddress host = options.address();
     Optional<Certificates> tls = options.tls().map(Certificates::new);
-    PgListener postgres =
-        listen(
-            new InetSocketAddress(host, options.pgPort()),
-            "--pg-port",
-            address -> PgListener.start(lake, address, options, tls));
+    Optional<PgListener> postgres =
+        !forClients
+            ? Optional.empty()
+            : Optional.of(
+                listen(
+                    new InetSocketAddress(host, options.pgPort()),
+                    "--pg-port",
+                    address -> PgListener.start(lake, address, options, tls)));
     try {
       return new Server(
           postgres,
           listen(
               new InetSocketAddress(host, options.httpPort()),
               "--http-port",
-              address -> HttpListener.start(lake, address, options, tls)),
+              address -> HttpListener.start(lake, address, options, tls, forClients)),
           lineage);
     } catch (RuntimeException failure) {
-      postgres.close();
+      postgres.ifPresent(PgListener::close);
       throw failure;
     }
   }
@@ -82,7 +96,7 @@ public final class Server implements AutoCloseable {
   }
 
   public int pgPort() {
-    return postgres.port();
+    return postgres.orElseThrow().port();
   }
 
   public int httpPort() {
@@ -95,7 +109,7 @@ public final class Server implements AutoCloseable {
    */
   @Override
   public void close() {
-    try (postgres) {
+    try (PgListener unused = postgres.orElse(null)) {
       http.close();
     } finally {
       lineage.ifPresent(LineageSender::close);

@@ -37,7 +37,11 @@ public final class HttpListener implements AutoCloseable {
   }
 
   public static HttpListener start(
-      Lake lake, InetSocketAddress address, ServerOptions options, Optional<Certificates> tls)
+      Lake lake,
+      InetSocketAddress address,
+      ServerOptions options,
+      Optional<Certificates> tls,
+      boolean forClients)
       throws IOException {
     // Bound here, because Javalin would log a port in use as its own failure.
     ServerSocketChannel channel = ServerSocketChannel.open();
@@ -53,7 +57,10 @@ public final class HttpListener implements AutoCloseable {
                 config.jetty.addConnector(
                     (jetty, http) ->
                         adopt(channel, new ServerConnector(jetty, protocols(http, tls))));
-                Routes.register(config, lake, options);
+                Routes.health(config, lake);
+                if (forClients) {
+                  Routes.register(config, lake, options);
+                }
               }));
     } catch (IOException | RuntimeException failure) {
       channel.close();

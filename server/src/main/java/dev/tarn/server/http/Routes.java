@@ -19,9 +19,12 @@ final class Routes {
 
   private Routes() {}
 
-  static void register(JavalinConfig config, Lake lake, ServerOptions options) {
+  static void health(JavalinConfig config, Lake lake) {
     config.routes.get("/health", new HealthRoute(lake));
     config.routes.head("/health", new HealthRoute(lake));
+  }
+
+  static void register(JavalinConfig config, Lake lake, ServerOptions options) {
     config.routes.post(LineageRoute.PATH, new LineageRoute(lake));
     iceberg(config, new IcebergCatalog(lake, options.allowClientGc()));
     config.jetty.modifyServer(jetty -> jetty.getTail().insertHandler(new ApiRoute(lake)));
