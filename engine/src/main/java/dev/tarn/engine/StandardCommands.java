@@ -25,6 +25,8 @@ import dev.tarn.engine.history.RetentionCommands;
 import dev.tarn.engine.history.Vacuum;
 import dev.tarn.engine.merge.MergeCommands;
 import dev.tarn.engine.roles.RoleCommands;
+import dev.tarn.engine.sources.CatalogCommands;
+import dev.tarn.engine.sources.SecretCommands;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.engine.upkeep.UpkeepCommand;
 
@@ -67,6 +69,8 @@ final class StandardCommands {
     GrantOrRevoke.register(commands);
     PolicyCommands.register(commands);
     LocationCommands.register(commands);
+    SecretCommands.register(commands);
+    CatalogCommands.register(commands);
 
     commands.register(RefCommands::create, "create branch", "create tag");
     commands.register(RefCommands::drop, "drop branch", "drop tag");

@@ -26,6 +26,8 @@ public record Securable(Kind kind, String identity) {
     TAG,
     /** Its name is its identity, so whatever makes, renames or drops one rewrites its grants. */
     LOCATION,
+    /** Another database. Its name is its identity, as a location's is. */
+    CATALOG,
     /** It has an owner, and no grants. */
     PIPELINE;
 
@@ -42,7 +44,7 @@ public record Securable(Kind kind, String identity) {
         case BRANCH -> EnumSet.of(Privilege.USAGE, Privilege.WRITE);
         case TAG -> EnumSet.of(Privilege.USAGE);
         case LOCATION -> EnumSet.of(Privilege.READ, Privilege.WRITE);
-        case PIPELINE -> EnumSet.of(Privilege.USAGE);
+        case CATALOG, PIPELINE -> EnumSet.of(Privilege.USAGE);
       };
     }
 
@@ -57,7 +59,7 @@ public record Securable(Kind kind, String identity) {
     Set<Privilege> open() {
       return switch (this) {
         case DATABASE -> EnumSet.of(Privilege.TEMPORARY, Privilege.CONNECT);
-        case SCHEMA, TABLE, VIEW, LOCATION, PIPELINE -> Set.of();
+        case SCHEMA, TABLE, VIEW, LOCATION, CATALOG, PIPELINE -> Set.of();
         case BRANCH, TAG -> all();
       };
     }
@@ -86,7 +88,7 @@ public record Securable(Kind kind, String identity) {
   public Optional<ObjectId> object() {
     return switch (kind) {
       case SCHEMA, TABLE, VIEW -> Optional.of(new ObjectId(Long.parseLong(identity)));
-      case DATABASE, BRANCH, TAG, LOCATION, PIPELINE -> Optional.empty();
+      case DATABASE, BRANCH, TAG, LOCATION, CATALOG, PIPELINE -> Optional.empty();
     };
   }
 

@@ -18,6 +18,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.locations.Locations;
 import dev.tarn.engine.roles.RoleName;
+import dev.tarn.engine.sources.Sources;
 import dev.tarn.table.TemporaryObjects;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -127,6 +128,7 @@ public final class GrantListing {
             Stream.of(Protected.DATABASE),
             rights.knownRefs().stream().map(Protected::of),
             Locations.knownTo(rights).stream().map(Protected::of),
+            Sources.knownTo(rights).stream().map(Protected::of),
             rights.known(entries).stream()
                 .map(
                     entry ->

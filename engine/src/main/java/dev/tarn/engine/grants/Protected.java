@@ -4,6 +4,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Location;
 import dev.tarn.catalog.access.Securable;
+import dev.tarn.catalog.sources.SourceCatalog;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
@@ -28,6 +29,10 @@ public record Protected(Securable on, Optional<String> schema, String name) {
 
   public static Protected of(Location location) {
     return new Protected(location.securable(), Optional.empty(), location.name());
+  }
+
+  public static Protected of(SourceCatalog catalog) {
+    return new Protected(catalog.securable(), Optional.empty(), catalog.name());
   }
 
   public static Protected of(Names names, Entry entry) {

@@ -21,6 +21,7 @@ import dev.tarn.engine.ddl.SchemaCommands;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.engine.history.RefCommands;
 import dev.tarn.engine.locations.Locations;
+import dev.tarn.engine.sources.Sources;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -95,6 +96,7 @@ record Targets(Securable.Kind kind, List<Finder> finders, List<String> wholeSche
             switch (kind) {
               case DATABASE -> database(name);
               case LOCATION -> Protected.of(Locations.require(context.rules(), name));
+              case CATALOG -> Protected.of(Sources.require(context.rules(), name));
               case SCHEMA -> Protected.of(context.names(), schema(context, name, dropped));
               default -> Protected.of(RefCommands.require(context, kind.noun(), name));
             });

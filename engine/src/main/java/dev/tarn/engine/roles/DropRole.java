@@ -145,7 +145,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     Stream<String> names =
         switch (on.kind()) {
           case DATABASE -> Stream.of(Lake.DATABASE);
-          case LOCATION -> Stream.of(on.identity());
+          case LOCATION, CATALOG -> Stream.of(on.identity());
           case PIPELINE -> Stream.empty();
           case BRANCH, TAG ->
               refs.stream().filter(ref -> Securable.of(ref).equals(on)).map(Ref::name);

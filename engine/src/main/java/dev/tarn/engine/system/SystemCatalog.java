@@ -31,6 +31,7 @@ import dev.tarn.engine.system.lake.LineageRelations;
 import dev.tarn.engine.system.lake.LocationRelations;
 import dev.tarn.engine.system.lake.MaintenanceRelation;
 import dev.tarn.engine.system.lake.SessionFunctions;
+import dev.tarn.engine.system.lake.SourceRelations;
 import dev.tarn.engine.system.lake.StorageRelations;
 import dev.tarn.engine.system.postgres.AccessFunctions;
 import dev.tarn.engine.system.postgres.CatalogCasts;
@@ -78,6 +79,7 @@ public final class SystemCatalog implements SystemObjects {
                 ColumnAccess.all(),
                 PolicyRelations.all(),
                 LocationRelations.all(),
+                SourceRelations.all(),
                 ActivityRelations.all(),
                 LineageRelations.all(),
                 RoleRelations.all(),

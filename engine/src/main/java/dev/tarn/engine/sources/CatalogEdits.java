@@ -1,0 +1,112 @@
+package dev.tarn.engine.sources;
+
+import dev.tarn.catalog.access.Acl;
+import dev.tarn.catalog.access.Grant;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.catalog.sources.SourceCatalog;
+import dev.tarn.catalog.sources.SourceCatalog.Form;
+import dev.tarn.catalog.sources.SourceCatalog.Value;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.context.Context;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a superuser does to catalogs. They all belong to the founder, so none outlives a demotion.
+ */
+record CatalogEdits(Context context) {
+  /** One that is replaced keeps its grants and its pipelines. */
+  void create(String name, SourceCatalog.Kind kind, Map<String, Value> options) {
+    Optional<SourceCatalog> old = context.rules().find(SourceCatalog.BOOK, name);
+    old.filter(other -> other.kind() != kind)
+        .ifPresent(other -> requireUnused(other, "change the kind of"));
+    SourceCatalog catalog =
+        new SourceCatalog(name, kind, options, old.map(SourceCatalog::pipelines).orElse(Set.of()));
+    putChecked(catalog);
+    if (old.isEmpty()) {
+      setGrants(
+          catalog, Acl.initial(catalog.securable(), RoleId.FOUNDER, Optional.empty()).grants());
+    }
+  }
+
+  void setOptions(String name, Map<String, Value> set, List<String> reset) {
+    SourceCatalog catalog = Sources.require(context.rules(), name);
+    Map<String, Value> options = new HashMap<>(catalog.options());
+    for (String option : reset) {
+      if (options.remove(option) == null) {
+        throw new TarnException(
+            ErrorCode.UNDEFINED_OBJECT, "catalog \"%s\" has no option \"%s\"", name, option);
+      }
+    }
+    options.putAll(set);
+    putChecked(new SourceCatalog(name, catalog.kind(), options, catalog.pipelines()));
+  }
+
+  void rename(String name, String newName) {
+    SourceCatalog old = Sources.require(context.rules(), name);
+    requireUnused(old, "rename");
+    Noun.CATALOG.requireFree(context, newName);
+    SourceCatalog renamed = new SourceCatalog(newName, old.kind(), old.options(), Set.of());
+    put(renamed);
+    setGrants(renamed, context.rules().acl(old.securable()).grants());
+    drop(name);
+  }
+
+  void drop(String name) {
+    SourceCatalog catalog = Sources.require(context.rules(), name);
+    requireUnused(catalog, "drop");
+    setGrants(catalog, Stream.empty());
+    context.change(context.rules().with(SourceCatalog.BOOK, name, Optional.empty()));
+  }
+
+  /** Connects before it seals, so that a mistake does not make the master key. */
+  private void putChecked(SourceCatalog given) {
+    given
+        .options()
+        .forEach(
+            (option, value) -> {
+              if (value.form() == Form.SECRET && !option.equals(SourceOptions.PASSWORD)) {
+                throw new TarnException(
+                        ErrorCode.INVALID_PARAMETER_VALUE,
+                        "option \"%s\" cannot be a secret",
+                        option)
+                    .withHint("Only the password can.");
+              }
+            });
+    Sources.opened(context, given).probe();
+    Map<String, Value> options = new HashMap<>(given.options());
+    options.computeIfPresent(
+        SourceOptions.PASSWORD,
+        (option, value) ->
+            value.form() == Form.PLAIN
+                ? new Value(Form.SEALED, context.lake().keys().seal(value.text()))
+                : value);
+    put(new SourceCatalog(given.name(), given.kind(), options, given.pipelines()));
+  }
+
+  private void put(SourceCatalog catalog) {
+    for (String secret : catalog.secrets()) {
+      SecretCommands.put(context, Sources.requireSecret(context.rules(), secret).touched());
+    }
+    context.change(context.rules().with(SourceCatalog.BOOK, catalog.name(), Optional.of(catalog)));
+  }
+
+  private void requireUnused(SourceCatalog catalog, String verb) {
+    Noun.CATALOG.requireUnused(
+        catalog.name(),
+        verb,
+        Sources.pipelinesOf(context.rules(), catalog).stream().map(Pipeline::title).toList());
+  }
+
+  private void setGrants(SourceCatalog catalog, Stream<Grant> grants) {
+    Rules rules = context.rules();
+    context.change(rules.with(rules.acl(catalog.securable()).withGrants(grants)));
+  }
+}

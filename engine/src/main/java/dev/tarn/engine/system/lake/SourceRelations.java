@@ -1,0 +1,76 @@
+package dev.tarn.engine.system.lake;
+
+import static dev.tarn.common.SqlType.Simple.TEXT;
+import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
+import static dev.tarn.engine.system.inventory.SchemaName.SYS;
+import static java.util.Objects.requireNonNull;
+
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.catalog.sources.Secret;
+import dev.tarn.catalog.sources.SourceCatalog;
+import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.sources.Sources;
+import dev.tarn.engine.system.declare.CatalogTypes;
+import dev.tarn.engine.system.declare.Declaration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Secrets without their values, and the catalogs that a user may use. */
+public final class SourceRelations {
+  private static final Set<String> OWN_COLUMNS = Set.of("url", "user");
+
+  private SourceRelations() {}
+
+  public static List<Declaration<?, ?>> all() {
+    return List.of(
+        Declaration.of(SYS, "secrets", 15200, lake -> secrets(lake.rights()))
+            .column("name", TEXT, Secret::name)
+            .column("changed_at", TIMESTAMPTZ, Secret::changedAt)
+            .lookedUp(
+                "catalogs",
+                CatalogTypes.TEXTS,
+                (lake, secret) -> Sources.catalogsOf(lake.rights().rules(), secret)),
+        Declaration.of(SYS, "catalogs", 15201, lake -> Sources.knownTo(lake.rights()).stream())
+            .column("name", TEXT, SourceCatalog::name)
+            .column("kind", TEXT, catalog -> catalog.kind().word())
+            .column("url", TEXT, catalog -> requireNonNull(catalog.options().get("url")).text())
+            .column(
+                "user_name", TEXT, catalog -> requireNonNull(catalog.options().get("user")).text())
+            .lookedUp(
+                "options", CatalogTypes.TEXTS, (lake, catalog) -> options(lake.rights(), catalog))
+            .lookedUp(
+                "mirrors", CatalogTypes.TEXTS, (lake, catalog) -> mirrors(lake.rights(), catalog)));
+  }
+
+  private static Stream<Secret> secrets(Rights rights) {
+    return rights.isSuperuser()
+        ? rights.rules().all(Secret.BOOK).values().stream()
+            .sorted(Comparator.comparing(Secret::name))
+        : Stream.empty();
+  }
+
+  private static List<String> options(Rights rights, SourceCatalog catalog) {
+    return catalog.options().entrySet().stream()
+        .filter(option -> !OWN_COLUMNS.contains(option.getKey()))
+        .map(option -> option.getKey() + "=" + shown(rights, option.getValue()))
+        .sorted()
+        .toList();
+  }
+
+  private static String shown(Rights rights, SourceCatalog.Value value) {
+    return switch (value.form()) {
+      case PLAIN -> value.text();
+      case SEALED -> "***";
+      case SECRET -> rights.isSuperuser() ? "SECRET " + value.text() : "***";
+    };
+  }
+
+  private static List<String> mirrors(Rights rights, SourceCatalog catalog) {
+    return Sources.pipelinesOf(rights.rules(), catalog).stream()
+        .filter(pipeline -> rights.owns(pipeline.securable()))
+        .map(Pipeline::name)
+        .toList();
+  }
+}
