@@ -3,6 +3,7 @@ package dev.tarn.catalog.pipeline;
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Conflict;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.access.RuleBook;
 import dev.tarn.catalog.access.Rules;
@@ -16,7 +17,8 @@ import java.util.Optional;
 /**
  * The definition of a mirror, pipe, stream, task or dynamic table.
  *
- * @param name unique in its kind. A dynamic table's is the id of its table.
+ * @param name unique in its kind. A dynamic table's is the id of its table, and a stream's is
+ *     {@link #inSchema}.
  * @param revision rises with every change, and what ran under an earlier one can no longer commit
  * @param spec JSON, whose shape the kind decides
  */
@@ -60,7 +62,19 @@ public record Pipeline(
 
   /** Such as {@code mirror "shop"}. A dynamic table has no name of its own. */
   public String title() {
-    return kind == Kind.DYNAMIC_TABLE ? "a dynamic table" : kind.noun() + " \"" + name + "\"";
+    return kind == Kind.DYNAMIC_TABLE
+        ? "a dynamic table"
+        : kind.noun() + " \"" + shownName() + "\"";
+  }
+
+  /** The name of a stream, which follows its schema through renames. */
+  public static String inSchema(ObjectId schema, String name) {
+    return schema.value() + "/" + name;
+  }
+
+  /** The name as its owner wrote it, without any schema. */
+  public String shownName() {
+    return kind == Kind.STREAM ? name.substring(name.indexOf('/') + 1) : name;
   }
 
   public Pipeline withSpec(String other) {

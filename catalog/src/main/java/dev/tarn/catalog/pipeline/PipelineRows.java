@@ -20,6 +20,7 @@ final class PipelineRows implements RuleBook<PipelineId, Pipeline> {
   private static final List<String> DEPENDENT =
       List.of(
           "keepers",
+          "holds",
           "pipeline_state",
           "pipeline_faults",
           "pipeline_calls",

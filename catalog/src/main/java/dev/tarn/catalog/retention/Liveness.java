@@ -2,6 +2,7 @@ package dev.tarn.catalog.retention;
 
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Ref;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,10 @@ public final class Liveness {
   private final Roots roots;
   private final Map<Long, Kept> byTime = new HashMap<>();
 
-  /** Why something is kept: for a kind of {@link Pin}, or for one of the two below. */
+  /**
+   * Why something is kept: for a kind of {@link Pin}, for one of the two below, or for the {@link
+   * Hold} of a kind of pipeline, whose id is then the name.
+   */
   public record Holder(String kind, Optional<String> name) {
     public static final Holder HISTORY = new Holder("history", Optional.empty());
     public static final Holder READER = new Holder("reader", Optional.empty());
@@ -58,9 +62,23 @@ public final class Liveness {
     if (keepsContent(span, Moment.END)) {
       return keeper(span.branch(), span.from(), span.until(), Moment.END);
     } else if (keepsContent(span, horizon.expired())) {
-      return Optional.of(Holder.HISTORY);
+      return Optional.of(holdOn(span).orElse(Holder.HISTORY));
     }
     return keepsContent(span, horizon.reclaimed()) ? Optional.of(Holder.READER) : Optional.empty();
+  }
+
+  private Optional<Holder> holdOn(Span span) {
+    return roots.holds().stream()
+        .filter(
+            hold ->
+                span.branch().equals(Expiry.MAIN)
+                    && span.until() > hold.from().commit()
+                    && hold.objects().contains(span.entry().id()))
+        .min(Comparator.comparing(hold -> hold.from().commit()))
+        .map(
+            hold ->
+                new Holder(
+                    hold.kind().noun(), Optional.of(Long.toString(hold.pipeline().value()))));
   }
 
   /**

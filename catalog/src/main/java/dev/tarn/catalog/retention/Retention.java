@@ -8,6 +8,7 @@ import dev.tarn.catalog.ancestry.MergeBases;
 import dev.tarn.common.Cancellation;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +56,7 @@ public final class Retention {
    * renewed.
    */
   public Roots roots(Reading reading) {
-    return Roots.read(sql, reading.since(), () -> ReaderRows.oldest(sql));
+    return Roots.read(sql, reading.since(), () -> ReaderRows.oldest(sql), Instant.MIN);
   }
 
   /**
@@ -66,7 +67,8 @@ public final class Retention {
   public Roots foreseenRoots(int commits) {
     Moment stored = Moment.now(sql);
     Moment now = new Moment(stored.commit() + commits, stored.time());
-    return Roots.read(sql, now, () -> readers.foreseen(now)).releasing(mergeBases().needless());
+    return Roots.read(sql, now, () -> readers.foreseen(now), clock.instant())
+        .releasing(mergeBases().needless());
   }
 
   /** Keeps all that has not been reclaimed yet, until the reading ends. */
@@ -123,6 +125,10 @@ public final class Retention {
 
   public MergeBases mergeBases() {
     return new MergeBases(database, clock);
+  }
+
+  public Holds holds() {
+    return new Holds(database, clock);
   }
 
   public Seals seals() {

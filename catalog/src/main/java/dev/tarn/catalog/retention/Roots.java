@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,8 @@ public record Roots(
     Map<BranchId, Fork> forks,
     Set<Long> heads,
     Map<ObjectId, Horizon.Row> horizons,
-    Moment leased) {
+    Moment leased,
+    List<Holds.Kept> holds) {
 
   /** A pin, and the lake time at which it was released, which for one that stands is the last. */
   public record Held(Pin pin, long until) {
@@ -41,8 +43,12 @@ public record Roots(
   /** A branch's first parent. */
   public record Fork(BranchId parent, long commit) {}
 
-  /** The order matters: whatever is made during these reads counts as newer than all of them. */
-  static Roots read(Sql sql, Moment now, Supplier<Moment> leased) {
+  /**
+   * The order matters: whatever is made during these reads counts as newer than all of them.
+   *
+   * @param lapsedBy the holds whose time was up by then count as lapsed
+   */
+  static Roots read(Sql sql, Moment now, Supplier<Moment> leased, Instant lapsedBy) {
     long run = sql.number("SELECT latest_run FROM retention");
     long lastBranch = sql.number("SELECT last_branch FROM counter");
     // A branch that is among the heads and not among the pins would pass for known, and keep
@@ -71,7 +77,10 @@ public record Roots(
     Map<ObjectId, Horizon.Row> horizons =
         sql.list("SELECT * FROM horizons", Horizon.Row::read).stream()
             .collect(toMap(Horizon.Row::object, row -> row));
-    return new Roots(now, run, lastBranch, pins, forks, heads, horizons, leased.get().min(now));
+    // A new hold takes over from its writer's lease, so the leases are read first.
+    Moment oldest = leased.get().min(now);
+    return new Roots(
+        now, run, lastBranch, pins, forks, heads, horizons, oldest, Holds.standing(sql, lapsedBy));
   }
 
   /** The same, had these pins just been released. */
@@ -84,7 +93,15 @@ public record Roots(
                         ? new Held(held.pin(), Math.min(held.until(), now.time()))
                         : held)
             .toList();
-    return new Roots(now, run, lastBranch, after, forks, heads, horizons, leased);
+    return new Roots(now, run, lastBranch, after, forks, heads, horizons, leased, holds);
+  }
+
+  /** The moment that holds let no horizon of an object pass. The lake's passes none of them. */
+  public Moment heldFrom(ObjectId object) {
+    return holds.stream()
+        .filter(hold -> object.equals(ObjectId.ROOT) || hold.objects().contains(object))
+        .map(Holds.Kept::from)
+        .reduce(Moment.END, Moment::min);
   }
 
   /** The horizon of all objects. */

@@ -81,6 +81,7 @@ public final class Cleanup {
     return persisting(
         () -> {
           retention.mergeBases().renew();
+          retention.holds().lapse();
           catalog.readers().renewAndEndLapsed();
           try (Reading reading = catalog.readers().begin()) {
             Roots roots = retention.roots(reading);

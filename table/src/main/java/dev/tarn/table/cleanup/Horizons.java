@@ -52,7 +52,7 @@ final class Horizons {
         Stream.concat(Stream.of(lakePeriod), periods.values().stream())
             .max(Comparator.naturalOrder())
             .orElseThrow();
-    lake = scope.isLake() ? advance(roots.lake(), longest) : roots.lake();
+    lake = scope.isLake() ? advance(ObjectId.ROOT, roots.lake(), longest) : roots.lake();
     if (!lake.equals(roots.lake())) {
       advanced.add(Horizon.Row.ofLake(lake));
     }
@@ -73,10 +73,11 @@ final class Horizons {
         table, () -> TableOptions.retention(Reach.parse(warehouse.documents(), table.version())));
   }
 
-  private Horizon advance(Horizon horizon, Duration period) {
+  private Horizon advance(ObjectId object, Horizon horizon, Duration period) {
+    Moment held = roots.heldFrom(object);
     return horizon.advanced(
-        cutoffs.computeIfAbsent(period, unused -> retention.cutoff(roots.now(), period)),
-        roots.leased());
+        cutoffs.computeIfAbsent(period, unused -> retention.cutoff(roots.now(), period)).min(held),
+        roots.leased().min(held));
   }
 
   Verdict judge(Timeline timeline) {
@@ -84,7 +85,10 @@ final class Horizons {
     Duration period = periods.get(timeline.object());
     Verdict verdict =
         Verdict.of(
-            timeline, liveness, period == null ? otherwise : advance(otherwise, period), otherwise);
+            timeline,
+            liveness,
+            period == null ? otherwise : advance(timeline.object(), otherwise, period),
+            otherwise);
     verdict.ownHorizon(roots).ifPresent(advanced::add);
     return verdict;
   }

@@ -10,6 +10,8 @@ import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.retention.Timeline;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.system.declare.Declaration;
@@ -65,7 +67,29 @@ public final class HoldingsRelation {
     }
   }
 
-  private record Row(Subject subject, Holdings.Share share) {}
+  private record Row(Subject subject, Holdings.Share share) {
+    /** A pipeline is named only to its owner. */
+    Optional<String> holder() {
+      Inventory lake = subject.lake();
+      Optional<String> name = share.holder().name();
+      if (Stream.of(Pipeline.Kind.values())
+          .noneMatch(kind -> kind.noun().equals(share.holder().kind()))) {
+        return name;
+      }
+      return name.flatMap(
+              id -> lake.context().rules().find(Pipeline.BOOK, new PipelineId(Long.parseLong(id))))
+          .filter(pipeline -> lake.rights().owns(pipeline.securable()))
+          .flatMap(
+              pipeline ->
+                  pipeline.securable().object().isPresent()
+                      ? lake.context()
+                          .transaction()
+                          .snapshot()
+                          .entry(pipeline.securable().object().get())
+                          .map(Entry::name)
+                      : Optional.of(pipeline.shownName()));
+    }
+  }
 
   public static List<Declaration<?, ?>> all() {
     return List.of(
@@ -75,7 +99,7 @@ public final class HoldingsRelation {
             .key("table_id", BIGINT, subject -> subject.entry().id().value())
             .column("dropped", BOOLEAN, row -> row.subject().entry().dropped())
             .column("held_by", TEXT, row -> row.share().holder().kind())
-            .column("holder", TEXT, row -> row.share().holder().name())
+            .column("holder", TEXT, Row::holder)
             .column("files", BIGINT, row -> row.share().files().files())
             .column("size_bytes", BIGINT, row -> row.share().files().bytes())
             .column("metadata_files", BIGINT, row -> row.share().metadata().files())
