@@ -184,7 +184,7 @@ public final class CatalogSnapshot implements Namespace {
 
   @Override
   public List<Entry> all() {
-    return vetted(stored.all());
+    return vetted(stored.all().stream().filter(entry -> !entry.isInternal()).toList());
   }
 
   @Override

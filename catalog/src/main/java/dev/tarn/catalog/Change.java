@@ -69,6 +69,6 @@ public record Change(
   /** The objects that must exist for this version to. */
   Stream<ObjectId> needs() {
     return Stream.concat(Stream.of(after.parent()), reads.stream())
-        .filter(id -> !id.equals(ObjectId.ROOT));
+        .filter(id -> !id.equals(ObjectId.ROOT) && !id.equals(ObjectId.INTERNAL));
   }
 }

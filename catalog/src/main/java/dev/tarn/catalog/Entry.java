@@ -45,6 +45,11 @@ public record Entry(
     return !dropped;
   }
 
+  /** See {@link ObjectId#INTERNAL}. */
+  public boolean isInternal() {
+    return parent.equals(ObjectId.INTERNAL);
+  }
+
   public boolean isNamed(ObjectId otherParent, String otherName) {
     return parent.equals(otherParent) && name.equals(otherName);
   }

@@ -10,4 +10,10 @@ public record ObjectId(long value) {
 
   /** Lower ids are left to system objects, as in PostgreSQL. */
   public static final long FIRST_OF_USERS = 16384;
+
+  /**
+   * The parent of the tables in which Tarn keeps state of its own. It is no object, so no name
+   * leads to them. Listings and merges leave them out, and upkeep treats them as any other.
+   */
+  public static final ObjectId INTERNAL = new ObjectId(FIRST_OF_USERS - 2);
 }

@@ -27,7 +27,7 @@ public record Overlay(
   public List<Entry> all() {
     return Stream.concat(
             base.all().stream().filter(this::unchanged),
-            changed.values().stream().filter(Entry::live))
+            changed.values().stream().filter(entry -> entry.live() && !entry.isInternal()))
         .toList();
   }
 

@@ -51,25 +51,31 @@ record Aggregates(String distinct, String order, String after) {
 
   /** The exact mean, for which DuckDB's own {@code avg} would give a double. */
   Term average(Term value) {
-    SqlType.Decimal sum =
-        new SqlType.Decimal(
-            SqlType.Decimal.MAX_PRECISION, TypeRules.asDecimal(value.type()).scale());
-    Term count =
-        Casts.to(
-            Term.computed("nullif(" + call("count", value.sql()) + ", 0)", Simple.BIGINT),
-            Simple.NUMERIC);
+    return averageOf(value, call("sum", value.sql()), call("count", value.sql()));
+  }
+
+  static Term averageOf(Term value, String sum, String count) {
+    SqlType type = widestSum(value);
     return Arithmetic.divide(
-        Term.computed(Casts.nativeCast(call("sum", value.sql()), sum), sum), count);
+        Term.computed(Casts.nativeCast(sum, type), type),
+        Casts.to(Term.computed("nullif(" + count + ", 0)", Simple.BIGINT), Simple.NUMERIC));
   }
 
   Term sum(Term value) {
-    String sum = call("sum", value.sql());
+    return sumOf(value, call("sum", value.sql()));
+  }
+
+  static Term sumOf(Term value, String sum) {
     SqlType type =
         value.type() == Simple.SMALLINT || value.type() == Simple.INTEGER
             ? Simple.BIGINT
-            : new SqlType.Decimal(
-                SqlType.Decimal.MAX_PRECISION, TypeRules.asDecimal(value.type()).scale());
+            : widestSum(value);
     return Term.computed(Casts.nativeCast(sum, type), type).unconstrainedIf(value.unconstrained());
+  }
+
+  static SqlType widestSum(Term value) {
+    return new SqlType.Decimal(
+        SqlType.Decimal.MAX_PRECISION, TypeRules.asDecimal(value.type()).scale());
   }
 
   private static String orderBy(List<Query.Order> order, Expressions expressions) {

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What every part of one query's translation shares. */
 final class Context {
@@ -25,6 +27,7 @@ final class Context {
   private final Map<String, CastTarget> targets = new HashMap<>();
   private final ColumnUses uses = new ColumnUses();
   private final Wary wary = new Wary();
+  private @Nullable Lifting lifting;
 
   Context(SessionValues values, DuckSession session, TypeProbe probe) {
     this.values = values;
@@ -34,6 +37,20 @@ final class Context {
 
   Wary wary() {
     return wary;
+  }
+
+  /** Present while a SELECT is being taken apart. */
+  @Nullable Lifting lifting() {
+    return lifting;
+  }
+
+  <T> T lifted(Lifting by, Supplier<T> translation) {
+    lifting = by;
+    try {
+      return translation.get();
+    } finally {
+      lifting = null;
+    }
   }
 
   ColumnUses uses() {

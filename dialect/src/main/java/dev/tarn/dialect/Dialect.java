@@ -3,6 +3,9 @@ package dev.tarn.dialect;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.algebra.Algebra;
+import dev.tarn.dialect.algebra.Obstacle;
+import dev.tarn.dialect.algebra.Symbols;
 import dev.tarn.dialect.routine.Routines;
 import dev.tarn.dialect.syntax.RewrittenQuery;
 import dev.tarn.dialect.token.Token;
@@ -74,5 +77,11 @@ public final class Dialect {
     return target
         .map(column -> rule.value(expression, column))
         .orElseGet(() -> rule.condition(expression));
+  }
+
+  /** Takes apart a tree that {@link #translate} has taken, or throws an {@link Obstacle}. */
+  public Algebra decompose(
+      QueryTree tree, Algebra.Views views, SessionValues values, DuckSession session) {
+    return new Decomposition(new Context(values, session, probe), views, new Symbols()).whole(tree);
   }
 }

@@ -79,12 +79,19 @@ final class Expressions {
 
   Term translate(Expression expression) {
     try {
-      return context.values().hidesValues()
-          ? context.wary().translate(expression, () -> dispatch(expression))
-          : dispatch(expression);
+      Lifting lifting = context.lifting();
+      return lifting == null
+          ? guarded(expression)
+          : lifting.translate(expression, this, () -> guarded(expression));
     } catch (TarnException failure) {
       throw failure.position().isPresent() ? failure : failure.at(expression.position());
     }
+  }
+
+  private Term guarded(Expression expression) {
+    return context.values().hidesValues()
+        ? context.wary().translate(expression, () -> dispatch(expression))
+        : dispatch(expression);
   }
 
   /** A condition of {@code clause}, such as WHERE. */

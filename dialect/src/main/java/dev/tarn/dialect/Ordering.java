@@ -37,7 +37,7 @@ final class Ordering {
             .collect(joining(", ", " ORDER BY ", ""));
   }
 
-  private String sortKey(Expression key) {
+  String sortKey(Expression key) {
     OptionalInt output = output(key, "ORDER BY");
     if (output.isPresent() && outputs.get(output.getAsInt()).value().type() != Simple.JSONB) {
       return Integer.toString(output.getAsInt() + 1);

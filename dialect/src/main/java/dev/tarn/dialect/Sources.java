@@ -238,7 +238,7 @@ final class Sources {
     return joined;
   }
 
-  private static List<String> sharedNames(From first, From second) {
+  static List<String> sharedNames(From first, From second) {
     if (!Stream.concat(first.relations().stream(), second.relations().stream())
         .allMatch(Relation::complete)) {
       throw new TarnException(ErrorCode.NOT_SUPPORTED, "a NATURAL JOIN must know its columns")
@@ -251,7 +251,7 @@ final class Sources {
   }
 
   /** The columns of USING come first, once each. */
-  private List<Field> merged(From first, From second, List<String> shared, Source.JoinType type) {
+  List<Field> merged(From first, From second, List<String> shared, Source.JoinType type) {
     List<Field> columns = new ArrayList<>();
     for (String name : shared) {
       List<Term> sides =

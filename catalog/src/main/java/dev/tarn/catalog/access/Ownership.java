@@ -43,7 +43,8 @@ public final class Ownership {
   public static void recordObjects(Sql sql, BranchId branch, String author, List<Change> changes) {
     for (Change change : changes) {
       Entry entry = change.after();
-      if (change.before().filter(before -> before.parent().equals(entry.parent())).isPresent()) {
+      if (entry.isInternal()
+          || change.before().filter(before -> before.parent().equals(entry.parent())).isPresent()) {
         continue;
       }
       String key = Securable.of(entry).key();

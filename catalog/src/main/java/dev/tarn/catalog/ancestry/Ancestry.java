@@ -95,11 +95,16 @@ public final class Ancestry {
    * its entry may be all that is left of a user's change.
    */
   public SortedSet<ObjectId> touched(List<Stretch> stretches) {
+    return touched(stretches, "parent_id <> " + ObjectId.INTERNAL.value() + " AND ");
+  }
+
+  private SortedSet<ObjectId> touched(List<Stretch> stretches, String condition) {
     SortedSet<ObjectId> objects = new TreeSet<>(Comparator.comparingLong(ObjectId::value));
     for (Stretch stretch : stretches) {
       objects.addAll(
           sql.list(
               "SELECT DISTINCT object_id FROM entries WHERE rows_added >= 0 AND "
+                  + condition
                   + IN_STRETCH.formatted("from_commit"),
               row -> new ObjectId(row.getLong(1)),
               stretch.branch().value(),
@@ -111,15 +116,15 @@ public final class Ancestry {
 
   /** All objects that a commit changed. It throws if what it did to any of them has expired. */
   public SortedSet<ObjectId> changedBy(Point commit) {
-    SortedSet<ObjectId> objects = touched(List.of(Stretch.of(commit)));
+    List<Stretch> alone = List.of(Stretch.of(commit));
     if (sql.number(
             "SELECT count(*) FROM commits WHERE id = ? AND changed_objects = ?",
             commit.commit(),
-            objects.size())
+            touched(alone, "").size())
         == 0) {
       throw new Expiry(sql).expired(commit.id(), ObjectId.ROOT);
     }
-    return objects;
+    return touched(alone);
   }
 
   /**

@@ -147,6 +147,7 @@ public final class Effects {
 
   private List<Touched> touched(List<Entry> entries, Set<ObjectId> created) {
     return entries.stream()
+        .filter(entry -> !entry.isInternal())
         .map(
             entry ->
                 new Touched(

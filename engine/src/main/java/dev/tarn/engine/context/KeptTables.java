@@ -47,6 +47,7 @@ public final class KeptTables {
     if (keeper.filter(pipeline -> pipeline.kind() == Pipeline.Kind.DYNAMIC_TABLE).isPresent()
         && context.transaction().ref().name().equals(Ref.MAIN)) {
       context.change(keeper.get().removedFrom(context.rules()));
+      StateTables.dropFrom(context.transaction(), table.id(), 1);
     } else {
       requireFree(context, table);
     }

@@ -38,7 +38,8 @@ public final class Gate {
     this.context = context;
     this.session = session;
     this.resolver = new Resolver(context, relations, this, guarding);
-    this.values = new StatementValues(context, session, false, relations.barriers());
+    this.values =
+        new StatementValues(context, session, false, relations.barriers(), new Influences(context));
   }
 
   /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
@@ -69,6 +70,10 @@ public final class Gate {
     resolver.requireNoBranchCall();
   }
 
+  StatementValues values() {
+    return values;
+  }
+
   Resolver resolver() {
     return resolver;
   }
@@ -88,6 +93,7 @@ public final class Gate {
     }
     Dialect dialect = context.lake().dialect();
     dialect.check(tree, values);
+    values.influences().note(tree, scope);
     tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
     // Even a query of no relation ends with its user's right to be in the lake.
     context.rights();
@@ -106,9 +112,11 @@ public final class Gate {
       List<Token> expression, RuleRow row, Optional<Column> target, Scope scope) {
     Dialect dialect = context.lake().dialect();
     SessionValues own =
-        new StatementValues(context, session, target.isPresent(), values.barriers());
+        new StatementValues(
+            context, session, target.isPresent(), values.barriers(), values.influences());
     QueryTree tree = parseRule(expression);
     dialect.check(tree, own);
+    values.influences().note(tree, scope);
     tree.tableReferences().forEach(reference -> resolver.bind(reference, scope));
     RuleTranslation translation = dialect.translateRule(tree, row, target, own, session);
     resolver.requireColumns(tree, translation.asWritten());

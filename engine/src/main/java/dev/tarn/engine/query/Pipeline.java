@@ -1,6 +1,8 @@
 package dev.tarn.engine.query;
 
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
@@ -190,6 +192,33 @@ public final class Pipeline implements AutoCloseable {
   /** As {@link #view}, for an empty temporary table. */
   public String stage(List<Column> columns) {
     return relations.stage(columns, columns).name();
+  }
+
+  /** As {@link #view}, for a temporary table with the rows that the SQL gives now. */
+  public String keep(String sql) {
+    return relations.kept(sql).name();
+  }
+
+  /**
+   * Binds a query that was stored as a view's is, with the user's own grants. It must be the
+   * pipeline's first, and the caller keeps the snapshots from expiring.
+   *
+   * @param version where it reads, if not in the transaction
+   * @param apart the tables that it reads elsewhere
+   */
+  public StoredQuery bindStored(
+      View view, Optional<CatalogSnapshot> version, Map<ObjectId, CatalogSnapshot> apart) {
+    return new StoredQuery(
+        this,
+        relations,
+        view,
+        new Scope(
+            version,
+            List.of(),
+            Optional.of(view.relations()),
+            new Reader.User(),
+            List.of(),
+            apart));
   }
 
   /** The tables that the queries bound so far read. */

@@ -24,9 +24,13 @@ final class RelationGraph {
 
   /** The new relation's name. It is a view if it has SQL. */
   String add(List<Column> stored, Optional<String> sql) {
-    String name = prefix + shapes.size();
+    String name = nextName();
     shapes.add(new Planner.Relation(name, stored, sql));
     return name;
+  }
+
+  String nextName() {
+    return prefix + shapes.size();
   }
 
   /** Each comes after those that it reads. */

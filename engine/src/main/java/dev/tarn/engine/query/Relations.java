@@ -271,6 +271,14 @@ final class Relations implements AutoCloseable {
     return relation;
   }
 
+  /** A temporary table with the rows that some SQL gives now. */
+  Relation kept(String sql) {
+    openFor(sql, true);
+    session.execute("CREATE TEMP TABLE " + graph.nextName() + " AS " + sql);
+    List<Column> columns = session.describe("FROM " + graph.nextName());
+    return add(columns, columns, Optional.empty());
+  }
+
   Relation system(SystemRelation system) {
     Relation relation = stage(system.columns(), system.storedColumns());
     unfilled.put(relation.name(), system);

@@ -26,20 +26,23 @@ import java.util.stream.Stream;
  * @param views the views within which the query stands, outermost first
  * @param bindings present within a view, whose names were resolved when it was made
  * @param rules the policies and masks within which the query stands, each after its table
+ * @param apart the objects that are read at another commit than {@code past}
  */
 record Scope(
     Optional<CatalogSnapshot> past,
     List<ObjectId> views,
     Optional<Map<List<String>, View.Binding>> bindings,
     Reader reader,
-    List<Map.Entry<ObjectId, Rule>> rules) {
+    List<Map.Entry<ObjectId, Rule>> rules,
+    Map<ObjectId, CatalogSnapshot> apart) {
   static final Scope TOP =
-      new Scope(Optional.empty(), List.of(), Optional.empty(), new Reader.User(), List.of());
+      new Scope(
+          Optional.empty(), List.of(), Optional.empty(), new Reader.User(), List.of(), Map.of());
 
   private static final int MAX_VIEW_DEPTH = 64;
 
   Scope at(CatalogSnapshot snapshot) {
-    return new Scope(Optional.of(snapshot), views, bindings, reader, rules);
+    return new Scope(Optional.of(snapshot), views, bindings, reader, rules, Map.of());
   }
 
   boolean isInRule() {
@@ -66,7 +69,8 @@ record Scope(
         List.of(),
         Optional.of(text.relations()),
         reader,
-        Stream.concat(rules.stream(), Stream.of(step)).toList());
+        Stream.concat(rules.stream(), Stream.of(step)).toList(),
+        Map.of());
   }
 
   /** Absent if the transaction sees it. */
@@ -88,10 +92,14 @@ record Scope(
 
   /** As in PostgreSQL, a rule sees what its own transaction has changed, if that is on main. */
   Scope forObject(Context context, ObjectId object) {
+    CatalogSnapshot own = apart.get(object);
+    if (own != null) {
+      return at(own);
+    }
     return isInRule()
             && isOnMain(context.transaction())
             && context.transaction().changedObjects().contains(object)
-        ? new Scope(Optional.empty(), views, bindings, reader, rules)
+        ? new Scope(Optional.empty(), views, bindings, reader, rules, apart)
         : this;
   }
 
@@ -117,7 +125,8 @@ record Scope(
         Stream.concat(views.stream(), Stream.of(entry.id())).toList(),
         Optional.of(view.relations()),
         inner,
-        rules);
+        rules,
+        apart);
   }
 
   Namespace namespace(Context context) {

@@ -9,7 +9,8 @@ import dev.tarn.engine.govern.MaskFunctions;
 import java.util.Optional;
 
 /** What the dialect needs to know of a statement's session. */
-record StatementValues(Context context, DuckSession session, boolean inMask, Barriers barriers)
+record StatementValues(
+    Context context, DuckSession session, boolean inMask, Barriers barriers, Influences influences)
     implements SessionValues {
   @Override
   public boolean hidesValues() {
@@ -18,7 +19,7 @@ record StatementValues(Context context, DuckSession session, boolean inMask, Bar
 
   @Override
   public SessionClock clock() {
-    return context;
+    return influences;
   }
 
   @Override
@@ -29,12 +30,16 @@ record StatementValues(Context context, DuckSession session, boolean inMask, Bar
       }
       return Optional.of(MaskFunctions.hash(context, session));
     }
-    return context.system().function(name, context, session);
+    Optional<SqlFunction> function = context.system().function(name, context, session);
+    function.ifPresent(unused -> influences.noteRegistered(name));
+    return function;
   }
 
   @Override
   public Optional<SqlFunction> castTo(String type) {
-    return context.system().castTo(type, context, session);
+    Optional<SqlFunction> cast = context.system().castTo(type, context, session);
+    cast.ifPresent(unused -> influences.noteRegistered(type));
+    return cast;
   }
 
   @Override

@@ -70,12 +70,51 @@ public final class ChangeFeed implements Changes {
    */
   @Override
   public ChangedRows open(DuckSession session, List<TableColumn> shown, Demand demand) {
+    return open(session, shown, demand, OWN, true);
+  }
+
+  /**
+   * Every row that was written or removed, as an insert or a delete, with equal ones left to
+   * cancel. So only the columns that a query uses are read.
+   */
+  public Changes gross(ChangeColumns own) {
+    return new Changes() {
+      @Override
+      public List<TableColumn> columns() {
+        return shape.columns();
+      }
+
+      @Override
+      public ChangeColumns own() {
+        return own;
+      }
+
+      @Override
+      public Opened open(DuckSession session, List<TableColumn> shown, Demand demand) {
+        return ChangeFeed.this.open(session, shown, demand, own, false);
+      }
+    };
+  }
+
+  private ChangedRows open(
+      DuckSession session,
+      List<TableColumn> shown,
+      Demand demand,
+      ChangeColumns own,
+      boolean nets) {
     Stage stage = new Stage(session, shape);
     CommitWalk walk =
         new CommitWalk(warehouse, session, table, shape, after.entry(table), stage::add);
     upTo.revisions(table).forEachAfter(after.commit(), walk::step);
     walk.finish();
     stage.finish();
-    return new ChangedRows(warehouse, session, shape, stage, shown, demand);
+    return new ChangedRows(
+        warehouse,
+        session,
+        shape,
+        stage,
+        new Netting(shape.columns(), shape.key(), shown, own),
+        nets,
+        demand);
   }
 }

@@ -54,26 +54,26 @@ public final class ChangedRows implements Changes.Opened {
       DuckSession session,
       Shape shape,
       Stage stage,
-      List<TableColumn> shown,
+      Netting netting,
+      boolean nets,
       Demand demand) {
     this.warehouse = warehouse;
     this.session = session;
     this.shape = shape;
     this.stage = stage;
     Set<String> wanted =
-        shown.stream()
+        netting.shown().stream()
             .filter(column -> demand.includes(column.name()))
             .map(Netting::nameOf)
             .collect(toSet());
-    Netting netting = new Netting(shape.columns(), shape.key(), shown, ChangeFeed.OWN);
+    Demand asked = new Demand(Optional.of(wanted), Long.MAX_VALUE, demand.runs());
+    Demand whole = demand.runs() ? Demand.ALL : Demand.ALL.onlyPlanned();
     try {
       List<String> parts = new ArrayList<>();
       // Only the rows of a commit that both adds and removes are compared, and so read whole.
-      rows(false, new Demand(Optional.of(wanted), Long.MAX_VALUE, demand.runs()))
-          .map(netting::asTheyAre)
-          .ifPresent(parts::add);
-      rows(true, demand.runs() ? Demand.ALL : Demand.ALL.onlyPlanned())
-          .map(netting::netted)
+      rows(false, asked).map(netting::asTheyAre).ifPresent(parts::add);
+      rows(true, nets ? whole : asked)
+          .map(rows -> nets ? netting.netted(rows) : netting.asTheyAre(rows))
           .ifPresent(parts::add);
       sql = parts.isEmpty() ? netting.none() : union(parts);
     } catch (RuntimeException failure) {

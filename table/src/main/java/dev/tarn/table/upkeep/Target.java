@@ -38,7 +38,7 @@ record Target(BranchId branch, CatalogSnapshot head, Table table) {
         branch,
         entry.id(),
         entry.parent(),
-        head.entry(entry.parent()).orElseThrow().name(),
+        entry.isInternal() ? "" : head.entry(entry.parent()).orElseThrow().name(),
         entry.name());
   }
 

@@ -1,0 +1,119 @@
+package dev.tarn.engine.query;
+
+import dev.tarn.dialect.SessionClock;
+import dev.tarn.dialect.syntax.Markers;
+import dev.tarn.duck.tree.Expression;
+import dev.tarn.duck.tree.QueryTree;
+import dev.tarn.engine.govern.MaskFunctions;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the queries of one gate have depended on. It tells them the time, to learn if they ask. */
+final class Influences implements SessionClock {
+
+  private static final Set<String> UNSTEADY =
+      Set.of(
+          "random",
+          "gen_random_uuid",
+          "uuid_generate_v4",
+          "uuid",
+          "uuidv4",
+          "uuidv7",
+          "clock_timestamp",
+          "pg_sleep");
+
+  /** These tell only who the user is. */
+  private static final Set<String> STEADY =
+      Set.of(
+          "current_user",
+          "user_property",
+          "current_database",
+          "current_catalog",
+          MaskFunctions.HASH);
+
+  private final SessionClock clock;
+  private final List<Bound> queries = new ArrayList<>();
+  private final Set<String> registered = new LinkedHashSet<>();
+  private boolean readClock;
+
+  /** The query of a statement, a view or a rule. */
+  record Bound(QueryTree tree, Scope scope) {}
+
+  Influences(SessionClock clock) {
+    this.clock = clock;
+  }
+
+  void note(QueryTree tree, Scope scope) {
+    queries.add(new Bound(tree, scope));
+  }
+
+  /** Notes a function or a cast that can read the session or the catalog. */
+  void noteRegistered(String name) {
+    registered.add(name);
+  }
+
+  List<Bound> queries() {
+    return List.copyOf(queries);
+  }
+
+  /**
+   * Why the same user may get other rows although no table, view or rule has changed. It completes
+   * "the query".
+   */
+  Optional<String> unsteadiness() {
+    if (readClock) {
+      return Optional.of("reads the time, as now() does");
+    }
+    return Stream.concat(
+            registered.stream()
+                .filter(name -> !STEADY.contains(name))
+                .map(name -> "calls " + name + "()"),
+            queries.stream().flatMap(Influences::unsteadiness))
+        .findFirst();
+  }
+
+  private static Stream<String> unsteadiness(Bound query) {
+    QueryTree tree = query.tree();
+    Stream<String> calls =
+        Stream.concat(tree.expressions().stream(), tree.functionScans().stream())
+            .flatMap(
+                each -> each instanceof Expression.Call call ? Stream.of(call) : Stream.empty())
+            .map(call -> Markers.strip(Markers.CALLED, call.name()))
+            .filter(UNSTEADY::contains)
+            .map(name -> "calls " + name + "()");
+    Stream<String> reads =
+        tree.tableReferences().stream()
+            .flatMap(
+                reference ->
+                    reference.at().isPresent() || reference.changesAfter().isPresent()
+                        ? Stream.of("reads another version or the changes of a table")
+                        : query.scope().bindings().orElse(Map.of()).containsKey(reference.name())
+                            ? Stream.empty()
+                            : Stream.of("reads a system relation"));
+    return Stream.concat(calls, reads);
+  }
+
+  @Override
+  public Instant transactionStart() {
+    readClock = true;
+    return clock.transactionStart();
+  }
+
+  @Override
+  public Instant statementStart() {
+    readClock = true;
+    return clock.statementStart();
+  }
+
+  @Override
+  public ZoneId timeZone() {
+    return clock.timeZone();
+  }
+}
