@@ -43,12 +43,15 @@ final class Repetition {
         latest = Optional.of(stored.commit());
         stands = true;
       } else if (link.kind() == Link.Kind.RESTORE) {
-        // A version from before the commit has nothing to revert.
-        stands =
-            latest
-                    .filter(by -> !by.equals(uncommitted()) && ancestry.reaches(link.other(), by))
-                    .isPresent()
-                || (wanted.kind() == Link.Kind.REVERT && !ancestry.reaches(link.other(), commit));
+        // A restore undoes only what its branch had then, also if it came here by a merge.
+        if (wanted.kind() == Link.Kind.REVERT
+            && has(stored.commit(), commit)
+            && !has(link.other(), commit)) {
+          // A version from before the commit has nothing to revert.
+          stands = true;
+        } else if (has(stored.commit(), latest.orElse(commit))) {
+          stands = latest.filter(by -> has(link.other(), by)).isPresent();
+        }
       } else if (link.other().equals(commit)
           || (link.kind() == Link.Kind.REVERT
               && latest
@@ -58,6 +61,12 @@ final class Repetition {
       }
     }
     return stands;
+  }
+
+  /** Either may be the transaction's own commit. */
+  private boolean has(Point version, Point commit) {
+    return version.equals(uncommitted())
+        || (!commit.equals(uncommitted()) && ancestry.reaches(version, commit));
   }
 
   private Point uncommitted() {

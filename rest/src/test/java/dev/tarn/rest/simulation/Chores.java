@@ -77,7 +77,9 @@ final class Chores {
         .as("upkeep's failures")
         .allMatch(
             error ->
-                error.contains(Reply.INJECTED) || (world.jumps() > 0 && error.contains("lease")));
+                error.contains(Reply.INJECTED)
+                    || (world.jumps() > 0 && error.contains("lease"))
+                    || (world.hasOvertakenWork() && error.endsWith("which clean-up has taken")));
   }
 
   /** Rewrites some of the files, as the policy does only in tables far larger than these. */

@@ -69,7 +69,13 @@ final class Edits {
             new Field(fresh(), "v", "int"));
     ModelTable table =
         new ModelTable(
-            name, format, dice.oneIn(2), fields, List.of(), Map.of(Event.CREATED, fresh()));
+            name,
+            format,
+            dice.oneIn(2),
+            fields,
+            Set.of(),
+            List.of(),
+            Map.of(Event.CREATED, fresh()));
     String sql =
         "CREATE OR REPLACE TABLE %s (id int%s, p text, v int)%s%s WITH (format_version = %d%s%s)"
             .formatted(

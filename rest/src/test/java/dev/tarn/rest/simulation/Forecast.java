@@ -1,6 +1,5 @@
 package dev.tarn.rest.simulation;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.rest.simulation.ModelLake.Version;
@@ -39,40 +38,65 @@ record Forecast(
 
   static Forecast ofPick(Origin origin, Version head, Keep keep, boolean again) {
     Version commit = origin.of();
-    Version parent = commit.parent().orElseThrow();
     boolean picksAMerge =
         origin.kind() == Kind.PICK
             && commit.from(Kind.MERGE).isPresent()
             && !Past.of(head).commits().contains(commit);
+    boolean repeats = origin.withCarried().stream().anyMatch(change -> stands(change, head));
     LakeMerge merge =
-        origin.kind() == Kind.PICK
-            ? LakeMerge.of(parent.tables(), commit.tables(), head.tables(), keep)
-            : LakeMerge.of(commit.tables(), parent.tables(), head.tables(), keep, true);
+        origin.mergeInto(
+            head.tables(), keep, origin.kind() == Kind.PICK ? Purpose.BRING : Purpose.UNDO);
     return new Forecast(
         origin,
         head,
-        Optional.of(merge).filter(unused -> again || !(repeats(origin, head) || picksAMerge)),
+        Optional.of(merge).filter(unused -> again || !(repeats || picksAMerge)),
         merge.changes(head),
         Set.of());
   }
 
-  /** Whether the branch has had this change, and nothing since that could have undone it. */
-  private static boolean repeats(Origin origin, Version head) {
-    Optional<Version> by = Optional.empty();
-    for (Version earlier : Past.of(head).commits()) {
-      if (earlier.origin().equals(Optional.of(origin))
-          || (origin.kind() == Kind.PICK && earlier.equals(origin.of()))) {
-        by = Optional.of(earlier);
-      } else if (earlier.from(Kind.RESTORE).isPresent()
-          || earlier
-              .from(Kind.PICK)
-              .or(() -> earlier.from(Kind.REVERT))
-              .equals(Optional.of(origin.of()))
-          || earlier.from(Kind.REVERT).equals(by)) {
-        by = Optional.empty();
+  /** Whether the branch has had this change, and nothing has undone it since. */
+  private static boolean stands(Origin change, Version head) {
+    Version commit = change.of();
+    boolean reverts = change.kind() == Kind.REVERT;
+    Optional<Version> latest = Optional.empty();
+    boolean stands = false;
+    for (Version later : Past.of(head).commits().tailSet(commit, true)) {
+      Optional<Past> restored = later.from(Kind.RESTORE).map(Past::of);
+      List<Version> undone =
+          later.carried().stream()
+              .filter(each -> each.kind() == Kind.REVERT)
+              .map(Origin::of)
+              .toList();
+      if (later.makes(change)
+          || (reverts
+              && undone.stream()
+                  .anyMatch(each -> brought(each, commit) || brought(commit, each)))) {
+        latest = Optional.of(later);
+        stands = true;
+      } else if (restored.isPresent()) {
+        Past before = Past.of(later.parent().orElseThrow());
+        if (reverts && before.has(commit) && !restored.get().has(commit)) {
+          stands = true;
+        } else if (before.has(latest.orElse(commit))) {
+          stands = latest.filter(restored.get()::has).isPresent();
+        }
+      } else if (later.carried().contains(new Origin(reverts ? Kind.PICK : Kind.REVERT, commit))
+          || latest
+              .filter(
+                  by ->
+                      undone.stream()
+                          .anyMatch(each -> each.commit() == by.commit() || brought(each, by)))
+              .isPresent()) {
+        stands = false;
       }
     }
-    return by.isPresent();
+    return stands;
+  }
+
+  /** Whether a commit is the merge by which another came to its branch. */
+  private static boolean brought(Version merge, Version commit) {
+    return merge.from(Kind.MERGE).filter(source -> Past.of(source).has(commit)).isPresent()
+        && !Past.of(merge.parent().orElseThrow()).has(commit);
   }
 
   static Forecast ofRestore(Version version, Version head) {
@@ -95,7 +119,11 @@ record Forecast(
         .map(
             made ->
                 LakeMerge.of(
-                    head.tables(), made.over(head.tables()), later.tables(), Keep.NEITHER, true))
+                    head.tables(),
+                    made.over(head.tables()),
+                    later.tables(),
+                    Keep.NEITHER,
+                    Purpose.REBASE))
         .map(laid -> new Forecast(origin, later, Optional.of(laid), true, excuses));
   }
 
@@ -103,25 +131,6 @@ record Forecast(
     Set<String> all = new HashSet<>(excuses);
     all.addAll(codes);
     return new Forecast(origin, head, merge, commits, all);
-  }
-
-  /**
-   * The tables whose new rows may not fit: the source has a column that the target lacks or has
-   * narrower, and the model does not know whether it ever had it.
-   */
-  Set<String> misfits() {
-    if (origin.kind() == Kind.RESTORE) {
-      return Set.of();
-    }
-    Version source =
-        origin.kind() == Kind.REVERT ? origin.of().parent().orElseThrow() : origin.of();
-    SortedMap<String, ModelTable> merged =
-        merge.map(found -> found.over(head.tables())).orElse(head.tables());
-    return source.tables().values().stream()
-        .filter(
-            table -> merged.containsKey(table.name()) && !table.fitsInto(merged.get(table.name())))
-        .map(ModelTable::name)
-        .collect(toSet());
   }
 
   /** The SQLSTATE with which it must fail, or nothing. */
@@ -138,7 +147,6 @@ record Forecast(
   /** A settled conflict may put a row in the place of an equal one, and so make a commit. */
   boolean allows(String code, boolean committed) {
     return excuses.contains(code)
-        || (code.equals(Reply.CONFLICT) && !misfits().isEmpty())
         || (code().equals(code)
             && (!code.isEmpty()
                 || commits == committed
@@ -154,7 +162,8 @@ record Forecast(
         .tables()
         .forEach(
             (name, table) -> {
-              if (table.conflicts().containsKey(TableMerge.DEFINITION)) {
+              if (table.conflicts().containsKey(TableMerge.DEFINITION)
+                  && table.result().isEmpty()) {
                 clashing.add(name);
               }
             });
@@ -163,11 +172,7 @@ record Forecast(
       String table = cells.get(0).substring("public.".length());
       boolean ofRows = RowMerge.KINDS.contains(cells.get(1));
       // Under columns that do not combine, the model cannot compare rows.
-      if (ofRows
-          ? !clashing.contains(table)
-          : clashing.contains(table)
-              || !cells.get(1).equals(TableMerge.DEFINITION)
-              || !misfits().contains(table)) {
+      if (!(ofRows && clashing.contains(table))) {
         listed.add(describe(table, cells.get(1), ofRows ? Integer.parseInt(cells.get(2)) : 0));
       }
     }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The model's three-way merge of all tables. */
@@ -18,16 +19,15 @@ record LakeMerge(SortedMap<String, TableMerge> tables) {
       Map<String, ModelTable> source,
       Map<String, ModelTable> target,
       Keep keep) {
-    return of(base, source, target, keep, false);
+    return of(base, source, target, keep, Purpose.BRING);
   }
 
-  /** With {@code placing}, the source's new columns keep their places. */
   static LakeMerge of(
       Map<String, ModelTable> base,
       Map<String, ModelTable> source,
       Map<String, ModelTable> target,
       Keep keep,
-      boolean placing) {
+      Purpose purpose) {
     SortedMap<String, TableMerge> tables = new TreeMap<>();
     Stream.concat(source.keySet().stream(), target.keySet().stream())
         .distinct()
@@ -40,7 +40,7 @@ record LakeMerge(SortedMap<String, TableMerge> tables) {
                         Optional.ofNullable(source.get(name)),
                         Optional.ofNullable(target.get(name)),
                         keep,
-                        placing)));
+                        purpose)));
     return new LakeMerge(tables);
   }
 
@@ -57,10 +57,14 @@ record LakeMerge(SortedMap<String, TableMerge> tables) {
 
   /** The merged tables, and the target's where they conflict. */
   SortedMap<String, ModelTable> over(Map<String, ModelTable> target) {
+    return over(target, TableMerge::hasResult);
+  }
+
+  SortedMap<String, ModelTable> over(Map<String, ModelTable> target, Predicate<TableMerge> taken) {
     SortedMap<String, ModelTable> result = new TreeMap<>(target);
     tables.forEach(
         (name, table) -> {
-          if (table.hasResult()) {
+          if (taken.test(table)) {
             result.compute(name, (unused, before) -> table.result().orElse(null));
           }
         });

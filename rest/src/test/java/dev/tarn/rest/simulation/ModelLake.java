@@ -50,13 +50,17 @@ final class ModelLake {
       return origin.filter(each -> each.kind() == kind).map(Origin::of);
     }
 
-    /** The commit that it repeats if it is a pick, else itself. */
-    Version original() {
-      return from(Origin.Kind.PICK).orElse(this);
+    /** Its pick or revert, and those of a commit that it picked. */
+    List<Origin> carried() {
+      return origin
+          .filter(each -> each.kind() == Origin.Kind.PICK || each.kind() == Origin.Kind.REVERT)
+          .map(Origin::withCarried)
+          .orElse(List.of());
     }
 
-    boolean brings(Version other) {
-      return commit == other.commit || original().commit == other.commit;
+    /** Whether it made the change, first or again. */
+    boolean makes(Origin change) {
+      return Origin.picking(this).withCarried().contains(change);
     }
 
     boolean redefines(String name) {

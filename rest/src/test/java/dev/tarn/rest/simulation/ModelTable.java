@@ -3,10 +3,12 @@ package dev.tarn.rest.simulation;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
  * One version of a table as the model has it: columns and rows, and nothing of files, tails or
  * upkeep.
  *
+ * @param dropped the ids of the columns that it has had, and has no more
  * @param marks for each kind of event, a number that no other event of the kind has
  */
 record ModelTable(
@@ -21,6 +24,7 @@ record ModelTable(
     int format,
     boolean keyed,
     List<Field> fields,
+    Set<Integer> dropped,
     List<Row> rows,
     Map<Event, Integer> marks) {
   /** What may have happened to a table besides changes to single rows. */
@@ -124,13 +128,19 @@ record ModelTable(
   ModelTable change(List<Row> removed, List<Row> added) {
     List<Row> next =
         Stream.concat(rows.stream().filter(row -> !removed.contains(row)), added.stream()).toList();
-    return new ModelTable(name, format, keyed, fields, next, marks);
+    return new ModelTable(name, format, keyed, fields, dropped, next, marks);
   }
 
   /** With these rows, which have no identity yet. */
   ModelTable withLines(List<String> lines) {
     return new ModelTable(
-        name, format, keyed, fields, lines.stream().map(line -> parse(line, 0)).toList(), marks);
+        name,
+        format,
+        keyed,
+        fields,
+        dropped,
+        lines.stream().map(line -> parse(line, 0)).toList(),
+        marks);
   }
 
   private Row parse(String line, int identity) {
@@ -156,7 +166,7 @@ record ModelTable(
       }
     }
     wanted.forEach(line -> kept.add(next.parse(line, fresh.getAsInt())));
-    return new ModelTable(name, next.format, keyed, next.fields, kept, marks)
+    return new ModelTable(name, next.format, keyed, next.fields, next.dropped, kept, marks)
         .marked(Event.PARTITIONED, next.layout());
   }
 
@@ -173,35 +183,26 @@ record ModelTable(
     return fields.equals(other.fields) && format == other.format && layout() == other.layout();
   }
 
-  boolean fitsInto(ModelTable other) {
-    return fields.stream()
-        .allMatch(
-            own ->
-                other
-                    .field(own.id())
-                    .filter(
-                        theirs ->
-                            theirs.type().equals(own.type()) || theirs.type().equals("bigint"))
-                    .isPresent());
-  }
-
   boolean hasAKeyTwice() {
     return rows.stream().map(this::keyOf).distinct().count() < rows.size();
   }
 
   ModelTable withFields(List<Field> next) {
-    return new ModelTable(name, format, keyed, next, rows, marks);
+    Set<Integer> gone = new HashSet<>(dropped);
+    fields.forEach(field -> gone.add(field.id()));
+    next.forEach(field -> gone.remove(field.id()));
+    return new ModelTable(name, format, keyed, next, gone, rows, marks);
   }
 
   ModelTable withFormat(int next) {
-    return new ModelTable(name, next, keyed, fields, rows, marks);
+    return new ModelTable(name, next, keyed, fields, dropped, rows, marks);
   }
 
   ModelTable marked(Event event, int mark) {
     Map<Event, Integer> next = new EnumMap<>(Event.class);
     next.putAll(marks);
     next.put(event, mark);
-    return new ModelTable(name, format, keyed, fields, rows, next);
+    return new ModelTable(name, format, keyed, fields, dropped, rows, next);
   }
 
   boolean isRedefined(ModelTable since) {

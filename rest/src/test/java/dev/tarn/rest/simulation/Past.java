@@ -6,9 +6,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -47,28 +49,49 @@ record Past(SortedMap<String, ModelTable> tables, NavigableSet<Version> commits)
     return latest;
   }
 
-  /** The commits that both have only because one of them, or each, has picked it. */
-  NavigableSet<Version> picksSharedWith(Past other) {
-    NavigableSet<Version> picked = changesBeyond(other);
-    picked.retainAll(other.changesBeyond(this));
-    return picked;
+  boolean has(Version commit) {
+    return commits.contains(commit);
   }
 
   /**
-   * The commits that only it has, and those that they picked. One is left out if the shared commits
-   * have come by it another way, since the merge that brought them has taken the two for one.
+   * The changes that both have only by picks or reverts, in the order in which they were first
+   * made. A picked commit stands for those that it carries.
    */
-  private NavigableSet<Version> changesBeyond(Past other) {
-    NavigableSet<Version> changes = none();
+  List<Origin> changesSharedWith(Past other) {
+    List<Origin> shared = new ArrayList<>(changesBeyond(other));
+    shared.retainAll(other.changesBeyond(this));
+    shared.sort(Comparator.comparingLong(change -> firstMade(change, other)));
+    for (Origin change : List.copyOf(shared)) {
+      List<Origin> carried = change.kind() == Kind.PICK ? change.of().carried() : List.of();
+      shared.removeAll(shared.containsAll(carried) ? carried : List.of(change));
+    }
+    return shared;
+  }
+
+  private long firstMade(Origin change, Past other) {
+    return change.kind() == Kind.PICK
+        ? change.of().commit()
+        : Stream.concat(commits.stream(), other.commits.stream())
+            .filter(commit -> has(commit) != other.has(commit) && commit.makes(change))
+            .mapToLong(Version::commit)
+            .min()
+            .orElseThrow();
+  }
+
+  /**
+   * The changes of the commits that only it has. One is left out if the shared commits have come by
+   * it another way, since the merge that brought them has taken the two for one.
+   */
+  private Set<Origin> changesBeyond(Past other) {
+    Set<Origin> changes = new LinkedHashSet<>();
     for (Version own : commits) {
-      if (!other.commits.contains(own)) {
-        Stream.of(own, own.original())
+      if (!other.has(own)) {
+        Origin.picking(own).withCarried().stream()
             .filter(
                 change ->
                     commits.stream()
-                        .filter(other.commits::contains)
-                        .noneMatch(
-                            shared -> shared.brings(change) && !of(own).commits.contains(shared)))
+                        .filter(other::has)
+                        .noneMatch(shared -> shared.makes(change) && !of(own).has(shared)))
             .forEach(changes::add);
       }
     }
@@ -82,15 +105,17 @@ record Past(SortedMap<String, ModelTable> tables, NavigableSet<Version> commits)
     for (Version next : latest.subList(1, latest.size())) {
       base = base.flatMap(merged -> merged.merge(of(next)));
     }
-    return base.map(found -> found.withPicks(picksSharedWith(other)));
+    return base.map(found -> found.with(changesSharedWith(other)));
   }
 
-  private SortedMap<String, ModelTable> withPicks(NavigableSet<Version> picks) {
+  /** A base gets all of each change, even where it lacks the rows that this replaced. */
+  private SortedMap<String, ModelTable> with(List<Origin> changes) {
     SortedMap<String, ModelTable> result = tables;
-    for (Version pick : picks) {
+    for (Origin change : changes) {
       result =
-          LakeMerge.of(pick.parent().orElseThrow().tables(), pick.tables(), result, Keep.NEITHER)
-              .over(result);
+          change
+              .mergeInto(result, Keep.SOURCE, Purpose.BRING)
+              .over(result, TableMerge::conflictsOnlyInRows);
     }
     return result;
   }

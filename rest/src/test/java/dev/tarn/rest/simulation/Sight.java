@@ -85,7 +85,7 @@ enum Sight {
             MERGE_AFTER_A_MERGE,
             !head.ancestry().contains(base) || !forecast.origin().of().ancestry().contains(base),
             MERGE_AFTER_A_PICK,
-            !ours.picksSharedWith(theirs).isEmpty(),
+            !ours.changesSharedWith(theirs).isEmpty(),
             MERGE_OF_CROSSED_BRANCHES,
             bases.size() > 1,
             MERGE_FROM_AN_EXPIRED_BASE,

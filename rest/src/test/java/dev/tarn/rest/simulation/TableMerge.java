@@ -1,13 +1,19 @@
 package dev.tarn.rest.simulation;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tarn.rest.simulation.ModelTable.Event;
 import dev.tarn.rest.simulation.ModelTable.Field;
+import dev.tarn.rest.simulation.RowMerge.Change;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -28,13 +34,13 @@ record TableMerge(
       Optional<ModelTable> source,
       Optional<ModelTable> target,
       Keep keep,
-      boolean placing) {
+      Purpose purpose) {
     if (same(base, source)) {
       return giving(target);
     } else if (base.isPresent()
         && Stream.of(source, target)
             .allMatch(side -> side.isPresent() && !side.get().has(Event.CREATED, base.get()))) {
-      return combine(base.get(), source.orElseThrow(), target.orElseThrow(), keep, placing);
+      return combine(base.get(), source.orElseThrow(), target.orElseThrow(), keep, purpose);
     } else if (same(base, target)) {
       return inPlaceOf(source, target);
     }
@@ -48,6 +54,11 @@ record TableMerge(
     return Set.of(RowMerge.DUPLICATE).containsAll(conflicts.keySet());
   }
 
+  /** Whether the definitions combine and fit, whatever became of the rows. */
+  boolean conflictsOnlyInRows() {
+    return RowMerge.KINDS.containsAll(conflicts.keySet());
+  }
+
   /** Whether nothing but their histories tells them apart. */
   static boolean same(Optional<ModelTable> one, Optional<ModelTable> other) {
     if (one.isEmpty() || other.isEmpty()) {
@@ -57,8 +68,8 @@ record TableMerge(
   }
 
   private static TableMerge combine(
-      ModelTable base, ModelTable source, ModelTable target, Keep keep, boolean placing) {
-    Optional<List<Field>> fields = fields(base, source, target, placing);
+      ModelTable base, ModelTable source, ModelTable target, Keep keep, Purpose purpose) {
+    Optional<List<Field>> fields = fields(base, source, target, purpose != Purpose.BRING);
     Optional<Integer> layout = choose(base.layout(), source.layout(), target.layout());
     if (fields.isEmpty() || layout.isEmpty()) {
       return same(Optional.of(base), Optional.of(target))
@@ -70,14 +81,75 @@ record TableMerge(
             .withFields(fields.get())
             .withFormat(source.format() > base.format() ? source.format() : target.format())
             .marked(Event.PARTITIONED, layout.get());
-    List<String> before = base.linesFilledTo(shape);
+    // No drop has done away with these, so a change of one is a change of the row.
+    List<Field> foreign =
+        source.fields().stream()
+            .filter(
+                field ->
+                    purpose != Purpose.REBASE
+                        && shape.field(field.id()).isEmpty()
+                        && !shape.dropped().contains(field.id()))
+            .toList();
+    ModelTable wide =
+        shape.withFields(Stream.concat(shape.fields().stream(), foreign.stream()).toList());
+    Change ours =
+        Change.between(base.linesFilledTo(wide), source.linesFilledTo(wide))
+            .map(line -> cells(line, wide, field -> !foreign.contains(field)));
+    List<String> present = target.linesFilledTo(shape);
+    Change theirs = Change.between(base.linesFilledTo(shape), present);
     RowMerge rows =
         shape.keyed()
-            ? RowMerge.keyed(before, source.linesFilledTo(shape), target.linesFilledTo(shape), keep)
+            ? RowMerge.keyed(ours, theirs, present, keep)
             : RowMerge.keyless(
-                before, source.linesFilledTo(shape), target.linesFilledTo(shape), keep);
-    return new TableMerge(
-        Optional.of(shape.withLines(rows.rows())), rows.conflicts(), rows.settled());
+                ours,
+                theirs,
+                present,
+                purpose == Purpose.REBASE ? unused -> false : indistinct(base, shape, theirs),
+                keep);
+
+    Map<String, List<String>> conflicts = new TreeMap<>(rows.conflicts());
+    if (purpose != Purpose.REBASE
+        && rows.adds()
+        && (!foreign.isEmpty() || isWider(source, shape))) {
+      conflicts.put(DEFINITION, List.of());
+    }
+    if (purpose == Purpose.UNDO && losesLaterValues(base, target, shape)) {
+      conflicts.put(DROPPED, List.of());
+    }
+    return new TableMerge(Optional.of(shape.withLines(rows.rows())), conflicts, rows.settled());
+  }
+
+  /** Once a column of the base is gone, any row that is like one which the target removed. */
+  private static Predicate<String> indistinct(ModelTable base, ModelTable shape, Change theirs) {
+    UnaryOperator<String> kept =
+        line -> cells(line, shape, field -> base.field(field.id()).isPresent());
+    return line ->
+        !ids(shape).containsAll(ids(base)) && theirs.map(kept).removed().contains(kept.apply(line));
+  }
+
+  private static String cells(String line, ModelTable shape, Predicate<Field> wanted) {
+    List<String> cells = List.of(line.split("\\|", -1));
+    return shape.fields().stream()
+        .filter(wanted)
+        .map(field -> cells.get(shape.fields().indexOf(field)))
+        .collect(joining("|"));
+  }
+
+  private static boolean isWider(ModelTable source, ModelTable shape) {
+    return source.fields().stream()
+        .filter(field -> field.type().equals("bigint"))
+        .flatMap(field -> shape.field(field.id()).stream())
+        .anyMatch(field -> field.type().equals("int"));
+  }
+
+  private static boolean losesLaterValues(ModelTable base, ModelTable target, ModelTable shape) {
+    List<String> later = Change.between(base.linesFilledTo(target), target.lines()).added();
+    return target.fields().stream()
+        .filter(field -> shape.field(field.id()).isEmpty())
+        .anyMatch(
+            field ->
+                later.stream()
+                    .anyMatch(line -> !cells(line, target, field::equals).equals(field.filled())));
   }
 
   private static List<Integer> ids(ModelTable table) {

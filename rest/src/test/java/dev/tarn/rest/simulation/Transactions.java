@@ -133,7 +133,12 @@ final class Transactions {
     if (succeeded) {
       edit.checkCount(outcome.reply());
       transaction.tables.put(table.name(), edit.result());
-      transaction.keys.computeIfAbsent(table.name(), unused -> new HashSet<>()).addAll(edit.keys());
+      Set<Integer> keys = transaction.keys.computeIfAbsent(table.name(), unused -> new HashSet<>());
+      keys.addAll(edit.keys());
+      // Once it has written by key, all its later rows count so.
+      if (!keys.isEmpty()) {
+        edit.result().rowsNotIn(table).forEach(row -> keys.add(edit.result().keyOf(row)));
+      }
     }
     return succeeded;
   }

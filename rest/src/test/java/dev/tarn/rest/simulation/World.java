@@ -42,6 +42,7 @@ final class World implements AutoCloseable {
 
   private long lastCommit;
   private int jumps;
+  private boolean overtaken;
   private Optional<Node> paused = Optional.empty();
   private Optional<Throwable> failureMeanwhile = Optional.empty();
   private boolean calm = true;
@@ -140,6 +141,12 @@ final class World implements AutoCloseable {
     log.add("the clock moves by " + time);
     clock.advance(time);
     jumps++;
+    overtaken |= paused.isPresent() && !time.isNegative();
+  }
+
+  /** Whether the clock has leapt ahead in the middle of some work, which may so lose its files. */
+  boolean hasOvertakenWork() {
+    return overtaken;
   }
 
   int jumps() {

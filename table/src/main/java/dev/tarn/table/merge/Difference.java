@@ -30,12 +30,17 @@ final class Difference {
   private RowSet doubtful;
 
   private Difference(
-      Workspace workspace, Displacement displaced, List<Moves> moves, BooleanSupplier keepsKeys) {
+      Workspace workspace,
+      Displacement displaced,
+      Set<Integer> ignored,
+      List<Moves> moves,
+      BooleanSupplier keepsKeys) {
     this.workspace = workspace;
     this.keepsKeys = keepsKeys;
     this.displaced = displaced;
     this.lens =
-        Lens.comparing(workspace, displaced.came().table().metadata(), displaced.gone().table());
+        Lens.comparing(workspace, displaced.came().table().metadata(), displaced.gone().table())
+            .ignoring(ignored);
     this.trail = new Trail(moves, displaced.came());
     Pairs moved = trail.from(displaced.gone());
     removed = displaced.gone().minus(moved.first());
@@ -44,6 +49,12 @@ final class Difference {
   }
 
   static Difference between(Version earlier, Version later, Workspace workspace) {
+    return between(earlier, later, Set.of(), workspace);
+  }
+
+  /** A row that has changed only in the {@code ignored} fields has not changed. */
+  static Difference between(
+      Version earlier, Version later, Set<Integer> ignored, Workspace workspace) {
     Table from = earlier.table();
     Table to = later.table();
     Displacement displaced = Displacement.between(from, to, workspace);
@@ -54,6 +65,7 @@ final class Difference {
     return new Difference(
         workspace,
         displaced,
+        ignored,
         moved ? workspace.moves(later.entry().id(), earlier.side(), later.side()) : List.of(),
         () ->
             earlier.side().isCommit()

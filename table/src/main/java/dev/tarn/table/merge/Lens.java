@@ -15,6 +15,7 @@ import dev.tarn.table.schema.Fills;
 import dev.tarn.table.schema.IcebergTypes;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableColumn;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,11 +41,16 @@ final class Lens {
   private final List<NestedField> fields;
   private final List<TableColumn> columns;
 
+  /** The fields whose stored values are not read, in any version. */
+  private final Set<Integer> ignored;
+
   private Lens(
       Workspace workspace,
       TableMetadata shape,
       List<NestedField> fields,
-      List<TableColumn> columns) {
+      List<TableColumn> columns,
+      Set<Integer> ignored) {
+    this.ignored = ignored;
     this.workspace = workspace;
     this.shape = shape;
     this.fields = fields;
@@ -59,7 +65,8 @@ final class Lens {
         shape.schema().columns(),
         Definition.of(shape).columns().stream()
             .map(column -> column.named("c" + column.id()))
-            .toList());
+            .toList(),
+        Set.of());
   }
 
   /** For comparing rows. A column is as wide as any of the others has it. */
@@ -82,7 +89,8 @@ final class Lens {
                         field.isRequired(),
                         Optional.empty(),
                         Optional.empty()))
-            .toList());
+            .toList(),
+        Set.of());
   }
 
   private static List<NestedField> widened(List<NestedField> fields, Schema other) {
@@ -140,11 +148,17 @@ final class Lens {
         workspace,
         shape,
         fields,
-        typed.stream().map(column -> column.named("c" + column.id())).toList());
+        typed.stream().map(column -> column.named("c" + column.id())).toList(),
+        ignored);
+  }
+
+  /** The same columns, in which all rows agree in these fields. */
+  Lens ignoring(Set<Integer> ids) {
+    return new Lens(workspace, shape, fields, columns, ids);
   }
 
   Lens narrowed(Predicate<TableColumn> wanted) {
-    return new Lens(workspace, shape, fields, columns.stream().filter(wanted).toList());
+    return new Lens(workspace, shape, fields, columns.stream().filter(wanted).toList(), ignored);
   }
 
   /** The columns, followed by {@link Scan#ROW} and {@link Scan#ROW_ID}. */
@@ -154,10 +168,11 @@ final class Lens {
 
   Scan scan(RowSet rows, Demand demand) {
     TableMetadata version = rows.table().metadata();
-    Set<Integer> dropped = droppedIn(version, shape.schema());
-    IntUnaryOperator stored = id -> dropped.contains(id) ? id + Fields.UNUSED_IDS : id;
+    Set<Integer> unread = new HashSet<>(ignored);
+    unread.addAll(droppedIn(version, shape.schema()));
+    IntUnaryOperator stored = id -> unread.contains(id) ? id + Fields.UNUSED_IDS : id;
     List<NestedField> read =
-        dropped.isEmpty()
+        unread.isEmpty()
             ? fields
             : TypeUtil.assignIds(Types.StructType.of(fields), stored::applyAsInt)
                 .asStructType()

@@ -7,6 +7,7 @@ import dev.tarn.table.merge.Step.Content;
 import dev.tarn.table.merge.Step.Edit;
 import dev.tarn.table.schema.DefinitionMerge;
 import dev.tarn.table.schema.ThreeWay;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 
@@ -24,7 +25,7 @@ record TableMerge(
         || !generations.target().equals(generations.base())) {
       return wholly();
     }
-    Difference ours = Difference.between(versions.base(), versions.source(), workspace);
+    Difference ours = changesOf(versions.source(), versions.target());
     if (options.exactly().test(versions.target().entry())) {
       ours.exact();
     } else if (Lens.unfilledIn(metadata.base(), metadata.source()).isEmpty()) {
@@ -41,9 +42,16 @@ record TableMerge(
     return ours.isEmpty() && !redefines ? Edit.NONE : rows(ours, definition, redefines);
   }
 
+  /** What a side has written to a field that the other has dropped goes, and so is no change. */
+  private Difference changesOf(Version side, Version other) {
+    Set<Integer> dropped =
+        Lens.droppedIn(other.table().metadata(), versions.base().table().metadata().schema());
+    return Difference.between(versions.base(), side, dropped, workspace);
+  }
+
   private Edit rows(Difference ours, DefinitionMerge definition, boolean redefines) {
     TableMetadata result = definition.merged();
-    Difference theirs = Difference.between(versions.base(), versions.target(), workspace);
+    Difference theirs = changesOf(versions.target(), versions.source());
     RowMerge rows = new RowMerge(workspace, ours, theirs, result, options.keep());
     // A row that the source has written again as it was gets in nobody's way.
     if (rows.wasContested() && !ours.isExact()) {
@@ -54,7 +62,8 @@ record TableMerge(
       settled.accept(versions.target().entry());
     }
     if (options.undoes() && redefines) {
-      Fit.discarded(theirs, result).forEach(conflicts);
+      Fit.discarded(Difference.between(versions.base(), versions.target(), workspace), result)
+          .forEach(conflicts);
     }
     if (definition.clashes().isEmpty()) {
       requireFit(rows, result);
