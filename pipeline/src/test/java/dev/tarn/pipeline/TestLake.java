@@ -14,6 +14,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Session;
 import dev.tarn.engine.Statement;
+import dev.tarn.engine.context.Context;
 import dev.tarn.pipeline.run.PipelineService;
 import dev.tarn.pipeline.run.ServiceOptions;
 import dev.tarn.testing.Patience;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 
 /** A node with pipelines, as a test sees it: SQL in, and rows as text out. */
 public final class TestLake implements AutoCloseable {
@@ -131,6 +133,20 @@ public final class TestLake implements AutoCloseable {
       }
     }
     return new Answer(result.tag(lines.size()), lines);
+  }
+
+  /** Does what no SQL can ask for, as the superuser. */
+  public <T> T perform(Function<Context, T> work) {
+    List<T> outcome = new ArrayList<>();
+    try (Session session = lake.connect(Lake.SUPERUSER, Lake.DATABASE, Map.of(), new Listener())) {
+      session.perform(
+          Statement.split("CALL test()").get(0),
+          context -> {
+            outcome.add(work.apply(context));
+            return Result.done("CALL");
+          });
+    }
+    return outcome.get(0);
   }
 
   public List<String> rows(String sql) {

@@ -1,4 +1,4 @@
-package dev.tarn.pipeline.mirror.debezium;
+package dev.tarn.pipeline.mirror.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,11 +7,11 @@ import dev.tarn.common.TarnException;
 import java.sql.SQLException;
 
 /** Debezium's failures in words for a user. Its own logs are off, so nothing else tells of them. */
-public final class ConnectorFailures {
+final class ConnectorFailures {
   private ConnectorFailures() {}
 
   /** Names the cause, which Debezium wraps several times, and never the password. */
-  public static TarnException of(Throwable failure, String password) {
+  static TarnException of(Throwable failure, String password) {
     Throwable cause = failure;
     while (!(cause instanceof SQLException) && cause.getCause() != null) {
       cause = cause.getCause();
