@@ -50,7 +50,10 @@ public final class Bench implements Callable<Integer> {
           new BranchRowsBenchmark(),
           new BranchCompactedBenchmark(),
           new BranchTablesBenchmark(),
-          new BranchCountBenchmark());
+          new BranchCountBenchmark(),
+          new MirrorLagBenchmark(),
+          new MirrorCopyBenchmark(),
+          new MirrorTransactionBenchmark());
 
   private final Path root = Path.of(System.getProperty("tarn.root"));
 

@@ -20,7 +20,9 @@ import java.util.stream.Stream;
 
 /** Runs the real program, through its launcher, in a folder of the test's own. */
 final class Tarn {
-  static final Path LAUNCHER = Path.of(System.getProperty("tarn.root"), "tarn");
+  /** {@code -Dtarn.launcher} names another, such as that of a release. */
+  static final Path LAUNCHER =
+      Path.of(System.getProperty("tarn.launcher", System.getProperty("tarn.root") + "/tarn"));
 
   /** Long enough for the launcher's first build on a busy machine. */
   static final Duration PATIENCE = Duration.ofMinutes(10);

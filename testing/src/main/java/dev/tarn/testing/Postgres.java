@@ -53,6 +53,11 @@ public final class Postgres implements AutoCloseable {
         "-c fsync=off -c wal_level=logical -c max_replication_slots=64 -c max_wal_senders=64");
   }
 
+  /** As {@link #startDurable}, and fit to be mirrored. */
+  public static Postgres startDurableLogical() throws IOException, InterruptedException {
+    return start("-c fsync=on -c wal_level=logical -c max_wal_size=4GB");
+  }
+
   private static Postgres start(String settings) throws IOException, InterruptedException {
     Path initdb = Programs.postgres("initdb");
     Path folder = Files.createTempDirectory("tarn-postgres");
