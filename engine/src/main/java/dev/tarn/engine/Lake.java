@@ -13,6 +13,7 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.audit.LoginWitness;
 import dev.tarn.engine.audit.Trail;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.context.Feeds;
 import dev.tarn.engine.context.Mandate;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.context.SessionState;
@@ -175,6 +176,10 @@ public final class Lake implements AutoCloseable {
   /** What a user may do now. Throws if there is no such user, or they may not log in. */
   public Rights rights(String user) {
     return Rights.admit(resources.catalog(), user);
+  }
+
+  public Feeds feeds() {
+    return system.feeds();
   }
 
   public Logins logins() {

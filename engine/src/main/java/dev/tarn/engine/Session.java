@@ -137,6 +137,28 @@ public final class Session implements AutoCloseable {
         });
   }
 
+  /**
+   * Runs work that shows no user a row and changes no object. Unless it fails, it is not logged, so
+   * a pipeline can poll with it. Outside BEGIN its snapshot ends with it.
+   */
+  public <T> T probe(Statement label, Function<Context, T> question) {
+    requireFit();
+    Running.Work work = running.start(label);
+    try {
+      work.parsed();
+      Context context = work.newContext(system);
+      work.trace().begin(context);
+      T answer = question.apply(context);
+      if (state.status() == TransactionStatus.IDLE) {
+        state.rollback();
+      }
+      work.close();
+      return answer;
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
+      throw failed(work, failure);
+    }
+  }
+
   private Result execute(Statement statement, List<Parameter> parameters, boolean last) {
     return execute(
         statement,
@@ -230,6 +252,7 @@ public final class Session implements AutoCloseable {
       Statement statement, Command command, Running.Work work, Trace trace, boolean alone) {
     state.transactionStart();
     long before = state.changeCount();
+    Optional<Transaction.Savepoint> objects = state.begunTransaction().map(Transaction::savepoint);
     Supplier<Result> once =
         () -> {
           Context context = alone ? work.newContext(system).alone() : work.newContext(system);
@@ -248,10 +271,11 @@ public final class Session implements AutoCloseable {
                         once,
                         () -> command.isRepeatable() && trace.hasChangedNothing(),
                         work.cancellation()));
-    if (state.changeCount() > before && !command.endsFailure()) {
-      state.record(statement);
-    }
     try {
+      if (state.changeCount() > before && !command.endsFailure()) {
+        state.record(statement);
+        work.latestContext().orElseThrow().requireRoomForFeeds(objects);
+      }
       trace.ran(result);
     } catch (RuntimeException failure) {
       result.rows().ifPresent(Rows::close);

@@ -3,6 +3,7 @@ package dev.tarn.rest;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.context.Feeds;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Committer;
 import dev.tarn.rest.call.Failures;
@@ -38,14 +39,14 @@ final class Endpoints {
   private final Committer committer;
   private final TableVersions versions;
 
-  private Endpoints(Warehouse warehouse) {
+  private Endpoints(Warehouse warehouse, Feeds feeds) {
     this.warehouse = warehouse;
-    this.committer = new Committer(warehouse);
+    this.committer = new Committer(warehouse, feeds);
     this.versions = new TableVersions(new WholeVersions(warehouse));
   }
 
   static Router of(Lake lake, StorageAccess storage, boolean allowClientGc) {
-    Endpoints endpoints = new Endpoints(lake.resources().warehouse());
+    Endpoints endpoints = new Endpoints(lake.resources().warehouse(), lake.feeds());
     endpoints.namespaces(new NamespaceRoutes(lake));
     endpoints.names(new RelationRoutes(Entry.Kind.TABLE), "/tables", TABLE);
     endpoints.names(new RelationRoutes(Entry.Kind.VIEW), "/views", VIEW);

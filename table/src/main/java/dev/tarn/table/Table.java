@@ -35,6 +35,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -271,6 +272,12 @@ public final class Table {
 
   public Listing listing() {
     return new Listing(warehouse, this);
+  }
+
+  /** The size of the files and tail rows that its transaction has added. */
+  public long addedBytes() {
+    return changes.added().stream().mapToLong(DataFile::fileSizeInBytes).sum()
+        + changes.rows().stream().mapToLong(row -> row.cells().bytes()).sum();
   }
 
   /**

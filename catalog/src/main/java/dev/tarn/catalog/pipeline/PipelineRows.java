@@ -25,6 +25,8 @@ final class PipelineRows implements RuleBook<PipelineId, Pipeline> {
           "pipeline_faults",
           "pipeline_calls",
           "pipe_files",
+          "stream_moves",
+          "task_requests",
           "task_runs",
           "refreshes");
 

@@ -9,3 +9,12 @@ CREATE TABLE holds (
   lapsed_at BIGINT,
   PRIMARY KEY (pipeline_id, object_id)
 );
+
+-- The commit moved_at consumed a stream's changes after start_commit. Transactions that began before
+-- it still read from there.
+CREATE TABLE stream_moves (
+  pipeline_id BIGINT NOT NULL,
+  moved_at BIGINT NOT NULL,
+  start_commit BIGINT NOT NULL,
+  PRIMARY KEY (pipeline_id, moved_at)
+);

@@ -63,7 +63,8 @@ public record Redaction(String text, boolean wary) {
       boolean named = followsSecretName(tokens, i);
       if (token.kind() == Token.Kind.PARAMETER) {
         hidden.clear(i);
-      } else if ((token.kind() == Token.Kind.STRING && (strings || named))
+      } else if ((token.kind() == Token.Kind.STRING
+              && (strings || named || isWaryScript(tokens, i)))
           || (vault && depth > 0 && isOptionValue(tokens, i))) {
         hidden.set(i);
       }
@@ -71,6 +72,13 @@ public record Redaction(String text, boolean wary) {
       depth += token.nesting();
     }
     return new Transcript(sql, tokens, hidden, wary).write(!vault && !strings);
+  }
+
+  /** A definition may give SQL as one string, whose own tokens are not looked at. */
+  private static boolean isWaryScript(List<Token> tokens, int index) {
+    return mayBeginAnother(tokens.get(0))
+        && tokens.get(index - 1).is("as")
+        && Secrets.mayBeIn(tokens.get(index).text());
   }
 
   /** The word for what a CREATE or an ALTER is about. */

@@ -25,6 +25,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,7 @@ public final class Context implements SessionClock {
   private final Map<Integer, SqlType> parameterTypes = new HashMap<>();
   private final Map<ObjectId, Entry> read = new LinkedHashMap<>();
   private final Map<ObjectId, Entry> targets = new LinkedHashMap<>();
+  private final Set<Feed> feedsRead = new LinkedHashSet<>();
   private final Set<String> pivotedLabels = new HashSet<>();
   private Supervisor supervisor = Supervisor.NONE;
   private Optional<PipelineId> actingFor = Optional.empty();
@@ -184,6 +186,25 @@ public final class Context implements SessionClock {
     return List.copyOf(read.values());
   }
 
+  public void noteRead(Feed feed) {
+    feedsRead.add(feed);
+  }
+
+  public List<Feed> feedsRead() {
+    return List.copyOf(feedsRead);
+  }
+
+  /** For a statement that has bound its queries, and is about to write what they give. */
+  public void consumeFeeds() {
+    feedsRead.forEach(feed -> feed.consume(this));
+  }
+
+  /** Throws if what has changed since then, by whatever statement, is in the way of a feed. */
+  public void requireRoomForFeeds(Optional<Transaction.Savepoint> since) {
+    Transaction work = session.transaction();
+    system.feeds().requireRoom(rules(), work.ref(), work.snapshot(), work.changedSince(since));
+  }
+
   /** Notes a table or view that the statement names in order to change or describe it. */
   void noteTarget(Entry relation) {
     targets.putIfAbsent(relation.id(), relation);
@@ -254,6 +275,10 @@ public final class Context implements SessionClock {
   public Context alone() {
     alone = true;
     return this;
+  }
+
+  public boolean isAlone() {
+    return alone;
   }
 
   /** Tells that the statement's changes come by a merge. */

@@ -29,6 +29,8 @@ public final class Names {
     /** A table or a view. */
     record Stored(Entry entry) implements Found {}
 
+    record Fed(String schema, Feed feed) implements Found {}
+
     /** A relation that Tarn computes. */
     record Computed(String schema, SystemRelation relation) implements Found {}
   }
@@ -102,14 +104,23 @@ public final class Names {
                   .system()
                   .relation(schema, name.last())
                   .map(relation -> new Found.Computed(schema, relation))
-              : findSchema(schema)
-                  .flatMap(id -> namespace.find(id, name.last()))
-                  .map(Found.Stored::new);
+              : findSchema(schema).flatMap(id -> lookUp(schema, id, name.last()));
       if (found.isPresent()) {
         return found;
       }
     }
     return Optional.empty();
+  }
+
+  private Optional<Found> lookUp(String schema, ObjectId id, String name) {
+    Optional<Found> stored = namespace.find(id, name).map(Found.Stored::new);
+    return stored.isPresent() || id.equals(TemporaryObjects.SCHEMA)
+        ? stored
+        : context
+            .system()
+            .feeds()
+            .find(context.rules(), id, name)
+            .map(feed -> new Found.Fed(schema, feed));
   }
 
   /** The table or view that a statement wants to change or describe. */
@@ -120,6 +131,11 @@ public final class Names {
               if (found instanceof Found.Stored stored) {
                 context.noteTarget(stored.entry());
                 return stored.entry();
+              } else if (found instanceof Found.Fed fed) {
+                throw new TarnException(
+                        ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is not a table or view", name.text())
+                    .withHint("It is a %s.", fed.feed().noun())
+                    .at(name.position());
               }
               throw new TarnException(
                       ErrorCode.INSUFFICIENT_PRIVILEGE,
@@ -219,11 +235,15 @@ public final class Names {
                                 .at(name.position()))));
   }
 
-  /** Throws if a table or view has this name. */
+  /** Throws if a table, view or feed has this name. */
   public void requireFree(ObjectId schema, String name) {
-    if (namespace.find(schema, name).isPresent()) {
-      throw new TarnException(ErrorCode.DUPLICATE_TABLE, "relation \"%s\" already exists", name);
+    if (lookUp("", schema, name).isPresent()) {
+      throw taken(name);
     }
+  }
+
+  public static TarnException taken(String name) {
+    return new TarnException(ErrorCode.DUPLICATE_TABLE, "relation \"%s\" already exists", name);
   }
 
   /** Refuses a name that is too long, where PostgreSQL would cut it. */

@@ -26,6 +26,8 @@ public interface SystemObjects {
   /** See {@link SessionValues#textOf}. */
   Optional<SqlFunction> textOf(String type, Context context, DuckSession session);
 
+  Feeds feeds();
+
   /** Gives an instance the Java functions that the expansions call. */
   void registerOn(Duck duck);
 }

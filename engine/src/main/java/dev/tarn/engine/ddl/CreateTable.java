@@ -168,6 +168,7 @@ public final class CreateTable implements Command {
   }
 
   private static long fill(Pipeline pipeline, Table table, Query rows) {
+    pipeline.context().consumeFeeds();
     List<TableColumn> columns = table.definition().columns();
     String given = pipeline.prepare(rows, columns.stream().map(TableColumn::name).toList());
     String sql =

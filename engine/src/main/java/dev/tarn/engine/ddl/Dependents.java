@@ -189,6 +189,9 @@ public final class Dependents {
       }
     }
     doomed.values().forEach(entry -> KeptTables.dropping(context, entry));
+    entries.stream()
+        .filter(entry -> cascade && entry.kind() == Entry.Kind.SCHEMA)
+        .forEach(schema -> context.system().feeds().dropWith(context, schema));
     doomed.values().forEach(entry -> transaction.update(entry.withDropped(true)));
   }
 

@@ -33,6 +33,7 @@ interface RowCommand extends Explainable {
   default Result execute(Context context) {
     try (Pipeline pipeline = new Pipeline(context)) {
       Plan plan = plan(pipeline);
+      context.consumeFeeds();
       long count = plan.change().getAsLong();
       return new Result(tag(), OptionalLong.of(count), plan.returning().map(pipeline::runToEnd));
     }

@@ -68,6 +68,7 @@ public final class Gate {
   public void requireFitForView() {
     resolver.requireNoVersionFromRows();
     resolver.requireNoBranchCall();
+    resolver.requireNoFeed();
   }
 
   StatementValues values() {

@@ -14,11 +14,13 @@ import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.duck.tree.TimeTravel;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Feed;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
+import dev.tarn.table.changes.ChangeFeed;
 import dev.tarn.table.changes.Changes;
 import dev.tarn.table.merge.RowDifference;
 import dev.tarn.table.schema.TableColumn;
@@ -51,6 +53,7 @@ final class Resolver {
   private final Map<String, ClosedColumns> closed = new HashMap<>();
   private boolean boundARelation;
   private boolean versionFromRows;
+  private Optional<Feed> fedBy = Optional.empty();
   private Optional<BranchCall.Kind> calledOnBranches = Optional.empty();
 
   private record Translated(QueryTree tree, Translation translation) {}
@@ -129,6 +132,15 @@ final class Resolver {
     }
   }
 
+  /** Whoever wrote from a stored query would consume a feed without having named it. */
+  void requireNoFeed() {
+    if (fedBy.isPresent()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "a %s cannot be used in a stored query", fedBy.get().noun())
+          .withHint("Name it in the statement that writes its rows.");
+    }
+  }
+
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
     shared.clear();
@@ -185,9 +197,21 @@ final class Resolver {
           name, Versions.find(context, name, past.get()), scope.at(past.get()), this::relation);
     }
     Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
+    if (found instanceof Names.Found.Fed fed) {
+      return unread(fed.feed(), name, scope).knownAs(fed.schema(), name.last());
+    }
     return found instanceof Names.Found.Computed computed
         ? relations.system(computed.relation()).knownAs(computed.schema(), name.last())
         : remembered(name, ((Names.Found.Stored) found).entry(), scope, this::relation);
+  }
+
+  private Relations.Relation unread(Feed feed, Name name, Scope scope) {
+    fedBy = Optional.of(feed);
+    context.noteRead(feed);
+    Feed.Unread unread = feed.open(context);
+    ChangeFeed changes =
+        new ChangeRange(context, name, unread.after(), scope).feedOf(unread.table());
+    return governed(changes, scope.table(context, unread.table()), scope, Optional.empty());
   }
 
   private Relations.Relation changes(TableReference reference, Name name, Scope outer) {

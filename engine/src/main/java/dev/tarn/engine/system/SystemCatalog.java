@@ -6,6 +6,7 @@ import dev.tarn.duck.DuckSession;
 import dev.tarn.duck.plan.StandIns;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Feeds;
 import dev.tarn.engine.context.Lazy;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.context.SystemRelation;
@@ -121,6 +122,7 @@ public final class SystemCatalog implements SystemObjects {
 
   private final List<Supplier<List<Declaration<?, ?>>>> addedRelations = new ArrayList<>();
   private final List<Supplier<List<CatalogFunction>>> addedFunctions = new ArrayList<>();
+  private Feeds feeds = Feeds.NONE;
   private final Lazy<List<Declaration<?, ?>>> relations =
       new Lazy<>(
           () ->
@@ -145,6 +147,16 @@ public final class SystemCatalog implements SystemObjects {
       Supplier<List<CatalogFunction>> moreFunctions) {
     addedRelations.add(moreRelations);
     addedFunctions.add(moreFunctions);
+  }
+
+  /** Lets names stand for an extension's feeds. */
+  public void use(Feeds other) {
+    feeds = other;
+  }
+
+  @Override
+  public Feeds feeds() {
+    return feeds;
   }
 
   /** Registers the statements that list and describe objects. */

@@ -172,6 +172,11 @@ public final class OwnerSession implements AutoCloseable {
     return outcomes.get(0);
   }
 
+  /** See {@link Session#probe}. */
+  public <T> T probe(Statement label, Function<Context, T> question) {
+    return cancellable(() -> session.probe(label, question));
+  }
+
   /** Commits all that the work does, or nothing. After a lost race it is run again. */
   public <T> T transaction(Supplier<T> work) {
     for (int attempt = 1; ; attempt++) {

@@ -9,6 +9,7 @@ import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.audit.Effects;
+import dev.tarn.engine.context.Feeds;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.external.Submission;
 import java.util.List;
@@ -33,11 +34,13 @@ public final class Committer {
 
   private final Warehouse warehouse;
   private final Receipts receipts;
+  private final Feeds feeds;
 
   /** An attempt's reply, or else the objects over which it lost a race. */
   private record Attempt(Optional<Response> reply, List<ObjectId> contended) {}
 
-  public Committer(Warehouse warehouse) {
+  public Committer(Warehouse warehouse, Feeds feeds) {
+    this.feeds = feeds;
     this.warehouse = warehouse;
     this.receipts = warehouse.catalog().receipts();
   }
@@ -177,6 +180,7 @@ public final class Committer {
       key.ifPresent(given -> receipts.answer(given, reply.status(), kept));
       return new Attempt(Optional.of(reply), List.of());
     }
+    feeds.requireRoom(lake.rights().rules(), lake.ref(), lake.snapshot(), submission.entries());
     key.ifPresent(given -> submission.attach(receipts.ofCommit(given, reply.status(), kept)));
     submission.attach(call.reading().fence());
     lake.rights().requireDirectWrite(lake.ref()).ifPresent(submission::attach);

@@ -7,6 +7,8 @@ import dev.tarn.common.Column;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
+import dev.tarn.engine.context.Names;
 import dev.tarn.engine.system.inventory.Attribute;
 import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.engine.system.inventory.PrimaryKey;
@@ -37,9 +39,13 @@ public final class Describe {
         "SHOW",
         COLUMNS,
         context ->
-            subject.name().isPresent()
+            subject.name().filter(name -> !isFeed(context, name)).isPresent()
                 ? rows(inventory.apply(context).relations().require(subject.name().get()))
                 : rows(Attribute.plain(subject.columns(context)), List.of()));
+  }
+
+  private static boolean isFeed(Context context, Name name) {
+    return context.names().lookUp(name).orElse(null) instanceof Names.Found.Fed;
   }
 
   private static Subject subject(TokenCursor cursor) {
