@@ -3,6 +3,9 @@ package dev.tarn.table;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Marks;
+import dev.tarn.table.scan.LiveFile;
+import dev.tarn.table.schema.LayoutTransfer;
+import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.tail.Cells;
 import dev.tarn.table.tail.RowSets;
 import java.util.Collections;
@@ -18,7 +21,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The changes of a table that only a merge makes: they take parts of another branch's version. */
+/** The changes of a table that take parts of another branch's version, as a merge does. */
 public final class Graft {
   private Graft() {}
 
@@ -50,6 +53,36 @@ public final class Graft {
   public static Table withFiles(
       Table table, List<DataFile> files, Map<String, RoaringBitmap> leftOut) {
     return table.with(table.metadata(), table.changes().adding(files, true).removing(leftOut));
+  }
+
+  /**
+   * The table with all rows of another branch's version added, and with that version's definition
+   * if its columns differ. No row is written.
+   *
+   * @param other has no tail, no deletes, and none of the table's files
+   */
+  public static Table withRowsOf(Table table, Table other) {
+    if (!other.tailRows().isEmpty()
+        || other.liveFiles().stream().anyMatch(file -> !other.deletedFrom(file).isEmpty())) {
+      throw new IllegalArgumentException("the version is more than its data files");
+    }
+    List<DataFile> files = other.liveFiles().stream().map(LiveFile::data).toList();
+    boolean sameColumns =
+        table.definition().columns().equals(other.definition().columns())
+            && table.keyColumns().equals(other.keyColumns());
+    LayoutTransfer transfer = new LayoutTransfer(other.metadata());
+    TableMetadata metadata =
+        sameColumns && files.stream().allMatch(file -> transfer.isDeclared(file, table.metadata()))
+            ? table.metadata()
+            : transfer.declare(
+                files,
+                sameColumns
+                    ? table.metadata()
+                    : MetadataEdits.redefine(table.metadata(), other.metadata()));
+    return withFiles(
+        metadata.equals(table.metadata()) ? table : redefined(table, metadata, false),
+        files.stream().map(file -> transfer.carry(file, metadata)).toList(),
+        Map.of());
   }
 
   /** The files that a version names in any way. Their deletes would reach a second listing too. */

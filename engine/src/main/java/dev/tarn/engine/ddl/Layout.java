@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads the clauses that say how a table's files are laid out. */
-final class Layout {
+public final class Layout {
   private Layout() {}
 
   /** {@code (day(ts), bucket(16, id))}, or {@code ()} for none. */
-  static List<Term> partitioning(TokenCursor cursor) {
+  public static List<Term> partitioning(TokenCursor cursor) {
     return cursor.accept("(", ")") ? List.of() : cursor.listInParentheses(() -> term(cursor));
   }
 
@@ -70,7 +70,7 @@ final class Layout {
   }
 
   /** {@code (name = value, …)}. */
-  static Map<String, String> options(TokenCursor cursor) {
+  public static Map<String, String> options(TokenCursor cursor) {
     Map<String, String> options = new LinkedHashMap<>();
     cursor.listInParentheses(
         () -> {

@@ -22,6 +22,7 @@ import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -97,6 +98,34 @@ public final class Succession {
     context.change(current.putOn(new Subject.OfTable(before.entry().id()), context.rules()));
     requirePolicyColumns(context.rules(), before, after);
     warnOfIdle(context, current, Optional.of(before), after);
+  }
+
+  /** Gives a column the masks and labels of one that stays, and whose place it takes. */
+  public static void succeeded(Context context, Table table, int earlier, int later) {
+    Guards guards = Guards.of(context.rules(), table.entry().id());
+    Spot spot = Spots.at(table, table.pathOf(later).orElseThrow());
+    Predicate<Spot> onEarlier = other -> other.field() == earlier;
+    Guards more =
+        guards.withLabels(
+            Stream.concat(
+                guards.labels().stream(),
+                guards.labels().stream()
+                    .filter(label -> onEarlier.test(label.spot()))
+                    .map(label -> new Label(spot, label.name(), label.followed()))));
+    for (Mask mask : guards.masks()) {
+      if (mask.spot().filter(onEarlier).isPresent()) {
+        RuleText text =
+            RuleText.decode(mask.expression())
+                .movedTo(id -> Optional.of(id == earlier ? later : id));
+        more =
+            more.with(
+                new Mask(
+                    mask.name() + "_" + later, Optional.of(spot), mask.except(), text.encode()));
+      }
+    }
+    if (!more.equals(guards)) {
+      context.change(more.putOn(new Subject.OfTable(table.entry().id()), context.rules()));
+    }
   }
 
   /** The values may have come along under another name. */

@@ -1,5 +1,7 @@
 package dev.tarn.pipeline.mirror.source;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.tarn.common.SqlType;
 
 /**
@@ -28,4 +30,11 @@ import dev.tarn.common.SqlType;
  * @param fill counts only when the column is new to the mirror
  * @param notes the source's own, such as its name of the type. They are stored and handed back.
  */
-public record SourceColumn(String id, String name, SqlType type, Fill fill, String notes) {}
+public record SourceColumn(
+    String id,
+    String name,
+    @JsonSerialize(converter = TypeNames.Writer.class)
+        @JsonDeserialize(converter = TypeNames.Reader.class)
+        SqlType type,
+    Fill fill,
+    String notes) {}

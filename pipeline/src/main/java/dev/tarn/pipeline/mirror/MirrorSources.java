@@ -1,0 +1,35 @@
+package dev.tarn.pipeline.mirror;
+
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.sources.Sources;
+import dev.tarn.pipeline.mirror.postgres.PostgresSource;
+import dev.tarn.pipeline.mirror.source.MirrorName;
+import dev.tarn.pipeline.mirror.source.Source;
+import dev.tarn.pipeline.mirror.state.MirrorSpec;
+import java.util.function.Function;
+
+/** The kinds of database that can be mirrored. */
+final class MirrorSources {
+  private MirrorSources() {}
+
+  /** The mirror's source, for one statement of a user with USAGE on its catalog. */
+  static Source open(Context context, Pipeline mirror) {
+    return of(context, mirror).apply(context.cancellation());
+  }
+
+  /** As {@link #open}, for work that outlasts the statement. */
+  static Function<Cancellation, Source> of(Context context, Pipeline mirror) {
+    dev.tarn.engine.sources.Source catalog = Sources.open(context, MirrorSpec.of(mirror).catalog());
+    MirrorName name = MirrorSpec.nameOf(mirror);
+    return switch (catalog.kind()) {
+      case POSTGRES -> cancellation -> new PostgresSource(catalog, name, cancellation);
+      case MYSQL ->
+          throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "a catalog of kind mysql cannot be mirrored");
+    };
+  }
+}
