@@ -35,6 +35,11 @@ public final class OptionValues {
     return copy;
   }
 
+  /** Those that have not been taken. */
+  public Map<String, List<String>> remaining() {
+    return Map.copyOf(values);
+  }
+
   public Set<String> names() {
     return Set.copyOf(values.keySet());
   }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,6 +35,7 @@ public final class Minio implements AutoCloseable {
   private final int port;
   private final S3Client client;
   private final AtomicInteger buckets = new AtomicInteger();
+  private final Map<String, String> settings = new HashMap<>();
   private @Nullable Process process;
 
   private Minio(Path program, Path folder, int port) {
@@ -127,6 +129,16 @@ public final class Minio implements AutoCloseable {
     }
   }
 
+  /** Restarts it with a webhook, and gives the ARN to which a bucket's events can then be sent. */
+  public String addWebhook(String url, String token) throws IOException, InterruptedException {
+    stop();
+    settings.put("MINIO_NOTIFY_WEBHOOK_ENABLE_TARN", "on");
+    settings.put("MINIO_NOTIFY_WEBHOOK_ENDPOINT_TARN", url);
+    settings.put("MINIO_NOTIFY_WEBHOOK_AUTH_TOKEN_TARN", token);
+    startAgain();
+    return "arn:minio:sqs::TARN:webhook";
+  }
+
   public void startAgain() throws IOException, InterruptedException {
     Path log = folder.resolve("log");
     ProcessBuilder builder =
@@ -157,6 +169,7 @@ public final class Minio implements AutoCloseable {
                 "off",
                 "MINIO_CALLHOME_ENABLE",
                 "off"));
+    builder.environment().putAll(settings);
     process = builder.start();
     Instant deadline = Instant.now().plus(PATIENCE);
     while (!isReady()) {

@@ -21,6 +21,7 @@ import dev.tarn.files.Scratch;
 import dev.tarn.files.Source;
 import dev.tarn.files.load.Load;
 import dev.tarn.files.load.Load.OnBadRow;
+import dev.tarn.files.load.LoadTarget;
 import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Parallel;
 import java.nio.file.Files;
@@ -44,6 +45,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
   private static final Set<String> FORGIVING =
       Set.of(
           "create_table",
+          "evolve_schema",
           "date_order",
           "decimal",
           "skip",
@@ -67,12 +69,19 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
   private Result load(Context context, ServerPaths guard) {
     List<ServerFile> files = paths.stream().flatMap(path -> guard.toRead(path).stream()).toList();
     OptionValues values = options.copy();
-    Optional<PostgresFormat> exact = postgresFormat(values, files);
+    Optional<PostgresFormat> exact =
+        postgresFormat(
+            values,
+            files.stream().anyMatch(file -> FileFormat.ofFileName(file.name()).isPresent()));
     boolean create = values.flag("create_table").orElse(false);
     OnError onError = values.choice("on_error", OnError.class).orElse(OnError.STOP);
     Optional<ServerFile> aside = values.text("bad_rows").map(guard::toWrite);
     aside.ifPresent(file -> requireOther(file, files));
     LoadOptions reading = LoadOptions.from(values);
+    LoadTarget.Growth growth =
+        TableTarget.evolves(values, columns, reading)
+            ? LoadTarget.Growth.ALWAYS
+            : LoadTarget.Growth.NONE;
     // Rows are never frozen or thawed here, so PostgreSQL's hint has nothing to do.
     boolean unused = values.flag("freeze").isPresent();
     values.finish("COPY FROM");
@@ -81,7 +90,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
         Pipeline pipeline = Pipeline.on(context, session);
         Scratch scratch = new Scratch(context.lake().scratch())) {
       session.setTimeZone(context.timeZone());
-      TableTarget target = new TableTarget(pipeline, table, columns, create);
+      TableTarget target = new TableTarget(pipeline, table, columns, create, growth, false);
       List<Source> sources =
           paths.isEmpty()
               ? List.of(input(context, target, exact))
@@ -109,12 +118,14 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
     }
   }
 
-  /** Present where the statement is one of PostgreSQL's, which then keeps its exact meaning. */
-  private static Optional<PostgresFormat> postgresFormat(
-      OptionValues values, List<ServerFile> files) {
+  /**
+   * Present where the statement is one of PostgreSQL's, which then keeps its exact meaning.
+   *
+   * @param known whether the files can tell their format
+   */
+  static Optional<PostgresFormat> postgresFormat(OptionValues values, boolean known) {
     Set<String> names = values.names();
     Optional<String> format = values.copy().word("format");
-    boolean known = files.stream().anyMatch(file -> FileFormat.ofFileName(file.name()).isPresent());
     boolean csvOnly = names.stream().anyMatch(name -> name.startsWith("force_"));
     boolean exact = format.map(PostgresFormat::isForm).orElse(!known || csvOnly);
     if (!exact || !Collections.disjoint(names, FORGIVING)) {
@@ -169,7 +180,7 @@ record CopyFrom(Name table, List<String> columns, List<String> paths, OptionValu
             .noneMatch(path -> Files.exists(path) && !Files.isRegularFile(path));
   }
 
-  private record Observer(Context context) implements LoadObserver {
+  record Observer(Context context) implements LoadObserver {
     @Override
     public void notice(String message) {
       context.notice(Notice.of(message));

@@ -21,6 +21,8 @@ sealed interface ServerFile {
 
   boolean isSame(ServerFile other);
 
+  void download(Path copy, Cancellation cancellation);
+
   /** Lets {@code writer} make it at a local path, and gives what that returns. */
   long write(Scratch scratch, Cancellation cancellation, ToLongFunction<Path> writer);
 
@@ -47,13 +49,20 @@ sealed interface ServerFile {
     public long write(Scratch scratch, Cancellation cancellation, ToLongFunction<Path> writer) {
       return writer.applyAsLong(path);
     }
+
+    @Override
+    public void download(Path copy, Cancellation cancellation) {
+      try (InputStream content = Files.newInputStream(path)) {
+        save(content, copy, cancellation);
+      } catch (IOException failure) {
+        throw TarnException.ofIo(failure, "could not read \"" + path + "\"");
+      }
+    }
   }
 
   /** A file that a load, which reads each several times, must copy first. */
   sealed interface Copied extends ServerFile {
     int BUFFER_BYTES = 1 << 18;
-
-    void download(Path copy, Cancellation cancellation);
   }
 
   /** A file in a folder that is a location. */

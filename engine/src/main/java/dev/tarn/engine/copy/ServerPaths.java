@@ -7,6 +7,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Lazy;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.locations.GrantedFile;
 import dev.tarn.engine.locations.GrantedFolder;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * that they were granted. It keeps everyone away from the lake's own places.
  */
 final class ServerPaths implements AutoCloseable {
-  private final Context context;
+  private final Function<Privilege, List<Location>> granting;
   private final Resources lake;
   private final Rights rights;
   private final Cancellation cancellation;
@@ -41,10 +43,22 @@ final class ServerPaths implements AutoCloseable {
   private @Nullable LakePlaces places;
 
   ServerPaths(Context context) {
-    this.context = context;
-    lake = context.lake();
-    rights = context.rights();
-    cancellation = context.cancellation();
+    this(
+        context.lake(),
+        context.rights(),
+        privilege -> Locations.giving(context, privilege),
+        context.cancellation());
+  }
+
+  ServerPaths(
+      Resources lake,
+      Rights rights,
+      Function<Privilege, List<Location>> granting,
+      Cancellation cancellation) {
+    this.lake = lake;
+    this.rights = rights;
+    this.granting = granting;
+    this.cancellation = cancellation;
   }
 
   private LakePlaces places() {
@@ -66,16 +80,47 @@ final class ServerPaths implements AutoCloseable {
       return Globs.expand(pattern).stream().map(this::local).toList();
     }
     GrantedFolder folder = folder(Globs.pathOf(pattern), locations, Privilege.READ);
-    Consumer<Path> guard =
-        place -> {
-          cancellation.check();
-          if (!folder.admits(place)) {
-            throw refusal(Privilege.READ);
-          }
-        };
-    return Globs.expand(pattern, guard).stream()
+    return Globs.expand(pattern, guardOf(folder)).stream()
         .map(path -> granted(folder, path, Privilege.READ))
         .toList();
+  }
+
+  private Consumer<Path> guardOf(GrantedFolder folder) {
+    return place -> {
+      cancellation.check();
+      if (!folder.admits(place)) {
+        throw refusal(Privilege.READ);
+      }
+    };
+  }
+
+  /**
+   * Where files that match a pattern will arrive. It throws unless the user may read there, and
+   * asks no store.
+   */
+  Arrivals toWatch(String text) {
+    List<Location> locations = locations(Privilege.READ);
+    Optional<ObjectUrl> url = urlOf(text);
+    if (url.isPresent()) {
+      ObjectUrl pattern = url.get();
+      Optional<Location> around = around(pattern, locations, Privilege.READ);
+      requireFit(pattern.withKey(pattern.key().replace('?', '_')));
+      if (places().mayBeReachedBy(pattern)) {
+        throw new TarnException(
+            ErrorCode.INSUFFICIENT_PRIVILEGE,
+            "\"%s\" could match files inside the lake's warehouse",
+            pattern);
+      }
+      Lazy<Store> store = new Lazy<>(() -> store(pattern, around));
+      return new BucketArrivals(pattern, store::get, object -> remote(object, store.get()));
+    }
+    Path pattern = Globs.pathOf(Locations.withoutFileScheme(text));
+    if (rights.isSuperuser()) {
+      return new FolderArrivals(pattern, places()::requireOutside, this::local);
+    }
+    GrantedFolder folder = folder(pattern, locations, Privilege.READ);
+    return new FolderArrivals(
+        pattern, guardOf(folder), path -> granted(folder, path, Privilege.READ));
   }
 
   ServerFile toWrite(String text) {
@@ -91,7 +136,7 @@ final class ServerPaths implements AutoCloseable {
   }
 
   private List<Location> locations(Privilege privilege) {
-    List<Location> locations = Locations.giving(context, privilege);
+    List<Location> locations = granting.apply(privilege);
     if (locations.isEmpty() && !rights.isSuperuser()) {
       throw refusal(privilege);
     }
@@ -131,8 +176,12 @@ final class ServerPaths implements AutoCloseable {
     return expand(pattern, store).stream().map(url -> remote(url, store)).toList();
   }
 
-  /** The innermost of the user's locations around an object decides how it is reached. */
   private Store store(ObjectUrl url, List<Location> locations, Privilege privilege) {
+    return store(url, around(url, locations, privilege));
+  }
+
+  /** The innermost of the user's locations around an object decides how it is reached. */
+  private Optional<Location> around(ObjectUrl url, List<Location> locations, Privilege privilege) {
     Optional<Location> around =
         locations.stream()
             .filter(location -> url.toString().startsWith(location.url()))
@@ -143,6 +192,10 @@ final class ServerPaths implements AutoCloseable {
             || places().mayBeReachedBy(url))) {
       throw refusal(privilege);
     }
+    return around;
+  }
+
+  private Store store(ObjectUrl url, Optional<Location> around) {
     return around
         .filter(location -> !location.options().isEmpty())
         .map(location -> stores.computeIfAbsent(location, this::start).of(url))
@@ -186,6 +239,11 @@ final class ServerPaths implements AutoCloseable {
   }
 
   private ServerFile remote(ObjectUrl url, Store store) {
+    requireFit(url);
+    return new ServerFile.Remote(store, url.toString());
+  }
+
+  private void requireFit(ObjectUrl url) {
     if (!url.isPlain()) {
       throw new TarnException(
           ErrorCode.INVALID_NAME,
@@ -193,7 +251,6 @@ final class ServerPaths implements AutoCloseable {
           url.withKey(""));
     }
     places().requireOutside(url);
-    return new ServerFile.Remote(store, url.toString());
   }
 
   /** It is the same whatever the cause, and does not quote the name, which may hold a password. */

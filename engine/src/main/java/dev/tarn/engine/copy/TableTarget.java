@@ -6,6 +6,11 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Column;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.SqlType;
+import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Fragment;
+import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.RelationColumns;
@@ -13,10 +18,13 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.context.Name;
+import dev.tarn.engine.ddl.Alter;
 import dev.tarn.engine.dml.NewRows;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.Succession;
 import dev.tarn.engine.query.Pipeline;
+import dev.tarn.files.LoadOptions;
+import dev.tarn.files.OptionValues;
 import dev.tarn.files.load.LoadTarget;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
@@ -27,29 +35,61 @@ import java.util.Optional;
 
 /** The table that COPY fills, or makes, within the statement's transaction. */
 final class TableTarget implements LoadTarget {
+  private static final String FILE_COLUMN = "_file";
+
   private final Pipeline pipeline;
   private final Context context;
   private final Name name;
-  private final Optional<Table> existing;
-  private final Optional<List<Slot>> slots;
+  private final List<String> listed;
+  private final Growth growth;
+  private final boolean namesFiles;
+  private Optional<Table> existing;
 
-  /** Fails now, before any data is asked for, if the table cannot be written or made. */
-  TableTarget(Pipeline pipeline, Name name, List<String> columns, boolean create) {
+  /**
+   * Fails now, before any data is asked for, if the table cannot be written or made.
+   *
+   * @param namesFiles whether a column {@code _file} takes the name of each row's file
+   */
+  TableTarget(
+      Pipeline pipeline,
+      Name name,
+      List<String> columns,
+      boolean create,
+      Growth growth,
+      boolean namesFiles) {
     this.pipeline = pipeline;
     this.context = pipeline.context();
     this.name = name;
+    this.listed = columns;
+    this.growth = growth;
+    this.namesFiles = namesFiles;
     if (create && columns.isEmpty() && context.names().find(name).isEmpty()) {
       context.requireWritable("COPY FROM", context.names().schemaForNew(name, false));
       existing = Optional.empty();
     } else {
-      existing = Optional.of(context.names().table(name));
-      context.requireWritable("COPY FROM", existing.get().entry().parent());
-      requireInsert(context.rights(), existing.get(), columns);
-      KeptTables.requireFree(context, existing.get().entry());
-      Restriction.of(context, existing.get())
+      Table table = context.names().table(name);
+      existing = Optional.of(table);
+      context.requireWritable("COPY FROM", table.entry().parent());
+      requireInsert(context.rights(), table, columns);
+      fileColumn().ifPresent(column -> requireInsert(context.rights(), table, List.of(column)));
+      if (growth == Growth.ALWAYS) {
+        context.rights().requireOwner(table.entry());
+      }
+      KeptTables.requireFree(context, table.entry());
+      Restriction.of(context, table)
           .refuseUnderRowSecurity("COPY FROM", "Use INSERT statements instead.");
     }
-    slots = existing.map(table -> slotsOf(table, columns));
+  }
+
+  /** Takes {@code evolve_schema}, and refuses what contradicts it. */
+  static boolean evolves(OptionValues values, List<String> columns, LoadOptions reading) {
+    boolean evolves = values.flag("evolve_schema").orElse(false);
+    if (evolves && (!columns.isEmpty() || reading.ignoreUnknownColumns())) {
+      throw new TarnException(
+          ErrorCode.SYNTAX_ERROR,
+          "evolve_schema cannot be used with a list of columns or with ignore_unknown_columns");
+    }
+    return evolves;
   }
 
   /** Only someone who may know the table learns which columns it lacks. */
@@ -68,8 +108,9 @@ final class TableTarget implements LoadTarget {
         : names.stream().map(name -> column(table, name)).toList();
   }
 
-  private static List<Slot> slotsOf(Table table, List<String> names) {
-    return filled(table, names).stream()
+  private List<Slot> slotsOf(Table table) {
+    return filled(table, listed).stream()
+        .filter(column -> !fileColumn().equals(Optional.of(column.name())))
         .map(column -> new Slot(column.column(), column.notNull()))
         .toList();
   }
@@ -88,7 +129,66 @@ final class TableTarget implements LoadTarget {
 
   @Override
   public Optional<List<Slot>> slots() {
-    return slots;
+    return existing.map(this::slotsOf);
+  }
+
+  @Override
+  public Optional<String> fileColumn() {
+    return existing
+        .filter(unused -> namesFiles)
+        .flatMap(table -> table.definition().find(FILE_COLUMN))
+        .filter(
+            column ->
+                column.type() == SqlType.Simple.TEXT || column.type() instanceof SqlType.Varchar)
+        .map(TableColumn::name);
+  }
+
+  @Override
+  public Growth growth() {
+    return growth;
+  }
+
+  @Override
+  public void grow(List<Change> changes) {
+    if (existing.isEmpty()) {
+      List<Column> columns =
+          changes.stream().map(change -> new Column(change.path().get(0), change.type())).toList();
+      existing = Optional.of(create(columns));
+      context.notice(Notice.of("made table " + name.text() + " " + listed(columns)));
+      return;
+    }
+    for (Change change : changes) {
+      apply(change);
+      context.notice(
+          Notice.of(
+              (change.added() ? "added column " : "widened column ")
+                  + String.join(".", change.path())
+                  + " "
+                  + change.type().sqlName()));
+    }
+    existing = Optional.of(context.names().table(name));
+  }
+
+  private void apply(Change change) {
+    if (change.added()) {
+      context
+          .transaction()
+          .update(
+              context
+                  .names()
+                  .table(name)
+                  .edit(
+                      editor -> editor.addColumn(change.path(), change.type(), Optional.empty())));
+      return;
+    }
+    // The statement also sees to the views and policies that read the column.
+    Fragment alter =
+        Fragment.of("ALTER TABLE")
+            .name(name.parts().toArray(String[]::new))
+            .sql("ALTER COLUMN")
+            .name(change.path().toArray(String[]::new))
+            .sql("TYPE " + change.type().sqlName());
+    new Alter(new TokenCursor(alter.tokens())).execute(context);
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Finds locations, and reads the text that names a place. */
@@ -42,13 +43,28 @@ public final class Locations {
 
   /** Those on which the user has the privilege. One that lies within another comes first. */
   public static List<Location> giving(Context context, Privilege privilege) {
+    return giving(
+        context.rights(),
+        () -> {
+          context.reconsiderRights();
+          return context.rights();
+        },
+        privilege);
+  }
+
+  /**
+   * As {@link #giving(Context, Privilege)}, outside a statement. {@code anew} reads the rights
+   * again.
+   */
+  public static List<Location> giving(Rights rights, Supplier<Rights> anew, Privilege privilege) {
     // Locations and grants are read apart, and a namesake's URL must not meet the old grants.
+    List<Location> earlier = giving(rights, privilege);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
-      List<Location> first = giving(context.rights(), privilege);
-      context.reconsiderRights();
-      if (first.equals(giving(context.rights(), privilege))) {
-        return first;
+      List<Location> later = giving(anew.get(), privilege);
+      if (later.equals(earlier)) {
+        return later;
       }
+      earlier = later;
     }
     throw new TarnException(
         ErrorCode.SERIALIZATION_FAILURE, "could not read the locations, since they keep changing");

@@ -49,7 +49,7 @@ public record Evidence(
 
   /** Absent where no value so far depends on it. Fails where one does and nothing tells. */
   Optional<DecimalMark> decimalMark() {
-    if (field.kind() == Field.Kind.JSON_NUMBER || field.kind() == Field.Kind.JSON_VALUE) {
+    if (field.kind().isJson() && field.kind() != Field.Kind.JSON_STRING) {
       return Optional.of(DecimalMark.POINT);
     }
     Optional<DecimalMark> known =

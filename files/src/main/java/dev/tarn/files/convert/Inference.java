@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Chooses the type of a new column: the most useful one that loses nothing of any value. */
 public final class Inference {
@@ -98,6 +99,22 @@ public final class Inference {
     }
     boolean narrow = whole + scale <= NARROW_PRECISION && scale <= NARROW_SCALE;
     return new Decimal(narrow ? NARROW_PRECISION : Decimal.MAX_PRECISION, scale);
+  }
+
+  /** A type that was found from some values, with room for those of later files. */
+  public static SqlType roomy(SqlType type) {
+    return type instanceof Decimal narrow && narrow.scale() <= Decimal.DEFAULT.scale()
+        ? Decimal.DEFAULT
+        : type;
+  }
+
+  /** Whether a column can take on the other type without a change to its files or its values. */
+  public static boolean widens(SqlType from, SqlType to) {
+    if (from instanceof Decimal narrow && to instanceof Decimal wide) {
+      return narrow.scale() == wide.scale() && narrow.precision() < wide.precision();
+    }
+    return Stream.of(WHOLE, FLOATING)
+        .anyMatch(family -> family.contains(from) && family.indexOf(from) < family.indexOf(to));
   }
 
   /** A type for the values of two files' columns. */

@@ -46,7 +46,12 @@ final class JsonReading {
           struct.fields().stream()
               .map(field -> Quoting.literal(field.name()))
               .collect(joining(", "));
-      fits = kind + " = 'OBJECT' AND list_has_all([" + names + "], json_keys(" + json + "))";
+      // A key that the struct lacks loses nothing as long as it is null.
+      fits =
+          String.format(
+              "%1$s = 'OBJECT' AND CASE WHEN list_has_all([%2$s], json_keys(%3$s)) THEN true ELSE list_has_all([%2$s],"
+                  + " list_filter(json_keys(%3$s), lambda key_name, key_place: json_type(json_extract(%3$s, '$.*')[key_place]) <> 'NULL')) END",
+              kind, names, json);
       value =
           struct.fields().stream()
               .map(
@@ -75,7 +80,9 @@ final class JsonReading {
   }
 
   private static String leaf(String text, SqlType type) {
-    return Conversion.assigned(text, Simple.TEXT, type);
+    return type instanceof SqlType.Decimal
+        ? NumberReading.exactly(text, type)
+        : Conversion.assigned(text, Simple.TEXT, type);
   }
 
   private static String member(String json, String key) {

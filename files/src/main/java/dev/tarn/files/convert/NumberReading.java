@@ -108,7 +108,7 @@ final class NumberReading {
         + "|(?i:nan|[-+]?inf(?:inity)?)";
   }
 
-  private static String exactly(String plain, SqlType type) {
+  static String exactly(String plain, SqlType type) {
     String value = Conversion.cast(plain, type);
     String rounds = contains(plain, "\\.\\d{" + Inference.exact(type).scale() + "}\\d*[1-9]");
     return String.format(

@@ -5,7 +5,6 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
-import dev.tarn.files.LoadOptions;
 import dev.tarn.files.convert.Conversion;
 import dev.tarn.files.read.InputFile;
 import dev.tarn.files.read.Part;
@@ -46,22 +45,16 @@ record BadRow(
   /** The failure of the whole load. */
   TarnException toFailure(DuckSession session) {
     String place = file.label() + ", " + unit + " " + line;
-    String hint =
-        "Nothing was loaded. To set bad rows aside and load the rest, use "
-            + LoadOptions.spelled("bad_rows", "'FILE'")
-            + ".";
     if (column.isEmpty()) {
       ErrorCode code =
           problem.equals(Part.BROKEN_TEXT) ? ErrorCode.INVALID_ENCODING : ErrorCode.BAD_FILE_FORMAT;
       return new TarnException(code, "%s: %s", place, problem)
-          .withDetail("The text is: %s", shown(String.valueOf(value)))
-          .withHint("%s", hint);
+          .withDetail("The text is: %s", shown(String.valueOf(value)));
     }
     TarnException cause = cause(session, column.get());
     return new TarnException(
             cause.code(), "%s, column \"%s\": %s", place, column.get().name(), problem)
-        .withDetail("%s", shown(cause.getMessage()))
-        .withHint("%s", hint);
+        .withDetail("%s", shown(cause.getMessage()));
   }
 
   // The search for bad rows swallows errors, so the one value is converted again for its SQLSTATE.

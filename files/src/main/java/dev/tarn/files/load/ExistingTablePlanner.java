@@ -44,16 +44,16 @@ final class ExistingTablePlanner {
   }
 
   private Plan plan(List<Part> parts, boolean whole) {
-    return new Plan(columns, parts.stream().map(part -> branch(part, whole)).toList(), remarks);
+    return new Plan(
+        columns,
+        parts.stream().map(part -> branch(part, whole)).toList(),
+        remarks,
+        target.fileColumn());
   }
 
   private Plan.Branch branch(Part part, boolean whole) {
-    List<Optional<String>> names = Matching.toColumns(part, columns);
-    IntPredicate isMargin =
-        i ->
-            names.get(i).isEmpty()
-                && part.fields().get(i).name().isEmpty()
-                && part.fields().get(i).kind() == Field.Kind.TEXT;
+    List<Optional<String>> names = Matching.toColumns(part, columns, target.fileColumn());
+    IntPredicate isMargin = i -> names.get(i).isEmpty() && mayStayOut(part.fields().get(i));
     IntPredicate wanted =
         i ->
             isMargin.test(i)
@@ -70,7 +70,9 @@ final class ExistingTablePlanner {
     for (int i = 0; i < names.size(); i++) {
       boolean mayIgnore =
           options.ignoreUnknownColumns() && names.stream().anyMatch(Optional::isPresent);
-      if (names.get(i).isPresent() || mayIgnore) {
+      if (names.get(i).isPresent()
+          || mayIgnore
+          || Matching.isFileName(part.fields().get(i), target.fileColumn())) {
         continue;
       } else if (!isMargin.test(i) || !evidence.get(i).profile().isEmpty()) {
         throw unknown(part, i);
@@ -94,6 +96,13 @@ final class ExistingTablePlanner {
               + String.join(", ", absent));
     }
     return new Plan.Branch(part, values, checks);
+  }
+
+  /** Whether a field needs no column while it has no value, and so no type either. */
+  private boolean mayStayOut(Field field) {
+    return target.growth() == LoadTarget.Growth.ALWAYS
+        ? NewTablePlanner.isGuessed(field)
+        : field.name().isEmpty() && field.kind() == Field.Kind.TEXT;
   }
 
   private Plan.Value value(

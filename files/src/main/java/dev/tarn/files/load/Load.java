@@ -41,6 +41,9 @@ public final class Load {
     /** It fails, and names the row. */
     record Fail() implements OnBadRow {}
 
+    /** As {@link Fail}, where the user has no other choice to be told of. */
+    record Refuse() implements OnBadRow {}
+
     /** It goes on, and counts the row. */
     record Skip() implements OnBadRow {}
 
@@ -72,12 +75,33 @@ public final class Load {
 
   /** Loads files as people save them, and returns the number of rows. */
   public long forgiving(List<Source> sources) {
-    if (target.slots().isPresent() && !options.textColumns().isEmpty()) {
+    boolean evolves = target.growth() == LoadTarget.Growth.ALWAYS;
+    if (target.slots().isPresent() && !evolves && !options.textColumns().isEmpty()) {
       context
           .observer()
           .notice("table \"" + target.name() + "\" exists, so its columns keep their types");
     }
-    return run(new ForgivingOpener(files(sources), options, columns(), context));
+    List<InputFile> files = files(sources);
+    Opener opener = new ForgivingOpener(files, options, columns(), evolves, context);
+    if (evolves || (target.growth() == LoadTarget.Growth.ONCE && target.slots().isEmpty())) {
+      List<LoadTarget.Change> changes =
+          attempt(() -> changes(opener, false), false).orElseGet(() -> changes(opener, true));
+      if (changes.isEmpty() && target.slots().isEmpty()) {
+        throw new TarnException(
+            ErrorCode.BAD_FILE_FORMAT,
+            "%s has no values to make a table from",
+            files.get(0).label());
+      } else if (!changes.isEmpty()) {
+        target.grow(changes);
+        // How a file is read depends on the columns that it fills.
+        return run(new ForgivingOpener(files, options, columns(), false, context));
+      }
+    }
+    return run(opener);
+  }
+
+  private List<LoadTarget.Change> changes(Opener opener, boolean careful) {
+    return Evolution.of(context.session(), opener.open(careful), target, options);
   }
 
   /** Loads data as PostgreSQL's COPY does, and returns the number of rows. */
@@ -163,13 +187,18 @@ public final class Load {
 
   private long writeGoodRows(Plan plan, Optional<PendingFile> aside) {
     DuckSession session = context.session();
-    boolean fatal = onBadRow instanceof OnBadRow.Fail;
+    boolean fatal = onBadRow instanceof OnBadRow.Fail || onBadRow instanceof OnBadRow.Refuse;
     BadRows bad = QueryWatch.during("Checking", context, () -> BadRows.find(session, plan, !fatal));
     Optional<BadRow> first = bad.first();
     if (first.isEmpty()) {
       return write(plan, plan.allRows());
     } else if (fatal) {
-      throw first.get().toFailure(session);
+      TarnException failure = first.get().toFailure(session);
+      throw onBadRow instanceof OnBadRow.Refuse
+          ? failure
+          : failure.withHint(
+              "Nothing was loaded. To set bad rows aside and load the rest, use %s.",
+              LoadOptions.spelled("bad_rows", "'FILE'"));
     }
     aside.ifPresent(bad::writeTo);
     long rows = write(plan, bad.goodRows());

@@ -21,8 +21,14 @@ final class Matching {
     return ColumnNames.of(part.fields().stream().map(Field::name).toList());
   }
 
+  /** Whether the file's own name takes this field's place. */
+  static boolean isFileName(Field field, Optional<String> fileColumn) {
+    return fileColumn.filter(field.name()::equalsIgnoreCase).isPresent();
+  }
+
   /** For each field, the name of its column, if the table has one for it. */
-  static List<Optional<String>> toColumns(Part part, List<Column> columns) {
+  static List<Optional<String>> toColumns(
+      Part part, List<Column> columns, Optional<String> fileColumn) {
     List<String> free = new ArrayList<>(columns.stream().map(Column::name).toList());
     List<Field> fields = part.fields();
     if (part.layout().positional()) {
@@ -48,7 +54,7 @@ final class Matching {
     for (BiPredicate<Integer, String> rule : rules) {
       for (int i = 0; i < fields.size(); i++) {
         int field = i;
-        if (matched.get(i).isEmpty()) {
+        if (matched.get(i).isEmpty() && !isFileName(fields.get(i), fileColumn)) {
           matched.set(i, free.stream().filter(column -> rule.test(field, column)).findFirst());
           matched.get(i).ifPresent(free::remove);
         }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -60,7 +61,8 @@ final class NewTablePlanner {
         IntStream.range(0, parts.size())
             .mapToObj(i -> branch(parts.get(i), evidence.get(i), slots))
             .toList();
-    return new Plan(slots.stream().map(LoadTarget.Slot::column).toList(), branches, remarks);
+    return new Plan(
+        slots.stream().map(LoadTarget.Slot::column).toList(), branches, remarks, Optional.empty());
   }
 
   private void checkTextColumns(List<Part> parts) {
@@ -104,7 +106,7 @@ final class NewTablePlanner {
     return evidence;
   }
 
-  private static boolean isGuessed(Field field) {
+  static boolean isGuessed(Field field) {
     return field.type() == Simple.UNKNOWN && field.kind() != Field.Kind.NATIVE;
   }
 

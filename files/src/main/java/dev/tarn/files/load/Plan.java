@@ -5,20 +5,29 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
 import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.DuckTypes;
 import dev.tarn.files.load.LoadTarget.Selection;
 import dev.tarn.files.read.Part;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
  * How the parts of a load become the rows of its table.
  *
+ * @param fileColumn takes the name of each row's file
  * @param remarks what to tell the user if this plan is the one that succeeds
  */
-record Plan(List<Column> columns, List<Branch> branches, List<String> remarks) {
+record Plan(
+    List<Column> columns,
+    List<Branch> branches,
+    List<String> remarks,
+    Optional<String> fileColumn) {
   /** A column's value in the rows of one part, and the index of the field that it comes from. */
   record Value(LoadTarget.Slot slot, int field, String sql) {}
 
@@ -51,14 +60,24 @@ record Plan(List<Column> columns, List<Branch> branches, List<String> remarks) {
       String unless = branch.part().layout().scan().located() ? "problem IS NOT NULL" : "false";
       return new Selection(List.of(any), "SELECT " + named("NULL", any) + from + unless);
     }
-    String values =
-        branch.values().stream()
-            .map(value -> named(value.sql(), value.slot().column()))
-            .collect(joining(", "));
+    List<Column> filled = new ArrayList<>();
+    StringJoiner values = new StringJoiner(", ");
+    for (Value value : branch.values()) {
+      filled.add(value.slot().column());
+      values.add(named(value.sql(), value.slot().column()));
+    }
+    if (fileColumn.isPresent()) {
+      Column column = new Column(fileColumn.get(), SqlType.Simple.TEXT);
+      filled.add(column);
+      values.add(
+          named(
+              branch.part().files().stream()
+                  .map(file -> Quoting.literal(file.name()))
+                  .collect(joining(", ", "[", "][file + 1]")),
+              column));
+    }
     String checks = branch.checks().isEmpty() ? "true" : String.join(" AND ", branch.checks());
-    return new Selection(
-        branch.values().stream().map(value -> value.slot().column()).toList(),
-        "SELECT " + values + from + checks);
+    return new Selection(filled, "SELECT " + values + from + checks);
   }
 
   private static String named(String value, Column column) {

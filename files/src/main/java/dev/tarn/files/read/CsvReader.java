@@ -182,7 +182,8 @@ final class CsvReader {
             quote,
             Part.each(width, i -> Part.cell(i) + ": 'VARCHAR'"),
             Part.each(width, Part::cell));
-    return new Part.Scan("FROM read_csv(", after, false);
+    return new Part.Scan(
+        "SELECT CAST(file_index AS INTEGER) AS file, * FROM read_csv(", after, false);
   }
 
   private Part.Layout layout(TableShape shape, Syntax syntax, Part.Scan scan) {

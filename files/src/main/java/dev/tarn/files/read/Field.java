@@ -21,11 +21,13 @@ public record Field(String name, Kind kind, SqlType type) {
     JSON_NUMBER,
     /** JSON for values of the declared type. */
     JSON_VALUE,
+    /** JSON objects and arrays, whose type was found from their values. */
+    JSON_TREE,
     /** Values that DuckDB reads as the declared type. */
     NATIVE;
 
     public boolean isJson() {
-      return this == JSON_STRING || this == JSON_NUMBER || this == JSON_VALUE;
+      return this == JSON_STRING || this == JSON_NUMBER || this == JSON_VALUE || this == JSON_TREE;
     }
   }
 

@@ -18,6 +18,7 @@ public final class ForgivingOpener implements Opener {
   private final List<InputFile> files;
   private final LoadOptions options;
   private final List<Column> columns;
+  private final boolean structs;
   private final ReadContext context;
   private final Map<InputFile, Part> staged = new HashMap<>();
   private Optional<Part> json = Optional.empty();
@@ -26,9 +27,15 @@ public final class ForgivingOpener implements Opener {
    * Prepares to open files.
    *
    * @param columns the table's, if it exists; they help to find a header
+   * @param structs whether to find the types of objects and arrays in JSON, which else are jsonb
    */
   public ForgivingOpener(
-      List<InputFile> files, LoadOptions options, List<Column> columns, ReadContext context) {
+      List<InputFile> files,
+      LoadOptions options,
+      List<Column> columns,
+      boolean structs,
+      ReadContext context) {
+    this.structs = structs;
     this.files = files;
     this.options = options;
     this.columns = columns;
@@ -38,7 +45,7 @@ public final class ForgivingOpener implements Opener {
   @Override
   public List<Part> open(boolean careful) {
     List<Part> parts = new ArrayList<>();
-    JsonReader jsonReader = new JsonReader(context, options, columns);
+    JsonReader jsonReader = new JsonReader(context, options, columns, structs);
     for (InputFile file : files) {
       try {
         FileFormat format = formatOf(file);

@@ -58,7 +58,7 @@ final class JsonReader {
    *
    * @param taken whether it fills a struct, list or map, for which DuckDB takes the JSON apart
    */
-  private record Key(int index, Set<Seen> seen, boolean taken) {}
+  private record Key(int index, Set<Seen> seen, boolean taken, JsonShape shape) {}
 
   private final ReadContext context;
   private final LoadOptions options;
@@ -66,9 +66,11 @@ final class JsonReader {
   private final Map<String, Key> keys = new LinkedHashMap<>();
   private final List<InputFile> files = new ArrayList<>();
   private final List<Path> data = new ArrayList<>();
+  private final boolean structs;
   private boolean hasLongRow;
 
-  JsonReader(ReadContext context, LoadOptions options, List<Column> columns) {
+  JsonReader(ReadContext context, LoadOptions options, List<Column> columns, boolean structs) {
+    this.structs = structs;
     this.context = context;
     this.options = options;
     this.nestedColumns =
@@ -103,14 +105,17 @@ final class JsonReader {
       return Optional.empty();
     }
     List<Field> fields = new ArrayList<>();
-    keys.forEach((name, key) -> fields.add(field(name, key.seen())));
+    keys.forEach((name, key) -> fields.add(field(name, key)));
     Part.Scan scan = StagedRows.scanJson(Math.max(fields.size(), 1), hasLongRow);
     return Optional.of(
         new Part(files, data, new Part.Layout(fields, scan, false, Part.Point.DECIMAL, "line")));
   }
 
-  private static Field field(String name, Set<Seen> seen) {
-    if (seen.contains(Seen.NESTED)) {
+  private Field field(String name, Key key) {
+    Set<Seen> seen = key.seen();
+    if (structs && seen.equals(Set.of(Seen.NESTED))) {
+      return new Field(name, Field.Kind.JSON_TREE, key.shape().type());
+    } else if (seen.contains(Seen.NESTED)) {
       return new Field(name, Field.Kind.JSON_VALUE, Simple.JSONB);
     } else if (seen.size() > 1) {
       return new Field(name, Field.Kind.JSON_VALUE, Simple.TEXT);
@@ -194,7 +199,7 @@ final class JsonReader {
     if (parser.currentToken() == JsonToken.START_OBJECT) {
       stage(line, readObject(parser), staged);
     } else {
-      staged.addMalformed(line, NOT_AN_OBJECT, copy(parser, false));
+      staged.addMalformed(line, NOT_AN_OBJECT, copy(parser, false, Optional.empty()));
     }
   }
 
@@ -225,13 +230,16 @@ final class JsonReader {
           ErrorCode.TOO_MANY_COLUMNS, "the JSON rows have more than %d different keys", MAX_KEYS);
     }
     boolean taken = nestedColumns.contains(ColumnNames.essence(name));
-    return new Key(keys.size(), EnumSet.noneOf(Seen.class), taken);
+    return new Key(keys.size(), EnumSet.noneOf(Seen.class), taken, new JsonShape());
   }
 
   private Cell readCell(JsonParser parser, Key key) throws IOException {
     JsonToken token = parser.nextToken();
     if (token.isStructStart()) {
-      return new Cell(key, Seen.NESTED, copy(parser, key.taken()));
+      return new Cell(
+          key,
+          Seen.NESTED,
+          copy(parser, key.taken(), structs ? Optional.of(key.shape().walk()) : Optional.empty()));
     }
     String text = parser.getText();
     if (token == JsonToken.VALUE_NULL || text.equals(options.nullText().orElse(null))) {
@@ -255,10 +263,15 @@ final class JsonReader {
   }
 
   /** The current value as JSON. In strings, long numbers get past DuckDB's JSON unrounded. */
-  private static String copy(JsonParser parser, boolean quoteLongNumbers) throws IOException {
+  private static String copy(
+      JsonParser parser, boolean quoteLongNumbers, Optional<JsonShape.Walk> walk)
+      throws IOException {
     StringWriter json = new StringWriter();
     try (JsonGenerator out = JSON.createGenerator(json)) {
       do {
+        if (walk.isPresent()) {
+          walk.get().see(parser);
+        }
         if (!parser.currentToken().isNumeric()) {
           out.copyCurrentEvent(parser);
         } else if (quoteLongNumbers && parser.getTextLength() > DOUBLE_DIGITS) {

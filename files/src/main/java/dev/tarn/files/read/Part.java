@@ -33,12 +33,12 @@ public record Part(List<InputFile> files, List<Path> data, Layout layout) {
       List<Field> fields, Scan scan, boolean positional, Point point, String unit) {}
 
   /**
-   * A query, split where its list of files goes. It gives {@link #cell}s, and {@link #json} for
-   * JSON fields.
+   * A query, split where its list of files goes. It gives each row's {@code file} (an index), its
+   * {@link #cell}s, and {@link #json} for JSON fields.
    *
-   * @param located whether it also gives each row's {@code file} (an index), {@code position}
-   *     (which tells apart rows that share a line), {@code line} and {@code problem}, which is NULL
-   *     unless the row is malformed, and then has its {@code raw} text beside it
+   * @param located whether it also gives each row's {@code position} (which tells apart rows that
+   *     share a line), {@code line} and {@code problem}, which is NULL unless the row is malformed,
+   *     and then has its {@code raw} text beside it
    */
   public record Scan(String before, String after, boolean located) {
     Scan within(String outerBefore, String outerAfter) {

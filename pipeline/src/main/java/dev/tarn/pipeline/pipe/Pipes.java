@@ -7,7 +7,9 @@ import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.pipeline.run.Assignment;
 import dev.tarn.pipeline.run.Feature;
 import dev.tarn.pipeline.run.Worker;
+import java.util.List;
 
+/** Pipes, which load each file that arrives in a folder or bucket exactly once. */
 public record Pipes(Lake lake) implements Feature {
   @Override
   public Pipeline.Kind kind() {
@@ -15,10 +17,13 @@ public record Pipes(Lake lake) implements Feature {
   }
 
   @Override
-  public void install(Commands commands, SystemCatalog system) {}
+  public void install(Commands commands, SystemCatalog system) {
+    PipeCommands.register(commands);
+    system.add(PipeRelations::all, List::of);
+  }
 
   @Override
   public Worker worker(Assignment assignment) {
-    throw new UnsupportedOperationException();
+    return new PipeWorker(assignment);
   }
 }

@@ -120,7 +120,8 @@ public final class ApiRoute extends Handler.Wrapper {
           new TarnException(ErrorCode.NOT_SUPPORTED, "the body must be JSON, and not compressed")
               .withHint("Send the header \"Content-Type: application/json\"."));
     }
-    Body body = Body.read(Content.Source.asInputStream(request), operation.fields());
+    InputStream sent = Content.Source.asInputStream(request);
+    Body body = operation.foreign() ? Body.readForeign(sent) : Body.read(sent, operation.fields());
     Optional<String> name = operation.nameIn(path);
     try (Caller caller = new Caller(lake, user, peer, name)) {
       return operation.action().apply(new Call(caller, name, query, body));

@@ -61,6 +61,15 @@ final class Body {
     return new Body(fields);
   }
 
+  /** Reads an object that may have any fields. */
+  static Body readForeign(InputStream in) {
+    return new Body(parse(Utf8.decode(ByteBuffer.wrap(bounded(in)))));
+  }
+
+  JsonNode json() {
+    return fields;
+  }
+
   private static byte[] bounded(InputStream in) {
     try {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);

@@ -11,12 +11,14 @@ import java.util.stream.IntStream;
  * @param path below the API's root, with {@code {name}} in the place of a name
  * @param parameters those that its query string may have
  * @param fields those that its body may have; none if it takes no body
+ * @param foreign whether others define its body, which may then have further fields
  */
 record Operation(
     String method,
     String path,
     List<String> parameters,
     List<String> fields,
+    boolean foreign,
     Function<Call, Reply> action) {
   private static final String NAME = "{name}";
   private static final List<String> NONE = List.of();
@@ -36,18 +38,20 @@ record Operation(
           post("tags", List.of("name", "from", "expected_commit"), RefKind.TAG::create),
           delete("tags/{name}", RefKind.TAG::drop),
           get("compare", Comparison.PARAMETERS, Comparison::read),
-          post("merges", Merging.FIELDS, Merging::run));
+          post("merges", Merging.FIELDS, Merging::run),
+          new Operation(
+              "POST", "pipes/{name}/events", NONE, S3Event.FIELDS, true, S3Event::deliver));
 
   private static Operation get(String path, List<String> parameters, Function<Call, Reply> action) {
-    return new Operation("GET", path, parameters, NONE, action);
+    return new Operation("GET", path, parameters, NONE, false, action);
   }
 
   private static Operation post(String path, List<String> fields, Function<Call, Reply> action) {
-    return new Operation("POST", path, NONE, fields, action);
+    return new Operation("POST", path, NONE, fields, false, action);
   }
 
   private static Operation delete(String path, Function<Call, Reply> action) {
-    return new Operation("DELETE", path, List.of("expected_commit"), NONE, action);
+    return new Operation("DELETE", path, List.of("expected_commit"), NONE, false, action);
   }
 
   /** The segments are as they were sent. */

@@ -1,10 +1,10 @@
 openapi: 3.0.3
 info:
-  title: Tarn's branches and tags
+  title: Tarn's branches, tags and pipes
   version: "1"
   description: >-
     Each request runs as SQL of its caller, with their rights and limits, and is audited.
-    A field without a value is left out. Unknown fields and parameters are refused.
+    A field without a value is left out. Unknown fields and parameters are refused, except in an S3 event.
 servers:
   - url: /api/v1
 security:
@@ -158,6 +158,20 @@ paths:
         "409": {$ref: "#/components/responses/Refused"}
         default: {$ref: "#/components/responses/Failure"}
 
+  /pipes/{name}/events:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: notifyPipe
+      summary: Tells a pipe that the caller owns of new objects
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/S3Event"}}}
+      responses:
+        "204": {description: The objects that match the pipe's pattern are queued. Others are ignored.}
+        "404": {$ref: "#/components/responses/Missing"}
+        default: {$ref: "#/components/responses/Failure"}
+
 components:
   securitySchemes:
     bearer:
@@ -232,6 +246,13 @@ components:
         on_conflict: {type: string, enum: [keep_source, keep_target], description: Settles conflicts of rows and keys}
         message: {$ref: "#/components/schemas/Text"}
         dry_run: {type: boolean, default: false, description: "Changes nothing, and gives 409 if the merge would"}
+    S3Event:
+      type: object
+      description: An event as S3, MinIO or EventBridge sends it. Only the creation of an object counts, and only its bucket and key are read.
+      properties:
+        Records: {type: array, items: {type: object}, description: "Each has eventName, s3.bucket.name and the URL-encoded s3.object.key"}
+        detail: {type: object, description: "EventBridge's, with bucket.name and object.key. It comes with detail-type."}
+        Event: {type: string, enum: ["s3:TestEvent"], description: What S3 sends when a notification is set up}
 
     Branch:
       type: object

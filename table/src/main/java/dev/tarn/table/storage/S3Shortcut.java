@@ -74,7 +74,8 @@ final class S3Shortcut {
                     head.getContentLengthLong(),
                     Optional.of(head.getLastModified())
                         .filter(millis -> millis > 0)
-                        .map(Instant::ofEpochMilli)))
+                        .map(Instant::ofEpochMilli),
+                    Optional.ofNullable(head.getHeaderField("ETag"))))
         .filter(found -> found.bytes() >= 0);
   }
 

@@ -334,15 +334,14 @@ final class S3Store implements Store {
               .listObjectsV2Paginator(
                   list -> list.bucket(url.bucket()).prefix(url.key()).delimiter(deep ? null : "/"))
               .contents()
-              .forEach(
-                  object ->
-                      found.accept(
-                          new Listed(
-                              url.withKey(object.key()).toString(),
-                              object.size(),
-                              Optional.ofNullable(object.lastModified()))));
+              .forEach(object -> found.accept(S3Listings.listed(url, object)));
           return url;
         });
+  }
+
+  @Override
+  public Page listAfter(String prefix, boolean deep, Optional<String> after, int limit) {
+    return call("list", prefix, url -> S3Listings.page(client, url, deep, after, limit));
   }
 
   @Override
@@ -360,9 +359,7 @@ final class S3Store implements Store {
           try {
             HeadObjectResponse head =
                 client.headObject(ask -> ask.bucket(url.bucket()).key(url.key()));
-            return Optional.of(
-                new Listed(
-                    location, head.contentLength(), Optional.ofNullable(head.lastModified())));
+            return Optional.of(S3Listings.listed(location, head));
           } catch (AwsServiceException failure) {
             if (failure.statusCode() != NOT_FOUND) {
               throw failure;

@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -29,8 +31,20 @@ public interface Store {
    * A file that is there.
    *
    * @param modified by the store's own clock, if it tells
+   * @param tag changes with the content, if the store has such a thing
    */
-  record Listed(String location, long bytes, Optional<Instant> modified) {}
+  record Listed(String location, long bytes, Optional<Instant> modified, Optional<String> tag) {
+    public Listed(String location, long bytes, Optional<Instant> modified) {
+      this(location, bytes, modified, Optional.empty());
+    }
+  }
+
+  /**
+   * A stretch of a listing, in the order of names.
+   *
+   * @param next what to list after for more; absent at the end
+   */
+  record Page(List<Listed> files, Optional<String> next) {}
 
   /** Takes in a file from its start. It is called again if the stream breaks. */
   @FunctionalInterface
@@ -76,6 +90,28 @@ public interface Store {
    */
   default void listWithin(String prefix, Predicate<String> folders, Consumer<Listed> found) {
     list(prefix, true, found);
+  }
+
+  /**
+   * At most {@code limit} of what {@link #list} finds, from just after a location on. A store that
+   * cannot start there lists all.
+   */
+  default Page listAfter(String prefix, boolean deep, Optional<String> after, int limit) {
+    TreeMap<String, Listed> first = new TreeMap<>();
+    list(
+        prefix,
+        deep,
+        file -> {
+          if (file.location().compareTo(after.orElse("")) > 0) {
+            first.put(file.location(), file);
+            if (first.size() > limit) {
+              first.pollLastEntry();
+            }
+          }
+        });
+    return new Page(
+        List.copyOf(first.values()),
+        first.size() < limit ? Optional.empty() : Optional.of(first.lastKey()));
   }
 
   /** The file of exactly this name, unless it is missing. */
