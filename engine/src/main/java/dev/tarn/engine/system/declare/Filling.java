@@ -80,8 +80,18 @@ final class Filling<O, R> {
         declaration.hasLazyRows()
             ? unfolded(Quoting.identifier(stored))
             : Quoting.identifier(stored);
+    // The appender refuses a table with an interval, even one that stays NULL.
+    String columns =
+        declaration.fields().stream()
+            .map(field -> (field.lazy() ? "0 AS " : "") + Quoting.identifier(field.column().name()))
+            .collect(joining(", "));
     session.execute(
-        "CREATE TEMP TABLE " + Quoting.identifier(stored) + " AS SELECT *, 0 AS kept FROM " + view);
+        "CREATE TEMP TABLE "
+            + Quoting.identifier(stored)
+            + " AS SELECT "
+            + columns
+            + ", 0 AS kept FROM "
+            + view);
     session.execute("DROP TABLE " + view);
     session.execute(
         "CREATE TEMP VIEW " + view + " AS SELECT " + values + " FROM " + source + condition);
