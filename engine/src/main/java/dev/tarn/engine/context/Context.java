@@ -190,10 +190,6 @@ public final class Context implements SessionClock {
     feedsRead.add(feed);
   }
 
-  public List<Feed> feedsRead() {
-    return List.copyOf(feedsRead);
-  }
-
   /** For a statement that has bound its queries, and is about to write what they give. */
   public void consumeFeeds() {
     feedsRead.forEach(feed -> feed.consume(this));

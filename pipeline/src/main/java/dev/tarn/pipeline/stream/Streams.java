@@ -52,6 +52,10 @@ public record Streams(Lake lake) implements Feature {
   }
 
   private static boolean hasData(Call call) {
+    if (!call.constant()) {
+      throw new TarnException(ErrorCode.NOT_SUPPORTED, "stream_has_data takes only a constant")
+          .withHint("sys.streams tells of all your streams.");
+    }
     Name name = new Name(Identifiers.parse(call.text(0)), -1);
     Pipeline stream =
         StreamNames.find(call.context(), name)

@@ -11,8 +11,13 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
 
-/** The arguments of one call of a {@link CatalogFunction}, and what it can see. */
-public record Call(Inventory inventory, List<Optional<String>> arguments) {
+/**
+ * The arguments of one call of a {@link CatalogFunction}, and what it can see.
+ *
+ * @param constant whether it is made as its query is bound. Any other may come after the end of the
+ *     transaction, while rows are read.
+ */
+public record Call(Inventory inventory, List<Optional<String>> arguments, boolean constant) {
   private static final long LARGEST_OID = 0xFFFF_FFFFL;
 
   public Relations relations() {

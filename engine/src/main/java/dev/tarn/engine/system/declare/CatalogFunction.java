@@ -74,12 +74,12 @@ public record CatalogFunction(
     List<Optional<String>> constants =
         arguments.stream().map(SqlFunction.Argument::constant).toList();
     List<String> argumentSql = arguments.stream().map(SqlFunction.Argument::sql).toList();
-    Callbacks.Answer answer = values -> apply(scope.inventory(), values);
+    Callbacks.Answer answer = values -> apply(scope.inventory(), values, false);
     String sql;
     if (acts) {
       sql = scope.action(result, argumentSql, answer);
     } else if (constants.stream().allMatch(Optional::isPresent)) {
-      sql = Callbacks.constant(result, answer.to(constants));
+      sql = Callbacks.constant(result, apply(scope.inventory(), constants, true));
     } else {
       sql = scope.sql(result, argumentSql, answer);
     }
@@ -89,9 +89,9 @@ public record CatalogFunction(
         : new SqlFunction.Expansion(sql, type);
   }
 
-  private Object apply(Inventory inventory, List<Optional<String>> values) {
+  private Object apply(Inventory inventory, List<Optional<String>> values, boolean constant) {
     return values.stream().limit(strict).anyMatch(Optional::isEmpty)
         ? Optional.empty()
-        : body.apply(new Call(inventory, values));
+        : body.apply(new Call(inventory, values, constant));
   }
 }
