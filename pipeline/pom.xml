@@ -100,13 +100,9 @@
     </dependency>
     <dependency>
       <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mysql</artifactId>
-      <version>${debezium.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mariadb</artifactId>
-      <version>${debezium.version}</version>
+      <!-- Debezium's client alone: its connector for MySQL would bring a driver under the GPL. -->
+      <artifactId>mysql-binlog-connector-java</artifactId>
+      <version>0.41.5</version>
     </dependency>
     <dependency>
       <groupId>dev.tarn</groupId>

@@ -28,6 +28,7 @@ import picocli.CommandLine.Spec;
       SqlCommand.class,
       LoadCommand.class,
       CheckCommand.class,
+      RotateKeyCommand.class,
     })
 final class TarnCommand implements Callable<Integer> {
   @Option(

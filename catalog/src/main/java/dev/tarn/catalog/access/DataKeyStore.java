@@ -4,6 +4,7 @@ import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Sql;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Keeps the lake's one data key, which it never sees in the clear. */
 public record DataKeyStore(Database database) {
@@ -23,6 +24,22 @@ public record DataKeyStore(Database database) {
     return find()
         .orElseGet(
             () -> database.write(sql -> find(sql).orElseGet(() -> insert(sql, maker.get()))));
+  }
+
+  /** Runs under the lake's write lock, and stores what it returns. Absent while there is no key. */
+  public Optional<Wrapped> update(UnaryOperator<Wrapped> change) {
+    return database.write(
+        sql ->
+            find(sql)
+                .map(change)
+                .map(
+                    key -> {
+                      sql.defer(
+                          "UPDATE data_key SET fingerprint = ?, wrapped = ?",
+                          key.fingerprint(),
+                          key.ciphertext());
+                      return key;
+                    }));
   }
 
   private static Wrapped insert(Sql sql, Wrapped key) {

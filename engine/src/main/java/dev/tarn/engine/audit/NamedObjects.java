@@ -6,17 +6,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The branches, tags and locations that a statement is about. No transaction lists them. */
+/**
+ * The branches, tags, locations, secrets and catalogs that a statement is about. No transaction
+ * lists them.
+ */
 final class NamedObjects {
+  private static final List<String> KINDS =
+      List.of("branch", "tag", "location", "secret", "catalog");
+
   private NamedObjects() {}
 
   /** The statement must have parsed. */
   static List<String> in(List<Token> tokens) {
     TokenCursor cursor = new TokenCursor(tokens);
     List<String> names = new ArrayList<>();
-    if (skipToKind(cursor)
-        && (cursor.accept("branch") || cursor.accept("tag") || cursor.accept("location"))
-        && !isTableName(cursor)) {
+    if (skipToKind(cursor) && KINDS.stream().anyMatch(cursor::accept) && !isTableName(cursor)) {
       cursor.optional("if", "exists");
       cursor.optional("if", "not", "exists");
       do {

@@ -13,6 +13,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Base64;
 import java.util.Optional;
@@ -43,11 +44,49 @@ record MasterKeyFile(Path path) {
 
   /** A new file is whole and durable before anything depends on it, and replaces no other. */
   Key readOrMake() {
-    return read().orElseGet(this::make);
+    return read().orElseGet(() -> make(Key.random()));
   }
 
-  private Key make() {
-    Key key = Key.random();
+  /** Where the key that is to replace this one waits. */
+  MasterKeyFile next() {
+    return new MasterKeyFile(path.resolveSibling(path.getFileName() + ".new"));
+  }
+
+  /** Gives this file the next key, and keeps the one that it had in a file of its own. */
+  Optional<Path> promoteNext() {
+    Optional<Path> kept = read().map(this::keep);
+    try {
+      Files.move(next().path(), path, StandardCopyOption.ATOMIC_MOVE);
+      sync(requireNonNull(path.getParent()));
+      return kept;
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not rename " + next().path() + " to " + path)
+          .withHint("The lake already uses the new key, and opens with either name.");
+    }
+  }
+
+  private Path keep(Key old) {
+    MasterKeyFile copy =
+        new MasterKeyFile(
+            path.resolveSibling(
+                path.getFileName() + "." + old.fingerprint().substring(0, 12) + ".old"));
+    if (copy.read().isEmpty()) {
+      copy.make(old);
+    }
+    return copy.path();
+  }
+
+  /** An operator's file may be fresh from a copy, and must outlast a crash once it counts. */
+  void sync() {
+    try {
+      sync(path);
+      sync(requireNonNull(path.getParent()));
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not sync the master key " + path);
+    }
+  }
+
+  private Key make(Key key) {
     Path draft = path.resolveSibling(path.getFileName() + "." + UUID.randomUUID());
     try {
       try {

@@ -18,6 +18,7 @@ import dev.tarn.engine.context.Feed;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.sources.Sources;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.changes.ChangeFeed;
@@ -168,6 +169,7 @@ final class Resolver {
   }
 
   private Relations.Relation find(TableReference reference, Scope scope) {
+    Sources.refuseQuery(context, reference.name(), reference.position());
     Name name = new Name(reference.name(), reference.position());
     if (reference.changesAfter().isPresent()) {
       return changes(reference, name, scope).knownAs(TableReference.CHANGES);

@@ -80,7 +80,7 @@ record CatalogEdits(Context context) {
                     .withHint("Only the password can.");
               }
             });
-    Sources.opened(context, given).probe();
+    Sources.opened(context.lake().keys(), context.rules(), given).probe();
     Map<String, Value> options = new HashMap<>(given.options());
     options.computeIfPresent(
         SourceOptions.PASSWORD,

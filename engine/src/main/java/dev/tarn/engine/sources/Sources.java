@@ -8,8 +8,12 @@ import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.sources.Secret;
 import dev.tarn.catalog.sources.SourceCatalog;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.engine.Lake;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.keys.Keys;
 import java.util.Collection;
 import java.util.Comparator;
@@ -29,11 +33,20 @@ public final class Sources {
    * since its password or the grant may have changed.
    */
   public static Source open(Context context, String name) {
-    SourceCatalog catalog = require(context.rules(), name);
-    if (!context.rights().holds(Privilege.USAGE, catalog.securable())) {
+    return open(context.lake().keys(), context.rules(), context.rights(), name);
+  }
+
+  /** As {@link #open(Context, String)}, outside any statement. */
+  public static Source open(Resources lake, Rights rights, String name) {
+    return open(lake.keys(), rights.rules(), rights, name);
+  }
+
+  private static Source open(Keys keys, Rules rules, Rights rights, String name) {
+    SourceCatalog catalog = require(rules, name);
+    if (!rights.holds(Privilege.USAGE, catalog.securable())) {
       throw Rights.denied("catalog", name).withDetail("This needs USAGE.");
     }
-    return opened(context, catalog);
+    return opened(keys, rules, catalog);
   }
 
   /** Keeps the catalog from being dropped or renamed for as long as the pipeline exists. */
@@ -48,6 +61,22 @@ public final class Sources {
             SourceCatalog.BOOK,
             name,
             Optional.of(new SourceCatalog(name, catalog.kind(), catalog.options(), pipelines))));
+  }
+
+  /** Throws if a query's name of a table begins with a catalog that the user knows. */
+  public static void refuseQuery(Context context, List<String> parts, int position) {
+    if (parts.size() == 3
+        && !parts.get(0).equals(Lake.DATABASE)
+        && context
+            .rules()
+            .find(SourceCatalog.BOOK, parts.get(0))
+            .filter(catalog -> context.rights().hasAnything(catalog.securable()))
+            .isPresent()) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "queries of catalog \"%s\" are not supported", parts.get(0))
+          .withHint("CREATE MIRROR keeps a copy of its tables in the lake.")
+          .at(position);
+    }
   }
 
   public static SourceCatalog require(Rules rules, String name) {
@@ -86,8 +115,7 @@ public final class Sources {
   }
 
   /** Opens what is sealed, and checks every option. */
-  static Source opened(Context context, SourceCatalog catalog) {
-    Keys keys = context.lake().keys();
+  static Source opened(Keys keys, Rules rules, SourceCatalog catalog) {
     Map<String, String> options = new HashMap<>();
     catalog
         .options()
@@ -98,8 +126,7 @@ public final class Sources {
                     switch (value.form()) {
                       case PLAIN -> value.text();
                       case SEALED -> keys.open(value.text());
-                      case SECRET ->
-                          keys.open(requireSecret(context.rules(), value.text()).sealed());
+                      case SECRET -> keys.open(requireSecret(rules, value.text()).sealed());
                     }));
     return new Source(catalog.name(), catalog.kind(), SourceOptions.of(catalog.kind(), options));
   }

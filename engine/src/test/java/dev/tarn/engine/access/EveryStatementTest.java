@@ -47,6 +47,7 @@ class EveryStatementTest {
       SECURITY LABEL ON COLUMN t.n IS 'hush_label';
       CREATE MASK hush_mask ON LABEL 'hush_label' USING (NULL);
       CREATE LOCATION hush_location URL '/hush';
+      CREATE SECRET hush_secret AS 'hush';
       GRANT SELECT ON hush_public TO colleague;
       REVOKE TEMPORARY ON DATABASE lake FROM PUBLIC
       """;
@@ -147,6 +148,14 @@ class EveryStatementTest {
       CREATE OR REPLACE LOCATION mine URL '/in'
       ALTER LOCATION hush_location RENAME TO mine
       DROP LOCATION hush_location
+      CREATE SECRET mine AS 'x'
+      CREATE OR REPLACE SECRET hush_secret AS 'x'
+      ALTER SECRET hush_secret AS 'x'
+      DROP SECRET hush_secret
+      CREATE CATALOG mine USING postgres WITH (user = 'u')
+      CREATE OR REPLACE CATALOG mine USING mysql WITH (user = 'u')
+      ALTER CATALOG mine RENAME TO other
+      DROP CATALOG mine
       """
           .lines()
           .toList();
@@ -179,6 +188,8 @@ class EveryStatementTest {
       SHOW LABELS
       SHOW GRANTS
       SHOW LOCATIONS
+      SHOW SECRETS
+      SHOW CATALOGS
       DROP TOKEN IF EXISTS '0123456789abcdef'
       """
           .lines()

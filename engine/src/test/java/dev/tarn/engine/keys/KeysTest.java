@@ -185,4 +185,83 @@ class KeysTest {
       pool.shutdown();
     }
   }
+
+  @Test
+  void aRotationKeepsSecretsAndRetiresTheFormerKey() throws IOException {
+    byte[] secret = secret(local(), "mask");
+    String former = Files.readString(keyFile());
+    Path kept;
+    try (Lake lake = Lake.open(local())) {
+      kept = lake.resources().keys().rotate().orElseThrow();
+    }
+
+    assertThat(Files.readString(kept)).isEqualTo(former).isNotEqualTo(Files.readString(keyFile()));
+    assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(keyFile())))
+        .isEqualTo("rw-------");
+    assertThat(secret(local(), "mask")).isEqualTo(secret);
+    assertThatThrownBy(() -> Lake.open(local().withMasterKeyFile(Optional.of(kept))))
+        .hasMessageContaining("is not this lake's");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRotationThatWasCutShortLosesNothingAndIsFinishedByTheNext(boolean afterItsCommit)
+      throws IOException {
+    byte[] secret = secret(local(), "mask");
+    String former = Files.readString(keyFile());
+    String key = someKey();
+    Path next = Files.writeString(folder.resolve("lake/master.key.new"), key);
+    if (afterItsCommit) {
+      rotate(local());
+      Files.move(keyFile(), next);
+      Files.writeString(keyFile(), former);
+    }
+
+    assertThat(secret(local(), "mask")).isEqualTo(secret);
+    rotate(local());
+
+    assertThat(Files.readString(keyFile())).isEqualTo(key);
+    assertThat(next).doesNotExist();
+    assertThat(secret(local(), "mask")).isEqualTo(secret);
+  }
+
+  @Test
+  void nodesWorkOnThroughARotationAndRestartWithTheNextKey() throws Exception {
+    String database = postgres.newDatabase();
+    byte[] secret = secret(node("a", database), "mask");
+    Files.copy(
+        folder.resolve("a/master.key"),
+        Files.createDirectory(folder.resolve("b")).resolve("master.key"));
+
+    try (Lake running = Lake.open(node("b", database))) {
+      rotate(node("a", database));
+      assertThat(running.resources().keys().secret("mask")).isEqualTo(secret);
+    }
+
+    assertThatThrownBy(() -> Lake.open(node("b", database)))
+        .hasMessageContaining("is not this lake's");
+    Files.copy(folder.resolve("a/master.key"), folder.resolve("b/master.key.new"));
+    assertThat(secret(node("b", database), "mask")).isEqualTo(secret);
+    rotate(node("b", database));
+    assertThat(folder.resolve("b/master.key"))
+        .hasSameTextualContentAs(folder.resolve("a/master.key"));
+    assertThat(secret(node("a", database), "mask")).isEqualTo(secret);
+  }
+
+  @Test
+  void aRotationNeedsAKeyInUseAndAnotherToReplaceIt() throws IOException {
+    assertThatThrownBy(() -> rotate(local())).hasMessageContaining("no master key to rotate");
+    byte[] secret = secret(local(), "mask");
+    Path next = Files.copy(keyFile(), folder.resolve("lake/master.key.new"));
+    assertThatThrownBy(() -> rotate(local())).hasMessageContaining("the same key");
+    Files.writeString(next, "hunter2");
+    assertThatThrownBy(() -> rotate(local())).hasMessageContaining("holds no master key");
+    assertThat(secret(local(), "mask")).isEqualTo(secret);
+  }
+
+  private static void rotate(LakeOptions options) {
+    try (Lake lake = Lake.open(options)) {
+      lake.resources().keys().rotate();
+    }
+  }
 }

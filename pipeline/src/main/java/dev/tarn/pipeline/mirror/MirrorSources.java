@@ -2,10 +2,9 @@ package dev.tarn.pipeline.mirror;
 
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.common.Cancellation;
-import dev.tarn.common.ErrorCode;
-import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.sources.Sources;
+import dev.tarn.pipeline.mirror.mysql.MysqlSource;
 import dev.tarn.pipeline.mirror.postgres.PostgresSource;
 import dev.tarn.pipeline.mirror.source.MirrorName;
 import dev.tarn.pipeline.mirror.source.Source;
@@ -27,9 +26,7 @@ final class MirrorSources {
     MirrorName name = MirrorSpec.nameOf(mirror);
     return switch (catalog.kind()) {
       case POSTGRES -> cancellation -> new PostgresSource(catalog, name, cancellation);
-      case MYSQL ->
-          throw new TarnException(
-              ErrorCode.NOT_SUPPORTED, "a catalog of kind mysql cannot be mirrored");
+      case MYSQL -> cancellation -> new MysqlSource(catalog, name, cancellation);
     };
   }
 }

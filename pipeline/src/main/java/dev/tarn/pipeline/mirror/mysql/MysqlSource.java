@@ -1,0 +1,141 @@
+package dev.tarn.pipeline.mirror.mysql;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tarn.common.Cancellation;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import dev.tarn.pipeline.mirror.source.Feed;
+import dev.tarn.pipeline.mirror.source.Followed;
+import dev.tarn.pipeline.mirror.source.MirrorName;
+import dev.tarn.pipeline.mirror.source.Position;
+import dev.tarn.pipeline.mirror.source.Snapshot;
+import dev.tarn.pipeline.mirror.source.Source;
+import dev.tarn.pipeline.mirror.source.SourceTable;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** MySQL or MariaDB. A mirror sets nothing up there, and only reads. */
+public final class MysqlSource implements Source {
+  private final MirrorName mirror;
+  private Server server;
+
+  public MysqlSource(
+      dev.tarn.engine.sources.Source catalog, MirrorName mirror, Cancellation cancellation) {
+    this.mirror = mirror;
+    this.server = new Server(catalog, cancellation);
+  }
+
+  /** Once the connection is lost, the next call connects anew. */
+  private <T> T ask(Function<Server, T> question) {
+    try {
+      return question.apply(server);
+    } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.CONNECTION_FAILURE) {
+        server.close();
+        server = server.another();
+      }
+      throw failure;
+    }
+  }
+
+  private void check(Consumer<Fitness> check) {
+    ask(
+        open -> {
+          check.accept(new Fitness(open));
+          return true;
+        });
+  }
+
+  @Override
+  public void requireFit() {
+    check(Fitness::requireOfServer);
+  }
+
+  /** A fit server logs whole old rows of every table. */
+  @Override
+  public void requireFit(SourceTable table, boolean wholeOldRows) {
+    check(fitness -> fitness.requireOf(table));
+  }
+
+  @Override
+  public List<SourceTable> tables(String schema, List<SourceTable> known) {
+    return ask(open -> new Shapes(open).inSchema(schema, known));
+  }
+
+  /** The server logs all tables. */
+  @Override
+  public void track(List<SourceTable> tables) {}
+
+  @Override
+  public Position start() {
+    return ask(
+        open -> {
+          LogFiles log = new LogFiles(open);
+          return log.placeOf(log.end()).position();
+        });
+  }
+
+  /** A copy of what has become unfit would be stale at once, or be made again and again. */
+  @Override
+  public Snapshot snapshot(List<SourceTable> tables) {
+    requireFit();
+    List<SourceTable> present = ask(open -> new Shapes(open).now(tables));
+    present.forEach(table -> requireFit(table, true));
+    Set<String> ids = present.stream().map(SourceTable::id).collect(toSet());
+    return ask(
+        open ->
+            ConsistentCopy.begin(
+                open, tables.stream().filter(table -> ids.contains(table.id())).toList()));
+  }
+
+  @Override
+  public Feed follow(Position from, List<Followed> tables) {
+    Place place = Place.of(from);
+    requireFit();
+    requireKept(place);
+    Server own = server.another();
+    try {
+      return new LogFeed(own, mirror, place, tables);
+    } catch (RuntimeException failure) {
+      own.close();
+      throw failure;
+    }
+  }
+
+  private void requireKept(Place place) {
+    List<LogFiles.Spot> files = ask(open -> new LogFiles(open).all());
+    Optional<LogFiles.Spot> end =
+        files.stream().filter(file -> file.file().equals(place.file())).findAny();
+    if (end.isEmpty() && Place.order(files.get(0).file(), 0) > place.order()) {
+      throw LogFeed.lost(
+          mirror,
+          "the source has purged its binary log "
+              + place.file()
+              + ", which was not yet read to its end",
+          "Raise binlog_expire_logs_seconds on the source. ");
+    } else if (end.isEmpty()
+        || end.get().offset() < place.offset()
+        || !ask(open -> new LogFiles(open).placeOf(end.get())).stamp().equals(place.stamp())) {
+      throw LogFeed.anotherLog(mirror, place);
+    }
+  }
+
+  /** The server keeps nothing for the mirror's sake. This is what the mirror still needs. */
+  @Override
+  public OptionalLong retainedBytes(Position stored) {
+    return OptionalLong.of(ask(open -> new LogFiles(open).bytesAfter(Place.of(stored))));
+  }
+
+  @Override
+  public void remove() {}
+
+  @Override
+  public void close() {
+    server.close();
+  }
+}
