@@ -86,7 +86,8 @@ final class JsonReading {
   }
 
   private static String member(String json, String key) {
-    String path = "$.\"" + key.replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
+    // A pointer, since in a path even a quoted "*" is a wildcard.
+    String path = "/" + key.replace("~", "~0").replace("/", "~1");
     return "json_extract(" + json + ", " + Quoting.literal(path) + ")";
   }
 }

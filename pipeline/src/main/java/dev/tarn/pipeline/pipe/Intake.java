@@ -36,7 +36,7 @@ final class Intake {
   static final int MOST_FILES = 1000;
   private static final long ENOUGH_BYTES = 256L << 20;
   private static final Duration LEAST_WAIT = Duration.ofMillis(500);
-  private static final Duration WAIT_IF_UNREADABLE = Duration.ofSeconds(10);
+  private static final Duration WAIT_IF_HINDERED = Duration.ofSeconds(30);
   private static final String CHANGED =
       "the file has changed since it was loaded, and is not loaded again. The table has its rows as they were then. Deliver new rows under a new name.";
 
@@ -106,17 +106,20 @@ final class Intake {
 
   /** One file that cannot be reached must not hold up the others. A store that is away does. */
   private PipeFile after(TarnException failure, PipeFile file) {
-    PipeFile hindered =
+    PipeFile unloaded =
         switch (failure.code()) {
           // The pattern was admitted, so it is this name or this link that is refused.
           case INVALID_NAME, INSUFFICIENT_PRIVILEGE, WRONG_OBJECT_TYPE ->
               setAside(file, failure, now());
-          case IO_ERROR, MISSING_FILE ->
-              file.becoming(State.WAITING, now(), failure.getMessage())
-                  .dueAt(now().plus(WAIT_IF_UNREADABLE));
+          case IO_ERROR, MISSING_FILE -> hindered(file, failure, now());
           default -> throw failure;
         };
-    return file.isLoaded() ? file.atRest() : hindered;
+    return file.isLoaded() ? file.atRest() : unloaded;
+  }
+
+  static PipeFile hindered(PipeFile file, TarnException failure, Instant now) {
+    return file.becoming(State.WAITING, now, failure.getMessage())
+        .dueAt(now.plus(WAIT_IF_HINDERED));
   }
 
   static PipeFile setAside(PipeFile file, TarnException failure, Instant now) {

@@ -21,6 +21,7 @@ import dev.tarn.pipeline.run.Worker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,16 @@ import org.jspecify.annotations.Nullable;
 /** Runs one pipe. Each step polls if that is due, and loads one batch of files. */
 final class PipeWorker implements Worker {
   private static final String RETRIES = "retries";
+
+  /**
+   * Failures that one file may cause without being bad. It is tried again, and the others go on.
+   */
+  private static final Set<ErrorCode> DOUBTFUL =
+      EnumSet.of(
+          ErrorCode.OUT_OF_MEMORY,
+          ErrorCode.LIMIT_EXCEEDED,
+          ErrorCode.CANCELED,
+          ErrorCode.INTERNAL);
 
   private final Assignment assignment;
   private final Resources lake;
@@ -128,14 +139,18 @@ final class PipeWorker implements Worker {
           });
     } catch (TarnException failure) {
       assignment.cancellation().check();
-      if (batch.size() > 1 && (!faults.isEmpty() || failure.code() == ErrorCode.OUT_OF_MEMORY)) {
+      if (faults.isEmpty() && !DOUBTFUL.contains(failure.code())) {
+        throw failure;
+      } else if (batch.size() > 1) {
         load(session, batch.subList(0, batch.size() / 2));
         load(session, batch.subList(batch.size() / 2, batch.size()));
-      } else if (faults.isEmpty()) {
-        throw failure;
       } else {
+        PipeFile file = batch.get(0).file();
         files.update(
-            List.of(Intake.setAside(batch.get(0).file(), failure, now())),
+            List.of(
+                faults.isEmpty()
+                    ? Intake.hindered(file, failure, now())
+                    : Intake.setAside(file, failure, now())),
             List.of(),
             assignment.fences());
       }

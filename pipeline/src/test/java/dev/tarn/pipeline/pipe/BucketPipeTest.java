@@ -3,6 +3,8 @@ package dev.tarn.pipeline.pipe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.copy.Inbox;
 import dev.tarn.pipeline.TestLake;
@@ -135,6 +137,21 @@ class BucketPipeTest {
     put("in/b.jsonl", 3);
     lake.await("SELECT n FROM t ORDER BY n", "2", "3");
     assertThat(lake.rows("SELECT state FROM sys.pipe_files")).containsExactly("loaded", "loaded");
+  }
+
+  @Test
+  void anObjectThatCannotBeReadWaitsAndHoldsUpNoOther() throws Exception {
+    put("in/a.jsonl", 1);
+    put("in/b.jsonl", 1);
+    beforeDownload.set(
+        () -> {
+          throw new TarnException(ErrorCode.IO_ERROR, "access denied");
+        });
+    createPipe();
+    lake.await(
+        "SELECT state, error FROM sys.pipe_files ORDER BY state",
+        "loaded|NULL",
+        "waiting|access denied");
   }
 
   @Test
