@@ -51,6 +51,7 @@ public final class Bench implements Callable<Integer> {
           new BranchCompactedBenchmark(),
           new BranchTablesBenchmark(),
           new BranchCountBenchmark(),
+          new RefreshBenchmark(),
           new MirrorLagBenchmark(),
           new MirrorCopyBenchmark(),
           new MirrorTransactionBenchmark());
