@@ -137,10 +137,7 @@ final class MirrorLagBenchmark implements Benchmark {
       int tick = shop.tick("silver");
       Arrays.fill(seen, last + 1, tick + 1, System.nanoTime());
       last = tick;
-      if (look % 20 == 0) {
-        shop.requireHealthy();
-      }
-      MirroredShop.pause();
+      shop.pause(look);
     }
   }
 

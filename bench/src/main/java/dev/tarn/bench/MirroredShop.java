@@ -87,19 +87,24 @@ record MirroredShop(Postgres postgres, Database source, TarnServer server)
   }
 
   void awaitTick(String schema, int tick) throws SQLException {
-    for (long start = System.nanoTime(); tick(schema) < tick; pause()) {
-      requireHealthy();
+    long start = System.nanoTime();
+    for (int look = 1; tick(schema) < tick; look++) {
+      pause(look);
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
         throw new IllegalStateException("the mirror did not catch up");
       }
     }
   }
 
-  static void pause() {
+  /** Between two looks at the lake. Now and then it also asks whether the mirror has failed. */
+  void pause(int look) throws SQLException {
+    if (look % 20 == 0) {
+      requireHealthy();
+    }
     LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
   }
 
-  void requireHealthy() throws SQLException {
+  private void requireHealthy() throws SQLException {
     Answer errors = tarn().query("SELECT error FROM sys.mirrors WHERE error IS NOT NULL");
     if (!errors.rows().isEmpty()) {
       throw new IllegalStateException("the mirror failed: " + errors.rows());

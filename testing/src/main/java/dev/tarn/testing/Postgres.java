@@ -9,6 +9,8 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -135,6 +137,21 @@ public final class Postgres implements AutoCloseable {
         + port
         + "/lake"
         + databases;
+  }
+
+  /** Restarts, and then admits the owner of {@link #newDatabase} only over TLS. */
+  public void requireTls(TestCertificate certificate) throws IOException, InterruptedException {
+    Path data = folder.resolve("data");
+    Files.copy(certificate.file(), data.resolve("server.crt"));
+    Path key = Files.copy(certificate.key(), data.resolve("server.key"));
+    Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-------"));
+    Files.setOwner(key, Files.getOwner(data));
+    Files.writeString(
+        data.resolve("postgresql.auto.conf"), "ssl = on\n", StandardOpenOption.APPEND);
+    Files.writeString(
+        data.resolve("pg_hba.conf"),
+        "hostssl all tarn 127.0.0.1/32 scram-sha-256\nhost all postgres 127.0.0.1/32 trust\n");
+    restart();
   }
 
   /** Shuts down in order, ending every session. */

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.pipeline.mirror.source.Position;
 import dev.tarn.pipeline.mirror.source.Snapshot;
@@ -13,13 +15,18 @@ import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.run.Halt;
 import dev.tarn.testing.Patience;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.TestCertificate;
 import java.io.ByteArrayOutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.TimeZone;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SlotFeedTest extends WithSource {
   private static final String PLAIN =
@@ -243,5 +250,49 @@ class SlotFeedTest extends WithSource {
             database.rows(
                 "SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM pg_publication"))
         .isEmpty();
+  }
+
+  @Test
+  void theLogIsReadOverTlsWithTheCatalogsOwnCertificate(@TempDir Path folder) throws Exception {
+    TestCertificate certificate = TestCertificate.ec(folder, "source");
+    try (Postgres secured = Postgres.startLogical()) {
+      secured.requireTls(certificate);
+      try (SourceDatabase there =
+              new SourceDatabase(
+                  secured,
+                  lake,
+                  "sslmode = 'verify-full', ssl_ca = "
+                      + Quoting.literal(Files.readString(certificate.file())));
+          Replica mirrored = mirrorOf(there)) {
+        there.run("INSERT INTO t VALUES (2, 2)");
+        mirrored.catchUp();
+        mirrored.assertEqualsSource("t");
+      }
+    }
+  }
+
+  private static Replica mirrorOf(SourceDatabase there) throws Exception {
+    there.run(PLAIN);
+    return new Replica(there);
+  }
+
+  @Test
+  void waitingForAnOpenTransactionCanBeCancelled() throws Exception {
+    database.run(PLAIN);
+    Cancellation cancellation = new Cancellation();
+    try (Connection slow = database.connect();
+        Statement statement = slow.createStatement()) {
+      statement.execute("BEGIN; INSERT INTO t VALUES (2, 2)");
+      CompletableFuture<Position> starting =
+          CompletableFuture.supplyAsync(database.source(cancellation)::start);
+      Patience.eventually(
+          () -> assertThat(database.rows("SELECT slot_name FROM pg_replication_slots")).hasSize(1));
+
+      cancellation.cancel(ErrorCode.CANCELED, "suspended");
+
+      assertThatThrownBy(starting::join).hasRootCauseMessage("suspended");
+      Patience.eventually(
+          () -> assertThat(database.rows("SELECT slot_name FROM pg_replication_slots")).isEmpty());
+    }
   }
 }

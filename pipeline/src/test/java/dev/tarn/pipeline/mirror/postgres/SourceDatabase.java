@@ -24,19 +24,27 @@ final class SourceDatabase implements AutoCloseable {
   private final List<Source> opened = new ArrayList<>();
 
   SourceDatabase(Postgres postgres, TestLake lake) throws SQLException {
+    this(postgres, lake, "sslmode = 'disable'");
+  }
+
+  SourceDatabase(Postgres postgres, TestLake lake, String options) throws SQLException {
     this.postgres = postgres;
     url = postgres.newDatabase();
     name = url.substring(url.lastIndexOf('/') + 1);
     mirror = new MirrorName("m", "tarn_" + name);
     asAdmin("ALTER ROLE tarn REPLICATION NOBYPASSRLS");
     lake.run(
-        "CREATE OR REPLACE CATALOG %s USING postgres WITH (url = 'postgresql://127.0.0.1:%d/%s', user = 'tarn', password = '%s')"
-            .formatted(name, postgres.port(), name, Postgres.PASSWORD));
+        "CREATE OR REPLACE CATALOG %s USING postgres WITH (url = 'postgresql://127.0.0.1:%d/%s', user = 'tarn', password = '%s', %s)"
+            .formatted(name, postgres.port(), name, Postgres.PASSWORD, options));
     catalog = lake.perform(context -> Sources.open(context, name));
   }
 
   Source source() {
-    Source source = new PostgresSource(catalog, mirror, new Cancellation());
+    return source(new Cancellation());
+  }
+
+  Source source(Cancellation cancellation) {
+    Source source = new PostgresSource(catalog, mirror, cancellation);
     opened.add(source);
     return source;
   }
