@@ -134,19 +134,22 @@ public final class Intake implements Changes, AutoCloseable {
 
   @Override
   public void idle(Position reached) {
-    commit(reached, clock.instant());
+    end(reached, clock.instant(), true);
   }
 
   @Override
   public void commit(Position reached, Instant time) {
+    end(reached, time, reached.isAfter(position));
+  }
+
+  /** A transaction that is delivered a second time is not {@code news}. */
+  private void end(Position reached, Instant time, boolean news) {
     calls++;
     if (!obstacles.isEmpty()) {
       return;
     }
     List<Lane> changed =
-        inTransaction.stream()
-            .filter(lane -> reached.isAfter(position) && !lane.holds(reached))
-            .toList();
+        inTransaction.stream().filter(lane -> news && !lane.holds(reached)).toList();
     changed.forEach(lane -> lane.obstacle().ifPresent(obstacles::add));
     if (obstacles.isEmpty()) {
       accept(changed, reached, time);

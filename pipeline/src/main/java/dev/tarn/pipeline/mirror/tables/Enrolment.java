@@ -119,6 +119,7 @@ public record Enrolment(Context context, Pipeline mirror) {
     transaction.update(table);
     context.adopt(table.entry());
     context.change(Keepers.set(context.rules(), table.entry().id(), Optional.of(mirror.id())));
+    context.reconsiderRights();
     // Nobody is there to put the rules of the name's last holder back before rows arrive.
     Succession.renamed(context, table.entry());
     return table;
