@@ -18,12 +18,20 @@ final class Alignment {
    * @param now as it is after it, unless it was dropped
    */
   private record Candidate(Optional<SourceColumn> old, Optional<Attribute> now) {
-    boolean resembles(Layout.Field field) {
-      if (now.isPresent()) {
-        return now.get().name().equals(field.name())
-            || old.filter(column -> column.name().equals(field.name())).isPresent();
+    /**
+     * False only if it cannot have been the field. A column that was altered, added or dropped may
+     * have had any name meanwhile, and any type if the table was rewritten.
+     */
+    boolean mayBe(Layout.Field field, boolean rewritten) {
+      Optional<Attribute.Notes> then = old.map(Attribute.Notes::of);
+      if (now.isEmpty()) {
+        return rewritten
+            || then.map(notes -> SilentChanges.printAlike(notes.type(), field.type())).orElse(true);
       }
-      return old.map(column -> Attribute.Notes.of(column).type() == field.type()).orElse(true);
+      boolean untouched = then.filter(notes -> notes.version() == now.get().version()).isPresent();
+      return untouched
+          ? now.get().name().equals(field.name())
+          : SilentChanges.printAlike(now.get().type(), field.type());
     }
 
     /** None if its type at the time is not known. */
@@ -53,9 +61,11 @@ final class Alignment {
 
   private final List<Candidate> candidates = new ArrayList<>();
   private final List<Layout.Field> fields;
+  private final boolean rewritten;
 
   private Alignment(SourceTable old, Layout layout, Relation now) {
     fields = layout.fields();
+    rewritten = !now.storage().equals(Relation.Notes.of(old).parts());
     for (SourceColumn column : old.columns()) {
       candidates.add(
           new Candidate(Optional.of(column), now.attribute(Integer.parseInt(column.id()))));
@@ -73,6 +83,7 @@ final class Alignment {
   /** The table's shape at a layout between two known ones, unless that is in doubt. */
   static Optional<SourceTable> between(SourceTable old, Layout layout, Relation now) {
     Alignment alignment = new Alignment(old, layout, now);
+    // Unless a column was dropped, counting them is enough.
     return alignment
         .only(false)
         .or(() -> alignment.only(true))
@@ -86,15 +97,15 @@ final class Alignment {
             });
   }
 
-  private Optional<List<SourceColumn>> only(boolean byName) {
-    int[][] ways = ways(byName);
+  private Optional<List<SourceColumn>> only(boolean closely) {
+    int[][] ways = ways(closely);
     if (ways[0][0] != 1) {
       return Optional.empty();
     }
     List<SourceColumn> columns = new ArrayList<>();
     for (int c = 0; columns.size() < fields.size(); c++) {
       int f = columns.size();
-      if (fits(c, f, byName) && ways[c + 1][f + 1] == 1) {
+      if (fits(c, f, closely) && ways[c + 1][f + 1] == 1) {
         Optional<SourceColumn> column = candidates.get(c).as(fields.get(f));
         if (column.isEmpty()) {
           return Optional.empty();
@@ -106,7 +117,7 @@ final class Alignment {
   }
 
   /** In how many ways, counted up to 2, the candidates from c on can be the fields from f on. */
-  private int[][] ways(boolean byName) {
+  private int[][] ways(boolean closely) {
     int[][] ways = new int[candidates.size() + 1][fields.size() + 1];
     ways[candidates.size()][fields.size()] = 1;
     for (int c = candidates.size() - 1; c >= 0; c--) {
@@ -117,13 +128,13 @@ final class Alignment {
       for (int f = 0; f < fields.size(); f++) {
         ways[c][f] =
             Math.min(
-                2, (fits(c, f, byName) ? ways[c + 1][f + 1] : 0) + (dropped ? ways[c + 1][f] : 0));
+                2, (fits(c, f, closely) ? ways[c + 1][f + 1] : 0) + (dropped ? ways[c + 1][f] : 0));
       }
     }
     return ways;
   }
 
-  private boolean fits(int candidate, int field, boolean byName) {
-    return !byName || candidates.get(candidate).resembles(fields.get(field));
+  private boolean fits(int candidate, int field, boolean closely) {
+    return !closely || candidates.get(candidate).mayBe(fields.get(field), rewritten);
   }
 }

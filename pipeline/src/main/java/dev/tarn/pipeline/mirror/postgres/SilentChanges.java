@@ -34,7 +34,7 @@ final class SilentChanges {
       }
       if (then.isEmpty()
           ? attribute.number() <= notes.lastNumber()
-          : !printsAlike(then.get(), attribute)) {
+          : !keepsValues(then.get(), attribute)) {
         return Optional.of("the values of column \"" + attribute.name() + "\" were redefined");
       }
     }
@@ -47,8 +47,11 @@ final class SilentChanges {
             .allMatch(part -> part.bornAttached() || old.parts().containsKey(part.oid()));
   }
 
-  private static boolean printsAlike(Attribute.Notes old, Attribute now) {
-    return now.keepsLabelsOf(old)
-        && (old.type() == now.type() || PRINTED_ALIKE.containsAll(List.of(old.type(), now.type())));
+  private static boolean keepsValues(Attribute.Notes old, Attribute now) {
+    return now.keepsLabelsOf(old) && printAlike(old.type(), now.type());
+  }
+
+  static boolean printAlike(long type, long other) {
+    return type == other || PRINTED_ALIKE.containsAll(List.of(type, other));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tarn.pipeline.mirror.postgres;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,7 +8,10 @@ import dev.tarn.common.SqlType;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.testing.Patience;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -140,5 +144,57 @@ class SchemaChangesTest extends WithSource {
     replica.catchUp();
 
     assertThat(replica.told).containsExactly("it was missing from the publication");
+  }
+
+  /** Names come from a few, so that the log's often mislead. */
+  @Test
+  void afterRandomDdlATableIsRightOrSaidToNeedACopy() throws Exception {
+    int rounds = Integer.getInteger("rounds", 12);
+    mirror("CREATE TABLE t (id serial PRIMARY KEY)");
+    Random random = new Random(5);
+    List<String> used = new ArrayList<>();
+    List<String> free = new ArrayList<>(List.of("a", "b", "c", "d", "e"));
+    int followed = 0;
+    for (int round = 0; round < rounds; round++) {
+      List<String> steps = new ArrayList<>();
+      for (int step = random.nextInt(5); step >= 0; step--) {
+        steps.add(randomDdl(random, used, free));
+        steps.add(
+            "INSERT INTO t VALUES (DEFAULT"
+                + used.stream().map(name -> ", '" + random.nextInt(1000) + "'").collect(joining())
+                + ")");
+      }
+      database.run(steps.toArray(String[]::new));
+      replica.catchUp();
+      if (replica.told.isEmpty()) {
+        replica.assertEqualsSource("t");
+        assertThat(replica.table("t").columns())
+            .isEqualTo(replica.source.tables("public", List.of()).get(0).columns());
+        followed++;
+      } else {
+        replica.told.clear();
+        replica.copy(List.of(replica.table("t")));
+      }
+    }
+    assertThat(followed).isGreaterThan(rounds / 3);
+  }
+
+  /** Keeps {@code used} in the order of the columns. */
+  private static String randomDdl(Random random, List<String> used, List<String> free) {
+    Collections.shuffle(free, random);
+    int kind = used.isEmpty() ? 0 : free.isEmpty() ? 1 : random.nextInt(5) % 3;
+    if (kind == 0) {
+      used.add(free.remove(0));
+      return "ALTER TABLE t ADD "
+          + used.get(used.size() - 1)
+          + (random.nextBoolean() ? " int" : " text")
+          + (random.nextBoolean() ? " DEFAULT '7'" : "");
+    }
+    int place = random.nextInt(used.size());
+    String old = kind == 1 ? used.remove(place) : used.set(place, free.remove(0));
+    free.add(old);
+    return kind == 1
+        ? "ALTER TABLE t DROP " + old
+        : "ALTER TABLE t RENAME " + old + " TO " + used.get(place);
   }
 }
