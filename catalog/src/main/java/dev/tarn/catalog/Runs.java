@@ -13,8 +13,6 @@ import java.util.concurrent.TimeUnit;
 public final class Runs {
   public static final int KEPT = 10_000;
 
-  private static final int LONGEST_ERROR = 2000;
-
   private final Database database;
 
   /** A run, with its place in the order in which runs ended, and its branch. */
@@ -57,20 +55,10 @@ public final class Runs {
         cost.written().bytes(),
         cost.deleted().files(),
         cost.deleted().bytes(),
-        run.error().map(Runs::storable).orElse(null),
+        run.error().map(Step::storableError).orElse(null),
         run.retryAt().map(Sql::micros).orElse(null));
     sql.defer("DELETE FROM upkeep_runs WHERE id <= ?", id - KEPT);
     return id;
-  }
-
-  /** An error may quote a damaged file. */
-  private static String storable(String error) {
-    return error
-        .codePoints()
-        .filter(Step::isStorable)
-        .limit(LONGEST_ERROR)
-        .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
-        .toString();
   }
 
   /** Oldest first. */

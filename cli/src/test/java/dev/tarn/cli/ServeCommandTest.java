@@ -4,16 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.cli.Tarn.Outcome;
 import dev.tarn.cli.Tarn.Running;
+import dev.tarn.testing.Patience;
 import dev.tarn.testing.TestCertificate;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -115,6 +121,59 @@ class ServeCommandTest {
         assertThat(Instant.now()).isBefore(deadline);
       }
       assertThat(server.terminate().status()).isZero();
+    }
+  }
+
+  @Test
+  void aQueryNodeLeavesPipelinesAndUpkeepToABackgroundNodeWhichServesNoClient() throws Exception {
+    Tarn tarn = Tarn.in(folder).with("TARN_ADMIN_PASSWORD", "sesame");
+    try (Running query = tarn.start(serve("query"));
+        Connection connection = connect(query, "sesame");
+        java.sql.Statement statement = connection.createStatement()) {
+      statement.execute("CREATE TABLE t (n int) WITH (tail_age = '1 second')");
+      statement.execute("INSERT INTO t VALUES (1)");
+      statement.execute("CREATE TASK k AS INSERT INTO t VALUES (2)");
+      statement.execute("EXECUTE TASK k");
+
+      // A pipeline stays with the node that takes it first, so it would stay with the query node.
+      try (Running background = tarn.start(serve("background"))) {
+        String http = background.await("health is at (\\S+)/health");
+        assertThat(statusOf(http + "/health")).isEqualTo(200);
+        assertThat(statusOf(http + "/iceberg/v1/config")).isEqualTo(404);
+        assertThat(statusOf(query.await("REST catalog is at (\\S+)\n") + "/v1/config"))
+            .isEqualTo(401);
+
+        Patience.eventually(
+            () -> {
+              assertThat(valueOf(statement, "SELECT sum(n) FROM t")).isEqualTo("3");
+              assertThat(valueOf(statement, "SELECT string_agg(kind, ',') FROM sys.maintenance"))
+                  .contains("flush");
+            });
+        assertThat(valueOf(statement, "SELECT node FROM sys.task_runs"))
+            .contains(Long.toString(background.process().pid()));
+        assertThat(background.terminate().err())
+            .doesNotContain("postgresql://")
+            .endsWith("Stopped.\n");
+      }
+      assertThat(valueOf(statement, "SELECT state FROM sys.tasks")).isEqualTo("waiting");
+    }
+  }
+
+  private static String[] serve(String role) {
+    return Stream.concat(Stream.of(SERVE), Stream.of("--role", role)).toArray(String[]::new);
+  }
+
+  private static int statusOf(String url) throws IOException, InterruptedException {
+    return HttpClient.newHttpClient()
+        .send(
+            HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.discarding())
+        .statusCode();
+  }
+
+  private static String valueOf(java.sql.Statement statement, String sql) throws SQLException {
+    try (ResultSet rows = statement.executeQuery(sql)) {
+      assertThat(rows.next()).as(sql).isTrue();
+      return rows.getString(1);
     }
   }
 

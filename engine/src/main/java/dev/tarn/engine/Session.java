@@ -1,16 +1,11 @@
 package dev.tarn.engine;
 
-import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.CommitId;
-import dev.tarn.catalog.ObjectId;
-import dev.tarn.common.Cancellation;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Token;
-import dev.tarn.duck.Rows;
-import dev.tarn.engine.audit.Trace;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.command.Select;
@@ -20,24 +15,19 @@ import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.query.Gate;
 import dev.tarn.engine.shares.Signals;
-import dev.tarn.table.Transaction;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
  * One user's conversation with a lake. One thread at a time calls it, except for {@link #cancel}.
  */
 public final class Session implements AutoCloseable {
-  private static final int MAX_ATTEMPTS = 100;
-
   /** Stands for the end of an implicit transaction, should that fail. */
   private static final Statement COMMIT = Statement.split("COMMIT").get(0);
 
@@ -47,15 +37,7 @@ public final class Session implements AutoCloseable {
   private final SessionState state;
   private final Running.Current current;
   private final Running running;
-
-  /** The statements of the implicit transaction, while all of them can be run again. */
-  private final List<Step> implicit = new ArrayList<>();
-
-  private boolean implicitRepeatable = true;
-
-  /** A statement whose result the client already has. */
-  private record Step(
-      Statement statement, List<Parameter> parameters, Command command, String tag) {}
+  private final Runner runner;
 
   Session(
       Resources lake,
@@ -70,6 +52,7 @@ public final class Session implements AutoCloseable {
     this.state = state;
     this.current = current;
     this.running = new Running(lake, state, client, current);
+    this.runner = new Runner(lake, system, state);
   }
 
   /** Works out a statement's parameters and columns. {@code UNKNOWN} types are inferred. */
@@ -177,16 +160,8 @@ public final class Session implements AutoCloseable {
     try {
       work.trace().bound(parameters);
       Command command = parser.apply(work);
-      boolean alone =
-          last
-              && state.status() == TransactionStatus.IDLE
-              && implicit.isEmpty()
-              && implicitRepeatable;
       try {
-        return work.until(
-            alone
-                ? runAlone(statement, command, work)
-                : runWithin(statement, parameters, command, work));
+        return work.until(runner.run(statement, parameters, command, work, last));
       } finally {
         work.latestContext().ifPresent(Context::sendNotices);
       }
@@ -227,164 +202,24 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private Result runWithin(
-      Statement statement, List<Parameter> parameters, Command command, Running.Work work) {
-    Result result = run(statement, command, work, work.trace(), false);
-    if (command.endsFailure() || state.status() != TransactionStatus.IDLE) {
-      forgetImplicit();
-    } else if (implicitRepeatable && command.isRepeatable() && result.rows().isEmpty()) {
-      implicit.add(new Step(statement, parameters, command, result.tag(0)));
-    } else {
-      implicitRepeatable = false;
-    }
-    return result;
-  }
-
-  private Result runAlone(Statement statement, Command command, Running.Work work) {
-    Supplier<Result> attempt = () -> run(statement, command, work, work.trace(), true);
-    return commitRetrying(
-        attempt.get(),
-        command.isRepeatable() ? Optional.of(attempt) : Optional.empty(),
-        work.cancellation());
-  }
-
-  private Result run(
-      Statement statement, Command command, Running.Work work, Trace trace, boolean alone) {
-    state.transactionStart();
-    long before = state.changeCount();
-    Optional<Transaction.Savepoint> objects = state.begunTransaction().map(Transaction::savepoint);
-    Supplier<Result> once =
-        () -> {
-          Context context = alone ? work.newContext(system).alone() : work.newContext(system);
-          trace.begin(context);
-          return command.execute(context);
-        };
-    Result result =
-        work.meter()
-            .measuredAhead(
-                state
-                    .user()
-                    .backends()
-                    .contention()
-                    .run(
-                        state.user().backend().user(),
-                        once,
-                        () -> command.isRepeatable() && trace.hasChangedNothing(),
-                        work.cancellation()));
-    try {
-      if (state.changeCount() > before && !command.endsFailure()) {
-        state.record(statement);
-        work.latestContext().orElseThrow().requireRoomForFeeds(objects);
-      }
-      trace.ran(result);
-    } catch (RuntimeException failure) {
-      result.rows().ifPresent(Rows::close);
-      throw failure;
-    }
-    return state.leased(result);
-  }
-
-  /**
-   * Commits work that stood outside BEGIN. After a lost race it is done again while its tables are
-   * held, so that no other session of this process can win a second time.
-   */
-  private Result commitRetrying(
-      Result first, Optional<Supplier<Result>> again, Cancellation cancellation) {
-    Set<ObjectId> contested =
-        state.begunTransaction().map(Transaction::changedObjects).orElse(Set.of());
-    Optional<BranchId> branch = state.begunTransaction().flatMap(begun -> begun.ref().branch());
-    Supplier<Result> attempt = () -> committed(first, cancellation);
-    for (int count = 1; ; count++) {
-      try {
-        return attempt.get();
-      } catch (TarnException failure) {
-        if (failure.code() != ErrorCode.SERIALIZATION_FAILURE
-            || again.isEmpty()
-            || branch.isEmpty()
-            || count == MAX_ATTEMPTS) {
-          throw failure;
-        }
-        state.rollback();
-        int losses = count;
-        attempt =
-            () ->
-                lake.warehouse()
-                    .insisting(
-                        losses,
-                        branch.get(),
-                        contested,
-                        cancellation,
-                        () -> committed(again.get().get(), cancellation));
-      }
-    }
-  }
-
-  private Result committed(Result result, Cancellation cancellation) {
-    try {
-      if (state.status() == TransactionStatus.IDLE) {
-        boolean writes = state.hasChanges();
-        state.commit(cancellation);
-        // A write that has landed must not be reported as cancelled while its rows are read.
-        if (writes) {
-          cancellation.disarm();
-        }
-      }
-      return result;
-    } catch (RuntimeException failure) {
-      result.rows().ifPresent(Rows::close);
-      throw failure;
-    }
-  }
-
   /** Commits the implicit transaction, if there is one. */
   public void sync() {
     if (state.status() == TransactionStatus.IDLE && state.hasChanges()) {
       requireFit();
     }
-    List<Step> steps = implicitRepeatable ? List.copyOf(implicit) : List.of();
-    forgetImplicit();
     Running.Work work = running.start(COMMIT);
     try {
       work.trace().parsed();
-      Supplier<Result> again = () -> replay(steps, work);
-      commitRetrying(
-          Result.done("COMMIT"),
-          steps.isEmpty() ? Optional.empty() : Optional.of(again),
-          work.cancellation());
+      runner.commitImplicit(work);
       work.close();
-    } catch (ChangedOutcome changed) {
-      throw failed(
-          work,
-          new TarnException(
-                  ErrorCode.SERIALIZATION_FAILURE,
-                  "could not serialize access due to a concurrent update")
-              .withHint("Send the statements again."));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
       throw failed(work, failure);
     }
   }
 
-  /** A second run did not give what the client was told of the first. */
-  private static final class ChangedOutcome extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-  }
-
-  private Result replay(List<Step> steps, Running.Work work) {
-    for (Step step : steps) {
-      work.trace().bound(step.parameters());
-      Trace trace = new Trace(lake, state, step.statement());
-      Result result = run(step.statement(), step.command(), work, trace, false);
-      trace.returned();
-      if (!result.tag(0).equals(step.tag())) {
-        throw new ChangedOutcome();
-      }
-    }
-    return Result.done("COMMIT");
-  }
-
   /** Spoils the transaction after an error outside this class, such as in reading a result. */
   public void fail() {
-    forgetImplicit();
+    runner.forgetImplicit();
     state.fail();
     running.rest();
   }
@@ -394,11 +229,6 @@ public final class Session implements AutoCloseable {
     work.fail(cause);
     fail();
     return cause;
-  }
-
-  private void forgetImplicit() {
-    implicit.clear();
-    implicitRepeatable = true;
   }
 
   /** The number by which {@code pg_stat_activity} and {@code pg_cancel_backend} know it. */

@@ -4,6 +4,7 @@ import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.store.Step;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.sql.ResultSet;
@@ -149,7 +150,7 @@ public record PipeFiles(PipelineStore store, PipelineId pipe) {
                   "UPDATE pipe_files SET state = ?, noted_at = ?, error = ?, due_at = NULL WHERE pipeline_id = ? AND path = ?",
                   file.state().name(),
                   Sql.micros(file.notedAt()),
-                  file.error().orElse(null),
+                  file.error().map(Step::storableError).orElse(null),
                   pipe.value(),
                   file.path());
             } else {
@@ -214,7 +215,6 @@ public record PipeFiles(PipelineStore store, PipelineId pipe) {
         Sql.micros(file.notedAt()),
         file.dueAt().map(Sql::micros).orElse(null),
         file.commit().map(CommitId::value).orElse(null),
-        // An error may quote any bytes of a file, and PostgreSQL stores no zero.
-        file.error().map(text -> text.replace("\0", "\\0")).orElse(null));
+        file.error().map(Step::storableError).orElse(null));
   }
 }

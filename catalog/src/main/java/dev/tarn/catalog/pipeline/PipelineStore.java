@@ -6,6 +6,7 @@ import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.store.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,8 +100,8 @@ public final class PipelineStore {
                       Sql.micros(fault.since()),
                       fault.retryAt().map(Sql::micros).orElse(null),
                       fault.sqlState(),
-                      fault.cause(),
-                      fault.remedy().orElse(null)));
+                      Step.storableError(fault.cause()),
+                      fault.remedy().map(Step::storableError).orElse(null)));
         });
   }
 

@@ -2,6 +2,7 @@ package dev.tarn.catalog.pipeline;
 
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.store.Step;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -83,7 +84,7 @@ public record RefreshRecord(
         commit.map(CommitId::value).orElse(null),
         rowsInserted,
         rowsDeleted,
-        error.orElse(null));
+        error.map(Step::storableError).orElse(null));
     sql.defer(
         "DELETE FROM refreshes WHERE pipeline_id = ? AND number <= " + LAST + " - " + KEPT, id, id);
   }

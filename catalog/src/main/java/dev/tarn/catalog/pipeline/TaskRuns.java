@@ -22,7 +22,6 @@ public record TaskRuns(PipelineStore store) {
   /** For each task. */
   public static final int KEPT = 1000;
 
-  private static final int LONGEST_ERROR = 2000;
   private static final long BY_HAND = 0;
   private static final String NEWEST_FIRST =
       "SELECT * FROM task_runs WHERE pipeline_id = ? ORDER BY id DESC";
@@ -87,6 +86,17 @@ public record TaskRuns(PipelineStore store) {
   /** Newest first. */
   public List<TaskRun> of(PipelineId task) {
     return reader().list(NEWEST_FIRST, TaskRuns::read, task.value());
+  }
+
+  /** The attempts that a retry follows. */
+  public List<TaskRun> before(TaskRun retry) {
+    return reader()
+        .list(
+            "SELECT * FROM task_runs WHERE pipeline_id = ? AND id > ? AND id < ?",
+            TaskRuns::read,
+            retry.task().value(),
+            retry.id() - retry.attempt(),
+            retry.id());
   }
 
   /** Records a run that begins, in place of the requests and the times that it serves. */
@@ -157,7 +167,7 @@ public record TaskRuns(PipelineStore store) {
         ending.output().flatMap(TaskRun.Output::bytes).orElse(null),
         ending.output().flatMap(TaskRun.Output::commit).map(CommitId::value).orElse(null),
         ending.fault().map(TaskRun.Fault::sqlState).orElse(null),
-        ending.fault().map(fault -> storable(fault.error())).orElse(null),
+        ending.fault().map(fault -> Step.storableError(fault.error())).orElse(null),
         ending.fault().flatMap(TaskRun.Fault::retryAt).map(Sql::micros).orElse(null),
         task,
         run.id());
@@ -169,16 +179,6 @@ public record TaskRuns(PipelineStore store) {
           "INSERT INTO pipeline_calls SELECT pipeline_id FROM task_links WHERE after_id = ? ON CONFLICT DO NOTHING",
           task);
     }
-  }
-
-  /** An error may quote any value. */
-  private static String storable(String error) {
-    return error
-        .codePoints()
-        .filter(Step::isStorable)
-        .limit(LONGEST_ERROR)
-        .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
-        .toString();
   }
 
   private Sql reader() {

@@ -19,6 +19,7 @@ public final class Step {
   }
 
   private static final int MAX_PARAMETERS = 1000;
+  private static final int LONGEST_ERROR = 2000;
 
   private final String head;
   private final String tail;
@@ -89,6 +90,16 @@ public final class Step {
   public static boolean isStorable(int codePoint) {
     return codePoint != 0
         && (codePoint < Character.MIN_SURROGATE || codePoint > Character.MAX_SURROGATE);
+  }
+
+  /** What is kept of an error's text, which may quote any value or bytes. */
+  public static String storableError(String error) {
+    return error
+        .codePoints()
+        .filter(Step::isStorable)
+        .limit(LONGEST_ERROR)
+        .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+        .toString();
   }
 
   /** How many rows the statement changed, once it has run. */

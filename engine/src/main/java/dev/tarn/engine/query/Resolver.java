@@ -1,7 +1,5 @@
 package dev.tarn.engine.query;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.CatalogSnapshot;
@@ -17,26 +15,17 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Feed;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
-import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.sources.Sources;
-import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.changes.ChangeFeed;
-import dev.tarn.table.changes.Changes;
 import dev.tarn.table.merge.RowDifference;
-import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.function.IntPredicate;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Turns each table name of a query into a relation of the pipeline. */
 final class Resolver {
@@ -46,12 +35,9 @@ final class Resolver {
   private final Context context;
   private final Relations relations;
   private final Gate gate;
-  private final Map<List<Object>, Relations.Relation> shared = new HashMap<>();
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Translated> translated = new ArrayList<>();
-  private final Guarding guarding;
-  private final Views views;
-  private final Map<String, ClosedColumns> closed = new HashMap<>();
+  private final ReadableRows readable;
   private boolean boundARelation;
   private boolean versionFromRows;
   private Optional<Feed> fedBy = Optional.empty();
@@ -69,8 +55,7 @@ final class Resolver {
 
   Resolver(Context context, Relations relations, Gate gate, Guarding guarding) {
     this.context = context;
-    this.guarding = guarding;
-    this.views = new Views(context, relations, gate);
+    this.readable = new ReadableRows(context, relations, gate, guarding);
     this.relations = relations;
     this.gate = gate;
   }
@@ -144,8 +129,7 @@ final class Resolver {
 
   /** Each query has relations of its own, since each prunes them for itself. */
   void beginQuery() {
-    shared.clear();
-    views.forget();
+    readable.beginQuery();
     boundARelation = false;
   }
 
@@ -153,13 +137,8 @@ final class Resolver {
     return boundARelation;
   }
 
-  /** Throws if the query uses a column on which its reader has no grant. */
   void requireColumns(QueryTree tree, Translation translation) {
-    for (TableReference reference :
-        closed.isEmpty() ? List.<TableReference>of() : tree.tableReferences()) {
-      Optional.ofNullable(closed.get(reference.binding().view()))
-          .ifPresent(columns -> columns.check(context, translation.exposedColumns(reference)));
-    }
+    readable.requireColumns(tree, translation);
   }
 
   void bind(TableReference reference, Scope scope) {
@@ -190,13 +169,13 @@ final class Resolver {
               binding.get(),
               past.map(scope::at).orElseGet(() -> scope.forObject(context, binding.get().object())),
               past.isPresent(),
-              this::relation)
+              readable::of)
           .knownAs(binding.get().schema(), name.last());
     } else if (scope.bindings().isPresent()) {
       return systemRelationOfView(name);
     } else if (past.isPresent()) {
       return remembered(
-          name, Versions.find(context, name, past.get()), scope.at(past.get()), this::relation);
+          name, Versions.find(context, name, past.get()), scope.at(past.get()), readable::of);
     }
     Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
     if (found instanceof Names.Found.Fed fed) {
@@ -204,7 +183,7 @@ final class Resolver {
     }
     return found instanceof Names.Found.Computed computed
         ? relations.system(computed.relation()).knownAs(computed.schema(), name.last())
-        : remembered(name, ((Names.Found.Stored) found).entry(), scope, this::relation);
+        : remembered(name, ((Names.Found.Stored) found).entry(), scope, readable::of);
   }
 
   private Relations.Relation unread(Feed feed, Name name, Scope scope) {
@@ -213,7 +192,8 @@ final class Resolver {
     Feed.Unread unread = feed.open(context);
     ChangeFeed changes =
         new ChangeRange(context, name, unread.after(), scope).feedOf(unread.table());
-    return governed(changes, scope.table(context, unread.table()), scope, Optional.empty());
+    return readable.ofChanges(
+        changes, scope.table(context, unread.table()), scope, Optional.empty());
   }
 
   private Relations.Relation changes(TableReference reference, Name name, Scope outer) {
@@ -227,7 +207,7 @@ final class Resolver {
     ChangeRange range = new ChangeRange(context, name, after, scope);
     Opener feed =
         (entry, unused, visible) ->
-            governed(range.feedOf(entry), scope.table(context, entry), scope, visible);
+            readable.ofChanges(range.feedOf(entry), scope.table(context, entry), scope, visible);
     if (scope.bindings().isEmpty()) {
       return remembered(name, range.find(), scope, feed);
     }
@@ -235,20 +215,6 @@ final class Resolver {
         Optional.ofNullable(scope.bindings().get().get(name.parts()))
             .orElseThrow(() -> Names.missing(name));
     return bound(name, binding, scope, upTo.isPresent(), feed);
-  }
-
-  private Relations.Relation governed(
-      Changes changes, Table table, Scope scope, Optional<Map<Integer, String>> visible) {
-    List<TableColumn> read = seen(changes.columns(), visible);
-    Restriction restriction = restriction(table, scope);
-    Optional<IntPredicate> only = scope.reader().onlyColumns(context, table.entry());
-    return limited(
-        restriction.isNone() && only.isEmpty()
-            ? relations.changes(changes, read, table)
-            : guarding.changes(restriction, changes, read, only.orElse(any -> true), scope),
-        table.entry(),
-        scope,
-        names(read));
   }
 
   private Relations.Relation onBranches(BranchCall call, Name name, Scope scope) {
@@ -270,7 +236,8 @@ final class Resolver {
       case BRANCH_LOG -> scan.commits();
       case TABLE_DIFF -> {
         RowDifference rows = scan.rowsOf(name, scope.reader());
-        yield governed(rows.changes(BranchScan.OWN), rows.table(), scope, Optional.empty());
+        yield readable.ofChanges(
+            rows.changes(BranchScan.OWN), rows.table(), scope, Optional.empty());
       }
     };
   }
@@ -355,92 +322,5 @@ final class Resolver {
                     .stream())
         .findFirst()
         .orElseThrow(() -> Names.missing(name));
-  }
-
-  private Relations.Relation relation(
-      Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
-    context.noteRead(entry);
-    scope.reader().admit(context, entry);
-    if (entry.kind() == Entry.Kind.VIEW) {
-      Relations.Relation view = views.expand(entry, scope);
-      Map<Integer, String> places = new HashMap<>();
-      view.columns().forEach(column -> places.put(places.size() + 1, column.name()));
-      return limited(
-          visible.map(names -> relations.narrowed(view, List.copyOf(names.values()))).orElse(view),
-          entry,
-          scope,
-          places);
-    }
-    Table table = scope.table(context, entry);
-    List<TableColumn> read = seen(table.definition().columns(), visible);
-    Restriction restriction = restriction(table, scope);
-    Supplier<Relations.Relation> fresh =
-        () ->
-            restriction.isNone()
-                ? relations
-                    .table(
-                        table,
-                        read,
-                        false,
-                        scope.isInRule() ? TableRead.Exposure.WITHIN_RULE : TableRead.Exposure.OPEN)
-                    .relation()
-                : guarding.table(restriction, read, scope);
-    // Each mention prunes for itself, unless there is nothing to prune.
-    List<Object> key =
-        List.of(
-            entry.id(),
-            scope.past().map(CatalogSnapshot::commit),
-            read,
-            scope.rules(),
-            scope.reader());
-    Relations.Relation relation =
-        table.dataFileCount() > 1 || !shared.containsKey(key)
-            ? fresh.get()
-            : requireNonNull(shared.get(key));
-    shared.put(key, relation);
-    return limited(relation, entry, scope, names(read));
-  }
-
-  /** A query that never runs need not be kept from anything. */
-  private Restriction restriction(Table table, Scope scope) {
-    return scope.reader() instanceof Reader.Nobody
-        ? Restriction.none(table)
-        : Restriction.of(context, table);
-  }
-
-  /** The relation without the values of the columns that its reader has no grant on. */
-  private Relations.Relation limited(
-      Relations.Relation relation, Entry entry, Scope scope, Map<Integer, String> columns) {
-    Optional<IntPredicate> only = scope.reader().onlyColumns(context, entry);
-    if (only.isEmpty()) {
-      return relation;
-    }
-    Set<String> names =
-        columns.entrySet().stream()
-            .filter(column -> !only.get().test(column.getKey()))
-            .map(Map.Entry::getValue)
-            .collect(toSet());
-    Relations.Relation blanked = relations.blanked(relation, names);
-    closed.put(blanked.name(), new ClosedColumns(scope.reader(), entry, names));
-    return blanked;
-  }
-
-  private static Map<Integer, String> names(List<TableColumn> columns) {
-    return columns.stream().collect(toMap(TableColumn::id, TableColumn::name));
-  }
-
-  private static List<TableColumn> seen(
-      List<TableColumn> columns, Optional<Map<Integer, String>> visible) {
-    if (visible.isEmpty()) {
-      return columns;
-    }
-    Map<Integer, TableColumn> byId =
-        columns.stream().collect(Collectors.toMap(TableColumn::id, column -> column));
-    return visible.get().entrySet().stream()
-        .flatMap(
-            seen ->
-                Stream.ofNullable(byId.get(seen.getKey()))
-                    .map(column -> column.named(seen.getValue())))
-        .toList();
   }
 }

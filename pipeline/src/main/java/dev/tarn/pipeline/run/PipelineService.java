@@ -131,13 +131,14 @@ public final class PipelineService implements AutoCloseable {
 
   private void round() throws InterruptedException {
     boolean changed = readDefinitions();
+    // A change is told only once, so nothing that can fail comes between.
+    if (changed) {
+      endOutdated();
+    }
     boolean due = System.nanoTime() - renewedAt >= term.toNanos() / 5;
     if (due) {
       renewedAt = System.nanoTime();
       renew();
-    }
-    if (changed) {
-      endOutdated();
     }
     boolean freed = releaseEnded(Duration.ZERO);
     if (changed || due || freed) {

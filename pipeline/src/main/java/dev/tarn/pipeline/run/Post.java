@@ -95,10 +95,15 @@ final class Post {
     }
   }
 
+  /** Whatever is thrown, it either waits or is over. Otherwise its lease would be held for good. */
   private void step() {
-    Optional<Duration> pause = begin() ? attempt() : Optional.empty();
-    if (!pause.map(this::await).orElse(false)) {
-      finish();
+    boolean waits = false;
+    try {
+      waits = begin() && attempt().map(this::await).orElse(false);
+    } finally {
+      if (!waits) {
+        finish();
+      }
     }
   }
 
@@ -155,7 +160,7 @@ final class Post {
   private void dismiss() {
     try (Worker unused = worker) {
       worker = null;
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | Error failure) {
       LOG.warn(
           "{} did not close in order: {}",
           assignment.pipeline().title(),

@@ -1,15 +1,20 @@
 package dev.tarn.pipeline.task;
 
 import dev.tarn.catalog.pipeline.TaskRun;
+import dev.tarn.catalog.pipeline.TaskRuns;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.audit.Secrets;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Words how an attempt has gone wrong, and decides whether another follows. */
-record Endings(TaskSpec spec) {
+/**
+ * Words how an attempt has gone wrong, and decides whether another follows. An attempt that was
+ * stopped in order uses up none.
+ */
+record Endings(TaskSpec spec, TaskRuns runs) {
   /** A run that keeps killing its node must not do so for good. */
   private static final int ATTEMPTS_AFTER_DEATH = 2;
 
@@ -17,7 +22,7 @@ record Endings(TaskSpec spec) {
     TaskOptions options = spec.options();
     Optional<Instant> retryAt =
         Optional.of(now.plus(options.retryDelay()))
-            .filter(unused -> run.attempt() <= options.retries());
+            .filter(unused -> earlier(run, Endings::isFailure) < options.retries());
     return ending(
         TaskRun.State.FAILED,
         Optional.of(now),
@@ -36,7 +41,10 @@ record Endings(TaskSpec spec) {
   TaskRun.Ending cutOff(TaskRun run, Instant now) {
     Optional<Instant> retryAt =
         Optional.of(now)
-            .filter(unused -> run.attempt() <= spec.options().retries() + ATTEMPTS_AFTER_DEATH);
+            .filter(
+                unused ->
+                    earlier(run, ending -> isFailure(ending) || ending.at().isEmpty())
+                        < spec.options().retries() + ATTEMPTS_AFTER_DEATH);
     return ending(
         TaskRun.State.INTERRUPTED,
         Optional.empty(),
@@ -44,6 +52,17 @@ record Endings(TaskSpec spec) {
             ErrorCode.SHUTTING_DOWN.sqlState(),
             "its node died or lost the metadata database",
             retryAt));
+  }
+
+  private long earlier(TaskRun run, Predicate<TaskRun.Ending> counted) {
+    return runs.before(run).stream()
+        .flatMap(attempt -> attempt.ending().stream())
+        .filter(counted)
+        .count();
+  }
+
+  private static boolean isFailure(TaskRun.Ending ending) {
+    return ending.state() == TaskRun.State.FAILED;
   }
 
   private static TaskRun.Ending ending(

@@ -92,7 +92,7 @@ final class TaskWorker implements Worker {
     Optional<TaskRun> last = runs.latest(id);
     Instant now = clock.instant();
     if (last.filter(run -> run.ending().isEmpty()).isPresent()) {
-      runs.end(last.get(), new Endings(spec).cutOff(last.get(), now), assignment.fences());
+      runs.end(last.get(), new Endings(spec, runs).cutOff(last.get(), now), assignment.fences());
       return Duration.ZERO;
     }
     Optional<Instant> retryAt = last.flatMap(TaskRun::fault).flatMap(TaskRun.Fault::retryAt);
@@ -178,7 +178,7 @@ final class TaskWorker implements Worker {
       return Optional.of(
           dismissal()
               .map(reason -> Endings.stopped(reason, clock.instant()))
-              .orElseGet(() -> new Endings(spec).failed(run, failure, clock.instant())));
+              .orElseGet(() -> new Endings(spec, runs).failed(run, failure, clock.instant())));
     }
   }
 

@@ -16,13 +16,17 @@ import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Wiring;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.system.SystemCatalog;
 import dev.tarn.pipeline.TestLake;
 import dev.tarn.pipeline.define.Specs;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +48,8 @@ class PipelineServiceTest {
   private final AtomicInteger steps = new AtomicInteger();
   private final AtomicInteger open = new AtomicInteger();
   private volatile Function<Assignment, Duration> step = assignment -> NEVER;
+  private volatile Runnable closing = () -> {};
+  private volatile Runnable overseeing = () -> {};
   private TestLake node;
   private Pipeline pipeline;
 
@@ -72,14 +78,38 @@ class PipelineServiceTest {
         @Override
         public void close() {
           open.decrementAndGet();
+          closing.run();
         }
       };
     }
   }
 
+  /** The overseer asks for the time when it renews leases, which lets a test fail that. */
+  private final class WatchedClock extends Clock {
+    @Override
+    public Instant instant() {
+      if (Thread.currentThread().getName().endsWith("overseer")) {
+        overseeing.run();
+      }
+      return Instant.now();
+    }
+
+    @Override
+    public ZoneId getZone() {
+      return ZoneOffset.UTC;
+    }
+
+    @Override
+    public Clock withZone(ZoneId zone) {
+      throw new UnsupportedOperationException();
+    }
+  }
+
   @BeforeEach
   void definePipeline(@TempDir Path folder) {
-    node = new TestLake(LakeOptions.in(folder));
+    node =
+        new TestLake(
+            LakeOptions.in(folder).withWiring(Wiring.DIRECT.withClock(new WatchedClock())));
     node.run("CREATE TABLE t (n int); CREATE ROLE team; GRANT INSERT ON t TO team");
     pipeline =
         new Pipeline(
@@ -232,6 +262,43 @@ class PipelineServiceTest {
       suspend(false);
       eventually(() -> assertThat(steps).hasValue(2));
       assertThat(setback()).isEmpty();
+    }
+  }
+
+  @Test
+  void aHaltIsShownWhateverItQuotesAndHoweverItsWorkerCloses() throws Exception {
+    step =
+        assignment -> {
+          throw new Halt(
+              new TarnException(ErrorCode.WRONG_STATE, "bad value \"%s\"", "a\0b\ud800"));
+        };
+    closing =
+        () -> {
+          throw new OutOfMemoryError();
+        };
+    try (PipelineService unused = start()) {
+      eventually(() -> assertThat(setback().map(Setback::text)).contains("bad value \"ab\""));
+      eventually(() -> assertThat(PipelineService.nodes(catalog())).isEmpty());
+    }
+  }
+
+  @Test
+  void aChangeTakesEffectThoughTheRoundThatFindsItFails() throws Exception {
+    AtomicInteger failures = new AtomicInteger();
+    try (PipelineService unused = start()) {
+      eventually(() -> assertThat(steps).hasValue(1));
+      overseeing =
+          () -> {
+            failures.incrementAndGet();
+            throw new TarnException(ErrorCode.CONNECTION_FAILURE, "the metadata database is away");
+          };
+      eventually(() -> assertThat(failures).hasPositiveValue());
+      suspend(false);
+      int before = failures.get();
+      eventually(() -> assertThat(failures).hasValueGreaterThan(before + 1));
+      overseeing = () -> {};
+      eventually(() -> assertThat(assignments).hasSize(2));
+      assertThat(insert(assignments.get(1))).isEqualTo(1);
     }
   }
 

@@ -2,12 +2,15 @@ package dev.tarn.pipeline.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.pipeline.Progress;
 import dev.tarn.catalog.pipeline.TaskRun;
 import dev.tarn.catalog.pipeline.TaskRuns;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.pipeline.MovedClock;
 import dev.tarn.pipeline.TestLake;
@@ -114,6 +117,56 @@ class TaskClockTest {
   }
 
   @Test
+  void anInterruptionUsesUpNoRetry() throws Exception {
+    String attempts = "SELECT attempt, state FROM sys.task_runs ORDER BY run_id";
+    node.run("CREATE TASK k WITH (retries = 1, retry_delay = '0 s') AS SELECT pg_sleep(600)");
+    node.run("EXECUTE TASK k");
+    node.await(attempts, "1|running");
+    node.run("ALTER TASK k AS INSERT INTO missing VALUES (1)");
+    node.await(attempts, "1|interrupted", "2|failed", "3|failed");
+    assertThat(node.value("SELECT retry_at FROM sys.tasks")).isEqualTo("NULL");
+  }
+
+  @Test
+  void aRunThatKeepsKillingItsNodeIsGivenUp() {
+    node.stop();
+    node.run("CREATE TASK k AS SELECT 1");
+    TaskRuns runs = new TaskRuns(catalog().pipelines());
+    Endings endings =
+        new Endings(
+            TaskSpec.of(catalog().access().current().find(Pipeline.BOOK, task()).orElseThrow()),
+            runs);
+    TarnException restart = new TarnException(ErrorCode.SHUTTING_DOWN, "the node is stopping");
+    for (int attempt = 1; attempt <= 5; attempt++) {
+      TaskRun run = begin(runs, attempt, attempt);
+      runs.end(
+          run,
+          attempt <= 2
+              ? Endings.stopped(restart, clock.instant())
+              : endings.cutOff(run, clock.instant()),
+          List.of());
+    }
+    assertThat(node.rows("SELECT retry_at IS NOT NULL FROM sys.task_runs ORDER BY run_id"))
+        .containsExactly("t", "t", "t", "t", "f");
+  }
+
+  @CanIgnoreReturnValue
+  private TaskRun begin(TaskRuns runs, long id, int attempt) {
+    TaskRun run =
+        new TaskRun(
+            task(),
+            id,
+            attempt,
+            TaskRun.Cause.EXECUTE,
+            "gone",
+            Optional.empty(),
+            clock.instant(),
+            Optional.empty());
+    runs.begin(run, TaskRuns.Requests.NONE, Progress.from(task(), Map.of()), List.of());
+    return run;
+  }
+
+  @Test
   void aConditionThatStaysFalseIsLoggedOnceAndItsTimesAreNotMadeUpFor() throws Exception {
     node.run("CREATE TABLE wanted (n int)");
     node.run(
@@ -141,17 +194,7 @@ class TaskClockTest {
     node.run("CREATE TASK k AS SELECT 1");
     TaskRuns runs = new TaskRuns(catalog().pipelines());
     for (long id : List.of(1L, 2L, TaskRuns.KEPT + 1L)) {
-      TaskRun run =
-          new TaskRun(
-              task(),
-              id,
-              1,
-              TaskRun.Cause.EXECUTE,
-              "gone",
-              Optional.empty(),
-              clock.instant(),
-              Optional.empty());
-      runs.begin(run, TaskRuns.Requests.NONE, Progress.from(task(), Map.of()), List.of());
+      begin(runs, id, 1);
     }
     assertThat(node.rows("SELECT run_id, state FROM sys.task_runs ORDER BY 1"))
         .containsExactly("2|interrupted", "1001|interrupted");

@@ -11,6 +11,7 @@ import dev.tarn.catalog.Ref;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Wiring;
+import dev.tarn.pipeline.Pipelines;
 import dev.tarn.server.Server;
 import dev.tarn.server.ServerOptions;
 import dev.tarn.server.TestServer;
@@ -138,7 +139,8 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   /** A server that shares only the metadata and the warehouse with the others. */
   Server anotherNode() {
-    Lake own = Lake.open(options.withWiring(Wiring.DIRECT.withStorage(this::watched)));
+    Lake own =
+        Lake.open(options.withWiring(Wiring.DIRECT.withStorage(this::watched)), new Pipelines());
     opened.add(own);
     nodes.add(own);
     Server node =
