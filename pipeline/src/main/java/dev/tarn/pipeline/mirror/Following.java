@@ -1,5 +1,9 @@
 package dev.tarn.pipeline.mirror;
 
+import static java.util.stream.Collectors.toSet;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Quoting;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.sources.Sources;
@@ -9,6 +13,7 @@ import dev.tarn.pipeline.mirror.changes.Delivery;
 import dev.tarn.pipeline.mirror.changes.Intake;
 import dev.tarn.pipeline.mirror.changes.Obstacle;
 import dev.tarn.pipeline.mirror.copy.Copies;
+import dev.tarn.pipeline.mirror.copy.CopyBranches;
 import dev.tarn.pipeline.mirror.source.Feed;
 import dev.tarn.pipeline.mirror.source.Followed;
 import dev.tarn.pipeline.mirror.source.MirrorName;
@@ -23,6 +28,7 @@ import dev.tarn.pipeline.run.OwnerSession;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** Follows one feed: commits its batches, and tells the source how far the lake has come. */
@@ -35,15 +41,18 @@ final class Following {
   private final Assignment assignment;
   private final OwnerSession session;
   private final Roster roster;
+  private final Copies copies;
   private final MirrorSpec spec;
   private final MirrorName name;
   private final Resources lake;
   private final Cadence cadence;
   private MirrorState state;
+  private boolean hasBranches = true;
   private long lastStored = System.nanoTime();
   private long lastLook = System.nanoTime();
 
-  Following(Roster roster, MirrorState state) {
+  Following(Roster roster, MirrorState state, Copies copies) {
+    this.copies = copies;
     this.assignment = roster.assignment();
     this.session = roster.session();
     this.roster = roster;
@@ -56,45 +65,51 @@ final class Following {
 
   /** Returns once a table has to be copied. */
   void run(List<MirroredTable> tables) {
-    Mark from = mark();
-    List<Followed> followed =
-        tables.stream()
-            .map(
-                table ->
-                    new Followed(
-                        table.shape(),
-                        table.copy().map(MirroredTable.Copy::held).orElse(from.position())))
-            .toList();
     try (Intake intake =
-            new Intake(
-                lake.scratch().resolve("mirror-" + UUID.randomUUID()),
-                name,
-                from,
-                tables,
-                cadence,
-                lake.clock());
-        Feed feed = roster.source().follow(from.position(), followed)) {
-      do {
-        assignment.cancellation().check();
-      } while (proceed(feed, intake));
+        new Intake(
+            lake.scratch().resolve("mirror-" + UUID.randomUUID()),
+            name,
+            mark(),
+            tables,
+            cadence,
+            lake.clock())) {
+      Set<ObjectId> underway = copies.planned().stream().map(MirroredTable::id).collect(toSet());
+      tables.stream()
+          .filter(table -> table.copy().isPresent() && !underway.contains(table.id()))
+          .forEach(table -> intake.copied(table.id()));
+      intake.skipToCopies();
+      commitBatches(intake);
+      Position from = mark().position();
+      List<Followed> followed =
+          tables.stream()
+              .map(
+                  table ->
+                      new Followed(
+                          table.shape(), table.copy().map(MirroredTable.Copy::held).orElse(from)))
+              .toList();
+      try (Feed feed = roster.source().follow(from, followed)) {
+        do {
+          assignment.cancellation().check();
+        } while (proceed(feed, intake));
+      }
     }
   }
 
   private boolean proceed(Feed feed, Intake intake) {
+    for (Optional<ObjectId> next = copies.nextFinished();
+        next.isPresent();
+        next = copies.nextFinished()) {
+      state = new MirrorState(assignment.progress());
+      intake.copied(next.get());
+    }
     long calls = intake.calls();
-    boolean hadCopies = intake.isCatchingUp();
     feed.poll(intake, PATIENCE);
     if (intake.calls() == calls) {
       intake.pause();
     }
-    boolean committed = false;
-    for (Optional<Batch> next = intake.nextBatch(); next.isPresent(); next = intake.nextBatch()) {
-      commit(next.get());
+    boolean committed = commitBatches(intake);
+    if (committed) {
       feed.confirm(mark().position());
-      committed = true;
-    }
-    if (committed && hadCopies) {
-      Copies.dropBranches(lake.catalog(), assignment.pipeline(), List.of());
     }
     if (!intake.obstacles().isEmpty()) {
       meet(intake.obstacles());
@@ -105,6 +120,23 @@ final class Following {
     // A new feed would have to read a long transaction again.
     boolean mayLook = !intake.isCatchingUp() && (committed || !intake.isWithinTransaction());
     return !(mayLook && isOver(lastLook) && findsTables());
+  }
+
+  /** Returns whether there were any. */
+  @CanIgnoreReturnValue
+  private boolean commitBatches(Intake intake) {
+    boolean any = false;
+    for (Optional<Batch> next = intake.nextBatch(); next.isPresent(); next = intake.nextBatch()) {
+      commit(next.get());
+      any = true;
+    }
+    if (hasBranches && !intake.isCatchingUp()) {
+      // This proves the lease, without which the branches may be another node's.
+      assignment.advance(state.step());
+      CopyBranches.drop(lake.catalog(), assignment.pipeline(), List.of());
+      hasBranches = false;
+    }
+    return any;
   }
 
   private void commit(Batch batch) {

@@ -12,7 +12,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.sources.Sources;
 import dev.tarn.pipeline.define.Definitions;
 import dev.tarn.pipeline.define.Specs;
-import dev.tarn.pipeline.mirror.copy.Copies;
+import dev.tarn.pipeline.mirror.copy.CopyBranches;
 import dev.tarn.pipeline.mirror.source.Source;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.mirror.state.MirrorSpec;
@@ -143,7 +143,7 @@ record MirrorEdits(Definitions definitions, Pipeline mirror) {
                       + "\" are dropped there: "
                       + failure.getMessage()));
     }
-    Copies.dropBranches(context().lake().catalog(), mirror, List.of());
+    CopyBranches.drop(context().lake().catalog(), mirror, List.of());
     definitions.drop(mirror);
   }
 

@@ -43,12 +43,7 @@ final class MirrorRelations {
 
     /** A mirror that runs is {@code copying} until all its tables are there. */
     String phase() {
-      boolean copying =
-          tables.stream()
-              .anyMatch(
-                  table ->
-                      table.phase() == MirroredTable.Phase.COPYING
-                          || table.phase() == MirroredTable.Phase.COPIED);
+      boolean copying = tables.stream().anyMatch(MirroredTable::isLacking);
       return copying && standing.state().equals("running") ? "copying" : standing.state();
     }
 
@@ -58,7 +53,7 @@ final class MirrorRelations {
           .map(
               mark ->
                   mark.delay()
-                      .filter(unused -> phase().equals("running"))
+                      .filter(unused -> standing.state().equals("running") && !state.isHeldUp())
                       .orElseGet(() -> Duration.between(mark.asOf(), context.statementStart())));
     }
 

@@ -3,12 +3,14 @@ package dev.tarn.pipeline.mirror;
 import static java.util.stream.Collectors.toMap;
 
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.pipeline.mirror.copy.Copies;
+import dev.tarn.pipeline.mirror.copy.CopyBranches;
 import dev.tarn.pipeline.mirror.source.Source;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.mirror.state.MirrorState;
@@ -18,9 +20,12 @@ import dev.tarn.pipeline.run.OwnerSession;
 import dev.tarn.pipeline.run.Worker;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A mirror at work. Each step sets the source up, copies the tables that the lake lacks, and then
@@ -49,7 +54,7 @@ final class MirrorWorker implements Worker {
       } finally {
         // DROP MIRROR cannot remove what was set up after it had looked.
         if (catalog.access().current().find(Pipeline.BOOK, mirror.id()).isEmpty()) {
-          Copies.dropBranches(catalog, mirror, List.of());
+          CopyBranches.drop(catalog, mirror, List.of());
           try (Source source = sources.apply(new Cancellation())) {
             source.remove();
           }
@@ -62,12 +67,19 @@ final class MirrorWorker implements Worker {
   private void run(Roster roster) {
     MirrorState state = prepare(roster);
     List<MirroredTable> lacking = tables(state, MirroredTable.Phase.COPYING);
-    if (!lacking.isEmpty()) {
-      new Copies(assignment).make(roster.source(), state, lacking);
+    try (Copies copies = new Copies(assignment, state)) {
+      copies.start(roster.source(), lacking);
+      if (state.isHeldUp()) {
+        copies.await();
+      }
       state = load();
+      Map<ObjectId, MirroredTable> followed = new LinkedHashMap<>();
+      Stream.concat(
+              tables(state, MirroredTable.Phase.COPIED, MirroredTable.Phase.STREAMING).stream(),
+              copies.planned().stream())
+          .forEach(table -> followed.put(table.id(), table));
+      new Following(roster, state, copies).run(List.copyOf(followed.values()));
     }
-    new Following(roster, state)
-        .run(tables(state, MirroredTable.Phase.COPIED, MirroredTable.Phase.STREAMING));
   }
 
   private MirrorState prepare(Roster roster) {
@@ -120,13 +132,18 @@ final class MirrorWorker implements Worker {
   private MirrorState withoutLostCopies(MirrorState stored) {
     MirrorState state = stored;
     for (MirroredTable table : stored.tables()) {
-      if (table.copy().filter(copy -> catalog.refs().find(copy.branch()).isEmpty()).isPresent()) {
+      Optional<MirroredTable.Copy> copy = table.copy();
+      if (copy.isPresent() && catalog.refs().find(copy.get().branch()).isEmpty()) {
         state = state.with(table.toCopy("the branch that held its copy was dropped", false));
+      } else if (copy.isPresent()
+          && stored.mark().orElseThrow().position().isAfter(copy.get().held())) {
+        state =
+            state.with(table.toCopy("the mirror restarted before its copy became visible", false));
       }
     }
     // This also proves the lease, before any branch is dropped.
     assignment.advance(state.step());
-    Copies.dropBranches(catalog, assignment.pipeline(), state.tables());
+    CopyBranches.drop(catalog, assignment.pipeline(), state.tables());
     return state.stored();
   }
 

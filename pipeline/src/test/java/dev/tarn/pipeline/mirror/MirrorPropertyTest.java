@@ -3,6 +3,7 @@ package dev.tarn.pipeline.mirror;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.LakeOptions;
 import dev.tarn.pipeline.TestLake;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
@@ -54,7 +55,7 @@ class MirrorPropertyTest {
   private static void play(int seed, Path folder) throws Exception {
     Random random = new Random(seed);
     RandomChanges changes = new RandomChanges(random);
-    try (MirroredDatabase source = new MirroredDatabase(postgres, folder)) {
+    try (MirroredDatabase source = new MirroredDatabase(postgres, LakeOptions.in(folder))) {
       source.run(
           RandomChanges.DEFINITIONS
               + "CREATE TABLE clock (id int PRIMARY KEY, n int); INSERT INTO clock VALUES (1, 0)");

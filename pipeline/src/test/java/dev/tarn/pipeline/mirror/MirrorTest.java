@@ -3,15 +3,21 @@ package dev.tarn.pipeline.mirror;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Wiring;
 import dev.tarn.pipeline.TestLake;
+import dev.tarn.table.storage.Store;
 import dev.tarn.testing.Patience;
 import dev.tarn.testing.Postgres;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -23,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 class MirrorTest {
   private static Postgres postgres;
 
+  private final Semaphore gate = new Semaphore(1);
   private Path folder;
   private MirroredDatabase source;
   private TestLake lake;
@@ -40,13 +47,81 @@ class MirrorTest {
   @BeforeEach
   void open(@TempDir Path temporary) throws SQLException {
     folder = temporary;
-    source = new MirroredDatabase(postgres, folder);
+    source =
+        new MirroredDatabase(
+            postgres, LakeOptions.in(folder).withWiring(Wiring.DIRECT.withStorage(this::gated)));
     lake = source.lake;
+  }
+
+  /** Storage for which copies wait while the gate is taken. */
+  private Store gated(Store store) {
+    return (Store)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Store.class},
+            (proxy, method, arguments) -> {
+              if (Thread.currentThread().getName().equals("tarn-mirror-copy")) {
+                gate.acquire();
+                gate.release();
+              }
+              try {
+                return method.invoke(store, arguments);
+              } catch (InvocationTargetException failure) {
+                throw failure.getCause();
+              }
+            });
   }
 
   @AfterEach
   void close() throws SQLException {
+    gate.release();
     source.close();
+  }
+
+  @Test
+  void tablesMoveOnWhileAnotherJoinsAndItArrivesInStep() throws Exception {
+    source.run(
+        "CREATE TABLE a (id int PRIMARY KEY, n int); CREATE TABLE b (LIKE a INCLUDING ALL); INSERT INTO a VALUES (1, 0); INSERT INTO b VALUES (1, 0)");
+    lake.run(
+        "CREATE MIRROR m FROM app TABLES (a) INTO silver WITH (history = 'bronze', lag = '100 milliseconds')");
+    lake.await("SELECT n FROM silver.a", "0");
+    gate.acquire();
+    lake.run("ALTER MIRROR m ADD TABLE b");
+    Patience.eventually(() -> assertThat(gate.hasQueuedThreads()).isTrue());
+    for (String n : List.of("1", "2")) {
+      source.run("UPDATE a SET n = n + 1; UPDATE b SET n = n - 1");
+      lake.await("SELECT n FROM silver.a", n);
+    }
+    assertThat(lake.rows("SELECT n FROM silver.b")).isEmpty();
+
+    gate.release();
+    lake.await("SELECT count(*) FROM silver.b", "1");
+    assertThat(lake.rows("SELECT n FROM silver.b")).containsExactly("-2");
+    assertThat(lake.rows("SELECT _change, n FROM bronze.b ORDER BY _position"))
+        .containsExactly("snapshot|0", "update|-1", "update|-2");
+  }
+
+  @Test
+  void aJoiningCopyThatTheMirrorHasPassedIsMadeAgainAfterAFailure() throws Exception {
+    source.run(
+        "CREATE TABLE a (id int PRIMARY KEY, n int); CREATE TABLE b (LIKE a INCLUDING ALL); INSERT INTO a VALUES (1, 0); INSERT INTO b VALUES (1, 0)");
+    lake.run(
+        "CREATE USER ana; GRANT USAGE ON CATALOG app TO ana; GRANT CREATE ON DATABASE lake TO ana");
+    lake.run(
+        "ana", "CREATE MIRROR m FROM app TABLES (a) INTO silver WITH (lag = '100 milliseconds')");
+    lake.await("SELECT n FROM silver.a", "0");
+    gate.acquire();
+    lake.run("ana", "ALTER MIRROR m ADD TABLE b");
+    Patience.eventually(() -> assertThat(gate.hasQueuedThreads()).isTrue());
+    source.run("UPDATE a SET n = 1; UPDATE b SET n = -1");
+    lake.await("SELECT n FROM silver.a", "1");
+
+    lake.run("REVOKE WRITE ON BRANCH main FROM PUBLIC");
+    gate.release();
+    lake.await(
+        "SELECT count(*) > 1 FROM sys.commits WHERE message = 'MIRROR \"m\" COPY public.b'", "t");
+    lake.run("GRANT WRITE ON BRANCH main TO PUBLIC");
+    lake.await("SELECT n FROM silver.b", "-1");
   }
 
   @Test

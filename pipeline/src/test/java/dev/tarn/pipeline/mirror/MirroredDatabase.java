@@ -2,9 +2,9 @@ package dev.tarn.pipeline.mirror;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.engine.LakeOptions;
 import dev.tarn.pipeline.TestLake;
 import dev.tarn.testing.Postgres;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -20,11 +20,11 @@ final class MirroredDatabase implements AutoCloseable {
   final TestLake lake;
   private final Connection connection;
 
-  MirroredDatabase(Postgres postgres, Path folder) throws SQLException {
+  MirroredDatabase(Postgres postgres, LakeOptions options) throws SQLException {
     String url = postgres.newDatabase();
     connection = DriverManager.getConnection(postgres.jdbcUrlOf(url) + "&preferQueryMode=simple");
     run("ALTER ROLE tarn SUPERUSER");
-    lake = TestLake.running(folder);
+    lake = new TestLake(options).start();
     lake.run(
         "CREATE CATALOG app USING postgres WITH (url = 'postgresql://%s', user = 'tarn', password = '%s')"
             .formatted(url.substring(url.lastIndexOf('@') + 1), Postgres.PASSWORD));

@@ -10,32 +10,31 @@ import java.util.Optional;
 
 /** Whole transactions of the source, which one commit of the lake will hold. */
 public final class Batch implements AutoCloseable {
-  private final Map<ObjectId, List<Step>> steps;
-  private final Spill times;
+  private final Map<ObjectId, Part> parts;
   private final Mark mark;
   private final Instant oldest;
 
   /**
-   * Takes over the files.
+   * One table's share. A table whose copy is to become visible may have no steps.
    *
    * @param times each transaction's number, and the microsecond of its commit
-   * @param oldest when the first of them was committed
    */
-  Batch(Map<ObjectId, List<Step>> steps, Spill times, Mark mark, Instant oldest) {
-    this.steps = steps;
-    this.times = times;
+  record Part(List<Step> steps, Spill times) {
+    /** SQL for the columns {@code txn} and {@code micros}. */
+    String timesSql() {
+      return times.sql(List.of("txn: 'BIGINT'", "micros: 'BIGINT'"), 0);
+    }
+  }
+
+  /** Takes over the files. The first of the transactions was committed at {@code oldest}. */
+  Batch(Map<ObjectId, Part> parts, Mark mark, Instant oldest) {
+    this.parts = parts;
     this.mark = mark;
     this.oldest = oldest;
   }
 
-  /** Every table that it changes. One whose copy is to become visible may have no steps. */
-  Map<ObjectId, List<Step>> steps() {
-    return steps;
-  }
-
-  /** SQL for the columns {@code txn} and {@code micros}. */
-  String times() {
-    return times.sql(List.of("txn: 'BIGINT'", "micros: 'BIGINT'"), 0);
+  Map<ObjectId, Part> parts() {
+    return parts;
   }
 
   /** Where the mirror stands if it commits the batch now. */
@@ -46,7 +45,9 @@ public final class Batch implements AutoCloseable {
 
   @Override
   public void close() {
-    times.delete();
-    steps.values().stream().flatMap(Lane::spills).forEach(Spill::delete);
+    for (Part part : parts.values()) {
+      part.times().delete();
+      Lane.spills(part.steps()).forEach(Spill::delete);
+    }
   }
 }

@@ -39,10 +39,10 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
   public MirrorState onto(MirrorState before) {
     MirrorState state = before;
     Renames renames = new Renames(context);
-    for (Map.Entry<ObjectId, List<Step>> steps : batch.steps().entrySet()) {
-      MirroredTable table = before.table(steps.getKey());
+    for (Map.Entry<ObjectId, Batch.Part> part : batch.parts().entrySet()) {
+      MirroredTable table = before.table(part.getKey());
       try {
-        MirroredTable after = deliver(new Pair(context, table), steps.getValue());
+        MirroredTable after = deliver(new Pair(context, table), part.getValue());
         state = after.equals(table) ? state : state.with(after);
         renames.note(table, after);
       } catch (TarnException failure) {
@@ -55,7 +55,7 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
     return state;
   }
 
-  private MirroredTable deliver(Pair pair, List<Step> steps) {
+  private MirroredTable deliver(Pair pair, Batch.Part part) {
     pair.requireRights();
     MirroredTable table = pair.mirrored();
     Fitting fitting = new Fitting(pair, mirror);
@@ -64,12 +64,12 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
             .copy()
             .map(copy -> fitting.guarding(() -> publish(pair, copy)))
             .orElse(table.mapping());
-    for (Step step : steps) {
+    for (Step step : part.steps()) {
       try (DuckSession session = context.duck().session(context.cancellation())) {
         if (step instanceof Segment segment) {
-          new Fold(pair, session, mapping, mirror).apply(segment, batch);
+          new Fold(pair, session, mapping, mirror).apply(segment, part);
         } else if (step instanceof Step.Truncation truncation) {
-          truncate(pair, session, truncation);
+          truncate(pair, session, truncation, part);
         } else if (step instanceof Step.Reshaping reshaping) {
           Mapping earlier = mapping;
           mapping =
@@ -110,13 +110,14 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
     return copy.mapping();
   }
 
-  private void truncate(Pair pair, DuckSession session, Step.Truncation truncation) {
+  private void truncate(
+      Pair pair, DuckSession session, Step.Truncation truncation, Batch.Part part) {
     context.transaction().update(pair.table().truncated());
     if (pair.history().isPresent()) {
       long micros =
           session
               .list(
-                  "SELECT micros FROM " + batch.times() + " WHERE txn = ?",
+                  "SELECT micros FROM " + part.timesSql() + " WHERE txn = ?",
                   row -> row.getLong(1),
                   truncation.txn())
               .get(0);

@@ -53,7 +53,7 @@ final class Fold {
     this.key = mapping.key();
   }
 
-  void apply(Segment segment, Batch batch) {
+  void apply(Segment segment, Batch.Part part) {
     String changes =
         "(SELECT seq, txn, op, kept, " + pair.casts(mapping) + " FROM " + segment.sql() + ")";
     if (segment.onlyInserts()) {
@@ -68,7 +68,7 @@ final class Fold {
           session,
           mapping,
           STAMP,
-          changes + " JOIN " + batch.times() + " USING (txn) WHERE op <> 'o'",
+          changes + " JOIN " + part.timesSql() + " USING (txn) WHERE op <> 'o'",
           OptionalLong.of(segment.recorded()));
     }
   }

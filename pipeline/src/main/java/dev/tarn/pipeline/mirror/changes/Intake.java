@@ -1,5 +1,8 @@
 package dev.tarn.pipeline.mirror.changes;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.TarnException;
 import dev.tarn.pipeline.mirror.source.Changes;
@@ -15,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -41,11 +43,12 @@ public final class Intake implements Changes, AutoCloseable {
   private final Map<String, Lane> lanes = new HashMap<>();
   private final Set<Lane> inTransaction = new LinkedHashSet<>();
   private final Set<Lane> inBatch = new LinkedHashSet<>();
+  private final Map<ObjectId, Lane> underway = new HashMap<>();
   private final Deque<Batch> batches = new ArrayDeque<>();
   private final List<Obstacle> obstacles = new ArrayList<>();
   private Optional<Position> latestCopy = Optional.empty();
   private Position position;
-  private Spill times;
+
   private @Nullable Instant oldest;
   private Instant newest;
   private long calls;
@@ -68,19 +71,30 @@ public final class Intake implements Changes, AutoCloseable {
     numbers = new Numbers(from.ofCopy());
     position = from.position();
     newest = from.asOf();
-    times = new Spill(folder);
     for (MirroredTable table : tables) {
       Lane lane = new Lane(table, folder, mirror);
       lanes.put(table.shape().id(), lane);
-      table
-          .copy()
-          .map(MirroredTable.Copy::held)
-          .ifPresent(
-              held -> {
-                inBatch.add(lane);
-                latestCopy =
-                    Optional.of(latestCopy.filter(other -> other.isAfter(held)).orElse(held));
-              });
+      lane.copiedAt().ifPresent(held -> underway.put(table.id(), lane));
+    }
+  }
+
+  /** Tells that a table's copy is finished. Until then its changes are in no batch. */
+  public void copied(ObjectId table) {
+    Lane lane = requireNonNull(underway.remove(table));
+    Position held = lane.copiedAt().orElseThrow();
+    inBatch.add(lane);
+    latestCopy = Optional.of(latestCopy.filter(other -> other.isAfter(held)).orElse(held));
+  }
+
+  /**
+   * Copies of all tables at one position need no feed to become visible, so it ends their batch.
+   */
+  public void skipToCopies() {
+    Set<Optional<Long>> held =
+        lanes.values().stream().map(lane -> lane.copiedAt().map(Position::order)).collect(toSet());
+    if (underway.isEmpty() && held.size() == 1 && latestCopy.isPresent()) {
+      position = latestCopy.get();
+      cut();
     }
   }
 
@@ -164,13 +178,14 @@ public final class Intake implements Changes, AutoCloseable {
 
   private void accept(List<Lane> changed, Position reached, Instant time) {
     for (Lane lane : changed) {
-      lane.commit();
+      lane.commit(numbers.txn(), time);
       inTransaction.remove(lane);
-      inBatch.add(lane);
+      if (!underway.containsKey(lane.table())) {
+        inBatch.add(lane);
+        oldest = oldest == null ? time : oldest;
+      }
     }
     if (!changed.isEmpty()) {
-      times.add(numbers.txn() + "," + ChronoUnit.MICROS.between(Instant.EPOCH, time) + "\n");
-      oldest = oldest == null ? time : oldest;
       // A transaction of shapes alone would else share its number with the next.
       numbers.next();
     }
@@ -180,7 +195,7 @@ public final class Intake implements Changes, AutoCloseable {
 
   /** Tells that the source has nothing more for now. */
   public void pause() {
-    if (inTransaction.isEmpty() && cadence.isDue()) {
+    if (inTransaction.isEmpty() && (latestCopy.isPresent() || cadence.isDue())) {
       cut();
     }
   }
@@ -189,16 +204,14 @@ public final class Intake implements Changes, AutoCloseable {
     if (inBatch.isEmpty() || latestCopy.filter(copy -> copy.isAfter(position)).isPresent()) {
       return;
     }
-    Map<ObjectId, List<Step>> steps = new LinkedHashMap<>();
-    inBatch.forEach(lane -> steps.put(lane.table(), lane.take()));
+    Map<ObjectId, Batch.Part> parts = new LinkedHashMap<>();
+    inBatch.forEach(lane -> parts.put(lane.table(), lane.take()));
     batches.add(
         new Batch(
-            steps,
-            times,
+            parts,
             new Mark(position, numbers.last(), newest, Optional.empty()),
             oldest == null ? newest : oldest));
     inBatch.clear();
-    times = new Spill(folder);
     oldest = null;
     latestCopy = Optional.empty();
     cadence.cut();
@@ -225,7 +238,7 @@ public final class Intake implements Changes, AutoCloseable {
 
   /** Whether copies are waiting to become visible. */
   public boolean isCatchingUp() {
-    return latestCopy.isPresent();
+    return latestCopy.isPresent() || !underway.isEmpty();
   }
 
   /** A number that rises with all that the feed delivers. */

@@ -14,6 +14,8 @@ import dev.tarn.pipeline.mirror.state.MirroredTable;
 import dev.tarn.pipeline.mirror.tables.Retyping;
 import dev.tarn.pipeline.run.Halt;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +28,7 @@ final class Lane {
   private final Path folder;
   private final MirrorName mirror;
   private final List<Step> steps = new ArrayList<>();
+  private Spill times;
   private int committedSteps;
   private Mapping mapping;
   private Mapping committedMapping;
@@ -36,6 +39,7 @@ final class Lane {
     this.copiedAt = mirrored.copy().map(MirroredTable.Copy::held);
     this.folder = folder;
     this.mirror = mirror;
+    this.times = new Spill(folder);
     this.mapping = mirrored.latest();
     this.committedMapping = mapping;
   }
@@ -121,7 +125,13 @@ final class Lane {
     return copiedAt.filter(held -> !position.isAfter(held)).isPresent();
   }
 
-  void commit() {
+  /** Absent unless it began with a copy. */
+  Optional<Position> copiedAt() {
+    return copiedAt;
+  }
+
+  void commit(long txn, Instant time) {
+    times.add(txn + "," + ChronoUnit.MICROS.between(Instant.EPOCH, time) + "\n");
     committedSteps = steps.size();
     committedMapping = mapping;
     last().ifPresent(Segment::mark);
@@ -137,8 +147,9 @@ final class Lane {
   }
 
   /** Hands over its steps, between transactions. */
-  List<Step> take() {
-    List<Step> taken = List.copyOf(steps);
+  Batch.Part take() {
+    Batch.Part taken = new Batch.Part(List.copyOf(steps), times);
+    times = new Spill(folder);
     steps.clear();
     committedSteps = 0;
     return taken;

@@ -48,6 +48,17 @@ public record MirrorState(Progress step) {
         .toList();
   }
 
+  /**
+   * Whether no table can move on before the copies are finished. A table that is still empty holds
+   * up none that streams, but one whose old rows show would soon disagree with them.
+   */
+  public boolean isHeldUp() {
+    List<MirroredTable> tables = tables();
+    boolean streams =
+        tables.stream().anyMatch(table -> table.phase() == MirroredTable.Phase.STREAMING);
+    return tables.stream().anyMatch(table -> table.isLacking() && (table.filled() || !streams));
+  }
+
   public MirroredTable table(ObjectId id) {
     return read(TABLE + id.value(), MirroredTable.class).orElseThrow();
   }

@@ -76,6 +76,11 @@ public record MirroredTable(
     return latest().shape();
   }
 
+  /** Whether it waits for a copy to become visible. */
+  public boolean isLacking() {
+    return phase == Phase.COPYING || phase == Phase.COPIED;
+  }
+
   public SourceName wanted() {
     return listedAs.orElseGet(() -> SourceName.of(shape()));
   }
