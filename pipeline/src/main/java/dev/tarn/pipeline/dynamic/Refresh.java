@@ -43,7 +43,7 @@ final class Refresh implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Refresh.class);
 
   /** The classes of SQLSTATE that may be due to the way in which the rows were computed. */
-  private static final Set<String> OF_THE_WAY = Set.of("0A", "21", "22", "42", "XX");
+  private static final Set<String> OF_THE_WAY = Set.of("0A", "21", "22", "42", "54", "XX");
 
   private final Context context;
   private final Pipeline pipeline;

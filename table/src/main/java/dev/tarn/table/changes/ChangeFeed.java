@@ -102,7 +102,7 @@ public final class ChangeFeed implements Changes {
       Demand demand,
       ChangeColumns own,
       boolean nets) {
-    Stage stage = new Stage(session, shape);
+    Stage stage = new Stage(session, shape, nets);
     CommitWalk walk =
         new CommitWalk(warehouse, session, table, shape, after.entry(table), stage::add);
     upTo.revisions(table).forEachAfter(after.commit(), walk::step);
@@ -114,7 +114,6 @@ public final class ChangeFeed implements Changes {
         shape,
         stage,
         new Netting(shape.columns(), shape.key(), shown, own),
-        nets,
         demand);
   }
 }

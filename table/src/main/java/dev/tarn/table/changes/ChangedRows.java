@@ -55,7 +55,6 @@ public final class ChangedRows implements Changes.Opened {
       Shape shape,
       Stage stage,
       Netting netting,
-      boolean nets,
       Demand demand) {
     this.warehouse = warehouse;
     this.session = session;
@@ -72,9 +71,7 @@ public final class ChangedRows implements Changes.Opened {
       List<String> parts = new ArrayList<>();
       // Only the rows of a commit that both adds and removes are compared, and so read whole.
       rows(false, asked).map(netting::asTheyAre).ifPresent(parts::add);
-      rows(true, nets ? whole : asked)
-          .map(rows -> nets ? netting.netted(rows) : netting.asTheyAre(rows))
-          .ifPresent(parts::add);
+      rows(true, whole).map(netting::netted).ifPresent(parts::add);
       sql = parts.isEmpty() ? netting.none() : union(parts);
     } catch (RuntimeException failure) {
       close();

@@ -36,6 +36,7 @@ final class Stage {
 
   private final DuckSession session;
   private final Shape shape;
+  private final boolean nets;
   private final TemporaryTable marks;
   private final Map<Group, Texts> loose = new LinkedHashMap<>();
   private final Map<Use, Source> sources = new LinkedHashMap<>();
@@ -68,7 +69,9 @@ final class Stage {
   record Source(
       int number, boolean whole, DataFile file, TableMetadata reader, RoaringBitmap positions) {}
 
-  Stage(DuckSession session, Shape shape) {
+  /** Unless it {@code nets}, no commit counts as mixed, so each file is read once for them all. */
+  Stage(DuckSession session, Shape shape, boolean nets) {
+    this.nets = nets;
     this.session = session;
     this.shape = shape;
     this.marks =
@@ -80,7 +83,7 @@ final class Stage {
   }
 
   void add(Difference difference) {
-    boolean mixed = difference.isMixed();
+    boolean mixed = nets && difference.isMixed();
     for (Loose row : difference.loose()) {
       Texts into =
           loose.computeIfAbsent(new Group(mixed, shape.droppedIn(row.version())), this::newTexts);

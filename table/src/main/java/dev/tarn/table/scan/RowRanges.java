@@ -23,7 +23,10 @@ public final class RowRanges {
   private static final int MAX_RANGES = 64;
 
   /** A list skips no row group, but spares decoding the other rows, which is half of a scan. */
-  private static final int MAX_LISTED = 4096;
+  private static final int MAX_LISTED = 1 << 17;
+
+  /** A list of more than one row in so many costs more than it spares. */
+  private static final int LEAST_ROWS_PER_LISTED = 32;
 
   private RowRanges() {}
 
@@ -59,12 +62,16 @@ public final class RowRanges {
     if (!ranges.isEmpty() && ranges.size() <= MAX_RANGES) {
       conditions.add("(" + String.join(" OR ", ranges) + ")");
     }
-    if (wanted.getCardinality() <= MAX_LISTED
+    if (wanted.getCardinality()
+            <= Math.min(MAX_LISTED, Math.max(covered, LEAST_ROWS) / LEAST_ROWS_PER_LISTED)
         && (covered >= LEAST_ROWS || ranges.size() > MAX_RANGES)) {
+      // DuckDB filters the scan by a semi-join's keys, but tests a long IN list on decoded rows.
       conditions.add(
           wanted.stream()
               .mapToObj(Integer::toString)
-              .collect(joining(", ", "f.file_row_number IN (", ")")));
+              .collect(
+                  joining(
+                      ",", "f.file_row_number IN (SELECT unnest(CAST('[", "]' AS BIGINT[])))")));
     }
     return conditions.stream().reduce((one, other) -> one + " AND " + other);
   }
