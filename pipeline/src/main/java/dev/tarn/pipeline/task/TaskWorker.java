@@ -148,6 +148,8 @@ final class TaskWorker implements Worker {
           pass(run.startedAt());
           return;
         }
+        // A check that was cut short is no run. Its time stays due for the next worker.
+        assignment.cancellation().check();
         runs.begin(run, occasion.requests(), serving(run.startedAt()), assignment.fences());
       } else {
         // A request that came while WHEN was being found false must not be served by this run.

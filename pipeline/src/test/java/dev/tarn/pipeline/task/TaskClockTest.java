@@ -117,6 +117,21 @@ class TaskClockTest {
   }
 
   @Test
+  void aStopDuringAScheduledCheckLeavesNoRunAndTheTimeDue() throws Exception {
+    node.run("CREATE TABLE pace AS SELECT 600 AS seconds");
+    node.run(
+        "CREATE TASK k SCHEDULE '1 hour' WHEN (SELECT pg_sleep(seconds) IS NULL OR seconds = 0 FROM pace) AS INSERT INTO log VALUES (1)");
+    moveTo("2037-03-27T13:00:00Z");
+    node.await("SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT 1 WHERE%'", "1");
+    node.stop();
+    assertThat(node.rows("SELECT state FROM sys.task_runs")).isEmpty();
+
+    node.run("UPDATE pace SET seconds = 0");
+    node.start();
+    awaitRunsFor("2037-03-27 13:00:00+00");
+  }
+
+  @Test
   void anInterruptionUsesUpNoRetry() throws Exception {
     String attempts = "SELECT attempt, state FROM sys.task_runs ORDER BY run_id";
     node.run("CREATE TASK k WITH (retries = 1, retry_delay = '0 s') AS SELECT pg_sleep(600)");
