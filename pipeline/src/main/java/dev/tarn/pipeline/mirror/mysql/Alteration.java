@@ -3,6 +3,7 @@ package dev.tarn.pipeline.mirror.mysql;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +13,6 @@ import java.util.Optional;
  * Works out a table's shape after an ALTER TABLE, if that is known to keep the rows as they are.
  */
 final class Alteration {
-  /** What may follow ADD, DROP or RENAME, other than a column. */
-  private static final List<String> INDEXES =
-      List.of("index", "key", "unique", "fulltext", "spatial", "foreign", "check", "constraint");
-
   /** Words that are not reserved, and so could be taken for the name of a column. */
   private static final List<String> OTHER_PARTS =
       List.of("primary", "partition", "system", "period", "vector");
@@ -49,12 +46,14 @@ final class Alteration {
   /** Absent if rows may have changed, or the table may no longer be fit. */
   static Optional<SourceTable> of(SourceTable table, Words clauses, Words.Mode mode) {
     Alteration alteration = new Alteration(table, mode);
+    Lineup lineup = new Lineup(table);
+    lineup.alter(clauses.fromHere());
     try {
       for (Words clause : clauses.parts()) {
         alteration.apply(clause);
         require(clause.atEnd());
       }
-      return Optional.of(alteration.result());
+      return Optional.of(alteration.result(lineup));
     } catch (Words.Unexpected unknown) {
       return Optional.empty();
     }
@@ -105,7 +104,7 @@ final class Alteration {
   }
 
   private void add(Words clause) {
-    if (clause.seesAny(INDEXES)) {
+    if (clause.seesAny(Lineup.INDEXES)) {
       require(!clause.holds("primary") && !clause.holds("partition") && !Fitness.cascades(clause));
       clause.rest();
       return;
@@ -120,7 +119,7 @@ final class Alteration {
   }
 
   private void drop(Words clause) {
-    if (clause.seesAny(INDEXES)) {
+    if (clause.seesAny(Lineup.INDEXES)) {
       require(
           clause.rest().stream()
               .noneMatch(word -> word.text().equalsIgnoreCase("primary") || word.is("partition")));
@@ -155,30 +154,24 @@ final class Alteration {
     return column;
   }
 
-  private SourceTable result() {
+  private SourceTable result(Lineup lineup) {
     List<SourceColumn> columns = new ArrayList<>(kept.values());
-    int lastId = Shapes.lastColumnId(table);
     for (Definition definition : added) {
       Declared type = definition.type();
       columns.add(
           new SourceColumn(
-              Integer.toString(++lastId),
+              "new " + definition.name(),
               definition.name(),
               type.lakeType(),
               definition.fill(),
               type.notes()));
     }
-    require(
-        columns.stream().map(column -> Shapes.folded(column.name())).distinct().count()
-            == columns.size());
-    return new SourceTable(
-        table.id(),
-        table.schema(),
-        table.name(),
-        columns,
-        table.key(),
-        true,
-        Integer.toString(lastId));
+    List<String> names = lineup.names();
+    columns.sort(Comparator.comparingInt(column -> names.indexOf(Shapes.folded(column.name()))));
+    require(columns.stream().map(column -> Shapes.folded(column.name())).toList().equals(names));
+    return lineup.identify(
+        new SourceTable(
+            table.id(), table.schema(), table.name(), columns, table.key(), true, table.notes()));
   }
 
   private static void require(boolean known) {

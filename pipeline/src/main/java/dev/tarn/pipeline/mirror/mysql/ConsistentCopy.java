@@ -42,7 +42,7 @@ final class ConsistentCopy implements Snapshot {
   }
 
   /** The tables exist. */
-  static ConsistentCopy begin(Server server, List<SourceTable> tables) {
+  static ConsistentCopy begin(Server server, List<SourceTable> tables, Lineage lineage) {
     List<Server> readers =
         Stream.generate(server::another)
             .limit(Math.max(1, Math.min(MOST_READERS, tables.size())))
@@ -67,8 +67,9 @@ final class ConsistentCopy implements Snapshot {
         shapes = new Shapes(server).now(tables);
       }
       readers.stream().filter(reader -> !agreeing.contains(reader)).forEach(Server::close);
+      Place place = new LogFiles(server).placeOf(spot);
       return new ConsistentCopy(
-          server, agreeing, new LogFiles(server).placeOf(spot).position(), shapes);
+          server, agreeing, place.position(), lineage.identify(shapes, place));
     } catch (RuntimeException failure) {
       readers.forEach(Server::close);
       throw failure;

@@ -19,6 +19,8 @@ record Fitness(Server server) {
           Map.entry("binlog_row_metadata", "FULL"),
           Map.entry("binlog_row_value_options", ""),
           Map.entry("binlog_transaction_compression", "OFF"),
+          // It would log each ALTER TABLE twice.
+          Map.entry("binlog_alter_two_phase", "OFF"),
           Map.entry("log_bin_compress", "OFF"));
 
   private static final String NO_TABLE = "tarn_asks_for_no_table";

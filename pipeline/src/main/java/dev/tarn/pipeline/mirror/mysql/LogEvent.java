@@ -74,4 +74,9 @@ record LogEvent(
   boolean hasExtraData() {
     return code >= 30;
   }
+
+  /** Of a rotation. */
+  String nextFile() {
+    return body().ahead(8).text(data.length - 8);
+  }
 }

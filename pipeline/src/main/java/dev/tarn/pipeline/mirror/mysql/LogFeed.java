@@ -17,7 +17,6 @@ import java.util.Optional;
 final class LogFeed implements Feed {
   private static final int MOST_CHANGES = 5_000;
   private static final Duration IDLE_EVERY = Duration.ofSeconds(1);
-  private static final long HIGHEST_START = 0xFFFF_FFFFL;
   private static final int MARIADB_STANDALONE = 1;
   private static final int MARIADB_PREPARED_XA = 64;
 
@@ -56,14 +55,10 @@ final class LogFeed implements Feed {
     this.mirror = mirror;
     this.from = from;
     mariaDb = server.isMariaDb();
-    tables = new Tables(followed, !server.value("SELECT @@lower_case_table_names").equals("0"));
+    tables = new Tables(followed, server.foldsNames());
     charsets = new Charsets(server);
     delivery = new Delivery(server, tables, charsets);
-    // The protocol has 32 bits for the offset.
-    place =
-        from.offset() > HIGHEST_START
-            ? new Place(from.file(), LogFiles.FIRST_OFFSET, from.stamp())
-            : from;
+    place = from.readableFrom();
     settled = from;
     nextFile = from.file();
     reader = new LogReader(server, place.file(), place.offset());
@@ -106,7 +101,7 @@ final class LogFeed implements Feed {
         }
         prepared.add(event, tables::has);
       }
-      case ROTATE -> nextFile = event.body().ahead(8).text(event.data().length - 8);
+      case ROTATE -> nextFile = event.nextFile();
       case MYSQL_GTID -> begin(Group.STATEMENT, changes);
       case MARIADB_GTID -> beginMariaDb(event.body().ahead(12).count(1), changes);
       case QUERY, LOAD_QUERY -> statement(event, changes);

@@ -2,11 +2,10 @@ package dev.tarn.pipeline.mirror.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** What a server tells of its binary log. */
 record LogFiles(Server server) {
@@ -17,7 +16,14 @@ record LogFiles(Server server) {
 
   /** The file, the offset, and the databases that alone are logged, or are not. */
   List<String> status() {
-    return server.rows(statusStatement()).get(0);
+    return server.rows(statusStatement()).stream()
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TarnException(
+                    ErrorCode.WRONG_STATE,
+                    "catalog \"%s\" keeps no binary log",
+                    server.source().name()));
   }
 
   String statusStatement() {
@@ -66,14 +72,22 @@ record LogFiles(Server server) {
     }
   }
 
-  /** The reader fails by itself if the server is silent. */
   private static LogEvent awaitFormat(LogReader reader) {
-    while (true) {
-      Optional<LogEvent> event = reader.next(Duration.ofSeconds(1));
-      if (event.isPresent() && event.get().kind() == LogEvent.Kind.FORMAT) {
-        return event.get();
-      }
+    LogEvent event = reader.await();
+    while (event.kind() != LogEvent.Kind.FORMAT) {
+      event = reader.await();
     }
+    return event;
+  }
+
+  /** Whether the place is in this very log, and has not been purged. */
+  boolean has(Place place) {
+    return all().stream()
+        .anyMatch(
+            end ->
+                end.file().equals(place.file())
+                    && end.offset() >= place.offset()
+                    && placeOf(end).stamp().equals(place.stamp()));
   }
 
   long bytesAfter(Place place) {

@@ -156,6 +156,16 @@ final class LogReader implements AutoCloseable {
     return event;
   }
 
+  /** It fails by itself if the server is silent. */
+  LogEvent await() {
+    while (true) {
+      Optional<LogEvent> event = next(HEARTBEAT);
+      if (event.isPresent()) {
+        return event.get();
+      }
+    }
+  }
+
   @SuppressWarnings("NullableOptional")
   private @Nullable Optional<LogEvent> await(Duration patience) {
     try {

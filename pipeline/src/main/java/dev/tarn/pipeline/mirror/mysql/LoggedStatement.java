@@ -1,5 +1,7 @@
 package dev.tarn.pipeline.mirror.mysql;
 
+import java.util.Optional;
+
 /**
  * A statement in the log.
  *
@@ -42,5 +44,23 @@ record LoggedStatement(String database, Words.Mode mode, Words words) {
       words.skipPast("for");
     }
     return new LoggedStatement(database, mode, words);
+  }
+
+  /** If it is an ALTER TABLE, this steps up to its clauses. */
+  Optional<TableName> alteredTable() {
+    if (!words.accept("alter")) {
+      return Optional.empty();
+    }
+    words.skipAny("online", "ignore");
+    if (!words.accept("table")) {
+      return Optional.empty();
+    }
+    words.accept("if", "exists");
+    TableName name = words.table(database);
+    if (words.accept("wait")) {
+      words.next();
+    }
+    words.accept("nowait");
+    return Optional.of(name);
   }
 }

@@ -13,7 +13,6 @@ import dev.tarn.pipeline.mirror.source.Snapshot;
 import dev.tarn.pipeline.mirror.source.Source;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -22,10 +21,15 @@ import java.util.function.Function;
 /** MySQL or MariaDB. A mirror sets nothing up there, and only reads. */
 public final class MysqlSource implements Source {
   private final MirrorName mirror;
+  private final Function<SourceTable, Past> pasts;
   private Server server;
 
   public MysqlSource(
-      dev.tarn.engine.sources.Source catalog, MirrorName mirror, Cancellation cancellation) {
+      dev.tarn.engine.sources.Source catalog,
+      MirrorName mirror,
+      Function<SourceTable, Past> pasts,
+      Cancellation cancellation) {
+    this.pasts = pasts;
     this.mirror = mirror;
     this.server = new Server(catalog, cancellation);
   }
@@ -64,7 +68,15 @@ public final class MysqlSource implements Source {
 
   @Override
   public List<SourceTable> tables(String schema, List<SourceTable> known) {
-    return ask(open -> new Shapes(open).inSchema(schema, known));
+    List<SourceTable> found = ask(open -> new Shapes(open).inSchema(schema, known));
+    Set<String> ids = known.stream().map(SourceTable::id).collect(toSet());
+    if (found.stream().allMatch(table -> ids.contains(table.id()))) {
+      return found;
+    }
+    Place place = Place.of(start());
+    return found.stream()
+        .map(table -> ids.contains(table.id()) ? table : Notes.listed(table, place))
+        .toList();
   }
 
   /** The server logs all tables. */
@@ -87,10 +99,8 @@ public final class MysqlSource implements Source {
     List<SourceTable> present = ask(open -> new Shapes(open).now(tables));
     present.forEach(table -> requireFit(table, true));
     Set<String> ids = present.stream().map(SourceTable::id).collect(toSet());
-    return ask(
-        open ->
-            ConsistentCopy.begin(
-                open, tables.stream().filter(table -> ids.contains(table.id())).toList()));
+    List<SourceTable> known = tables.stream().filter(table -> ids.contains(table.id())).toList();
+    return ask(open -> ConsistentCopy.begin(open, known, new Lineage(open, mirror, known, pasts)));
   }
 
   @Override
@@ -108,21 +118,18 @@ public final class MysqlSource implements Source {
   }
 
   private void requireKept(Place place) {
-    List<LogFiles.Spot> files = ask(open -> new LogFiles(open).all());
-    Optional<LogFiles.Spot> end =
-        files.stream().filter(file -> file.file().equals(place.file())).findAny();
-    if (end.isEmpty() && Place.order(files.get(0).file(), 0) > place.order()) {
+    if (ask(open -> new LogFiles(open).has(place))) {
+      return;
+    } else if (Place.order(ask(open -> new LogFiles(open).all()).get(0).file(), 0)
+        > place.order()) {
       throw LogFeed.lost(
           mirror,
           "the source has purged its binary log "
               + place.file()
               + ", which was not yet read to its end",
           "Raise binlog_expire_logs_seconds on the source. ");
-    } else if (end.isEmpty()
-        || end.get().offset() < place.offset()
-        || !ask(open -> new LogFiles(open).placeOf(end.get())).stamp().equals(place.stamp())) {
-      throw LogFeed.anotherLog(mirror, place);
     }
+    throw LogFeed.anotherLog(mirror, place);
   }
 
   /** The server keeps nothing for the mirror's sake. This is what the mirror still needs. */

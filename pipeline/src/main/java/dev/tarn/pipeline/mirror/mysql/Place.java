@@ -10,6 +10,7 @@ import dev.tarn.pipeline.mirror.source.Position;
  */
 record Place(String file, long offset, String stamp) {
   private static final int OFFSET_BITS = 40;
+  private static final long HIGHEST_START = 0xFFFF_FFFFL;
 
   static Place of(Position position) {
     String token = position.token();
@@ -36,5 +37,10 @@ record Place(String file, long offset, String stamp) {
   Place after(LogEvent event) {
     int step = (int) (event.end() - offset);
     return step > 0 ? new Place(file, offset + step, stamp) : this;
+  }
+
+  /** Where a reader must begin to get here. The protocol has 32 bits for the offset. */
+  Place readableFrom() {
+    return offset > HIGHEST_START ? new Place(file, LogFiles.FIRST_OFFSET, stamp) : this;
   }
 }

@@ -30,7 +30,7 @@ final class RowReader {
     this.table = table;
   }
 
-  /** Absent unless the log agrees with the shape in names, types and key. */
+  /** Absent unless the log agrees with the shape in names, order, types and key. */
   static Optional<RowReader> of(SourceTable table, TableMap map, Charsets charsets) {
     RowReader reader = new RowReader(table);
     List<String> names =
@@ -57,7 +57,11 @@ final class RowReader {
         table.key().stream()
             .map(id -> Shapes.folded(table.column(id).orElseThrow().name()))
             .collect(toSet());
-    boolean complete = reader.places.stream().filter(place -> place >= 0).count() == names.size();
+    boolean complete =
+        reader.places.stream()
+            .filter(place -> place >= 0)
+            .toList()
+            .equals(IntStream.range(0, names.size()).boxed().toList());
     return complete && (key.isEmpty() || key.equals(map.key()))
         ? Optional.of(reader)
         : Optional.empty();

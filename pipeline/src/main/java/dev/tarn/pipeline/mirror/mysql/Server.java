@@ -59,6 +59,11 @@ final class Server implements AutoCloseable {
     return call(open -> open.getMetaData().getDatabaseProductVersion().contains("MariaDB"));
   }
 
+  /** Whether the names of its tables are the same in any case. */
+  boolean foldsNames() {
+    return !value("SELECT @@lower_case_table_names").equals("0");
+  }
+
   /** Such as 1011 for 10.11. */
   int version() {
     return call(

@@ -10,20 +10,16 @@ import dev.tarn.common.TarnException;
 import dev.tarn.pipeline.mirror.source.Fill;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
 import dev.tarn.pipeline.mirror.source.SourceTable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiPredicate;
 
 /**
- * Reads the shapes of tables as they are now. MySQL has no ids, so they are taken over by name. A
- * table's notes are the last id that a column of it has had.
+ * Reads the shapes of tables as they are now. MySQL has no ids, so they are taken over by name.
+ * Only {@link Lineage} can tell whether a name still means the same column.
  */
 record Shapes(Server server) {
   /** A column as the server lists it. */
@@ -119,61 +115,28 @@ record Shapes(Server server) {
   }
 
   private static SourceTable shape(SourceTable earlier, List<Listed> listed, List<String> key) {
-    Map<String, String> ids = inheritedIds(earlier, listed);
-    int lastId = lastColumnId(earlier);
-    List<SourceColumn> columns = new ArrayList<>();
-    for (Listed column : listed) {
-      String id = ids.get(folded(column.name()));
-      if (id == null) {
-        id = Integer.toString(++lastId);
-        ids.put(folded(column.name()), id);
-      }
-      columns.add(
-          new SourceColumn(
-              id, column.name(), column.type().lakeType(), Fill.UNKNOWN, column.type().notes()));
-    }
-    return new SourceTable(
-        earlier.id(),
-        earlier.schema(),
-        earlier.name(),
-        columns,
-        key.stream().map(name -> ids.get(folded(name))).filter(Objects::nonNull).toList(),
-        true,
-        Integer.toString(lastId));
-  }
-
-  /**
-   * A column that has gone while another has come may have been renamed. It is taken to be, first
-   * within a type and then in order, so that what was excluded or masked stays so.
-   */
-  private static Map<String, String> inheritedIds(SourceTable earlier, List<Listed> listed) {
-    List<SourceColumn> unmatched = new ArrayList<>(earlier.columns());
-    Map<String, String> ids = new HashMap<>();
-    List<BiPredicate<SourceColumn, Listed>> likenesses =
-        List.of(
-            (old, column) -> folded(old.name()).equals(folded(column.name())),
-            (old, column) -> Declared.of(old).equals(column.type()),
-            (old, column) -> Declared.of(old).family() == column.type().family(),
-            (old, column) -> true);
-    for (BiPredicate<SourceColumn, Listed> alike : likenesses) {
-      for (Listed column : listed) {
-        if (!ids.containsKey(folded(column.name()))) {
-          unmatched.stream()
-              .filter(old -> alike.test(old, column))
-              .findFirst()
-              .ifPresent(
-                  old -> {
-                    unmatched.remove(old);
-                    ids.put(folded(column.name()), old.id());
-                  });
-        }
-      }
-    }
-    return ids;
-  }
-
-  static int lastColumnId(SourceTable table) {
-    return Integer.parseInt(table.notes());
+    List<SourceColumn> columns =
+        listed.stream()
+            .map(
+                column ->
+                    new SourceColumn(
+                        folded(column.name()),
+                        column.name(),
+                        column.type().lakeType(),
+                        Fill.UNKNOWN,
+                        column.type().notes()))
+            .toList();
+    List<String> names = columns.stream().map(SourceColumn::id).toList();
+    return new Lineup(earlier)
+        .identify(
+            new SourceTable(
+                earlier.id(),
+                earlier.schema(),
+                earlier.name(),
+                columns,
+                key.stream().map(Shapes::folded).filter(names::contains).toList(),
+                true,
+                earlier.notes()));
   }
 
   /** The names of columns are the same in any case. */

@@ -19,8 +19,10 @@ record StatementEffects(
       if (words.accept("truncate")) {
         words.accept("table");
         followed().ifPresent(table -> delivery.truncate(table, changes));
-      } else if (words.accept("alter")) {
-        alter(words);
+      } else if (words.sees("alter")) {
+        // IGNORE deletes the rows that do not fit.
+        boolean ignore = words.sees("alter", "ignore") || words.sees("alter", "online", "ignore");
+        statement.alteredTable().ifPresent(name -> alter(tables.find(name), words, ignore));
       } else if (words.accept("drop")) {
         drop(words);
       } else if (words.accept("rename", "table") || words.accept("rename", "tables")) {
@@ -49,16 +51,7 @@ record StatementEffects(
     return tables.find(name(statement.words()));
   }
 
-  private void alter(Words words) {
-    words.accept("online");
-    // IGNORE deletes the rows that do not fit.
-    boolean ignore = words.accept("ignore");
-    if (!words.accept("table")) {
-      return;
-    }
-    words.accept("if", "exists");
-    Optional<SourceTable> table = followed();
-    skipWait(words);
+  private void alter(Optional<SourceTable> table, Words words, boolean ignore) {
     Set<TableName> others = new HashSet<>();
     boolean renamed = false;
     for (Words clause : words.fromHere().parts()) {
@@ -85,13 +78,6 @@ record StatementEffects(
       }
     }
     others.forEach(this::vacate);
-  }
-
-  private static void skipWait(Words words) {
-    if (words.accept("wait")) {
-      words.next();
-    }
-    words.accept("nowait");
   }
 
   private void drop(Words words) {

@@ -177,6 +177,19 @@ final class Words {
     return parts;
   }
 
+  /** Takes the parenthesis that opens here, and returns what is in it. */
+  Words enclosed() {
+    expect("(");
+    int start = at;
+    for (int depth = 1; !atEnd(); at++) {
+      depth += peek().is("(") ? 1 : peek().is(")") ? -1 : 0;
+      if (depth == 0) {
+        return new Words(words.subList(start, at++));
+      }
+    }
+    return new Words(words.subList(start, at));
+  }
+
   /** Takes what is left. */
   List<Word> rest() {
     List<Word> rest = words.subList(at, words.size());

@@ -2,13 +2,18 @@ package dev.tarn.pipeline.mirror.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tarn.pipeline.mirror.source.SourceColumn;
+import dev.tarn.pipeline.run.Halt;
 import dev.tarn.testing.Patience;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -65,7 +70,7 @@ abstract class ChangesContract extends ValuesContract {
     run("SET sql_mode = 'ANSI_QUOTES'; ALTER TABLE \"t\" /*!50000 DROP \"f\" */");
     replica.catchUp();
     assertThat(replica.recopies()).isEmpty();
-    assertThat(replica.rows("t")).contains("1|one|1.25|x|-11|it's|1|NULL|NULL|NULL|NULL|NULL");
+    assertThat(replica.rows("t")).contains("it's|1|-11|one|1.25|x|1|NULL|NULL|NULL|NULL|NULL");
     assertThat(replica.shape("t").orElseThrow().column("2").orElseThrow().name()).isEqualTo("d");
   }
 
@@ -78,7 +83,7 @@ abstract class ChangesContract extends ValuesContract {
         "ALTER TABLE t ADD twice int AS (b * 2)",
         "ALTER TABLE t MODIFY id int, DROP PRIMARY KEY",
         "CREATE TABLE ghost LIKE t; INSERT INTO ghost (id) VALUES (9); RENAME TABLE t TO old, ghost TO t",
-        "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, a text, b int)",
+        "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, a text, b int, e text)",
         "SET binlog_row_image = MINIMAL; UPDATE t SET a = 'less'",
         "SET binlog_format = STATEMENT; UPDATE t SET a = 'said'",
         "SET sql_log_bin = 0; ALTER TABLE t ADD unseen int DEFAULT 3"
@@ -92,6 +97,76 @@ abstract class ChangesContract extends ValuesContract {
     assertThat(replica.recopies()).hasSize(1);
     assertThat(replica.shape("t").orElseThrow().column("3").orElseThrow().name())
         .isIn("b", "renamed");
+  }
+
+  /** Each column holds its own id, so the values tell which it is, whatever its name. */
+  @Test
+  void everyColumnKeepsItsIdThroughRandomAlterationsAndCopies() throws Exception {
+    run(
+        "CREATE TABLE t (a int DEFAULT 1, b int DEFAULT 2, c int DEFAULT 3, d int DEFAULT 4); INSERT INTO t VALUES ()");
+    Replica replica = replica();
+    Random random = new Random(7);
+    List<String> names = new ArrayList<>(List.of("a", "b", "c", "d", "period", "first"));
+    int lastId = 4;
+    for (int round = 0; round < 8; round++) {
+      StringBuilder sql =
+          new StringBuilder(
+              round % 2 == 0
+                  ? ""
+                  : "ALTER TABLE t ORDER BY `" + names.get(0) + "`; FLUSH BINARY LOGS;");
+      for (int step = 0; step < 3; step++) {
+        // The first four names are in use.
+        List<String> old = List.copyOf(names);
+        Collections.shuffle(names, random);
+        List<String> places = List.of("", " FIRST", " AFTER `" + names.get(0) + "`");
+        sql.append(
+            "ALTER TABLE t DROP `%s`, RENAME COLUMN `%s` TO `%s`, CHANGE `%s` `%s` int%s, CHANGE COLUMN `%s` `%s` bigint, ADD `%s` int DEFAULT %d%s;"
+                .formatted(
+                    old.get(3),
+                    old.get(1),
+                    names.get(0),
+                    old.get(0),
+                    names.get(3),
+                    places.get(random.nextInt(3)),
+                    old.get(2),
+                    names.get(1),
+                    names.get(2),
+                    ++lastId,
+                    places.get(random.nextInt(3))));
+      }
+      run(sql.toString());
+      replica.catchUp();
+
+      assertThat(replica.recopies()).hasSize(round % 2);
+      assertThat(replica.rows("t"))
+          .containsExactly(
+              String.join(
+                  "|",
+                  replica.shape("t").orElseThrow().columns().stream()
+                      .map(SourceColumn::id)
+                      .toList()));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SET sql_log_bin = 0; ALTER TABLE t CHANGE a b int, CHANGE b a int",
+        "SET sql_log_bin = 0; ALTER TABLE t DROP a, CHANGE b a int",
+        "SET sql_log_bin = 0; ALTER TABLE t CHANGE b c int, ADD b int",
+        "CREATE TABLE ghost (a int, c int); RENAME TABLE t TO old, ghost TO t",
+        "RENAME TABLE t TO away; ALTER TABLE away CHANGE a b int, CHANGE b a int; RENAME TABLE away TO t"
+      })
+  void columnsThatTheLogDoesNotAccountForHalt(String sql) throws Exception {
+    run("CREATE TABLE t (a int, b int)");
+    Replica replica = replica();
+    run(sql);
+    run("INSERT INTO t VALUES ()");
+
+    assertThatThrownBy(replica::catchUp)
+        .isInstanceOf(Halt.class)
+        .hasMessageContaining("cannot tell which column");
+    assertThat(replica.rows("t")).isEmpty();
   }
 
   @Test

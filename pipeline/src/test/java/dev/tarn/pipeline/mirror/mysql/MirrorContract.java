@@ -87,6 +87,46 @@ abstract class MirrorContract extends SourceContract {
   }
 
   @Test
+  void excludedAndMaskedColumnsStaySoThroughANewCopy() throws Exception {
+    run(
+        "CREATE TABLE t (id int PRIMARY KEY, ssn int, card int, n int); INSERT INTO t VALUES (1, 1234, 5678, 9)");
+    lake.stop();
+    mirror("TABLES (" + database + ".t EXCEPT (ssn))");
+    lake.run(
+        "CREATE MASK hide ON t (card) USING (0); CREATE USER bo; GRANT USAGE ON SCHEMA "
+            + database
+            + " TO bo; GRANT SELECT ON t TO bo");
+    run("ALTER TABLE t RENAME COLUMN ssn TO tax");
+    lake.start();
+    lake.await("SELECT id, n FROM t", "1|9");
+    run(
+        "ALTER TABLE t ADD twice int AS (id * 2), CHANGE card tax int AFTER id, CHANGE tax card int");
+    lake.await("SELECT id, n, twice FROM t", "1|9|2");
+    assertThat(lake.run("bo", "SELECT * FROM " + database + ".t").rows())
+        .containsExactly("1|0|9|2");
+
+    lake.stop();
+    run(
+        "CREATE TABLE ghost (id int PRIMARY KEY, tax int, other int, n int, twice int); INSERT INTO ghost SELECT id, tax, card, 10, twice FROM t; RENAME TABLE t TO old, ghost TO t");
+    lake.start();
+    awaitStop("cannot tell which column", "RESUME");
+    lake.run("ALTER MIRROR " + database + " RESYNC");
+    awaitStop("cannot tell which column");
+    run("ALTER TABLE t RENAME COLUMN other TO card");
+    lake.run("ALTER MIRROR " + database + " RESUME");
+    lake.await("SELECT n FROM t", "10");
+    assertThat(lake.run("bo", "SELECT * FROM " + database + ".t").rows())
+        .containsExactly("1|0|10|2");
+
+    run(
+        "CREATE TABLE ghost LIKE t; ALTER TABLE ghost DROP n; INSERT INTO ghost VALUES (2, 5678, 1234, 4); RENAME TABLE t TO older, ghost TO t");
+    awaitStop("If none was renamed", "RESYNC TABLE");
+    lake.run("ALTER MIRROR %s RESYNC TABLE %<s.t".formatted(database));
+    lake.await("SELECT id FROM t", "2");
+    assertThat(lake.run("bo", "SELECT * FROM " + database + ".t").rows()).containsExactly("2|0|4");
+  }
+
+  @Test
   void aDateThatNoCalendarHasStopsTheMirror() throws Exception {
     run("CREATE TABLE t (id int PRIMARY KEY, day date)");
     mirror("TABLES IN SCHEMA " + database);

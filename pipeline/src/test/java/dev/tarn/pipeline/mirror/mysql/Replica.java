@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -50,11 +51,18 @@ final class Replica implements Changes, AutoCloseable {
     List<Map<String, String>> rows;
   }
 
-  Replica(Source source, String schema) throws IOException {
-    this.source = source;
+  Replica(Function<Function<SourceTable, Past>, Source> sources, String schema) throws IOException {
+    source = sources.apply(this::past);
     source.requireFit();
     position = source.start();
     copy(source.tables(schema, List.of()));
+  }
+
+  private Past past(SourceTable table) {
+    return new Past(
+        Optional.ofNullable(tables.get(table.id()))
+            .map(held -> held.since.isAfter(position) ? held.since : position),
+        false);
   }
 
   private void copy(List<SourceTable> shapes) throws IOException {
@@ -116,7 +124,7 @@ final class Replica implements Changes, AutoCloseable {
       assertThat(snapshot.tables()).hasSameSizeAs(tables.values());
       for (SourceTable shape : snapshot.tables()) {
         Held held = tables.get(shape.id());
-        assertThat(described(held.shape)).containsExactlyInAnyOrderElementsOf(described(shape));
+        assertThat(described(held.shape)).isEqualTo(described(shape));
         assertThat(held.shape.key()).isEqualTo(shape.key());
         assertThat(lines(shape, held.rows))
             .as(shape.name())

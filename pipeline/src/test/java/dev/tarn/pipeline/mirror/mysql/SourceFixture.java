@@ -5,12 +5,15 @@ import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.sources.Sources;
 import dev.tarn.pipeline.TestLake;
 import dev.tarn.pipeline.mirror.source.MirrorName;
+import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.testing.Mysql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,10 +77,15 @@ abstract class SourceFixture {
   }
 
   MysqlSource source(String catalog) {
+    return source(catalog, table -> new Past(Optional.empty(), false));
+  }
+
+  private MysqlSource source(String catalog, Function<SourceTable, Past> pasts) {
     MysqlSource source =
         new MysqlSource(
             Sources.open(lake.lake().resources(), lake.lake().rights("admin"), catalog),
             new MirrorName("m", "m1"),
+            pasts,
             new Cancellation());
     opened.add(source);
     return source;
@@ -88,7 +96,7 @@ abstract class SourceFixture {
   }
 
   Replica replica(String catalog) throws IOException {
-    Replica replica = new Replica(source(catalog), database);
+    Replica replica = new Replica(pasts -> source(catalog, pasts), database);
     opened.add(replica);
     return replica;
   }
