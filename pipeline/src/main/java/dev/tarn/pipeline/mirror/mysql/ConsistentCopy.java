@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.pipeline.mirror.source.Followed;
 import dev.tarn.pipeline.mirror.source.Position;
 import dev.tarn.pipeline.mirror.source.Snapshot;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
@@ -14,9 +15,11 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
@@ -32,12 +35,18 @@ final class ConsistentCopy implements Snapshot {
   private final Position position;
   private final List<SourceTable> tables;
 
+  /** The ids of the tables that were altered between the snapshot and {@link #checked}. */
+  private final Set<String> altered = new HashSet<>();
+
+  private Position checked;
+
   private ConsistentCopy(
       Server server, List<Server> readers, Position position, List<SourceTable> tables) {
     this.server = server;
     this.readers = List.copyOf(readers);
     this.position = position;
     this.tables = tables;
+    checked = position;
     idle.addAll(readers);
   }
 
@@ -141,10 +150,11 @@ final class ConsistentCopy implements Snapshot {
     try {
       reader.run("SAVEPOINT before_table");
       holdShape(reader, table);
-      if (!new Shapes(reader)
-          .now(table)
-          .map(SourceTable::columns)
-          .equals(Optional.of(table.columns()))) {
+      if (wasAltered(table)
+          || !new Shapes(reader)
+              .now(table)
+              .map(SourceTable::columns)
+              .equals(Optional.of(table.columns()))) {
         throw new TarnException(
             ErrorCode.SERIALIZATION_FAILURE,
             "table %s was altered before it could be copied",
@@ -170,6 +180,24 @@ final class ConsistentCopy implements Snapshot {
     } finally {
       idle.add(reader);
     }
+  }
+
+  /** Columns may have swapped both names and places, which only the log shows. */
+  private synchronized boolean wasAltered(SourceTable table) {
+    try (Server own = server.another()) {
+      LogFiles log = new LogFiles(own);
+      LogFiles.Spot spot = log.end();
+      if (Place.order(spot.file(), spot.offset()) > checked.order()) {
+        Place end = log.placeOf(spot);
+        new AlterLog(own)
+            .read(
+                tables.stream().map(each -> new Followed(each, checked)).toList(),
+                end,
+                (each, clauses) -> altered.add(each.id()));
+        checked = end.position();
+      }
+    }
+    return altered.contains(table.id());
   }
 
   private Server nextReader() {

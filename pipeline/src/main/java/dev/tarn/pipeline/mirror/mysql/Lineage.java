@@ -12,7 +12,6 @@ import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.run.Halt;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,43 +39,14 @@ record Lineage(
                       && kept.computeIfAbsent(since, new LogFiles(server)::has))
           .ifPresent(since -> traced.add(new Followed(table, since.position())));
     }
-    traced.stream()
-        .map(followed -> Place.of(followed.held()))
-        .min(Comparator.comparingLong(Place::order))
-        .ifPresent(start -> trace(start, end, new Tables(traced, server.foldsNames()), lineups));
+    new AlterLog(server)
+        .read(
+            traced,
+            end,
+            (table, clauses) -> requireNonNull(lineups.get(table.id())).alter(clauses));
     return present.stream()
         .map(table -> identify(table, requireNonNull(lineups.get(table.id()))))
         .toList();
-  }
-
-  private void trace(Place start, Place end, Tables tables, Map<String, Lineup> lineups) {
-    Charsets charsets = new Charsets(server);
-    boolean mariaDb = server.isMariaDb();
-    Place place = start.readableFrom();
-    String nextFile = place.file();
-    try (LogReader reader = new LogReader(server, place.file(), place.offset())) {
-      while (place.order() < end.order()) {
-        server.cancellation().check();
-        LogEvent event = reader.await();
-        boolean format = event.kind() == LogEvent.Kind.FORMAT;
-        if (format && !nextFile.equals(place.file())) {
-          place = new Place(nextFile, LogFiles.FIRST_OFFSET, event.stamp());
-        }
-        if (event.hasPlace() && (!format || place.offset() == LogFiles.FIRST_OFFSET)) {
-          place = place.after(event);
-        }
-        if (event.kind() == LogEvent.Kind.ROTATE) {
-          nextFile = event.nextFile();
-        } else if (event.kind() == LogEvent.Kind.QUERY) {
-          tables.moveTo(place);
-          LoggedStatement statement = LoggedStatement.of(event, charsets, mariaDb);
-          statement
-              .alteredTable()
-              .flatMap(tables::find)
-              .ifPresent(table -> requireNonNull(lineups.get(table.id())).alter(statement.words()));
-        }
-      }
-    }
   }
 
   /** A rename leaves a column in its place, so one that the log lacks shows in the order too. */

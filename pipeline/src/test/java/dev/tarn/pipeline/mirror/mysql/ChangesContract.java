@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tarn.pipeline.mirror.source.Snapshot;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
+import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.run.Halt;
 import dev.tarn.testing.Patience;
+import java.io.ByteArrayOutputStream;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -167,6 +170,21 @@ abstract class ChangesContract extends ValuesContract {
         .isInstanceOf(Halt.class)
         .hasMessageContaining("cannot tell which column");
     assertThat(replica.rows("t")).isEmpty();
+  }
+
+  @Test
+  void aSwapAfterTheSnapshotFailsTheCopy() throws Exception {
+    run("CREATE TABLE t (a int, b int); INSERT INTO t VALUES (1, 2)");
+    MysqlSource source = source("shop");
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (Snapshot snapshot = source.snapshot(source.tables(database, List.of()))) {
+      run("ALTER TABLE t CHANGE a b int, CHANGE b a int FIRST");
+      SourceTable table = snapshot.tables().get(0);
+
+      assertThatThrownBy(() -> snapshot.copy(table, table.columns().subList(0, 1), out))
+          .hasMessageContaining("was altered before it could be copied");
+    }
+    assertThat(out.size()).isZero();
   }
 
   @Test
