@@ -7,6 +7,7 @@ import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
@@ -125,6 +126,11 @@ final class TableTarget implements LoadTarget {
   @Override
   public String name() {
     return name.text();
+  }
+
+  @Override
+  public String sqlName() {
+    return name.parts().stream().map(Quoting::identifierIfNeeded).collect(joining("."));
   }
 
   @Override

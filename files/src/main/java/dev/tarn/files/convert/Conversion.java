@@ -2,6 +2,7 @@ package dev.tarn.files.convert;
 
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.dialect.Assignment;
@@ -10,6 +11,8 @@ import dev.tarn.duck.DuckTypes;
 import dev.tarn.files.read.Field;
 import dev.tarn.files.read.Part;
 import java.util.EnumSet;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** SQL that turns a field's cells into a column's values, and fails for one that does not fit. */
 public final class Conversion {
@@ -98,21 +101,55 @@ public final class Conversion {
 
   private static String typed(String cell, SqlType from, SqlType to) {
     String value = assigned(cell, from, to);
+    return loses(cell, from, to, 0).map(lost -> unless(lost, value)).orElse(value);
+  }
+
+  /** Whether a value, or one within it, would be rounded or cut. Absent if none can be. */
+  private static Optional<String> loses(String value, SqlType from, SqlType to, int depth) {
+    if (from.equals(to)) {
+      return Optional.empty();
+    } else if (from instanceof SqlType.ArrayOf given && to instanceof SqlType.ArrayOf kept) {
+      return anyLoses(value, given.element(), kept.element(), depth);
+    } else if (from instanceof SqlType.MapOf given && to instanceof SqlType.MapOf kept) {
+      return either(
+          Stream.of(
+              anyLoses("map_keys(" + value + ")", given.key(), kept.key(), depth),
+              anyLoses("map_values(" + value + ")", given.value(), kept.value(), depth)));
+    } else if (from instanceof SqlType.Struct given && to instanceof SqlType.Struct kept) {
+      return either(
+          given.fields().stream()
+              .flatMap(
+                  field ->
+                      kept.fields().stream()
+                          .filter(other -> other.name().equalsIgnoreCase(field.name()))
+                          .map(
+                              other ->
+                                  loses(
+                                      "struct_extract("
+                                          + value
+                                          + ", "
+                                          + Quoting.literal(field.name())
+                                          + ")",
+                                      field.type(),
+                                      other.type(),
+                                      depth))));
+    }
     boolean mayLose =
         (Inference.isNumber(from) && Inference.isNumber(to) && !Inference.isFloating(to))
             || (Inference.isMoment(from) && to == Simple.DATE);
-    if (from.equals(to) || !mayLose) {
-      return value;
-    }
-    return "CASE WHEN "
-        + cast(value, from)
-        + " <> "
-        + cell
-        + " THEN "
-        + rounding()
-        + " ELSE "
-        + value
-        + " END";
+    return mayLose
+        ? Optional.of(cast(assigned(value, from, to), from) + " <> " + value)
+        : Optional.empty();
+  }
+
+  private static Optional<String> anyLoses(String list, SqlType from, SqlType to, int depth) {
+    String item = "given" + depth;
+    return loses(item, from, to, depth + 1)
+        .map(lost -> String.format("len(list_filter(%s, lambda %s: %s)) > 0", list, item, lost));
+  }
+
+  private static Optional<String> either(Stream<Optional<String>> conditions) {
+    return conditions.flatMap(Optional::stream).reduce((one, other) -> one + " OR " + other);
   }
 
   /** SQL that is true of a cell without a value, and fails for any other. */
@@ -147,7 +184,8 @@ public final class Conversion {
     return DuckErrors.raise(ErrorCode.INVALID_TEXT, "'a value does not fit its column'");
   }
 
-  static String rounding() {
-    return DuckErrors.raise(ErrorCode.INVALID_TEXT, "'a value would be rounded'");
+  static String unless(String rounds, String value) {
+    String refusal = DuckErrors.raise(ErrorCode.INVALID_TEXT, "'a value would be rounded'");
+    return "CASE WHEN " + rounds + " THEN " + refusal + " ELSE " + value + " END";
   }
 }

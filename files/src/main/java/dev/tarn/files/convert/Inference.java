@@ -142,14 +142,14 @@ public final class Inference {
     return new Decimal(Math.min(whole + scale, Decimal.MAX_PRECISION), scale);
   }
 
-  static boolean isNumber(SqlType type) {
+  public static boolean isNumber(SqlType type) {
     return type instanceof Decimal
         || type == Simple.NUMERIC
         || WHOLE.contains(type)
         || FLOATING.contains(type);
   }
 
-  static boolean isFloating(SqlType type) {
+  public static boolean isFloating(SqlType type) {
     return FLOATING.contains(type);
   }
 

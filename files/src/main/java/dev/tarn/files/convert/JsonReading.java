@@ -80,9 +80,10 @@ final class JsonReading {
   }
 
   private static String leaf(String text, SqlType type) {
-    return type instanceof SqlType.Decimal
-        ? NumberReading.exactly(text, type)
-        : Conversion.assigned(text, Simple.TEXT, type);
+    String value = Conversion.assigned(text, Simple.TEXT, type);
+    return type instanceof SqlType.Decimal || type == Simple.NUMERIC
+        ? Conversion.unless(NumberReading.rounds(text, type), value)
+        : value;
   }
 
   private static String member(String json, String key) {

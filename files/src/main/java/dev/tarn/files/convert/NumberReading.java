@@ -108,11 +108,22 @@ final class NumberReading {
         + "|(?i:nan|[-+]?inf(?:inity)?)";
   }
 
-  static String exactly(String plain, SqlType type) {
-    String value = Conversion.cast(plain, type);
-    String rounds = contains(plain, "\\.\\d{" + Inference.exact(type).scale() + "}\\d*[1-9]");
+  private static String exactly(String plain, SqlType type) {
+    return Conversion.unless(rounds(plain, type), Conversion.cast(plain, type));
+  }
+
+  /** Whether a number has a digit beyond those that an exact type keeps. */
+  static String rounds(String plain, SqlType type) {
+    int scale = Inference.exact(type).scale();
+    // Digits are counted, since a long decimal does not become the double that its text does.
+    String digits = "length(rtrim(regexp_replace(" + plain + ", '[eE].*|\\D', '', 'g'), '0'))";
     return String.format(
-        "CASE WHEN CASE WHEN %s THEN CAST(%s AS DOUBLE) <> CAST(%s AS DOUBLE) ELSE %s END THEN %s ELSE %s END",
-        contains(plain, "[eE]"), value, plain, rounds, Conversion.rounding(), value);
+        "CASE WHEN %2$s THEN %3$s > greatest(0, length(regexp_extract(%1$s, '\\d*[.eE]')) - 1"
+            + " + TRY_CAST(regexp_extract(%1$s, '[eE]([-+]?\\d+)', 1) AS DOUBLE) + %4$d) ELSE %5$s END",
+        plain,
+        contains(plain, "[eE]"),
+        digits,
+        scale,
+        contains(plain, "\\.\\d{" + scale + "}\\d*[1-9]"));
   }
 }

@@ -2,10 +2,13 @@ package dev.tarn.files.load;
 
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
+import dev.tarn.common.SqlType;
 import dev.tarn.common.SqlType.Simple;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.files.convert.Conversion;
+import dev.tarn.files.convert.Inference;
 import dev.tarn.files.read.InputFile;
 import dev.tarn.files.read.Part;
 import java.util.Optional;
@@ -55,6 +58,33 @@ record BadRow(
     return new TarnException(
             cause.code(), "%s, column \"%s\": %s", place, column.get().name(), problem)
         .withDetail("%s", shown(cause.getMessage()));
+  }
+
+  /** How to give the column a type that holds the value, where no widening can. */
+  Optional<String> conversion(String table) {
+    if (column.isEmpty() || value == null) {
+      return Optional.empty();
+    }
+    SqlType type = column.get().type();
+    String name = Quoting.identifierIfNeeded(column.get().name());
+    if (type instanceof SqlType.Struct) {
+      return Optional.of(
+          String.format(
+              "If a field needs another type, set it aside and add it anew, as in: ALTER TABLE %1$s RENAME COLUMN %2$s.f TO f_old, ADD COLUMN %2$s.f numeric.",
+              table, name));
+    } else if (!Inference.isNumber(type)
+        || Inference.isFloating(type)
+        || !value.matches("[-+]?\\d+[.,]\\d+([eE][-+]?\\d+)?")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        String.format(
+            "To convert the column, run: BEGIN; ALTER TABLE %1$s RENAME COLUMN %2$s TO %3$s, ADD COLUMN %2$s %4$s;"
+                + " UPDATE %1$s SET %2$s = %3$s; ALTER TABLE %1$s DROP COLUMN %3$s; COMMIT.",
+            table,
+            name,
+            Quoting.identifierIfNeeded(column.get().name() + "_old"),
+            value.matches("[-+]?\\d{1,28}[.,]\\d{1,10}") ? "numeric" : "double precision"));
   }
 
   // The search for bad rows swallows errors, so the one value is converted again for its SQLSTATE.

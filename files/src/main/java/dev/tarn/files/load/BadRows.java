@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The rows that a plan cannot load. They are kept in a temporary table, which can spill. */
@@ -33,22 +34,36 @@ final class BadRows {
 
   /** Searches located parts. Unless {@code all} are wanted, it stops at the first of each. */
   static BadRows find(DuckSession session, Plan plan, boolean all) {
+    String sql =
+        IntStream.range(0, plan.branches().size())
+            .mapToObj(branch -> "(" + search(plan, branch) + (all ? ")" : " LIMIT 1)"))
+            .collect(joining(" UNION ALL "));
+    return trying(
+        session,
+        () -> {
+          session.execute("CREATE TEMP TABLE bad_rows AS " + sql);
+          return new BadRows(session, plan);
+        });
+  }
+
+  /** Runs queries that have an {@link #outcome} in them. */
+  static <T> T trying(DuckSession session, Supplier<T> queries) {
     // try() refuses an expression that calls error(). For the search, error() is therefore hidden
     // by a macro that fails as a cast, so the conversions need no second, lenient version.
     session.execute("CREATE TEMP MACRO error(message) AS CAST(concat('!', message) AS \"NULL\")");
     // The optimizer would evaluate constant and repeated failures outside their try().
     session.execute("PRAGMA disable_optimizer");
     try {
-      String sql =
-          IntStream.range(0, plan.branches().size())
-              .mapToObj(branch -> "(" + search(plan, branch) + (all ? ")" : " LIMIT 1)"))
-              .collect(joining(" UNION ALL "));
-      session.execute("CREATE TEMP TABLE bad_rows AS " + sql);
+      return queries.get();
     } finally {
       session.execute("PRAGMA enable_optimizer");
       session.execute("DROP MACRO temp.main.error");
     }
-    return new BadRows(session, plan);
+  }
+
+  /** 1 if a conversion gives a value, 0 if it gives NULL, and NULL if it fails. */
+  static String outcome(String conversion) {
+    return "try(CASE WHEN (" + conversion + ") IS NULL THEN 0 ELSE 1 END)";
   }
 
   private static String search(Plan plan, int index) {
@@ -58,7 +73,7 @@ final class BadRows {
     for (int i = 0; i < branch.values().size(); i++) {
       Plan.Value source = branch.values().get(i);
 
-      String outcome = "try(CASE WHEN (" + source.sql() + ") IS NULL THEN 0 ELSE 1 END)";
+      String outcome = outcome(source.sql());
       int least = source.slot().required() ? 1 : 0;
       slot.append(" WHEN coalesce(" + outcome + ", -1) < " + least + " THEN " + i);
       String cell = "CAST(" + Part.cell(source.field()) + " AS VARCHAR)";

@@ -188,7 +188,7 @@ final class Evolution {
     }
   }
 
-  private static List<String> within(List<String> path, String name) {
+  static List<String> within(List<String> path, String name) {
     return Stream.concat(path.stream(), Stream.of(name)).toList();
   }
 }

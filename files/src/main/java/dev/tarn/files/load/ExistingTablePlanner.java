@@ -126,7 +126,7 @@ final class ExistingTablePlanner {
                           + "\" loses its leading zeros"));
     }
     try {
-      return new Plan.Value(slot, i, Conversion.sql(i, field, column.type(), false));
+      return new Plan.Value(slot, i, field, Conversion.sql(i, field, column.type(), false));
     } catch (TarnException failure) {
       if (failure.code() == ErrorCode.AMBIGUOUS_DATA) {
         throw failure;

@@ -17,6 +17,7 @@ import dev.tarn.files.read.Part;
 import dev.tarn.files.read.PostgresOpener;
 import dev.tarn.files.read.ReadContext;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -141,8 +142,17 @@ public final class Load {
       return rows.get();
     }
     List<Part> located = opener.open(true);
-    return writeGoodRows(
-        informed.filter(plan -> located.equals(parts)).orElseGet(() -> plan(located, true)), aside);
+    Plan careful =
+        informed.filter(plan -> located.equals(parts)).orElseGet(() -> plan(located, true));
+    List<LoadTarget.Change> wider =
+        target.growth() == LoadTarget.Growth.ALWAYS
+            ? QueryWatch.during("Checking", context, () -> Widening.of(context.session(), careful))
+            : List.of();
+    if (wider.isEmpty()) {
+      return writeGoodRows(careful, aside);
+    }
+    target.grow(wider);
+    return writeGoodRows(plan(located, true), aside);
   }
 
   private static boolean isSame(Plan plan, Optional<Plan> other) {
@@ -193,12 +203,7 @@ public final class Load {
     if (first.isEmpty()) {
       return write(plan, plan.allRows());
     } else if (fatal) {
-      TarnException failure = first.get().toFailure(session);
-      throw onBadRow instanceof OnBadRow.Refuse
-          ? failure
-          : failure.withHint(
-              "Nothing was loaded. To set bad rows aside and load the rest, use %s.",
-              LoadOptions.spelled("bad_rows", "'FILE'"));
+      throw failureOf(first.get());
     }
     aside.ifPresent(bad::writeTo);
     long rows = write(plan, bad.goodRows());
@@ -207,6 +212,21 @@ public final class Load {
     long count = bad.count();
     context.observer().notice(count + (count == 1 ? " bad row was " : " bad rows were ") + fate);
     return rows;
+  }
+
+  private TarnException failureOf(BadRow row) {
+    List<String> hints = new ArrayList<>();
+    if (onBadRow instanceof OnBadRow.Fail) {
+      hints.add(
+          "Nothing was loaded. To set bad rows aside and load the rest, use "
+              + LoadOptions.spelled("bad_rows", "'FILE'")
+              + ".");
+    }
+    if (target.growth() != LoadTarget.Growth.NONE) {
+      row.conversion(target.sqlName()).ifPresent(hints::add);
+    }
+    TarnException failure = row.toFailure(context.session());
+    return hints.isEmpty() ? failure : failure.withHint("%s", String.join(" ", hints));
   }
 
   private long write(Plan plan, List<LoadTarget.Selection> selections) {

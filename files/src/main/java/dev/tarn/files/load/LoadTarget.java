@@ -1,6 +1,7 @@
 package dev.tarn.files.load;
 
 import dev.tarn.common.Column;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.duck.DuckSession;
 import java.util.List;
@@ -54,6 +55,11 @@ public interface LoadTarget {
 
   /** What messages call the table. */
   String name();
+
+  /** What a statement calls it. */
+  default String sqlName() {
+    return Quoting.identifierIfNeeded(name());
+  }
 
   /** The columns to fill, or absent if the table is to be made from the files. */
   Optional<List<Slot>> slots();

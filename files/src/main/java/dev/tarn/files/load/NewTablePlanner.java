@@ -118,7 +118,10 @@ final class NewTablePlanner {
       if (i >= 0) {
         values.add(
             new Plan.Value(
-                slot, i, Conversion.sql(i, evidence.get(i), slot.column().type(), true)));
+                slot,
+                i,
+                evidence.get(i),
+                Conversion.sql(i, evidence.get(i), slot.column().type(), true)));
       }
     }
     // A column that was empty so far is text only if it stays empty.

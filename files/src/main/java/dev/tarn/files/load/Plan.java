@@ -8,6 +8,7 @@ import dev.tarn.common.Quoting;
 import dev.tarn.common.SqlType;
 import dev.tarn.duck.DuckErrors;
 import dev.tarn.duck.DuckTypes;
+import dev.tarn.files.convert.Evidence;
 import dev.tarn.files.load.LoadTarget.Selection;
 import dev.tarn.files.read.Part;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ record Plan(
     List<String> remarks,
     Optional<String> fileColumn) {
   /** A column's value in the rows of one part, and the index of the field that it comes from. */
-  record Value(LoadTarget.Slot slot, int field, String sql) {}
+  record Value(LoadTarget.Slot slot, int field, Evidence evidence, String sql) {}
 
   /**
    * One part's share.

@@ -11,6 +11,7 @@ import dev.tarn.files.Globs;
 import dev.tarn.files.load.Loads.Table;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -276,5 +277,27 @@ class FormatsTest {
     assertThat(Globs.expand(folder + "/**/c.csv")).containsExactly(deep);
     assertThatThrownBy(() -> Globs.expand(folder + "/*.avro"))
         .hasMessageContaining("no file matches");
+  }
+
+  @Test
+  void aNumberWithAnExponentFitsIfNoDigitIsLost() {
+    Loads loads = new Loads(folder).into("n DECIMAL(38,30)", "s STRUCT(a DECIMAL(38,30))[]");
+    List<String> fitting =
+        List.of(
+            "0.00000012", "1.2345678e-7", "-3e-23", "1200e-32", "0e-40", "7.7E+3", "9.87654321e-9");
+    for (String number : fitting) {
+      String exact = new BigDecimal(number).setScale(30).toPlainString();
+      String row = "{\"n\": %1$s, \"s\": [{\"a\": %1$s, \"none\": null}]}".formatted(number);
+      assertThat(loads.load(loads.file("a.jsonl", row)).rows())
+          .containsExactly(exact + "|[{'a': " + exact + "}]");
+    }
+    for (String row :
+        List.of(
+            "{\"n\": 1.5e-30}",
+            "{\"s\": [{\"a\": 1.5e-30}]}",
+            "{\"n\": 1e-400}",
+            "{\"s\": [{\"b\": 1}]}")) {
+      assertThat(loads.failure(loads.file("a.jsonl", row))).contains("line 1", "does not fit");
+    }
   }
 }

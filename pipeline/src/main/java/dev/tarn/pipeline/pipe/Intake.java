@@ -10,6 +10,8 @@ import static java.util.stream.Collectors.toMap;
 import dev.tarn.catalog.pipeline.PipeFile;
 import dev.tarn.catalog.pipeline.PipeFile.State;
 import dev.tarn.catalog.pipeline.PipeFiles;
+import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.copy.Inbox;
 import dev.tarn.files.Scratch;
@@ -110,7 +112,7 @@ final class Intake {
         switch (failure.code()) {
           // The pattern was admitted, so it is this name or this link that is refused.
           case INVALID_NAME, INSUFFICIENT_PRIVILEGE, WRONG_OBJECT_TYPE ->
-              setAside(file, failure, now());
+              setAside(assignment.pipeline(), file, failure, now());
           case IO_ERROR, MISSING_FILE -> hindered(file, failure, now());
           default -> throw failure;
         };
@@ -122,9 +124,17 @@ final class Intake {
         .dueAt(now.plus(WAIT_IF_HINDERED));
   }
 
-  static PipeFile setAside(PipeFile file, TarnException failure, Instant now) {
+  static PipeFile setAside(Pipeline pipe, PipeFile file, TarnException failure, Instant now) {
+    String remedy =
+        "The file is tried again when it changes, and by ALTER PIPE "
+            + Quoting.identifierIfNeeded(pipe.name())
+            + " RETRY.";
     String cause =
-        Stream.of(Optional.of(failure.getMessage()), failure.detail(), failure.hint())
+        Stream.of(
+                Optional.of(failure.getMessage()),
+                failure.detail(),
+                failure.hint(),
+                Optional.of(remedy))
             .flatMap(Optional::stream)
             .reduce((first, second) -> first + (first.endsWith(".") ? " " : ". ") + second)
             .orElseThrow();

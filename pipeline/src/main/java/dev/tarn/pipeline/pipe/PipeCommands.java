@@ -109,7 +109,10 @@ final class PipeCommands {
    */
   private static void replace(Definitions definitions, Pipeline pipe, PipeSpec spec) {
     PipeSpec old = Specs.read(pipe.spec(), PipeSpec.class);
-    if (old.copy().table().equals(spec.copy().table())) {
+    Context context = definitions.context();
+    String loaded = context.lake().catalog().pipelines().state(pipe.id()).get(PipeWorker.TABLE);
+    if (old.copy().table().equals(spec.copy().table())
+        || spec.tableId(context).filter(id -> id.equals(loaded)).isPresent()) {
       PipeSpec revised =
           new PipeSpec(
               spec.copy(),

@@ -1,7 +1,10 @@
 package dev.tarn.pipeline.pipe;
 
+import dev.tarn.engine.context.Context;
+import dev.tarn.engine.context.Name;
 import dev.tarn.engine.copy.StandingCopy;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * What a pipe is stored as.
@@ -18,6 +21,14 @@ record PipeSpec(
     Duration settle,
     long retries,
     long refreshes) {
+  /** Of the table that has the name now. */
+  Optional<String> tableId(Context context) {
+    return context
+        .names()
+        .find(new Name(copy.table(), -1))
+        .map(entry -> Long.toString(entry.id().value()));
+  }
+
   PipeSpec retried() {
     return new PipeSpec(copy, timeZone, poll, settle, retries + 1, refreshes);
   }

@@ -11,6 +11,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.copy.Inbox;
 import dev.tarn.files.Scratch;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one pipe. Each step polls if that is due, and loads one batch of files. */
 final class PipeWorker implements Worker {
+  /** The id of the table that was loaded last, by which it is known after a rename. */
+  static final String TABLE = "table";
+
   private static final String RETRIES = "retries";
 
   /**
@@ -135,6 +139,7 @@ final class PipeWorker implements Worker {
                 .transaction()
                 .attach(
                     files.loading(batch.stream().map(Intake.Copy::file).toList(), now()), Set.of());
+            noteTable(context);
             return rows;
           });
     } catch (TarnException failure) {
@@ -150,11 +155,18 @@ final class PipeWorker implements Worker {
             List.of(
                 faults.isEmpty()
                     ? Intake.hindered(file, failure, now())
-                    : Intake.setAside(file, failure, now())),
+                    : Intake.setAside(assignment.pipeline(), file, failure, now())),
             List.of(),
             assignment.fences());
       }
     }
+  }
+
+  private void noteTable(Context context) {
+    Progress progress = assignment.progress();
+    spec.tableId(context)
+        .filter(id -> !id.equals(progress.before().get(TABLE)))
+        .ifPresent(id -> context.transaction().attach(progress.with(TABLE, id), Set.of()));
   }
 
   private String label() {
