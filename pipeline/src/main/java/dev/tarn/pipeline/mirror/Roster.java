@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.toSet;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.guard.Guards;
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.pipeline.mirror.source.Source;
+import dev.tarn.pipeline.mirror.source.SourceColumn;
 import dev.tarn.pipeline.mirror.source.SourceTable;
 import dev.tarn.pipeline.mirror.state.Mapping;
 import dev.tarn.pipeline.mirror.state.MirrorSpec;
@@ -106,6 +109,23 @@ record Roster(Assignment assignment, OwnerSession session, Source source) {
   }
 
   private MirrorState replace(MirrorState state, MirroredTable table, SourceTable shape) {
+    Rules rules = assignment.lake().resources().catalog().access().current();
+    boolean masked =
+        table
+            .ids()
+            .map(id -> Guards.of(rules, id))
+            .anyMatch(guards -> !guards.masks().isEmpty() || !guards.labels().isEmpty());
+    for (SourceColumn column : table.mapping().perhapsRenamedIn(shape)) {
+      if (masked || table.mapping().excluded().contains(column.id())) {
+        throw new TarnException(
+                ErrorCode.WRONG_STATE,
+                "the new table %s lacks column \"%s\" and has another, which could escape EXCEPT or a mask",
+                shape.title(),
+                column.name())
+            .withHint(
+                "Give it a column of that name, or drop the table from the mirror and add it again.");
+      }
+    }
     MirroredTable successor = table.succeededBy(shape);
     source.requireFit(shape, successor.mapping().needsWholeOldRows());
     return store(state.with(successor));

@@ -86,6 +86,20 @@ public record Mapping(
         .reshaped(other);
   }
 
+  /**
+   * The columns that another table in this one's place may have under a new name: those that it
+   * lacks, if it has gained any.
+   */
+  public List<SourceColumn> perhapsRenamedIn(SourceTable other) {
+    Mapping successor = succeededBy(other);
+    return successor.columns().stream()
+            .allMatch(column -> successor.fields.containsKey(column.id()))
+        ? List.of()
+        : shape.columns().stream()
+            .filter(column -> idsOf(other, Stream.of(column.name())).isEmpty())
+            .toList();
+  }
+
   public Mapping withFields(Map<String, Integer> inTable, Map<String, Integer> inHistory) {
     return new Mapping(shape, except, excluded, declaredKey, inTable, inHistory);
   }
@@ -94,9 +108,11 @@ public record Mapping(
     return ids.stream().flatMap(id -> shape.column(id).stream()).map(SourceColumn::name);
   }
 
+  // The lake cannot tell columns apart by case, and MySQL does not.
   private static List<String> idsOf(SourceTable table, Stream<String> names) {
     return names
-        .flatMap(name -> table.columns().stream().filter(column -> column.name().equals(name)))
+        .flatMap(
+            name -> table.columns().stream().filter(column -> column.name().equalsIgnoreCase(name)))
         .map(SourceColumn::id)
         .toList();
   }

@@ -1,7 +1,11 @@
 package dev.tarn.pipeline.mirror.tables;
 
+import dev.tarn.catalog.guard.Guards;
+import dev.tarn.catalog.guard.Label;
+import dev.tarn.catalog.guard.Spot;
 import dev.tarn.common.SqlType;
 import dev.tarn.engine.ddl.Dependents;
+import dev.tarn.engine.govern.Spots;
 import dev.tarn.engine.govern.Succession;
 import dev.tarn.pipeline.mirror.source.MirrorName;
 import dev.tarn.pipeline.mirror.source.SourceColumn;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Gives a table and its history the columns of a source's shape. A column keeps its field id unless
@@ -189,6 +194,27 @@ public record Fitting(Pair pair, MirrorName mirror) {
     if (!before.definition().columns().equals(after.definition().columns())) {
       Succession.replaced(pair.context(), before, after);
       Dependents.follow(pair.context(), before);
+      after.definition().columns().stream()
+          .filter(column -> before.pathOf(column.id()).isEmpty())
+          .forEach(column -> inherit(after, column));
     }
+  }
+
+  /**
+   * A rule whose column is gone waits for one of its name, which a source may spell in another
+   * case.
+   */
+  private void inherit(Table table, TableColumn column) {
+    Guards guards = Guards.of(pair.context().rules(), table.entry().id());
+    Stream.concat(
+            guards.masks().stream().flatMap(mask -> mask.spot().stream()),
+            guards.labels().stream().map(Label::spot))
+        .filter(
+            spot ->
+                Spots.find(table, spot).isEmpty()
+                    && String.join(".", Spots.shown(table, spot)).equalsIgnoreCase(column.name()))
+        .map(Spot::field)
+        .distinct()
+        .forEach(field -> Succession.succeeded(pair.context(), table, field, column.id()));
   }
 }
