@@ -13,7 +13,7 @@ record RefreshBenchmark() implements Benchmark {
 
   private static final long SALES = 60_000_000;
   private static final int SALES_PER_CUSTOMER = 300;
-  private static final Race RACE = new Race(3, 7);
+  private static final Race RACE = new Race(2, 3);
   private static final double SPEED_UP = 5;
 
   private static final String QUERY =
