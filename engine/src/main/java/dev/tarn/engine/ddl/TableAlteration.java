@@ -53,7 +53,7 @@ record TableAlteration(Context context, Name name, Entry entry) {
   void reshape(Consumer<DefinitionEditor> edit, boolean cascade) {
     Table before = table();
     edit(edit);
-    Succession.requirePolicyColumns(context.rules(), before, table());
+    Succession.reshaped(context, before, table());
     Dependents.check(context, Optional.of(entry), cascade);
   }
 

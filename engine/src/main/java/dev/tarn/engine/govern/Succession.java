@@ -102,9 +102,39 @@ public final class Succession {
 
   /** Gives a column the masks and labels of one that stays, and whose place it takes. */
   public static void succeeded(Context context, Table table, int earlier, int later) {
+    extend(context, table, other -> other.field() == earlier, later);
+  }
+
+  /**
+   * Keeps a column under its masks and labels, whichever of its id and its name has changed. A rule
+   * finds it by one of them, and only by its name once it has been retyped.
+   */
+  public static void became(Context context, Table before, int earlier, Table after, int later) {
+    extend(
+        context,
+        after,
+        spot ->
+            Spots.find(before, spot).equals(before.pathOf(earlier))
+                && !Spots.find(after, spot).equals(after.pathOf(later)),
+        later);
+  }
+
+  /** After an edit in which columns keep their ids, though rules may know them only by name. */
+  public static void reshaped(Context context, Table before, Table after) {
+    requirePolicyColumns(context.rules(), before, after);
+    Guards guards = Guards.of(context.rules(), before.entry().id());
+    Stream.concat(
+            guards.masks().stream().flatMap(mask -> mask.spot().stream()),
+            guards.labels().stream().map(Label::spot))
+        .flatMap(spot -> Spots.find(before, spot).flatMap(before::fieldId).stream())
+        .filter(field -> after.pathOf(field).isPresent())
+        .distinct()
+        .forEach(field -> became(context, before, field, after, field));
+  }
+
+  private static void extend(Context context, Table table, Predicate<Spot> onEarlier, int later) {
     Guards guards = Guards.of(context.rules(), table.entry().id());
     Spot spot = Spots.at(table, table.pathOf(later).orElseThrow());
-    Predicate<Spot> onEarlier = other -> other.field() == earlier;
     Guards more =
         guards.withLabels(
             Stream.concat(
@@ -114,6 +144,7 @@ public final class Succession {
                     .map(label -> new Label(spot, label.name(), label.followed()))));
     for (Mask mask : guards.masks()) {
       if (mask.spot().filter(onEarlier).isPresent()) {
+        int earlier = mask.spot().orElseThrow().field();
         RuleText text =
             RuleText.decode(mask.expression())
                 .movedTo(id -> Optional.of(id == earlier ? later : id));

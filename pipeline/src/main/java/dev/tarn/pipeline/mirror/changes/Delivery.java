@@ -62,7 +62,7 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
     Mapping mapping =
         table
             .copy()
-            .map(copy -> fitting.guarding(() -> publish(pair, copy)))
+            .map(copy -> fitting.guarding(table.mapping(), () -> publish(pair, copy)))
             .orElse(table.mapping());
     for (Step step : part.steps()) {
       try (DuckSession session = context.duck().session(context.cancellation())) {
@@ -73,7 +73,8 @@ public record Delivery(Context context, MirrorName mirror, Batch batch) {
         } else if (step instanceof Step.Reshaping reshaping) {
           Mapping earlier = mapping;
           mapping =
-              fitting.guarding(() -> fitting.columns(earlier.reshaped(reshaping.shape()), false));
+              fitting.guarding(
+                  earlier, () -> fitting.columns(earlier.reshaped(reshaping.shape()), false));
           fill(pair, session, earlier, mapping);
           fitting.key(mapping);
         } else {

@@ -8,7 +8,8 @@ import java.util.List;
  * @param title quoted and with its schema
  * @param file changes when it is rewritten or truncated. It is 0 if its rows are in partitions.
  * @param attached the transaction that made it a partition
- * @param bornAttached it was made as a partition, so the log has all its rows
+ * @param bornAttached it was made as a partition and never truncated or rewritten, so the log tells
+ *     all its rows
  * @param identity its {@code relreplident}
  * @param key the names of the columns of its replica identity's index, or else of its primary key
  * @param deferrable that index may hold a key twice for a while

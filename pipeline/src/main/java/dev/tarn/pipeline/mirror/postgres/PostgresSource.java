@@ -1,5 +1,7 @@
 package dev.tarn.pipeline.mirror.postgres;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tarn.common.Cancellation;
 import dev.tarn.pipeline.mirror.source.Feed;
 import dev.tarn.pipeline.mirror.source.Followed;
@@ -8,10 +10,10 @@ import dev.tarn.pipeline.mirror.source.Position;
 import dev.tarn.pipeline.mirror.source.Snapshot;
 import dev.tarn.pipeline.mirror.source.Source;
 import dev.tarn.pipeline.mirror.source.SourceTable;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A PostgreSQL database, in which a mirror keeps a publication and a slot, and alters no table. */
@@ -45,9 +47,9 @@ public final class PostgresSource implements Source {
 
   @Override
   public void requireFit(SourceTable table, boolean wholeOldRows) {
-    relations
-        .now(Relation.oidOf(table))
-        .ifPresent(relation -> fitness.requireTable(relation, wholeOldRows));
+    present(List.of(table))
+        .values()
+        .forEach(relation -> fitness.requireTable(relation, wholeOldRows));
   }
 
   @Override
@@ -59,7 +61,7 @@ public final class PostgresSource implements Source {
 
   @Override
   public void track(List<SourceTable> tables) {
-    Map<Long, Relation> now = relations.now(oids(tables));
+    Map<Long, Relation> now = present(tables);
     now.values().removeIf(table -> !table.canBeFollowed());
     publication.removeIf(oid -> !now.containsKey(oid));
     publication.add(now.values());
@@ -75,17 +77,22 @@ public final class PostgresSource implements Source {
 
   @Override
   public Snapshot snapshot(List<SourceTable> tables) {
-    Collection<Relation> now = relations.now(oids(tables)).values();
-    now.forEach(table -> fitness.requireTable(table, false));
+    Map<Long, Relation> now = present(tables);
+    now.values().forEach(table -> fitness.requireTable(table, false));
     // A table may be copied again just because it had left the publication.
-    publication.add(now);
-    Snapshot snapshot = new ExportedSnapshot(catalog, cancellation, mirror.unique(), oids(tables));
+    publication.add(now.values());
+    Snapshot snapshot =
+        new ExportedSnapshot(catalog, cancellation, mirror.unique(), List.copyOf(now.keySet()));
     latestSnapshot.set(snapshot.position().order());
     return snapshot;
   }
 
-  private static List<Long> oids(List<SourceTable> tables) {
-    return tables.stream().map(Relation::oidOf).toList();
+  /** Those that this database has, by oid. */
+  private Map<Long, Relation> present(List<SourceTable> tables) {
+    Set<String> ids = tables.stream().map(SourceTable::id).collect(toSet());
+    Map<Long, Relation> now = relations.now(tables.stream().map(Relation::oidOf).toList());
+    now.values().removeIf(table -> !ids.contains(table.id()));
+    return now;
   }
 
   @Override

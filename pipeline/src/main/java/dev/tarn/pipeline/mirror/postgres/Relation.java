@@ -13,12 +13,15 @@ import java.util.Optional;
 /**
  * A table as the source's catalog has it at one moment.
  *
+ * @param origin tells its database from any other, such as one restored from a dump, in which the
+ *     same numbers stand for other tables and columns
  * @param lastNumber the highest that any of its columns has had
  * @param membership changes when it leaves the mirror's publication, and is 0 outside of it
  * @param parts itself first, then its partitions
  */
 record Relation(
     long oid,
+    String origin,
     String schema,
     String name,
     int lastNumber,
@@ -116,7 +119,7 @@ record Relation(
   SourceTable table(
       String schemaThen, String nameThen, List<SourceColumn> columns, int lastNumberThen) {
     return new SourceTable(
-        String.valueOf(oid),
+        id(),
         schemaThen,
         nameThen,
         columns,
@@ -125,7 +128,11 @@ record Relation(
         Specs.write(new Notes(lastNumberThen, membership, storage())));
   }
 
+  String id() {
+    return oid + "@" + origin;
+  }
+
   static long oidOf(SourceTable table) {
-    return Long.parseLong(table.id());
+    return Long.parseLong(table.id().substring(0, table.id().indexOf('@')));
   }
 }

@@ -28,7 +28,9 @@ final class Relations {
       SELECT c.oid, nspname, relname, relnatts,
         (SELECT r.oid FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid
          WHERE prrelid = c.oid AND pubname = ?
-           AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot)
+           AND pubinsert AND pubupdate AND pubdelete AND pubtruncate AND pubviaroot),
+        (SELECT system_identifier || '/' || d.oid FROM pg_control_system(), pg_database d
+         WHERE datname = current_database())
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
       WHERE c.oid = ANY (?::oid[]) AND relkind IN ('r', 'p') AND NOT relispartition
       ORDER BY relname
@@ -45,12 +47,13 @@ final class Relations {
       """;
 
   // ATTACH changes the row of each column, so one that is as old as ctid's proves there was none.
+  // A file has its table's oid until the first TRUNCATE or rewrite.
   private static final String PARTS =
       TREE
           + """
       SELECT root, id, format('%I.%I', nspname, relname),
         CASE WHEN relkind = 'f' THEN 1 ELSE relfilenode END, attached,
-        relispartition AND EXISTS (
+        relispartition AND relfilenode IN (0, id) AND EXISTS (
           SELECT FROM pg_attribute a JOIN pg_attribute s ON s.attrelid = id AND s.attnum = -1
           WHERE a.attrelid = id AND a.attnum > 0 AND NOT a.attislocal
             AND a.xmin = s.xmin AND a.cmin = s.cmin),
@@ -80,7 +83,8 @@ final class Relations {
       ORDER BY attnum
       """;
 
-  private record Head(long oid, String schema, String name, int lastNumber, long membership) {}
+  private record Head(
+      long oid, String schema, String name, int lastNumber, long membership, String origin) {}
 
   private record Column(
       long table,
@@ -163,7 +167,8 @@ final class Relations {
                     row.getString(2),
                     row.getString(3),
                     row.getInt(4),
-                    row.getLong(5)),
+                    row.getLong(5),
+                    row.getString(6)),
             publication,
             ids);
     Map<Long, List<Part>> parts =
@@ -180,6 +185,7 @@ final class Relations {
           head.oid(),
           new Relation(
               head.oid(),
+              head.origin(),
               head.schema(),
               head.name(),
               head.lastNumber(),

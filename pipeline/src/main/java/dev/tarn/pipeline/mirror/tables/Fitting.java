@@ -167,15 +167,17 @@ public record Fitting(Pair pair, MirrorName mirror) {
   }
 
   /** Runs a change of the tables on main, and has their rules and views follow it. */
-  public Mapping guarding(Supplier<Mapping> change) {
+  public Mapping guarding(Mapping present, Supplier<Mapping> change) {
     Table before = pair.table();
     Optional<Table> historyBefore = pair.history();
     Mapping mapping = change.get();
     follow(before, pair.table());
+    carry(before, present.fields(), pair.table(), mapping.fields());
     historyBefore.ifPresent(
         earlier -> {
           Table history = pair.history().orElseThrow();
           follow(earlier, history);
+          carry(earlier, present.historyFields(), history, mapping.historyFields());
           for (TableColumn old : earlier.definition().columns()) {
             history.definition().columns().stream()
                 .filter(
@@ -188,6 +190,19 @@ public record Fitting(Pair pair, MirrorName mirror) {
           }
         });
     return mapping;
+  }
+
+  /** The source's id tells which column is which, where neither field id nor name does. */
+  private void carry(
+      Table before, Map<String, Integer> earlier, Table after, Map<String, Integer> later) {
+    later.forEach(
+        (column, field) -> {
+          Integer old = earlier.get(column);
+          if (old != null
+              && !(old.equals(field) && before.pathOf(old).equals(after.pathOf(field)))) {
+            Succession.became(pair.context(), before, old, after, field);
+          }
+        });
   }
 
   private void follow(Table before, Table after) {

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.testing.Patience;
 import dev.tarn.testing.Postgres;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -85,6 +88,57 @@ class MirroredPostgresTest extends WithSource {
         "ALTER TABLE t ALTER n TYPE bigint USING n * 5000000000", "INSERT INTO t VALUES (2, 2)");
 
     lake.await("SELECT n FROM silver.t ORDER BY id", "5000000000", "2");
+  }
+
+  @Test
+  void oddNamesAndRowsOfOneEmptyValueArrive() throws Exception {
+    String values = "INSERT INTO t VALUES (NULL), (''), ('\\.'), (NULL)";
+    String counts = "SELECT count(*), count(c), (SELECT error FROM sys.mirrors) FROM silver.t x(c)";
+    database.run(
+        "CREATE TABLE t (\"größe \"\"a\"\"\" text); ALTER TABLE t REPLICA IDENTITY FULL", values);
+    create();
+    lake.await(counts, "4|2|NULL");
+    database.run(values);
+    lake.await(counts, "8|4|NULL");
+    assertThat(lake.rows("SELECT DISTINCT \"größe \"\"a\"\"\" FROM silver.t ORDER BY 1"))
+        .containsExactly("", "\\.", "NULL");
+  }
+
+  /** A copy of a database has the same numbers, as one that is restored from a dump may. */
+  @Test
+  void inAnotherDatabaseTablesAndColumnsAreFoundByName() throws Exception {
+    database.run(
+        "CREATE TABLE t (id int PRIMARY KEY, note text, card text); INSERT INTO t VALUES (1, 'old', 'hidden')");
+    String other = database.name + "_restored";
+    try (Connection admin = postgres.connect();
+        Statement statement = admin.createStatement()) {
+      statement.execute("CREATE DATABASE " + other + " OWNER tarn TEMPLATE " + database.name);
+    }
+    try (Connection restored =
+            DriverManager.getConnection(postgres.jdbcUrlOf("postgresql://db/" + other));
+        Statement statement = restored.createStatement()) {
+      statement.execute(
+          """
+          ALTER TABLE t RENAME TO unrelated;
+          CREATE TABLE t (id int PRIMARY KEY, card text, note text); ALTER TABLE t OWNER TO tarn;
+          INSERT INTO t VALUES (2, 'hidden', 'new');
+          ALTER TABLE unrelated RENAME note TO x; ALTER TABLE unrelated RENAME card TO note
+          """);
+    }
+    create();
+    lake.await("SELECT * FROM silver.t", "1|old|hidden");
+    lake.run("ALTER MIRROR m SUSPEND");
+    Patience.eventually(
+        () ->
+            assertThat(database.rows("SELECT 1 FROM pg_replication_slots WHERE active")).isEmpty());
+    database.run("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
+    lake.run(
+        "ALTER CATALOG %s SET (url = 'postgresql://127.0.0.1:%d/%s')"
+            .formatted(database.name, postgres.port(), other));
+    lake.run("ALTER MIRROR m RESYNC");
+    lake.run("ALTER MIRROR m RESUME");
+    lake.await("SELECT * FROM silver.t", "2|new|hidden");
+    assertThat(lake.rows("SELECT source_table FROM sys.mirror_tables")).containsExactly("t");
   }
 
   @Test

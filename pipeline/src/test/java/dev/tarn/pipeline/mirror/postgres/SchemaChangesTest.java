@@ -122,6 +122,7 @@ class SchemaChangesTest extends WithSource {
       ALTER TABLE p DETACH PARTITION p1                                        | partition
       CREATE TABLE p3 (LIKE p); INSERT INTO p3 VALUES (21); ALTER TABLE p ATTACH PARTITION p3 DEFAULT | partition
       CREATE TABLE p3 PARTITION OF p DEFAULT; INSERT INTO p VALUES (21); DROP TABLE p3 | partition
+      CREATE TABLE p3 PARTITION OF p DEFAULT; INSERT INTO p VALUES (21); COMMIT; TRUNCATE p3 | partition
       """)
   void whatTheLogDoesNotShowIsTold(String change, String reason) throws Exception {
     mirror(TABLE, PARTITIONED);
