@@ -82,6 +82,7 @@ final class DecomposedSelect {
         select.having().map(it -> items.expressions().condition(it, "HAVING"));
     Optional<String> qualify =
         select.qualify().map(it -> items.expressions().condition(it, "QUALIFY"));
+    int sets = lifting.expanding().size();
     // Even an aggregate that only sorts makes one row of all.
     List<String> sortKeys =
         order.stream()
@@ -90,6 +91,9 @@ final class DecomposedSelect {
                 key ->
                     Expressions.ordered(items.resolved(items.ordering().sortKey(key.key())), key))
             .toList();
+    if (lifting.expanding().size() > sets) {
+      throw new Obstacle("an unnest in ORDER BY");
+    }
     List<String> distinctKeys =
         select.distinctOn().orElse(List.of()).stream()
             .map(key -> items.resolved(items.ordering().distinctKey(key)))

@@ -84,6 +84,11 @@ public final class Table {
     return Fields.find(metadata.schema(), path).map(field -> field.fieldId());
   }
 
+  /** The ids of its columns and of all fields within them, in ascending order. */
+  public List<Integer> fieldIds() {
+    return metadata.schema().idToName().keySet().stream().sorted().toList();
+  }
+
   /** The names that lead to a field, if this version has it. */
   public Optional<List<String>> pathOf(int fieldId) {
     return Optional.of(Fields.pathOf(metadata.schema(), fieldId)).filter(path -> !path.isEmpty());

@@ -11,6 +11,7 @@ import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.guard.Policy;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.govern.Labels;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
@@ -25,11 +26,15 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Digests of all that a steady query's answer depends on, but for the rows of its tables. */
-record Fingerprint(String columns, String views, String rules) {
+/**
+ * Digests of all that a steady query's answer depends on, but for the rows of its tables.
+ *
+ * @param labels those of its tables, which change no row but must follow
+ */
+record Fingerprint(String columns, String views, String rules, String labels) {
 
   /** Differs from any that is taken. */
-  static final Fingerprint NONE = new Fingerprint("", "", "");
+  static final Fingerprint NONE = new Fingerprint("", "", "", "");
 
   /** {@code objects} are the tables and views that the query and its rules read. */
   static Fingerprint of(
@@ -42,6 +47,7 @@ record Fingerprint(String columns, String views, String rules) {
             .toList();
     List<Object> columns = new ArrayList<>();
     List<Object> views = new ArrayList<>();
+    List<Object> labels = new ArrayList<>();
     List<Object> rules = new ArrayList<>(List.of(identity(owner), grants(owner, entries)));
     for (Entry entry : entries) {
       if (entry.kind() == Entry.Kind.VIEW) {
@@ -57,6 +63,8 @@ record Fingerprint(String columns, String views, String rules) {
             .definition()
             .columns()
             .forEach(column -> columns.add(List.of(entry.id(), column.id(), column.type())));
+        columns.add(fields(table));
+        labels.add(sorted(Labels.of(owner.rules(), table).entrySet().stream()));
         Restriction restriction = Restriction.of(owner, lake, table);
         if (!restriction.isNone()) {
           rules.add(
@@ -67,7 +75,14 @@ record Fingerprint(String columns, String views, String rules) {
         }
       }
     }
-    return new Fingerprint(digest(columns), digest(views), digest(rules));
+    return new Fingerprint(digest(columns), digest(views), digest(rules), digest(labels));
+  }
+
+  /** A field that is dropped and added again leaves its column's type as it was, but no values. */
+  private static List<String> fields(Table table) {
+    return table.fieldIds().stream()
+        .map(id -> id + " " + table.pathOf(id).orElseThrow().stream().skip(1).toList())
+        .toList();
   }
 
   private static Object identity(Rights owner) {

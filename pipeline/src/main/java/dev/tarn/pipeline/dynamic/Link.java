@@ -2,9 +2,11 @@ package dev.tarn.pipeline.dynamic;
 
 import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.pipeline.Pipeline;
@@ -87,12 +89,10 @@ record Link(
             .toList();
     Set<ObjectId> tables = Refresh.tablesAmong(read, vantage);
     Optional<CommitId> start = hold.flatMap(Holds.Position::start);
+    Fingerprint fingerprint = Fingerprint.of(lake.resources(), owner, vantage, read);
     Backlog backlog =
         full.or(position::due)
-            .or(
-                () ->
-                    Fingerprint.of(lake.resources(), owner, vantage, read)
-                        .differenceFrom(position.fingerprint()))
+            .or(() -> fingerprint.differenceFrom(position.fingerprint()))
             .map(Backlog::full)
             .or(
                 () ->
@@ -101,7 +101,7 @@ record Link(
                             Backlog.of(
                                 catalog().history(), reading, position, tables, from, vantage)))
             .orElse(Backlog.NONE);
-    if (!backlog.isEmpty()) {
+    if (!backlog.isEmpty() || !fingerprint.labels().equals(position.fingerprint().labels())) {
       if (pipeline.suspended() && !asked) {
         throw new TarnException(ErrorCode.WRONG_STATE, "it is suspended, and behind its sources")
             .withHint("Its owner can run ALTER DYNAMIC TABLE … RESUME.");
@@ -149,9 +149,20 @@ record Link(
       return new CommitId(
           uncommitted.isPresent() ? stored.written() : session.lastCommit().orElseThrow());
     } catch (TarnException failure) {
+      if (failure.code() == ErrorCode.INSUFFICIENT_PRIVILEGE && hasReplacedView(inputs)) {
+        throw overtaken();
+      }
       recordFailure(startedAt, vantage, failure);
       throw failure;
     }
+  }
+
+  /** Only the definition at the head of main lends its owner's grants. */
+  private boolean hasReplacedView(List<Entry> inputs) {
+    CatalogSnapshot head = catalog().at(catalog().refs().find(Ref.MAIN).orElseThrow().commit());
+    return inputs.stream()
+        .filter(input -> input.kind() == Entry.Kind.VIEW)
+        .anyMatch(view -> !head.live(view.id()).equals(Optional.of(view)));
   }
 
   /** {@code left} is what remains to be stored, where no row has changed. */

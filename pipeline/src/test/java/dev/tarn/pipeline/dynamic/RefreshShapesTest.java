@@ -78,6 +78,7 @@ class RefreshShapesTest {
         "SELECT id, rank() OVER (ORDER BY id) AS r FROM t",
         "the query has a window function without PARTITION BY");
     full("SELECT v, b, count(*) AS c FROM t GROUP BY ROLLUP (v, b)", "the query has GROUPING SETS");
+    full("SELECT id FROM t ORDER BY unnest(l)", "the query has an unnest in ORDER BY");
     full("SELECT id FROM t EXCEPT SELECT id * 2 FROM t", "the query has EXCEPT");
     full(
         "SELECT array_agg(id) AS ids FROM (SELECT id FROM t ORDER BY id DESC) s",

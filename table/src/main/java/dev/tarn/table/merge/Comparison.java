@@ -69,7 +69,7 @@ public final class Comparison {
     apart.addAll(target.snapshot().lineAfter(version));
     Set<ObjectId> objects = ancestry.touched(apart);
     target.changedSince(Optional.empty()).stream()
-        .filter(entry -> !entry.parent().equals(TemporaryObjects.SCHEMA))
+        .filter(entry -> !entry.parent().equals(TemporaryObjects.SCHEMA) && !entry.isInternal())
         .forEach(entry -> objects.add(entry.id()));
     return new Comparison(workspace, Optional.empty(), version, objects);
   }

@@ -2,6 +2,8 @@ package dev.tarn.pipeline.dynamic.delta;
 
 import static dev.tarn.pipeline.dynamic.delta.Weighted.WEIGHT;
 
+import dev.tarn.common.Column;
+import dev.tarn.common.SqlType;
 import dev.tarn.dialect.algebra.Measure;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.scan.Scan;
@@ -11,7 +13,7 @@ import java.util.Optional;
 
 /**
  * Adds changes to the stored measures of their groups. A group is computed anew only if it has lost
- * an extreme, or has a measure to which nothing can be added.
+ * an extreme or perhaps its key, or has a measure to which nothing can be added.
  */
 final class GroupUpdate {
 
@@ -37,6 +39,16 @@ final class GroupUpdate {
     this.shelf = now.shelfOf(groups);
     groups.keys().forEach(key -> values.add("coalesce(o.%1$s, c.%1$s) AS %1$s".formatted(key)));
     groups.measures().forEach(measure -> values.add(updated(measure) + " AS " + measure.name()));
+    shelf.columns(groups.keys()).stream()
+        .filter(key -> !Weighted.exact(key).equals(key.name()))
+        .forEach(this::doubtKey);
+  }
+
+  /** Equal keys may differ, as 0 and -0 do, and the one that is stored may have left its group. */
+  private void doubtKey(Column key) {
+    summaries.add("min(%s) < 0 AS %slost".formatted(WEIGHT, key.name()));
+    boolean isFloat = key.type() == SqlType.Simple.REAL || key.type() == SqlType.Simple.DOUBLE;
+    doubts.add((isFloat ? "c.%1$slost AND c.%1$s = 0" : "c.%1$slost").formatted(key.name()));
   }
 
   private String updated(Measure measure) {

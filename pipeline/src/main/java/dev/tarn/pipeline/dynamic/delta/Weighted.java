@@ -3,6 +3,7 @@ package dev.tarn.pipeline.dynamic.delta;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.Column;
+import dev.tarn.dialect.algebra.Symbols;
 import dev.tarn.engine.query.Pipeline;
 import dev.tarn.table.ByValue;
 import java.util.List;
@@ -34,15 +35,9 @@ final class Weighted {
 
   /** Each value once, with the sum of its weights, unless that is 0. */
   static String net(List<Column> columns, String changes) {
-    List<String> values = columns.stream().map(Weighted::exact).toList();
-    List<String> items =
-        columns.stream()
-            .map(
-                column ->
-                    exact(column).equals(column.name())
-                        ? column.name()
-                        : "any_value(%1$s) AS %1$s".formatted(column.name()))
-            .toList();
+    List<String> items = columns.stream().map(Column::name).toList();
+    // Each column is a key itself, since any_value would turn a nested -0 into 0.
+    List<String> values = Symbols.both(items, columns.stream().map(Weighted::exact).toList());
     return select(items, "CAST(sum(" + WEIGHT + ") AS BIGINT)", "(" + changes + ")")
         + (values.isEmpty() ? "" : " GROUP BY " + String.join(", ", values))
         + " HAVING sum("
