@@ -1,6 +1,5 @@
 package dev.tarn.engine.script;
 
-import dev.tarn.testing.Script;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.engine.Lake;
 import dev.tarn.testing.Postgres;
 import dev.tarn.testing.Programs;
+import dev.tarn.testing.Script;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;

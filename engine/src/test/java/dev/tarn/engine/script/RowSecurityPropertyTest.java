@@ -1,6 +1,5 @@
 package dev.tarn.engine.script;
 
-import dev.tarn.testing.Script;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Storing;
 import dev.tarn.engine.property.Dice;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Script;
 import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.util.List;

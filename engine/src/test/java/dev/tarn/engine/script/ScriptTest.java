@@ -1,6 +1,5 @@
 package dev.tarn.engine.script;
 
-import dev.tarn.testing.Script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.common.Cancellation;
@@ -10,6 +9,7 @@ import dev.tarn.engine.Storing;
 import dev.tarn.table.cleanup.Cleanup;
 import dev.tarn.table.cleanup.Scope;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Script;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package dev.tarn.engine.script;
 
-import dev.tarn.testing.Script;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Storing;
 import dev.tarn.engine.TestSession;
+import dev.tarn.testing.Script;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

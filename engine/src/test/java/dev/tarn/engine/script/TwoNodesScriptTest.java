@@ -1,10 +1,10 @@
 package dev.tarn.engine.script;
 
-import dev.tarn.testing.Script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.testing.Postgres;
+import dev.tarn.testing.Script;
 import dev.tarn.testing.Started;
 import java.nio.file.Path;
 import java.util.stream.Stream;
