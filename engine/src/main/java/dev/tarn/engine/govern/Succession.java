@@ -22,6 +22,7 @@ import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.Transaction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -122,10 +123,7 @@ public final class Succession {
   /** After an edit in which columns keep their ids, though rules may know them only by name. */
   public static void reshaped(Context context, Table before, Table after) {
     requirePolicyColumns(context.rules(), before, after);
-    Guards guards = Guards.of(context.rules(), before.entry().id());
-    Stream.concat(
-            guards.masks().stream().flatMap(mask -> mask.spot().stream()),
-            guards.labels().stream().map(Label::spot))
+    spotsOf(Guards.of(context.rules(), before.entry().id()))
         .flatMap(spot -> Spots.find(before, spot).flatMap(before::fieldId).stream())
         .filter(field -> after.pathOf(field).isPresent())
         .distinct()
@@ -162,9 +160,7 @@ public final class Succession {
   /** The values may have come along under another name. */
   private static void warnOfIdle(
       Context context, Guards guards, Optional<Table> before, Table after) {
-    Stream.concat(
-            guards.masks().stream().map(mask -> mask.spot().orElseThrow()),
-            guards.labels().stream().map(Label::spot))
+    spotsOf(guards)
         .filter(
             spot ->
                 Spots.find(after, spot).isEmpty()
@@ -207,6 +203,34 @@ public final class Succession {
               renamed.name())
           .withHint("ALTER TABLE … RENAME TO in SQL carries them over.");
     }
+  }
+
+  /**
+   * For a change of columns that cannot change rules. A rule whose column has been retyped knows it
+   * only by name, and would lose it.
+   *
+   * @param stays whether a rule on this field id, or else on this path, still finds its column
+   */
+  public static void refuseLosingRules(
+      Rules rules, Entry table, BiPredicate<Integer, List<String>> stays) {
+    spotsOf(Guards.of(rules, table.id()))
+        .filter(spot -> !stays.test(spot.field(), Spots.lastPath(spot)))
+        .findFirst()
+        .ifPresent(
+            spot -> {
+              throw new TarnException(
+                      ErrorCode.INSUFFICIENT_PRIVILEGE,
+                      "cannot rename column %s of table \"%s\", since a mask or label knows it only by that name",
+                      spot.path(),
+                      table.name())
+                  .withHint("ALTER TABLE … RENAME COLUMN in SQL carries them over.");
+            });
+  }
+
+  private static Stream<Spot> spotsOf(Guards guards) {
+    return Stream.concat(
+        guards.masks().stream().flatMap(mask -> mask.spot().stream()),
+        guards.labels().stream().map(Label::spot));
   }
 
   /** A new table does so only if that one has lost the name in this very transaction. */

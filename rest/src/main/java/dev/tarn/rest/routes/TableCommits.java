@@ -6,6 +6,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.context.KeptTables;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.govern.Succession;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Mutation;
@@ -15,12 +16,14 @@ import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.ServedTable;
 import dev.tarn.table.external.Submission;
 import dev.tarn.table.external.TailInTheWay;
+import dev.tarn.table.schema.Fields;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -140,6 +143,9 @@ public record TableCommits(
       ServedTable updated =
           tables.update(
               submission, head.snapshot(), table, request, new TableRights(head.rights()));
+      if (request.updates().stream().anyMatch(MetadataUpdate.SetCurrentSchema.class::isInstance)) {
+        keepRules(head, table, updated.metadata().schema());
+      }
       if (submission.changedObjects().contains(table.id())) {
         visits.commits(submission, head.writableBranch(), table);
       }
@@ -182,5 +188,18 @@ public record TableCommits(
             .findFirst()
             .map(operation -> operation.toUpperCase(Locale.ROOT))
             .orElse("ALTER TABLE");
+  }
+
+  private void keepRules(Lookup head, Entry table, Schema after) {
+    Schema before = tables.loadBeneathTail(table).metadata().schema();
+    Succession.refuseLosingRules(
+        head.rights().rules(),
+        table,
+        (field, path) ->
+            before.findField(field) != null
+                || Fields.find(before, path)
+                    .map(found -> Fields.pathOf(after, found.fieldId()))
+                    .map(later -> later.isEmpty() || later.equals(path))
+                    .orElse(true));
   }
 }

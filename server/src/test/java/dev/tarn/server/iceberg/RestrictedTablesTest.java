@@ -85,4 +85,21 @@ class RestrictedTablesTest {
     assertThat(LAKE.sql("SELECT table_name FROM sys.masks WHERE table_name IN ('live', 'retired')"))
         .containsExactly("live");
   }
+
+  @Test
+  void aRenameCannotFreeARetypedColumnOfItsMask() {
+    LAKE.sql(
+        "CREATE TABLE retyped (id bigint, pay int); CREATE MASK m ON retyped (pay) USING (NULL)",
+        "CREATE OR REPLACE TABLE retyped (id bigint, pay text)");
+    Table table = LAKE.client().loadTable(named("retyped"));
+
+    assertThatThrownBy(() -> table.updateSchema().renameColumn("pay", "free").commit())
+        .isInstanceOf(ForbiddenException.class)
+        .hasMessageContaining("mask or label");
+    table.updateSchema().renameColumn("id", "key").commit();
+    assertThat(
+            LAKE.sql(
+                "SELECT column_name FROM information_schema.columns WHERE table_name = 'retyped' ORDER BY 1"))
+        .containsExactly("key", "pay");
+  }
 }
