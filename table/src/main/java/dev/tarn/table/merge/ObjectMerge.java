@@ -111,7 +111,7 @@ record ObjectMerge(
     if (!restores) {
       return new TableMerge(workspace, versions, options, conflicts, settled).edit();
     }
-    return versions.source().hasContentOf(versions.target(), workspace)
+    return versions.source().isRestoredIn(versions.target(), workspace)
         ? Edit.NONE
         : TableMerge.replacement(versions.source(), versions.target());
   }

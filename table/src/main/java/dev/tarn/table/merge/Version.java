@@ -29,4 +29,11 @@ record Version(Side side, Entry entry) {
               && Difference.between(this, later, workspace).isNone();
     };
   }
+
+  /** Whether restoring this table would leave a later one as it is. No restore lowers a format. */
+  boolean isRestoredIn(Version later, Workspace workspace) {
+    return table().metadata().formatVersion() <= later.table().metadata().formatVersion()
+        && DefinitionMerge.areSameButForFormat(table().metadata(), later.table().metadata())
+        && Difference.between(this, later, workspace).isNone();
+  }
 }

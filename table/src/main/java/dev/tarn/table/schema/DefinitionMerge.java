@@ -49,8 +49,11 @@ public final class DefinitionMerge {
 
   /** Whether no statement could tell two versions' definitions apart. */
   public static boolean areSame(TableMetadata one, TableMetadata other) {
-    return one.formatVersion() == other.formatVersion()
-        && one.schema().sameSchema(other.schema())
+    return one.formatVersion() == other.formatVersion() && areSameButForFormat(one, other);
+  }
+
+  public static boolean areSameButForFormat(TableMetadata one, TableMetadata other) {
+    return one.schema().sameSchema(other.schema())
         && LayoutTransfer.partitioning(one).equals(LayoutTransfer.partitioning(other))
         && one.sortOrder().sameOrder(other.sortOrder())
         && ownProperties(one).equals(ownProperties(other));
