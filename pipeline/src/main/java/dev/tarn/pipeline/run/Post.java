@@ -140,12 +140,16 @@ final class Post {
     dismiss();
     Instant now = assignment.lake().resources().clock().instant();
     // Waiting as long as it has been failing doubles the pause each time, on any node.
-    Duration pause =
-        Collections.min(List.of(assignment.failingFor(now).abs().plus(LEAST_PAUSE), LONGEST_PAUSE));
+    Duration failing = assignment.failingFor(now).abs();
+    Duration pause = Collections.min(List.of(failing.plus(LEAST_PAUSE), LONGEST_PAUSE));
     try {
       assignment.cancellation().check();
       assignment.failed(failure, now, Optional.of(now.plus(pause)).filter(unused -> retry));
     } catch (TarnException endedOrUnrecorded) {
+      return Optional.of(pause);
+    }
+    // A first failure may be only a lost connection, as when DROP MIRROR takes the slot away.
+    if (retry && failing.isZero() && failure.code() != ErrorCode.INTERNAL) {
       return Optional.of(pause);
     }
     LOG.warn(
