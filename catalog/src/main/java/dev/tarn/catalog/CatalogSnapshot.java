@@ -284,4 +284,9 @@ public final class CatalogSnapshot implements Namespace {
         Sql.instant(row.getLong("committed_at")),
         Sql.optionalLong(row, "last_change").isPresent());
   }
+
+  /** Whether this is that commit, or lies on a branch that left that one there. */
+  public boolean isForkedAt(BranchId other, long fork) {
+    return line().contains(new Stretch(other, 0, fork));
+  }
 }

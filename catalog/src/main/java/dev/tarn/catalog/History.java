@@ -1,7 +1,6 @@
 package dev.tarn.catalog;
 
 import dev.tarn.catalog.ancestry.Point;
-import dev.tarn.catalog.ancestry.Stretch;
 import dev.tarn.catalog.retention.Expiry;
 import dev.tarn.catalog.retention.Moment;
 import dev.tarn.catalog.retention.Reading;
@@ -37,8 +36,7 @@ public final class History {
    */
   public CatalogSnapshot base(Reading reading, Point base, List<CatalogSnapshot> sides) {
     reading.lookElsewhere();
-    return sides.stream()
-            .anyMatch(side -> side.line().contains(new Stretch(base.branch(), 0, base.commit())))
+    return sides.stream().anyMatch(side -> side.isForkedAt(base.branch(), base.commit()))
         ? snapshots.at(base.id(), base.branch())
         : whole(at(reading, base.id()));
   }

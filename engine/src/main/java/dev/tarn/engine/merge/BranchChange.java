@@ -113,7 +113,7 @@ record BranchChange(Origin origin, Optional<String> target, Options options) imp
                       () -> plan(context, proposal.orElseThrow(), Optional.empty())));
     }
     if (planned.filter(merge -> !merge.conflicts().isEmpty()).isPresent()) {
-      // The one commit that a merge keeps is its source.
+      // The first commit that a merge keeps is its source.
       boolean showsBase =
           !origin.merges()
               || BaseRights.isOpen(

@@ -15,6 +15,7 @@ import dev.tarn.table.merge.Comparison;
 import dev.tarn.table.merge.Workspace;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The source of MERGE BRANCH.
@@ -54,7 +55,7 @@ record BranchOrigin(String name, Optional<CommitId> at, Optional<CommitId> expec
                 new Proposal(
                     comparison,
                     List.of(new Link(Link.Kind.MERGE, Point.of(source), 0)),
-                    List.of(source)));
+                    Stream.concat(Stream.of(source), comparison.bases().stream()).toList()));
   }
 
   private CatalogSnapshot source(Context context) {

@@ -26,6 +26,11 @@ class SimulationTest {
     }
   }
 
+  @Test
+  void aBaseThatCleanUpReleasesDuringAMergeStillServesTheNext() throws InterruptedException {
+    assertThat(play(List.of(9639L))).containsKey(Sight.MERGE_AT_AN_EARLIER_COMMIT);
+  }
+
   @Tag("long")
   @Test
   void theLakeAgreesWithTheModelForManySeeds() throws InterruptedException {

@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -26,8 +27,10 @@ import java.util.function.Supplier;
  * commits.
  *
  * @param sides the commits whose forks are known to be kept
+ * @param used learns of each base that is no such fork
  */
-record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
+record CommonBase(
+    Workspace workspace, List<CatalogSnapshot> sides, Consumer<CatalogSnapshot> used) {
   Side of(Divergence divergence) {
     List<Point> bases = divergence.bases();
     List<Link> picks = ancestry().sharedChanges(divergence);
@@ -106,7 +109,11 @@ record CommonBase(Workspace workspace, List<CatalogSnapshot> sides) {
   }
 
   private CatalogSnapshot snapshot(Point point) {
-    return retained(() -> history().base(workspace.reading(), point, sides));
+    CatalogSnapshot base = retained(() -> history().base(workspace.reading(), point, sides));
+    if (sides.stream().noneMatch(side -> side.isForkedAt(point.branch(), point.commit()))) {
+      used.accept(base);
+    }
+    return base;
   }
 
   private static CatalogSnapshot retained(Supplier<CatalogSnapshot> lookup) {

@@ -23,6 +23,7 @@ import java.util.Set;
 public final class Comparison {
   private final Workspace workspace;
   private final Optional<Side> base;
+  private final List<CatalogSnapshot> bases = new ArrayList<>();
   private final Side source;
   private final Collection<ObjectId> objects;
 
@@ -49,9 +50,20 @@ public final class Comparison {
     if (!ancestry.hasChanges(divergence.ahead())) {
       return Optional.empty();
     }
-    Side base = new CommonBase(workspace, List.of(source, target)).of(divergence);
-    return Optional.of(
-        new Comparison(workspace, Optional.of(base), source, ancestry.touched(divergence.ahead())));
+    List<CatalogSnapshot> used = new ArrayList<>();
+    Side base = new CommonBase(workspace, List.of(source, target), used::add).of(divergence);
+    Comparison comparison =
+        new Comparison(workspace, Optional.of(base), source, ancestry.touched(divergence.ahead()));
+    comparison.bases.addAll(used);
+    return Optional.of(comparison);
+  }
+
+  /**
+   * The earlier merges' commits that its base is made of. Clean-up may let them go while a merge
+   * runs, and yet that merge may make them a base again, so it keeps them too.
+   */
+  public List<CatalogSnapshot> bases() {
+    return List.copyOf(bases);
   }
 
   /** What leads from one commit to another in these objects. */
