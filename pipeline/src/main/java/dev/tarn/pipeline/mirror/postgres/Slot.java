@@ -84,16 +84,17 @@ final class Slot {
   /** Ends its reader, which is left over from a node that has died or lost the mirror. */
   void release() {
     link.list(
-        "SELECT pg_terminate_backend(active_pid, ?) FROM pg_replication_slots WHERE slot_name = ? AND database = current_database() AND active",
+        "SELECT pg_terminate_backend(active_pid, ?) FROM pg_replication_slots WHERE slot_name = ? AND active",
         row -> row.getBoolean(1),
         LONGEST_EXIT_MILLIS,
         mirror.unique());
   }
 
+  /** A name holds for the whole server, and the catalog may have named another of its databases. */
   void drop() {
     release();
     link.list(
-        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()",
+        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ?",
         row -> true,
         mirror.unique());
   }

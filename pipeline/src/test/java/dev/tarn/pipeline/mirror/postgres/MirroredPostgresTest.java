@@ -128,10 +128,6 @@ class MirroredPostgresTest extends WithSource {
     create();
     lake.await("SELECT * FROM silver.t", "1|old|hidden");
     lake.run("ALTER MIRROR m SUSPEND");
-    Patience.eventually(
-        () ->
-            assertThat(database.rows("SELECT 1 FROM pg_replication_slots WHERE active")).isEmpty());
-    database.run("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
     lake.run(
         "ALTER CATALOG %s SET (url = 'postgresql://127.0.0.1:%d/%s')"
             .formatted(database.name, postgres.port(), other));
@@ -139,6 +135,9 @@ class MirroredPostgresTest extends WithSource {
     lake.run("ALTER MIRROR m RESUME");
     lake.await("SELECT * FROM silver.t", "2|new|hidden");
     assertThat(lake.rows("SELECT source_table FROM sys.mirror_tables")).containsExactly("t");
+    assertThat(
+            database.rows("SELECT 1 FROM pg_replication_slots WHERE database = current_database()"))
+        .isEmpty();
   }
 
   @Test
@@ -159,6 +158,8 @@ class MirroredPostgresTest extends WithSource {
     lake.await("SELECT id FROM silver.t ORDER BY id", "1", "2");
 
     lake.run("ALTER MIRROR m SUSPEND");
+    // Until it has let go, it may yet open the slot.
+    lake.await("SELECT node FROM sys.mirrors", "NULL");
     Patience.eventually(
         () ->
             assertThat(database.rows("SELECT 1 FROM pg_replication_slots WHERE active")).isEmpty());
