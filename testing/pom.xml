@@ -44,6 +44,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- Likewise for Decoded. -->
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- Likewise for the fuzzers. -->
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

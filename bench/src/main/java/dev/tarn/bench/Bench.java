@@ -38,6 +38,7 @@ public final class Bench implements Callable<Integer> {
           new LookupBenchmark(),
           new PolicyBenchmark(),
           new TenantBenchmark(),
+          new SharingBenchmark(),
           InsertBenchmark.LOCAL,
           InsertBenchmark.S3,
           new StartBenchmark(),

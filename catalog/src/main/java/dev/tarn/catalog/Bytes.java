@@ -19,7 +19,7 @@ public final class Bytes {
     return ByteBuffer.wrap(content).asReadOnlyBuffer();
   }
 
-  byte[] array() {
+  public byte[] array() {
     return content;
   }
 }

@@ -5,12 +5,16 @@ import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.ancestry.CommitLog;
 import dev.tarn.catalog.audit.AuditLog;
+import dev.tarn.catalog.compute.Jobs;
 import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.catalog.pipeline.PipelineStore;
+import dev.tarn.catalog.purge.Erasures;
+import dev.tarn.catalog.purge.Purges;
 import dev.tarn.catalog.retention.Derivatives;
 import dev.tarn.catalog.retention.Readers;
 import dev.tarn.catalog.retention.Retention;
 import dev.tarn.catalog.retention.Timing;
+import dev.tarn.catalog.sharing.Projections;
 import dev.tarn.catalog.sources.RemoteObjects;
 import java.time.Clock;
 import java.util.List;
@@ -62,6 +66,7 @@ public final class Catalog implements AutoCloseable {
 
   public static Catalog open(Database database, Clock clock, Timing timing) {
     Migrations.apply(database, clock.instant(), Role.FOUNDER);
+    database.erasures().refresh();
     return new Catalog(database, clock, timing);
   }
 
@@ -114,6 +119,22 @@ public final class Catalog implements AutoCloseable {
 
   public Receipts receipts() {
     return new Receipts(sql, clock);
+  }
+
+  public Projections projections() {
+    return new Projections(database, clock);
+  }
+
+  public Jobs jobs() {
+    return new Jobs(database, clock);
+  }
+
+  public Purges purges() {
+    return new Purges(database, clock);
+  }
+
+  public Erasures erasures() {
+    return database.erasures();
   }
 
   public Turns turns() {

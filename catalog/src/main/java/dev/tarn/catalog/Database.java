@@ -1,5 +1,6 @@
 package dev.tarn.catalog;
 
+import dev.tarn.catalog.purge.Erasures;
 import dev.tarn.catalog.store.Connections;
 import dev.tarn.catalog.store.Link;
 import dev.tarn.catalog.store.PostgresStore;
@@ -7,6 +8,7 @@ import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.catalog.store.Step;
 import dev.tarn.catalog.store.Store;
 import dev.tarn.catalog.store.StoreException;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.TarnException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -29,6 +31,7 @@ public final class Database implements AutoCloseable {
   private final Connections connections;
   private final Clock clock;
   private final AtomicLong doubts = new AtomicLong();
+  private final Erasures erasures = new Erasures(reader());
 
   /** A transaction failed after its COMMIT was sent, so it may or may not have been applied. */
   static final class DoubtfulCommit extends RuntimeException {
@@ -90,6 +93,7 @@ public final class Database implements AutoCloseable {
 
   /**
    * A query's rows, if {@code proof} finds a row for its key just after. They share a round trip.
+   * That row gives the last erasure, so whoever has read what one has changed also knows of it.
    */
   public <T> Optional<List<T>> listIfThen(
       String proof,
@@ -97,16 +101,20 @@ public final class Database implements AutoCloseable {
       String sql,
       Sql.RowReader<T> reader,
       @Nullable Object... parameters) {
-    return connections.read(
-        link -> {
-          List<T> values = new ArrayList<>();
-          AtomicBoolean proved = new AtomicBoolean();
-          link.run(
-              List.of(
-                  Step.query(sql, row -> values.add(reader.read(row)), parameters),
-                  Step.query(proof, row -> proved.set(true), key)));
-          return proved.get() ? Optional.of(values) : Optional.empty();
-        });
+    AtomicLong lastErasure = new AtomicLong();
+    List<T> rows =
+        connections.read(
+            link -> {
+              List<T> values = new ArrayList<>();
+              lastErasure.set(-1);
+              link.run(
+                  List.of(
+                      Step.query(sql, row -> values.add(reader.read(row)), parameters),
+                      Step.query(proof, row -> lastErasure.set(row.getLong(1)), key)));
+              return values;
+            });
+    erasures.notice(lastErasure.get());
+    return Optional.of(rows).filter(unused -> lastErasure.get() >= 0);
   }
 
   /** Runs a statement that needs no lock, without waiting for an outage to end. */
@@ -204,10 +212,38 @@ public final class Database implements AutoCloseable {
   }
 
   /**
-   * Changes whenever the database was lost, and so may have been replaced by a standby or a copy.
+   * Changes whenever the database was lost, and so may have been replaced by a standby or a copy,
+   * and whenever a purge has rewritten history.
    */
   public long epoch() {
-    return connections.epoch();
+    return connections.epoch() + erasures.changes();
+  }
+
+  public Erasures erasures() {
+    return erasures;
+  }
+
+  /**
+   * Leaves nothing of deleted or changed rows in the database's files. Returns false if only its
+   * operator can.
+   */
+  public boolean scrub(Cancellation cancellation) {
+    for (String statement : store.scrub()) {
+      AtomicBoolean again = new AtomicBoolean(true);
+      while (again.getAndSet(false)) {
+        cancellation.check();
+        connections.write(
+            link -> {
+              link.run(
+                  List.of(
+                      statement.startsWith("PRAGMA")
+                          ? Step.query(statement, row -> again.set(row.getLong(1) != 0))
+                          : Step.update(statement)));
+              return statement;
+            });
+      }
+    }
+    return !store.scrub().isEmpty();
   }
 
   @Override

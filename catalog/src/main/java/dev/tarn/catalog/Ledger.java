@@ -39,6 +39,7 @@ final class Ledger {
   private long lastCommit;
   private long lastTime;
   private long lastTurnEnds;
+  private long lastErasure;
 
   private record Place(Segment segment, ObjectId object) {}
 
@@ -49,11 +50,12 @@ final class Ledger {
   static Ledger read(Transaction sql, Snapshots snapshots, List<CommitRequest> requests) {
     Ledger ledger = new Ledger(sql);
     sql.ask(
-        "SELECT last_commit, last_time, (SELECT max(ends_at) FROM turns) FROM counter",
+        "SELECT last_commit, last_time, (SELECT max(ends_at) FROM turns), last_erasure FROM counter",
         row -> {
           ledger.lastCommit = row.getLong(1);
           ledger.lastTime = row.getLong(2);
           ledger.lastTurnEnds = row.getLong(3);
+          ledger.lastErasure = row.getLong(4);
         });
     ledger.askOperations(requests.stream().map(request -> key(request.operation())).toList());
     for (BranchId branch : requests.stream().map(CommitRequest::branch).distinct().toList()) {
@@ -187,7 +189,8 @@ final class Ledger {
     return new BranchHead(
         branch,
         new CommitId(requireNonNull(heads.get(branch))),
-        protectedBranches.contains(branch));
+        protectedBranches.contains(branch),
+        lastErasure);
   }
 
   /**

@@ -128,7 +128,10 @@ final class Migrations {
             "pipes",
             "streams",
             "tasks",
-            "refreshes")
+            "refreshes",
+            "sharing",
+            "purges",
+            "compute")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
         .filter(statement -> !statement.isBlank())
@@ -145,7 +148,7 @@ final class Migrations {
 
   private static void found(Sql sql, long now, String founder) {
     sql.append("lake", UUID.randomUUID().toString(), 0);
-    sql.append("counter", 1, now, 1, ObjectId.FIRST_OF_USERS - 1);
+    sql.append("counter", 1, now, 1, ObjectId.FIRST_OF_USERS - 1, 0);
     sql.append("commits", 1, 1, null, founder, "Create the lake", now, null, null, 1);
     sql.append("branches", 1, Ref.MAIN, null);
     sql.append("refs", Ref.MAIN, 1, 1, founder, now, 0, null);

@@ -5,6 +5,29 @@ import java.util.Optional;
 
 /** The objects of a lake at one moment. */
 public interface Namespace {
+  Namespace EMPTY =
+      new Namespace() {
+        @Override
+        public Optional<Entry> entry(ObjectId id) {
+          return Optional.empty();
+        }
+
+        @Override
+        public Optional<Entry> find(ObjectId parent, String name) {
+          return Optional.empty();
+        }
+
+        @Override
+        public List<Entry> all() {
+          return List.of();
+        }
+
+        @Override
+        public List<Entry> dependents(ObjectId id) {
+          return List.of();
+        }
+      };
+
   /** The object's entry, which may be a tombstone. */
   Optional<Entry> entry(ObjectId id);
 

@@ -18,6 +18,14 @@ public record Ref(
     BranchOptions options) {
   public static final String MAIN = "main";
 
+  /** No user's branch or tag has a name that begins so. */
+  public static final String JOB_PREFIX = "tarn-job-";
+
+  /** Whether it is the branch of work that runs elsewhere, and so is for its owner alone. */
+  public boolean isOfJob() {
+    return name.startsWith(JOB_PREFIX);
+  }
+
   public boolean isTag() {
     return branch.isEmpty();
   }

@@ -1,6 +1,7 @@
 package dev.tarn.catalog;
 
 import dev.tarn.catalog.access.Ownership;
+import dev.tarn.catalog.compute.Jobs;
 import dev.tarn.catalog.retention.Pin;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -25,11 +26,17 @@ public final class Refs {
     this.clock = clock;
   }
 
-  /** A branch or tag, and the version that the access rules had at the same moment. */
-  public record Head(Ref ref, long rulesVersion) {}
+  /**
+   * A branch or tag, with the version of the access rules and the last erasure at the same moment.
+   */
+  public record Head(Ref ref, long rulesVersion, long lastErasure) {}
 
   public Optional<Ref> find(String name) {
-    return findBy("name", name).map(Head::ref);
+    return headOf(name).map(Head::ref);
+  }
+
+  public Optional<Head> headOf(String name) {
+    return findBy("name", name);
   }
 
   public Optional<Ref> find(BranchId branch) {
@@ -51,14 +58,16 @@ public final class Refs {
             .reader()
             .first(
                 "SELECT r.*, (SELECT c.branch_id FROM commits c WHERE c.id = r.commit_id) AS committer,"
-                    + " (SELECT version FROM rules) AS rules_version FROM refs r WHERE "
+                    + " (SELECT version FROM rules) AS rules_version, (SELECT last_erasure FROM counter) AS last_erasure FROM refs r WHERE "
                     + column
                     + " = ?",
                 row ->
                     new Found(
-                        new Head(read(row), row.getLong("rules_version")),
+                        new Head(
+                            read(row), row.getLong("rules_version"), row.getLong("last_erasure")),
                         new BranchId(row.getLong("committer"))),
                 value);
+    found.ifPresent(each -> database.erasures().notice(each.head().lastErasure()));
     found.ifPresent(each -> snapshots.prepare(each.head().ref().commit(), each.committer()));
     return found.map(Found::head);
   }
@@ -190,6 +199,9 @@ public final class Refs {
     sql.defer("DELETE FROM refs WHERE name = ?", ref.name());
     Pin.release(sql, ref.isTag() ? Pin.TAG : Pin.BRANCH, ref.name(), clock.instant());
     Ownership.forgetRef(sql, ref);
+    if (ref.isOfJob()) {
+      Jobs.forget(sql, ref.name());
+    }
   }
 
   private boolean insert(

@@ -105,6 +105,16 @@ public final class Tails {
         last.value());
   }
 
+  /** A page of all of a table's pieces, on any branch, oldest first. */
+  public List<Piece> after(ObjectId table, long commit) {
+    return sql.list(
+        "SELECT commit_id, previous, content FROM tails WHERE object_id = ? AND commit_id > ? ORDER BY commit_id LIMIT "
+            + LARGEST_PAGE,
+        Tails::read,
+        table.value(),
+        commit);
+  }
+
   /** What happened to an object on a branch, after one commit and up to another. */
   public Interim interim(BranchId branch, ObjectId object, CommitId after, CommitId last) {
     Map<Effect, Long> added =

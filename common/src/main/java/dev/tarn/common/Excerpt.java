@@ -18,4 +18,8 @@ public final class Excerpt {
         + GAP
         + text.substring(Character.isLowSurrogate(text.charAt(tail)) ? tail + 1 : tail);
   }
+
+  public static boolean mayBeOne(String text) {
+    return text.contains(GAP);
+  }
 }

@@ -4,6 +4,8 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
+import dev.tarn.catalog.access.RoleId;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -102,6 +104,35 @@ public final class Lake implements AutoCloseable {
     backends.setMaxConnections(most);
   }
 
+  /** Tells jobs where this node's Iceberg REST catalog is. */
+  public void announceCatalog(String url) {
+    resources.setCatalogUrl(url);
+  }
+
+  /**
+   * As {@link #connect}, for work that a request has been admitted to. Its role need not be one
+   * that logs in.
+   */
+  public Session connectAdmitted(
+      RoleId role, String ref, Map<String, String> settings, Client client) {
+    Catalog catalog = resources.catalog();
+    Rules rules = catalog.access().current();
+    catalog.audit().awaitRoom();
+    Role user =
+        rules
+            .role(role)
+            .orElseThrow(
+                () ->
+                    new TarnException(
+                        ErrorCode.INVALID_AUTHORIZATION, "the role has been dropped"));
+    return open(
+        Rights.ofOwner(catalog, rules, user),
+        DATABASE + "/" + ref,
+        settings,
+        client,
+        Optional.empty());
+  }
+
   private Session open(
       Rights user,
       String database,
@@ -109,7 +140,7 @@ public final class Lake implements AutoCloseable {
       Client client,
       Optional<Mandate> mandate) {
     Role role = user.role();
-    Ref ref = refOf(database);
+    Ref ref = refOf(database, user);
     Map<String, String> values = RoleDefaults.atLogin(user);
     values.putAll(settings);
     Settings initial = Settings.startingWith(values);
@@ -140,7 +171,7 @@ public final class Lake implements AutoCloseable {
    */
   public String databaseOpenTo(Rights user, Optional<String> subject) {
     Predicate<Ref> open = ref -> user.holds(Privilege.USAGE, Securable.of(ref));
-    if (open.test(refOf(DATABASE))) {
+    if (open.test(refOf(DATABASE, user))) {
       return DATABASE;
     }
     return user.knownRefs().stream()
@@ -151,7 +182,7 @@ public final class Lake implements AutoCloseable {
         .orElse(DATABASE);
   }
 
-  private Ref refOf(String database) {
+  private Ref refOf(String database, Rights user) {
     String prefix = DATABASE + "/";
     if (!database.equals(DATABASE) && !database.startsWith(prefix)) {
       throw new TarnException(
@@ -163,6 +194,7 @@ public final class Lake implements AutoCloseable {
         .catalog()
         .refs()
         .find(name)
+        .filter(ref -> !user.isRecipient() || ref.name().equals(Ref.MAIN))
         .orElseThrow(
             () ->
                 new TarnException(

@@ -97,11 +97,26 @@ final class Runner {
   }
 
   private Result runAlone(Statement statement, Command command, Running.Work work) {
-    Supplier<Result> attempt = () -> runOnce(statement, command, work, work.trace(), true);
+    Supplier<Result> attempt = () -> runPastPurges(statement, command, work);
     return commitRetrying(
         attempt.get(),
         command.isRepeatable() ? Optional.of(attempt) : Optional.empty(),
         work.cancellation());
+  }
+
+  private Result runPastPurges(Statement statement, Command command, Running.Work work) {
+    for (int count = 1; ; count++) {
+      try {
+        return runOnce(statement, command, work, work.trace(), true);
+      } catch (TarnException failure) {
+        if (!command.isRepeatable()
+            || count == MAX_ATTEMPTS
+            || !state.isOvertakenByPurge(failure)) {
+          throw failure;
+        }
+        state.rollback();
+      }
+    }
   }
 
   private Result runOnce(

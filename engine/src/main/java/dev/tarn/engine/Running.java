@@ -17,6 +17,7 @@ import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.shares.Meter;
 import dev.tarn.engine.shares.MeteredClient;
 import dev.tarn.engine.shares.Places;
+import dev.tarn.engine.sharing.Entitlement;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -145,7 +146,11 @@ final class Running {
 
     @Override
     public Rows limited(Rows rows) {
-      return meter.counting(rows);
+      Rows counted = meter.counting(rows);
+      return latestContext
+          .flatMap(Entitlement::of)
+          .map(shares -> shares.guarding(counted))
+          .orElse(counted);
     }
 
     /** For one run of the statement. */

@@ -18,6 +18,7 @@ import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.named.Invocation;
 import dev.tarn.engine.named.SessionNames;
 import dev.tarn.engine.query.Gate;
+import dev.tarn.engine.sharing.RecipientStatements;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -212,6 +213,9 @@ public final class Session implements AutoCloseable {
       Running.Work work, List<Token> written, UnaryOperator<List<Token>> withParameters) {
     Gate.checkTokens(written);
     commands.requireKnown(written);
+    if (state.user().isRecipient()) {
+      RecipientStatements.require(written);
+    }
     Command command =
         commands.parse(BranchDatabase.asLake(withParameters.apply(written), state.ref().name()));
     work.parsed();

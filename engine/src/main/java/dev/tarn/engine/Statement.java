@@ -3,7 +3,9 @@ package dev.tarn.engine;
 import dev.tarn.dialect.token.Lexer;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.engine.audit.Redaction;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +68,15 @@ public final class Statement {
   public Statement last(int count) {
     return split(sql.substring(tokens.get(tokens.size() - count).start() - tokens.get(0).start()))
         .get(0);
+  }
+
+  /** The text of a run of its tokens, unless a parameter has been put among them. */
+  public Optional<String> spanOf(List<Token> run) {
+    int origin = tokens.get(0).start();
+    return Collections.indexOfSubList(tokens, run) < 0
+        ? Optional.empty()
+        : Optional.of(
+            sql.substring(run.get(0).start() - origin, run.get(run.size() - 1).end() - origin));
   }
 
   /** The highest {@code $n} in it. */

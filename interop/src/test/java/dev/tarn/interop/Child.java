@@ -53,11 +53,31 @@ final class Child {
       builder.environment().put("HOME", folder.toString());
       builder.environment().putAll(environment);
       Process process = builder.start();
-      Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
       return new Child(process, log);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
+  }
+
+  private static void kill(Process process) {
+    List<ProcessHandle> started = process.descendants().toList();
+    process.destroyForcibly();
+    started.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  /** Ends it, and the processes that it has started. */
+  void kill() {
+    kill(process);
+  }
+
+  /** The processes that it has started. */
+  List<ProcessHandle> children() {
+    return process.children().toList();
+  }
+
+  String log() throws IOException {
+    return Files.readString(log);
   }
 
   /** Waits until the log says so. */

@@ -94,6 +94,10 @@ final class Lakehouse {
     return "http://127.0.0.1:" + httpPort + "/iceberg";
   }
 
+  int pgPort() {
+    return pgPort;
+  }
+
   Minio minio() {
     return minio;
   }
@@ -135,10 +139,19 @@ final class Lakehouse {
   }
 
   Child startSpark(String name, Map<String, String> settings) {
-    return Child.start(name, sparkCommand(settings), withoutKeys());
+    return Child.start(
+        name, sparkCommand(settings, "dev.tarn.interop.spark.SparkShell"), withoutKeys());
   }
 
   Engine python(String user, String warehouse) {
+    return python(login(user, warehouse));
+  }
+
+  Engine pythonWith(String token) {
+    return python(new TreeMap<>(Map.of("uri", catalogUri(), "token", token)));
+  }
+
+  private Engine python(Map<String, String> catalog) {
     if (python == null) {
       // PyIceberg's threads each put a signer on the file system that fsspec shares among them. A
       // request of one goes unsigned while another does so.
@@ -153,7 +166,6 @@ final class Lakehouse {
                   Child.MODULE.resolve("src/test/python/pyiceberg_shell.py").toString()),
               environment);
     }
-    Map<String, String> catalog = login(user, warehouse);
     // If Tarn failed to name a region, PyArrow would ask AWS for it.
     catalog.put("s3.region", "unset");
     return python.with(catalog);
@@ -175,7 +187,7 @@ final class Lakehouse {
   /**
    * An engine that did not get its keys and its endpoint from Tarn fails, and stays on loopback.
    */
-  private Map<String, String> withoutKeys() {
+  Map<String, String> withoutKeys() {
     return Map.of(
         "AWS_ACCESS_KEY_ID", "unset",
         "AWS_SECRET_ACCESS_KEY", "unset",
@@ -186,7 +198,7 @@ final class Lakehouse {
         "SPARK_LOCAL_HOSTNAME", "localhost");
   }
 
-  private static List<String> sparkCommand(Map<String, String> settings) {
+  static List<String> sparkCommand(Map<String, String> settings, String mainClass) {
     Path target = Child.MODULE.resolve("spark/target");
     List<String> command =
         new ArrayList<>(
@@ -214,10 +226,7 @@ final class Lakehouse {
     try {
       String libraries = Files.readString(target.resolve("libraries.txt"));
       command.addAll(
-          List.of(
-              "-cp",
-              target.resolve("classes") + File.pathSeparator + libraries,
-              "dev.tarn.interop.spark.SparkShell"));
+          List.of("-cp", target.resolve("classes") + File.pathSeparator + libraries, mainClass));
       return command;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

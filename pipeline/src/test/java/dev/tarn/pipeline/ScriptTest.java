@@ -80,6 +80,9 @@ class ScriptTest {
         source();
         return Optional.of("postgresql://" + url.substring(url.indexOf('@') + 1));
       }
+      if (name.equals("UNUSED_PORT")) {
+        return Optional.of(Integer.toString(Postgres.freePort()));
+      }
       return Optional.of(files.toString()).filter(unused -> name.equals("FILES"));
     }
 

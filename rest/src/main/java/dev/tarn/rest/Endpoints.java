@@ -4,12 +4,14 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.context.Feeds;
+import dev.tarn.engine.sharing.RecipientStatements;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Committer;
 import dev.tarn.rest.call.Failures;
 import dev.tarn.rest.call.Mutation;
 import dev.tarn.rest.routes.ConfigRoute;
 import dev.tarn.rest.routes.NamespaceRoutes;
+import dev.tarn.rest.routes.Projected;
 import dev.tarn.rest.routes.RelationRoutes;
 import dev.tarn.rest.routes.ScanRoutes;
 import dev.tarn.rest.routes.TableCommits;
@@ -38,15 +40,17 @@ final class Endpoints {
   private final Warehouse warehouse;
   private final Committer committer;
   private final TableVersions versions;
+  private final Projected projected;
 
-  private Endpoints(Warehouse warehouse, Feeds feeds) {
+  private Endpoints(Warehouse warehouse, Feeds feeds, Projected projected) {
+    this.projected = projected;
     this.warehouse = warehouse;
     this.committer = new Committer(warehouse, feeds);
     this.versions = new TableVersions(new WholeVersions(warehouse));
   }
 
-  static Router of(Lake lake, StorageAccess storage, boolean allowClientGc) {
-    Endpoints endpoints = new Endpoints(lake.resources().warehouse(), lake.feeds());
+  static Router of(Lake lake, StorageAccess storage, Projected projected, boolean allowClientGc) {
+    Endpoints endpoints = new Endpoints(lake.resources().warehouse(), lake.feeds(), projected);
     endpoints.namespaces(new NamespaceRoutes(lake));
     endpoints.names(new RelationRoutes(Entry.Kind.TABLE), "/tables", TABLE);
     endpoints.names(new RelationRoutes(Entry.Kind.VIEW), "/views", VIEW);
@@ -77,7 +81,7 @@ final class Endpoints {
     OpenTables tables = new OpenTables(warehouse, allowClientGc);
     Stagings stagings = warehouse.catalog().stagings();
     EngineVisits visits = new EngineVisits(warehouse.catalog());
-    TableReads reads = new TableReads(tables, versions, visits, storage, stagings);
+    TableReads reads = new TableReads(tables, versions, visits, storage, stagings, projected);
     TableCreation creation = new TableCreation(tables, reads, warehouse.storage(), stagings);
     TableCommits commits = new TableCommits(tables, versions, visits, creation);
     router.add("GET", TABLE, reads::load);
@@ -93,7 +97,8 @@ final class Endpoints {
 
   private void scans() {
     ScanRoutes routes =
-        new ScanRoutes(new ScanPlanner(warehouse), versions, warehouse.catalog().receipts());
+        new ScanRoutes(
+            new ScanPlanner(warehouse), versions, warehouse.catalog().receipts(), projected);
     router.add("POST", TABLE + "/plan", routes::plan);
     router.add("GET", TABLE + "/plan/{plan-id}", routes::result);
     router.add("DELETE", TABLE + "/plan/{plan-id}", routes::cancel);
@@ -119,6 +124,14 @@ final class Endpoints {
   }
 
   private void change(String method, String path, Function<Call, Mutation> route) {
-    router.add(method, path, call -> committer.run(call, route.apply(call)));
+    router.add(
+        method,
+        path,
+        call -> {
+          if (call.rights().isRecipient()) {
+            throw RecipientStatements.refusal();
+          }
+          return committer.run(call, route.apply(call));
+        });
   }
 }

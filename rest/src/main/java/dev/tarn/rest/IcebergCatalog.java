@@ -4,29 +4,50 @@ import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
+import dev.tarn.engine.access.Caller;
 import dev.tarn.engine.access.Door;
 import dev.tarn.engine.access.LoginAttempt;
-import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.projection.Projector;
 import dev.tarn.rest.call.Call;
 import dev.tarn.rest.call.Request;
 import dev.tarn.rest.call.RequestAudit;
 import dev.tarn.rest.call.Response;
 import dev.tarn.rest.routes.OAuthRoute;
+import dev.tarn.rest.routes.Projected;
 import dev.tarn.rest.storage.StorageAccess;
+import java.time.Duration;
 import java.util.Optional;
 
 /** A lake as an Iceberg REST catalog. */
 public final class IcebergCatalog implements AutoCloseable {
   private static final String BEARER = "Bearer ";
 
+  /** Below the minute after which proxies commonly give up. */
+  private static final Duration PATIENCE = Duration.ofSeconds(45);
+
   private final Lake lake;
   private final StorageAccess storage;
+  private final Projector projector;
   private final Router router;
 
   public IcebergCatalog(Lake lake, boolean allowClientGc) {
+    this(lake, allowClientGc, PATIENCE);
+  }
+
+  /**
+   * {@code patience} is how long a load waits for a projection's first build before it asks its
+   * client to come back.
+   */
+  public IcebergCatalog(Lake lake, boolean allowClientGc, Duration patience) {
     this.lake = lake;
     this.storage = new StorageAccess(lake);
-    this.router = Endpoints.of(lake, storage, allowClientGc);
+    this.projector = new Projector(lake);
+    this.router =
+        Endpoints.of(
+            lake,
+            storage,
+            new Projected(projector, lake.resources().warehouse(), patience),
+            allowClientGc);
   }
 
   /** Every failure is a response too. */
@@ -48,19 +69,21 @@ public final class IcebergCatalog implements AutoCloseable {
                           request,
                           () -> caller(request),
                           parameters))));
+    } catch (Projected.NotYet building) {
+      return audit.answered(building.response());
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
       return audit.failed(failure);
     }
   }
 
-  private Rights caller(Request request) {
+  private Caller caller(Request request) {
     String token =
         request
             .header("Authorization")
             .filter(header -> header.regionMatches(true, 0, BEARER, 0, BEARER.length()))
             .map(header -> header.substring(BEARER.length()).strip())
             .orElseThrow(() -> withoutToken(request));
-    return lake.logins().rightsByToken(token, request.peer());
+    return lake.logins().callerByToken(token, request.peer());
   }
 
   private TarnException withoutToken(Request request) {
@@ -76,6 +99,8 @@ public final class IcebergCatalog implements AutoCloseable {
 
   @Override
   public void close() {
-    storage.close();
+    try (storage) {
+      projector.close();
+    }
   }
 }

@@ -38,7 +38,9 @@ public final class Server implements AutoCloseable {
 
   /** Opens every port, or none. */
   public static Server start(Lake lake, ServerOptions options) {
-    return start(lake, options, true);
+    Server server = start(lake, options, true);
+    lake.announceCatalog(options.httpUrl(server.httpPort()) + "/iceberg");
+    return server;
   }
 
   /** Answers only {@code /health}, for a node that does nothing but background work. */

@@ -161,6 +161,20 @@ public record ServerOptions(
     return address;
   }
 
+  /** How others reach the HTTP port, as far as this machine can tell. */
+  String httpUrl(int port) {
+    String name;
+    try {
+      name = address().isAnyLocalAddress() ? InetAddress.getLocalHost().getHostName() : host;
+    } catch (UnknownHostException nameless) {
+      name = InetAddress.getLoopbackAddress().getHostAddress();
+    }
+    return (tls.isPresent() ? "https://" : "http://")
+        + (name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name)
+        + ":"
+        + port;
+  }
+
   private static void requirePort(String flag, int port) {
     if (port < 0 || port > MAX_PORT) {
       throw new TarnException(

@@ -210,17 +210,40 @@ public final class Rewriter {
       MovedRows rows =
           MovedRows.write(
               warehouse, version.beneathTail(), Sources.of(files), sorted, job, created::add);
-      Compaction compaction = new Compaction(warehouse, version, files, rows, job.cancellation());
-      long bytes = files.stream().mapToLong(file -> file.data().fileSizeInBytes()).sum();
-      Planner planner =
-          (head, attempt, snapshots) ->
-              compaction
-                  .change(head, attempt, snapshots)
-                  .map(change -> new Plan(change, files.size(), bytes, rows.files()));
-      return publish(branch, version.entry().id(), job, Supplier::get, planner, created::clear);
+      return replace(branch, version, files, rows, job, created::clear);
     } finally {
       warehouse.storage().discardAll(created);
     }
+  }
+
+  /**
+   * Commits a rewrite that another engine has made on another branch.
+   *
+   * @param version what it started from, beneath any tail
+   * @param rewritten what it left
+   */
+  public Optional<Work> adopt(BranchId branch, Table version, Table rewritten, Job job) {
+    ForeignRewrite rewrite = ForeignRewrite.between(version.beneathTail(), rewritten);
+    return rewrite.sources().isEmpty()
+        ? Optional.empty()
+        : replace(branch, version, rewrite.sources(), rewrite.rows(), job, () -> {});
+  }
+
+  private Optional<Work> replace(
+      BranchId branch,
+      Table version,
+      List<LiveFile> files,
+      MovedRows rows,
+      Job job,
+      Runnable kept) {
+    Compaction compaction = new Compaction(warehouse, version, files, rows, job.cancellation());
+    long bytes = files.stream().mapToLong(file -> file.data().fileSizeInBytes()).sum();
+    Planner planner =
+        (head, attempt, snapshots) ->
+            compaction
+                .change(head, attempt, snapshots)
+                .map(change -> new Plan(change, files.size(), bytes, rows.files()));
+    return publish(branch, version.entry().id(), job, Supplier::get, planner, kept);
   }
 
   /**

@@ -141,7 +141,7 @@ final class SnapshotWriter {
   }
 
   // Iceberg polls its own thread pools every 10 ms, which would dwarf a small commit.
-  private static <T extends SnapshotUpdate<T>> T onThisThread(T update) {
+  static <T extends SnapshotUpdate<T>> T onThisThread(T update) {
     return update
         .scanManifestsWith(CallingThread.EXECUTOR)
         .writeManifestsWith(CallingThread.EXECUTOR, 1);
@@ -228,12 +228,7 @@ final class SnapshotWriter {
             .collect(
                 toMap(deletion -> deletion.file().location(), DeleteWriter.Deletion::positions));
     List<DeleteFile> written =
-        new DeleteWriter(
-                warehouse.storage(),
-                warehouse.scratch(),
-                warehouse.duck(),
-                warehouse.writeFunctions())
-            .write(metadata, deletions, attempt::created);
+        warehouse.deleteWriter().write(metadata, deletions, attempt::created);
     for (DeleteFile delete : written) {
       warehouse
           .deletedRows()

@@ -278,6 +278,19 @@ public sealed class Table permits HostedTable {
         + changes.rows().stream().mapToLong(row -> row.cells().bytes()).sum();
   }
 
+  /** The size of its data files that an earlier version lacks. */
+  public long bytesBeyond(Optional<Table> earlier) {
+    Set<String> known =
+        earlier.stream()
+            .flatMap(table -> table.liveFiles().stream())
+            .map(LiveFile::location)
+            .collect(toSet());
+    return liveFiles().stream()
+        .filter(file -> !known.contains(file.location()))
+        .mapToLong(file -> file.data().fileSizeInBytes())
+        .sum();
+  }
+
   /**
    * The rows that position deletes leave. It is the true count unless there are equality deletes.
    */
@@ -308,7 +321,7 @@ public sealed class Table permits HostedTable {
   public Tail tail() {
     Tail known = tail;
     if (known == null) {
-      known = warehouse.tails().of(entry.id(), tailRef);
+      known = warehouse.tails().of(entry, tailRef);
       tail = known;
     }
     return known;

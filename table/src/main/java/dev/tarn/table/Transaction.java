@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
@@ -45,9 +46,11 @@ public final class Transaction {
   private final CatalogSnapshot snapshot;
   private final TemporaryObjects temporary;
   private final WrittenFiles written;
+  private final Set<ObjectId> used = ConcurrentHashMap.newKeySet();
   private Map<ObjectId, Draft> drafts;
   private List<Attached> attached = List.of();
   private long changeCount;
+  private boolean concealed;
 
   private record Attached(Attachment attachment, Set<ObjectId> objects) {}
 
@@ -96,6 +99,9 @@ public final class Transaction {
 
   /** The lake with this transaction's changes, and with the session's temporary objects. */
   public Namespace namespace() {
+    if (concealed) {
+      return Namespace.EMPTY;
+    }
     Map<ObjectId, Entry> changed = new HashMap<>();
     Map<ObjectId, Set<ObjectId>> reads = new HashMap<>();
     drafts.forEach(
@@ -108,14 +114,25 @@ public final class Transaction {
     return new Overlay(snapshot, changed, reads);
   }
 
+  /** Makes {@link #namespace} empty, for a user to whom no name of the lake means anything. */
+  public void conceal(boolean on) {
+    concealed = on;
+  }
+
   /** The table of an entry of {@link #namespace}. */
   public Table table(Entry entry) {
+    used.add(entry.id());
     Optional.ofNullable(drafts.get(entry.id()))
         .filter(Draft::matters)
         .ifPresent(written::requireWithinGrace);
     return Optional.ofNullable(drafts.get(entry.id()))
         .flatMap(Draft::table)
         .orElseGet(() -> warehouse.table(entry));
+  }
+
+  /** The tables that it has read or changed. One that is read past {@link #table} must be added. */
+  public Set<ObjectId> used() {
+    return used;
   }
 
   /** The view of an entry of {@link #namespace}. */
@@ -182,6 +199,15 @@ public final class Transaction {
             .map(Draft::before)
             .orElseGet(() -> snapshot.entry(entry.id()));
     put(new Draft(before, entry, table, Optional.empty()));
+  }
+
+  /**
+   * Has another branch's transaction take a table as this one has it, with the care of its folder.
+   */
+  public void share(Entry table, Transaction other) {
+    Draft draft = draftOf(table.id());
+    other.adopt(draft.entry(), draft.table());
+    written.keep(draft);
   }
 
   /**
@@ -409,6 +435,7 @@ public final class Transaction {
   // The map is replaced, never changed, so a savepoint is a reference to it.
   private void put(Draft draft) {
     requireWritable(draft.entry().parent());
+    used.add(draft.entry().id());
     Map<ObjectId, Draft> next = new LinkedHashMap<>(drafts);
     next.remove(draft.entry().id());
     next.put(draft.entry().id(), draft);

@@ -25,6 +25,7 @@ import dev.tarn.table.storage.MetadataFile;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.tail.TailCache;
 import dev.tarn.table.write.DataWriter;
+import dev.tarn.table.write.DeleteWriter;
 import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -206,8 +207,15 @@ public final class Warehouse {
   }
 
   DataWriter writer(Table table, DataWriter.Shape shape) {
-    return new DataWriter(
-        storage, scratch, writeFunctions, table.metadata(), table.entry().name(), shape);
+    return writer(table.metadata(), table.entry().name(), shape);
+  }
+
+  public DataWriter writer(TableMetadata metadata, String table, DataWriter.Shape shape) {
+    return new DataWriter(storage, scratch, writeFunctions, metadata, table, shape);
+  }
+
+  public DeleteWriter deleteWriter() {
+    return new DeleteWriter(storage, scratch, duck, writeFunctions);
   }
 
   TableLocks publishing() {

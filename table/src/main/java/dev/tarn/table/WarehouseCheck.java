@@ -62,6 +62,7 @@ public final class WarehouseCheck {
   public static WarehouseCheck run(Warehouse warehouse) {
     WarehouseCheck check = new WarehouseCheck(warehouse);
     check.problems.addAll(warehouse.catalog().damage());
+    warehouse.catalog().erasures().refresh();
     // What expires while this runs must not be taken for lost.
     try (Reading reading = warehouse.catalog().readers().begin()) {
       warehouse.catalog().retention().leaseAll(reading);

@@ -15,7 +15,10 @@ public enum Privilege {
   REFERENCES('x'),
   /** Part of PostgreSQL's ALL. There are no triggers for it to guard. */
   TRIGGER('t'),
-  /** On a schema, to reach its objects; on a branch or tag, to read it. */
+  /**
+   * On a schema, to reach its objects; on a branch or tag, to read it; on a compute, to send it
+   * work.
+   */
   USAGE('U'),
   /** On a schema, to make tables and views in it; on the database, to make schemas. */
   CREATE('C'),

@@ -32,7 +32,12 @@ public record Role(
     LOGIN,
     SUPERUSER,
     /** It has the privileges of the roles of which it is a member, without SET ROLE. */
-    INHERIT
+    INHERIT,
+    /**
+     * It is from outside, and has only what shares give it. No role becomes one, or stops being
+     * one.
+     */
+    RECIPIENT
   }
 
   /** A role's place in another. With the admin option, it may add and remove members there. */

@@ -66,18 +66,20 @@ record RoleRows(Sql sql) {
                         new RoleId(row.getLong("grantor_id")), row.getInt("admin_option") != 0)))
         .with(Role.Attribute.LOGIN, row.getInt("can_login") != 0)
         .with(Role.Attribute.SUPERUSER, row.getInt("superuser") != 0)
-        .with(Role.Attribute.INHERIT, row.getInt("inherit") != 0);
+        .with(Role.Attribute.INHERIT, row.getInt("inherit") != 0)
+        .with(Role.Attribute.RECIPIENT, row.getInt("recipient") != 0);
   }
 
   void insert(Role role) {
     sql.defer(
-        "INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         role.id().value(),
         role.name(),
         Math.min(role.namedAfter().value(), sql.number("SELECT max(id) FROM commits")),
         role.is(Role.Attribute.LOGIN) ? 1 : 0,
         role.is(Role.Attribute.SUPERUSER) ? 1 : 0,
         role.is(Role.Attribute.INHERIT) ? 1 : 0,
+        role.is(Role.Attribute.RECIPIENT) ? 1 : 0,
         role.passwordVerifier().orElse(null),
         role.validUntil().map(Sql::micros).orElse(null));
     role.memberships()

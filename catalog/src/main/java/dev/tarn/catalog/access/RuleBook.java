@@ -24,4 +24,11 @@ public interface RuleBook<K, T> {
   default Optional<ObjectId> objectOf(K key) {
     return Optional.empty();
   }
+
+  /**
+   * Whether a recipient must not find its rules, since their keys are names that they could try.
+   */
+  default boolean isHiddenFromRecipients() {
+    return false;
+  }
 }

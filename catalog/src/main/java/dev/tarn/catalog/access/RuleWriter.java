@@ -4,6 +4,7 @@ import dev.tarn.catalog.Attachment;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Conflict;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.sharing.ShareGrants;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.util.List;
@@ -54,6 +55,11 @@ record RuleWriter(RuleEdits edits) implements Attachment {
             .allMatch(before -> now.acl(before.on()).filter(before::hasRulesOf).isPresent())
         && edits.pages().entrySet().stream()
             .allMatch(edit -> now.page(edit.getKey()).equals(edit.getValue().before()))
+        && edits.tokens().values().stream()
+            .filter(edit -> edit.after().isPresent())
+            .flatMap(edit -> edit.before().stream())
+            .allMatch(
+                before -> new TokenRows(now.sql()).withId(before.id()).equals(Optional.of(before)))
         && edits.roles().values().stream()
             .flatMap(edit -> edit.before().stream())
             .allMatch(before -> now.role(before.id()).equals(Optional.of(before)));
@@ -117,6 +123,7 @@ record RuleWriter(RuleEdits edits) implements Attachment {
             (id, edit) -> {
               if (edit.after().isEmpty()) {
                 RoleValues.forget(sql, id);
+                ShareGrants.forget(sql, id);
               }
             });
     if (!edits.pages().isEmpty()

@@ -4,6 +4,9 @@ import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.BranchOptions;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
@@ -26,10 +29,34 @@ import java.util.stream.Stream;
 public final class Rules {
   private final StoredRules stored;
   private final RuleEdits edits;
+  private final Optional<Blinkers> blinkers;
 
   Rules(StoredRules stored, RuleEdits edits) {
+    this(stored, edits, Optional.empty());
+  }
+
+  private Rules(StoredRules stored, RuleEdits edits, Optional<Blinkers> blinkers) {
     this.stored = stored;
     this.edits = edits;
+    this.blinkers = blinkers;
+  }
+
+  /**
+   * The rules as a recipient knows them: no other role, no grant, and no book to leaf through. What
+   * is {@linkplain #find found} by an id, such as a table's policies, is as it is.
+   */
+  public Rules seenBy(Role recipient) {
+    return new Rules(stored, edits, Optional.of(new Blinkers(recipient)));
+  }
+
+  /** Undoes {@link #seenBy}. Nothing of these may be shown to the recipient. */
+  public Rules whole() {
+    return blinkers.isEmpty() ? this : new Rules(stored, edits);
+  }
+
+  /** It is equal for two sets of committed rules only if they are the same. */
+  public Object version() {
+    return stored.version();
   }
 
   public RuleEdits edits() {
@@ -38,7 +65,7 @@ public final class Rules {
 
   /** The committed rules under these edits. */
   public Rules under(RuleEdits others) {
-    return new Rules(stored, others);
+    return new Rules(stored, others, blinkers);
   }
 
   /**
@@ -93,11 +120,17 @@ public final class Rules {
   }
 
   public Optional<Role> role(RoleId id) {
+    if (blinkers.isPresent()) {
+      return blinkers.get().roles().filter(role -> role.id().equals(id)).findAny();
+    }
     RuleEdits.Edit<Role> edit = edits.roles().get(id);
     return edit != null ? edit.after() : stored.role(id);
   }
 
   public Optional<Role> role(String name) {
+    if (blinkers.isPresent()) {
+      return blinkers.get().roles().filter(role -> role.name().equals(name)).findAny();
+    }
     return edits
         .lastNamed(name)
         .flatMap(this::role)
@@ -106,7 +139,10 @@ public final class Rules {
   }
 
   public List<Role> roles() {
-    return overlaid(new RoleRows(stored.sql()).all().stream(), Role::id, edits.roles())
+    return blinkers
+        .map(Blinkers::roles)
+        .orElseGet(
+            () -> overlaid(new RoleRows(stored.sql()).all().stream(), Role::id, edits.roles()))
         .sorted(Comparator.comparing(Role::name))
         .toList();
   }
@@ -145,7 +181,10 @@ public final class Rules {
 
   /** What has no rules yet, as an object that is not committed, is the founder's. */
   public Acl acl(Securable on) {
-    return findAcl(on).orElseGet(() -> Acl.initial(on, RoleId.FOUNDER, Optional.empty()));
+    return blinkers
+        .map(narrow -> narrow.acl(on))
+        .or(() -> findAcl(on))
+        .orElseGet(() -> Acl.initial(on, RoleId.FOUNDER, Optional.empty()));
   }
 
   /** Those whose grants cover it too: its schema, and the other catalog in which it lies. */
@@ -202,6 +241,9 @@ public final class Rules {
   }
 
   public <K, T> Optional<T> find(RuleBook<K, T> book, K key) {
+    if (blinkers.isPresent() && book.isHiddenFromRecipients()) {
+      return Optional.empty();
+    }
     Page<K, T> page = new Page<>(book, key);
     RuleEdits.Edit<Object> edit = edits.pages().get(page);
     return edit != null ? page.typed(edit.after()) : stored.page(page);
@@ -217,6 +259,9 @@ public final class Rules {
 
   /** Reads the whole book, past the cache. */
   public <K, T> Map<K, T> all(RuleBook<K, T> book) {
+    if (blinkers.isPresent()) {
+      return Map.of();
+    }
     Map<K, T> all = new HashMap<>(book.all(stored.sql()));
     edits
         .pages()
@@ -257,14 +302,47 @@ public final class Rules {
   public Rules with(Collection<Acl> acls) {
     RuleEdits all = edits;
     for (Acl acl : acls) {
+      requireNoRecipient(acl);
       all = all.acl(acl.on(), new RuleEdits.Edit<>(findAcl(acl.on()), Optional.of(acl)));
     }
     return under(all);
   }
 
+  private void requireNoRecipient(Acl acl) {
+    Set<RoleId> known = acl(acl.on()).involved();
+    acl.involved().stream()
+        .filter(id -> !known.contains(id))
+        .flatMap(id -> role(id).stream())
+        .filter(role -> role.is(Role.Attribute.RECIPIENT))
+        .findAny()
+        .ifPresent(
+            recipient -> {
+              throw new TarnException(
+                      ErrorCode.INVALID_GRANT,
+                      "\"%s\" is a recipient, and so can have only shares",
+                      recipient.name())
+                  .withHint("Add the object to a share, and use GRANT SHARE.");
+            });
+  }
+
   public Rules with(StoredToken token) {
     return under(
         edits.token(token.id(), new RuleEdits.Edit<>(Optional.empty(), Optional.of(token))));
+  }
+
+  /** The token ends then, and those that were exchanged for it at the commit. */
+  public Rules ending(StoredToken token, Instant end) {
+    StoredToken shortened =
+        new StoredToken(
+            token.id(),
+            token.hash(),
+            token.user(),
+            token.origin(),
+            token.family(),
+            token.createdAt(),
+            end);
+    return under(
+        edits.token(token.id(), new RuleEdits.Edit<>(Optional.of(token), Optional.of(shortened))));
   }
 
   /** The commit ends the token's whole family. */

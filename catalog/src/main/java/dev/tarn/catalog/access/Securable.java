@@ -26,6 +26,8 @@ public record Securable(Kind kind, String identity) {
     TAG,
     /** Its name is its identity, so whatever makes, renames or drops one rewrites its grants. */
     LOCATION,
+    /** A cluster. Its name is its identity, as a location's is. */
+    COMPUTE,
     /** Another database. */
     CATALOG,
     /** It has an owner, and no grants. */
@@ -44,7 +46,7 @@ public record Securable(Kind kind, String identity) {
         case BRANCH -> EnumSet.of(Privilege.USAGE, Privilege.WRITE);
         case TAG -> EnumSet.of(Privilege.USAGE);
         case LOCATION -> EnumSet.of(Privilege.READ, Privilege.WRITE);
-        case CATALOG, PIPELINE -> EnumSet.of(Privilege.USAGE);
+        case COMPUTE, CATALOG, PIPELINE -> EnumSet.of(Privilege.USAGE);
       };
     }
 
@@ -60,7 +62,7 @@ public record Securable(Kind kind, String identity) {
     Set<Privilege> open() {
       return switch (this) {
         case DATABASE -> EnumSet.of(Privilege.TEMPORARY, Privilege.CONNECT);
-        case SCHEMA, TABLE, VIEW, LOCATION, CATALOG, PIPELINE -> Set.of();
+        case SCHEMA, TABLE, VIEW, LOCATION, COMPUTE, CATALOG, PIPELINE -> Set.of();
         case BRANCH, TAG -> all();
       };
     }
@@ -93,7 +95,7 @@ public record Securable(Kind kind, String identity) {
   public Optional<ObjectId> object() {
     return switch (kind) {
       case SCHEMA, TABLE, VIEW -> Optional.of(new ObjectId(Long.parseLong(identity)));
-      case DATABASE, BRANCH, TAG, LOCATION, CATALOG, PIPELINE -> Optional.empty();
+      case DATABASE, BRANCH, TAG, LOCATION, COMPUTE, CATALOG, PIPELINE -> Optional.empty();
     };
   }
 

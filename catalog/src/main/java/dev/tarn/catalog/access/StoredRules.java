@@ -48,6 +48,10 @@ final class StoredRules {
     sql.defer("UPDATE rules SET version = version + 1");
   }
 
+  Version version() {
+    return version;
+  }
+
   boolean isOf(Version other) {
     return version.equals(other);
   }

@@ -130,6 +130,11 @@ public final class AuditLog implements AutoCloseable {
     access.apply(edits, also.andThen(sql -> event.writeCommitted(sql, Optional.empty())));
   }
 
+  /** Stores the records that wait on this node. */
+  public void store() {
+    backlog.store();
+  }
+
   /** Visits the events that have not expired, with all of this node's so far. */
   public void forEachEvent(Search search, Consumer<AuditEvent> action) {
     forEach(Log.AUDIT, search, Columns::event, AuditEvent::act, action);

@@ -8,6 +8,7 @@ import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.access.RuleBook;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
+import dev.tarn.catalog.compute.Placements;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Instant;
@@ -98,7 +99,8 @@ public record Pipeline(
 
   /** Its state and its runs go with the commit, and its tables become ordinary ones. */
   public Rules removedFrom(Rules rules) {
-    return withoutName(rules).with(BOOK, id, Optional.empty());
+    return Placements.set(withoutName(rules), id, Optional.empty())
+        .with(BOOK, id, Optional.empty());
   }
 
   private Rules withoutName(Rules rules) {

@@ -64,6 +64,11 @@ public final class Condemned {
     }
   }
 
+  /** A partition's folder has a value in its name. The ids still keep commits off the files. */
+  public void forgetLocationsOfDeleted() {
+    database.reader().update("UPDATE condemned SET location = id WHERE state = 'DELETED'");
+  }
+
   /** Whether the file is condemned, or was deleted lately. */
   public boolean has(String id) {
     return database.reader().number("SELECT count(*) FROM condemned WHERE id = ?", id) > 0;

@@ -6,6 +6,7 @@ import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.purge.Erasures;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,6 +56,11 @@ public final class Derivatives {
           Optional<String> earlier = find(sql, table, purpose);
           if (earlier.isPresent()) {
             return earlier.get();
+          } else if (sql.number(
+                  "SELECT count(*) FROM purge_files WHERE role = 'DOOMED' AND location = ?",
+                  table.version())
+              > 0) {
+            throw Erasures.overtook();
           } else if (guard.check(sql).orElse(null) instanceof Conflict.Aborted refusal) {
             throw refusal.cause();
           }

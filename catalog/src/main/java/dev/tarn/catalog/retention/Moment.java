@@ -23,7 +23,7 @@ public record Moment(long commit, long time) {
   }
 
   /** The lake time of a new event. The caller holds the lake's lock. */
-  static long tick(Sql sql, Instant now) {
+  public static long tick(Sql sql, Instant now) {
     long time = Math.max(Sql.micros(now), now(sql).time() + 1);
     sql.defer("UPDATE counter SET last_time = ?", time);
     return time;

@@ -10,7 +10,7 @@ import java.time.Instant;
  * renewal undoes, and only later ended. So one jump of a clock ends none.
  */
 record ReaderRows(Database database, Clock clock, Timing timing) {
-  static final String PROOF = "SELECT 1 FROM readers WHERE id = ?";
+  static final String PROOF = "SELECT last_erasure FROM readers, counter WHERE id = ?";
   private static final String STAMPED_AHEAD = "coalesce(doubted_at, renewed_at) > ?";
 
   /** Leases the present, and returns that moment. */

@@ -6,6 +6,7 @@ import dev.tarn.catalog.CommitOutcome;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.OperationId;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.purge.Erasures;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.time.Clock;
@@ -187,6 +188,7 @@ public final class Readers implements AutoCloseable {
   }
 
   private boolean extend(Lease held, Renewal renewal) {
+    erasures().refresh();
     Moment now = Moment.now(database.reader());
     Moment oldest;
     synchronized (this) {
@@ -314,6 +316,10 @@ public final class Readers implements AutoCloseable {
 
   boolean stands(Lease held) {
     return held.stands(database.reader());
+  }
+
+  Erasures erasures() {
+    return database.erasures();
   }
 
   long doubts() {

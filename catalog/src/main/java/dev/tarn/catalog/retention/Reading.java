@@ -1,13 +1,18 @@
 package dev.tarn.catalog.retention;
 
 import dev.tarn.catalog.Attachment;
+import dev.tarn.catalog.BranchHead;
 import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Conflict;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Refs;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.purge.Erasures;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One reader's share of its node's lease. Until it is closed, clean-up keeps whatever any ref
@@ -22,12 +27,15 @@ public final class Reading implements AutoCloseable {
   private final long doubtsAtStart;
   private volatile Moment since;
   private volatile boolean elsewhere;
+  private volatile long lastErasure;
+  private volatile Predicate<ObjectId> uses = any -> true;
 
   Reading(Readers readers, Readers.Lease lease, Moment since) {
     this.readers = readers;
     this.lease = lease;
     this.since = since;
     this.doubtsAtStart = readers.doubts();
+    this.lastErasure = readers.erasures().latest();
   }
 
   /** Nothing that it may use had ended by this moment. */
@@ -42,6 +50,22 @@ public final class Reading implements AutoCloseable {
   /** Lets go of what ended before the head of the first ref that the reader has resolved. */
   public void startAt(CommitId head) {
     since = since.max(new Moment(head.value(), 0));
+  }
+
+  /** Tells that the reader has read nothing before this look at a ref. */
+  public void beginsWith(Refs.Head head) {
+    lastErasure = head.lastErasure();
+  }
+
+  /**
+   * Spares it the purges of other tables, unless it {@linkplain #lookElsewhere looks elsewhere}.
+   */
+  public void usesOnly(Predicate<ObjectId> tables) {
+    uses = tables;
+  }
+
+  public boolean isOvertakenByPurge() {
+    return readers.erasures().anySince(lastErasure, table -> elsewhere || uses.test(table));
   }
 
   /** Notes that the reader uses a version besides its own branch's head, and might restore it. */
@@ -59,7 +83,9 @@ public final class Reading implements AutoCloseable {
 
   /** Another reading of the same versions, which may outlast this one. */
   public Reading share() {
-    return readers.register(new Reading(readers, lease, since));
+    Reading other = new Reading(readers, lease, since);
+    other.lastErasure = lastErasure;
+    return readers.register(other);
   }
 
   /** Whether its lease still stands, as far as the node knows. It asks only if that is overdue. */
@@ -68,19 +94,31 @@ public final class Reading implements AutoCloseable {
     return !lease.hasLapsed();
   }
 
-  /** Throws unless {@link #isLeased}. What was read before a call that passes was read right. */
+  /**
+   * Throws unless {@link #isLeased}, or if a purge has changed its history. What was read before a
+   * call that passes was read right.
+   */
   public void verify() {
     if (!isLeased()) {
       throw Readers.lapsed();
+    } else if (isOvertakenByPurge()) {
+      throw Erasures.overtook();
     }
   }
 
-  /** A reader that misses a file or a row has met no loss if its lease has lapsed. */
+  /**
+   * A reader that misses a file or a row has met no loss if its lease has lapsed, or a purge has
+   * come.
+   */
   public TarnException explain(TarnException failure) {
     try {
-      return LOSSES.contains(failure.code()) && !readers.stands(lease)
-          ? Readers.lapsed().causedBy(failure)
-          : failure;
+      if (!LOSSES.contains(failure.code())) {
+        return failure;
+      } else if (!readers.stands(lease)) {
+        return Readers.lapsed().causedBy(failure);
+      }
+      readers.erasures().refresh();
+      return isOvertakenByPurge() ? Erasures.overtook().causedBy(failure) : failure;
     } catch (TarnException unanswered) {
       failure.addSuppressed(unanswered);
       return failure;
@@ -100,6 +138,14 @@ public final class Reading implements AutoCloseable {
         return lease.hasLapsed() || (mustAsk && !lease.stands(sql))
             ? Optional.of(new Conflict.Aborted(Readers.lapsed()))
             : Optional.empty();
+      }
+
+      @Override
+      public Optional<Conflict> check(Sql sql, BranchHead head) {
+        readers.erasures().notice(head.lastErasure());
+        return isOvertakenByPurge()
+            ? Optional.of(new Conflict.Aborted(Erasures.overtook()))
+            : check(sql);
       }
 
       @Override

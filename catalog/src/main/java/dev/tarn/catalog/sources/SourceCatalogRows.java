@@ -95,4 +95,9 @@ final class SourceCatalogRows implements RuleBook<String, SourceCatalog> {
                           "source_options", name, option, value.form().name(), value.text()));
         });
   }
+
+  @Override
+  public boolean isHiddenFromRecipients() {
+    return true;
+  }
 }

@@ -81,4 +81,9 @@ public record SqliteStore(Path file) implements Store {
       default -> Fault.of(ErrorCode.IO_ERROR, known.getResultCode().message);
     };
   }
+
+  @Override
+  public List<String> scrub() {
+    return List.of("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)");
+  }
 }

@@ -33,5 +33,13 @@ public interface Store {
   /** A query that ends the transaction of a writer that holds the lock and has gone silent. */
   Optional<String> evictStalledWriter();
 
+  /**
+   * What rewrites its files without their dead rows. A PRAGMA that gives other than 0 must be run
+   * again.
+   */
+  default List<String> scrub() {
+    return List.of();
+  }
+
   Fault explain(SQLException failure);
 }

@@ -14,11 +14,12 @@ CREATE TABLE roles (
   can_login INTEGER NOT NULL,
   superuser INTEGER NOT NULL,
   inherit INTEGER NOT NULL,
+  recipient INTEGER NOT NULL,
   password_verifier TEXT,
   valid_until BIGINT
 );
 
-INSERT INTO roles VALUES (10, 'admin', 0, 1, 1, 1, NULL, NULL);
+INSERT INTO roles VALUES (10, 'admin', 0, 1, 1, 1, 0, NULL, NULL);
 
 CREATE TABLE memberships (
   member_id BIGINT NOT NULL,

@@ -17,7 +17,8 @@ CREATE TABLE counter (
   last_commit BIGINT NOT NULL,
   last_time BIGINT NOT NULL,
   last_branch BIGINT NOT NULL,
-  last_object BIGINT NOT NULL
+  last_object BIGINT NOT NULL,
+  last_erasure BIGINT NOT NULL
 );
 
 -- Only a commit of upkeep has a last_change: the nearest of its ancestors that is not upkeep.
@@ -68,7 +69,7 @@ CREATE TABLE refs (
 CREATE INDEX protected_refs ON refs (branch_id) WHERE protected = 1;
 CREATE INDEX expiring_refs ON refs (expires_at) WHERE expires_at IS NOT NULL;
 
--- On this branch, from from_commit up to its next entry, the object is so. Rows never change.
+-- On this branch, from from_commit up to its next entry, the object is so. Only a purge changes a row.
 -- A drop is an entry too, which keeps the last name and version for UNDROP.
 CREATE TABLE entries (
   branch_id BIGINT NOT NULL,
@@ -103,7 +104,8 @@ CREATE UNIQUE INDEX names_by_time ON names (branch_id, parent_id, name, from_com
 CREATE UNIQUE INDEX standing_names ON names (branch_id, parent_id, kind, name) WHERE until_commit IS NULL;
 CREATE INDEX ended_names ON names (branch_id, parent_id, until_commit) WHERE until_commit IS NOT NULL;
 
--- What a commit added to a table's tail: rows, removals, or where upkeep moved rows. Rows never change.
+-- What a commit added to a table's tail: rows, removals, or where upkeep moved rows.
+-- Only a purge changes a row.
 CREATE TABLE tails (
   object_id BIGINT NOT NULL,
   commit_id BIGINT NOT NULL,

@@ -149,7 +149,11 @@ public final class Logins {
         clock,
         attempt,
         new Proven(bearer.rights(), Optional.of(bearer.token().expiresAt())),
-        (rules, role) -> rules.tokenWithHash(NewToken.hash(token)).isPresent());
+        (rules, role) ->
+            rules
+                .tokenWithHash(NewToken.hash(token))
+                .filter(stored -> clock.instant().isBefore(stored.expiresAt()))
+                .isPresent());
   }
 
   /** Reports a wire login that failed before there was a proof to check. */
@@ -214,6 +218,15 @@ public final class Logins {
             outside.isJwt(token)
                 ? outside.byBearer(token, attempt).rights()
                 : bearer(token, attempt).rights());
+  }
+
+  /**
+   * As {@link #rightsByToken}, and also takes the token of a job, whose owner need not be one who
+   * logs in.
+   */
+  public Caller callerByToken(String token, String peer) {
+    return JobTokens.callerOf(catalog, token)
+        .orElseGet(() -> new Caller(rightsByToken(token, peer), Optional.empty()));
   }
 
   private Bearer bearer(String secret, Attempt attempt) {

@@ -31,7 +31,7 @@ public record NewToken(String secret, StoredToken stored) {
       Instant now,
       Instant expiresAt) {
     String id = random(ID_BYTES);
-    String secret = PREFIX + id + "_" + random(SECRET_BYTES);
+    String secret = secret(id);
     return new NewToken(
         secret,
         new StoredToken(
@@ -42,6 +42,14 @@ public record NewToken(String secret, StoredToken stored) {
             family.orElse(id),
             now.truncatedTo(ChronoUnit.MICROS),
             expiresAt.truncatedTo(ChronoUnit.MICROS)));
+  }
+
+  static String newSecret() {
+    return secret(random(ID_BYTES));
+  }
+
+  private static String secret(String id) {
+    return PREFIX + id + "_" + random(SECRET_BYTES);
   }
 
   /** The id in a text that is an id or a whole token. */

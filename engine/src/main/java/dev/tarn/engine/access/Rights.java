@@ -42,9 +42,9 @@ public final class Rights {
   private Rights(Catalog catalog, Rules rules, Role role, Optional<RelationColumns> columns) {
     this.columns = columns;
     this.catalog = catalog;
-    this.rules = rules;
     this.role = role;
-    this.inherited = rules.inheritedBy(role.id());
+    this.inherited = rules.whole().inheritedBy(role.id());
+    this.rules = isRecipient() ? rules.seenBy(role) : rules;
     this.grantees = Stream.concat(inherited.stream(), Stream.of(RoleId.PUBLIC)).toList();
   }
 
@@ -111,7 +111,12 @@ public final class Rights {
 
   /** The rights of an object's owner, which a view lends. */
   public Rights asOwnerOf(Entry object) {
-    return as(rules.role(rules.acl(Securable.of(object)).owner()).orElseGet(Rights::everyone));
+    Rules whole = rules.whole();
+    return new Rights(
+        catalog,
+        whole,
+        whole.role(whole.acl(Securable.of(object)).owner()).orElseGet(Rights::everyone),
+        columns);
   }
 
   /** PUBLIC, as a role that has nothing of its own. */
@@ -153,9 +158,14 @@ public final class Rights {
     return role.is(Role.Attribute.SUPERUSER);
   }
 
+  /** A recipient holds nothing, whatever PUBLIC or its roles do. It reads only through shares. */
+  public boolean isRecipient() {
+    return role.is(Role.Attribute.RECIPIENT);
+  }
+
   /** Whether the user has a role's privileges without SET ROLE. */
   public boolean inherits(RoleId other) {
-    return isSuperuser() || inherited.contains(other);
+    return isSuperuser() || (isRecipient() ? other.equals(role.id()) : inherited.contains(other));
   }
 
   /** Whether the user may SET ROLE to it, and give it objects. */
@@ -207,7 +217,7 @@ public final class Rights {
 
   /** The branches and tags that a listing may show. */
   public List<Ref> knownRefs() {
-    return refs().filter(ref -> hasAnything(Securable.of(ref))).toList();
+    return refs().filter(ref -> isOpen(ref) && hasAnything(Securable.of(ref))).toList();
   }
 
   /** Whether the user may read a commit's message, which holds its author's SQL. */
@@ -246,7 +256,9 @@ public final class Rights {
 
   /** WRITE counts only with USAGE, since a commit shows what it is made against. */
   public boolean holds(Privilege privilege, Ref ref) {
-    return holds(Privilege.USAGE, Securable.of(ref)) && holds(privilege, Securable.of(ref));
+    return isOpen(ref)
+        && holds(Privilege.USAGE, Securable.of(ref))
+        && holds(privilege, Securable.of(ref));
   }
 
   /** Whether it has been granted, on the securable or around it, whatever else its use needs. */
@@ -279,7 +291,7 @@ public final class Rights {
   }
 
   public boolean owns(Securable on) {
-    return isSuperuser() || inherited.contains(rules.acl(on).owner());
+    return isSuperuser() || inherits(rules.acl(on).owner());
   }
 
   /** As in PostgreSQL, the owner of a schema may drop what lies in it. */
@@ -297,6 +309,10 @@ public final class Rights {
   /** Whether the user may change the branch by other means than a merge. */
   public boolean mayWriteDirectly(Ref ref) {
     return holds(Privilege.WRITE, ref) && !isHeldToMerges(ref);
+  }
+
+  private boolean isOpen(Ref ref) {
+    return !ref.isOfJob() || owns(Securable.of(ref));
   }
 
   private boolean isHeldToMerges(Ref ref) {
@@ -332,7 +348,7 @@ public final class Rights {
   private boolean holdsOnEveryRef(Predicate<Securable> open) {
     return isSuperuser()
         || rules.refsWithExplicitGrants().allMatch(open)
-        || refs().map(Securable::of).allMatch(open);
+        || refs().filter(ref -> !ref.isOfJob()).map(Securable::of).allMatch(open);
   }
 
   private Stream<Ref> refs() {

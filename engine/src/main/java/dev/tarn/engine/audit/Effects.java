@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  */
 public final class Effects {
   /** They change the lake outside any transaction, and list what they did. */
-  private static final Set<String> UPKEEP = Set.of("VACUUM", "FLUSH", "OPTIMIZE");
+  private static final Set<String> UPKEEP = Set.of("VACUUM", "FLUSH", "OPTIMIZE", "PURGE");
 
   /** They change nothing, and give no row that another statement is not on record for. */
   private static final Set<String> UNRECORDED =
@@ -194,6 +194,13 @@ public final class Effects {
   }
 
   private Optional<Namespace> namespace() {
-    return context.session().begunTransaction().map(Transaction::namespace);
+    return context
+        .session()
+        .begunTransaction()
+        .map(
+            transaction ->
+                context.session().user().isRecipient()
+                    ? transaction.snapshot()
+                    : transaction.namespace());
   }
 }

@@ -2,17 +2,18 @@ package dev.tarn.engine.audit;
 
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
+import dev.tarn.engine.sharing.ShareCommands;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * The branches, tags, locations, secrets and catalogs that a statement is about. No transaction
- * lists them.
+ * The branches, tags, locations, secrets, catalogs and shares that a statement is about. No
+ * transaction lists them.
  */
 final class NamedObjects {
   private static final List<String> KINDS =
-      List.of("branch", "tag", "location", "secret", "catalog");
+      List.of("branch", "tag", "location", "secret", "catalog", "share");
 
   private NamedObjects() {}
 
@@ -35,6 +36,9 @@ final class NamedObjects {
 
   private static boolean skipToKind(TokenCursor cursor) {
     if (cursor.accept("grant") || cursor.accept("revoke")) {
+      if (ShareCommands.isGrantOfOne(cursor)) {
+        return true;
+      }
       cursor.until("on");
       return cursor.accept("on");
     }

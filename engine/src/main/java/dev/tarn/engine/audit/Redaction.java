@@ -1,11 +1,13 @@
 package dev.tarn.engine.audit;
 
 import dev.tarn.dialect.token.Token;
+import dev.tarn.dialect.token.TokenCursor;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -21,7 +23,8 @@ public record Redaction(String text, boolean wary) {
           "select", "with", "values", "table", "from", "(", "insert", "update", "delete", "merge");
 
   /** The objects whose options are credentials, under whatever names. */
-  private static final Set<String> VAULTS = Set.of("location", "secret", "catalog", "server");
+  private static final Set<String> VAULTS =
+      Set.of("location", "secret", "catalog", "compute", "server");
 
   private static final Set<String> LINKS = Set.of("=", "=>", ":=", ":", "to", "as");
 
@@ -47,6 +50,19 @@ public record Redaction(String text, boolean wary) {
     return new Redaction(sound.size() < tokens.size() ? (kept + " ***").strip() : kept, true);
   }
 
+  /** A stored text, of one statement or several, without some tokens and without its comments. */
+  public static String without(String sql, List<Token> tokens, Predicate<Token> test) {
+    BitSet hidden = new BitSet();
+    IntStream.range(0, tokens.size()).filter(i -> test.test(tokens.get(i))).forEach(hidden::set);
+    return new Transcript(sql.substring(tokens.get(0).start()), tokens, hidden, true)
+        .write(false)
+        .text();
+  }
+
+  public static boolean isLiteral(Token token) {
+    return token.kind() == Token.Kind.STRING || token.kind() == Token.Kind.NUMBER;
+  }
+
   /** As after a forgotten semicolon. */
   private static boolean mayBeginAnother(Token token) {
     return token.is("create") || token.is("alter");
@@ -55,7 +71,7 @@ public record Redaction(String text, boolean wary) {
   private static Redaction redact(String sql, List<Token> tokens, boolean everyString) {
     Optional<String> object = objectOf(tokens);
     boolean vault = object.filter(VAULTS::contains).isPresent();
-    boolean executes = executes(tokens);
+    boolean executes = executes(tokens) || isPurge(tokens);
     boolean strings = everyString || object.equals(Optional.of("secret")) || executes;
     BitSet hidden = SecretSettings.valuesIn(tokens);
     boolean wary = vault || !hidden.isEmpty();
@@ -75,6 +91,11 @@ public record Redaction(String text, boolean wary) {
       depth += token.nesting();
     }
     return new Transcript(sql, tokens, hidden, wary).write(!vault && !strings);
+  }
+
+  /** Its condition says whose rows must leave no trace. */
+  private static boolean isPurge(List<Token> tokens) {
+    return new TokenCursor(tokens).sees("purge", "from");
   }
 
   /** The arguments of an EXECUTE are the values of parameters, for who knows what. */

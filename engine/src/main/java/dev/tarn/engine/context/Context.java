@@ -196,6 +196,7 @@ public final class Context implements SessionClock {
   /** Notes a table or view whose rows the statement asks for, before it is admitted to them. */
   public void noteRead(Entry relation) {
     read.putIfAbsent(relation.id(), relation);
+    session.begunTransaction().ifPresent(begun -> begun.used().add(relation.id()));
   }
 
   public List<Entry> relationsRead() {
@@ -255,6 +256,7 @@ public final class Context implements SessionClock {
     Transaction transaction = session.transaction();
     if (!admitted) {
       rights().require(Privilege.USAGE, transaction.ref());
+      transaction.conceal(rights().isRecipient());
       admitted = true;
     }
     return transaction;

@@ -4,9 +4,13 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.sharing.Share;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.sharing.Received;
+import dev.tarn.engine.sharing.RecipientStatements;
+import dev.tarn.engine.sharing.SharedRelation;
 import dev.tarn.engine.sources.RemoteNames;
 import dev.tarn.table.Table;
 import dev.tarn.table.TemporaryObjects;
@@ -32,6 +36,8 @@ public final class Names {
 
     record Fed(String schema, Feed feed) implements Found {}
 
+    record Shared(SharedRelation relation) implements Found {}
+
     /** A relation that Tarn computes. */
     record Computed(String schema, SystemRelation relation) implements Found {}
   }
@@ -48,13 +54,25 @@ public final class Names {
         .filter(
             schema ->
                 context.system().isSchema(schema)
-                    || (findSchema(schema).isPresent() && !isClosed(schema)))
+                    || (findSchema(schema).isPresent() && !isClosed(schema))
+                    || received().flatMap(all -> all.share(schema)).isPresent())
         .toList();
   }
 
   private Stream<String> declaredPath() {
     return context.settings().searchPath().stream()
-        .flatMap(schema -> schema.equals("$user") ? ownSchema().stream() : Stream.of(schema));
+        .flatMap(schema -> schema.equals("$user") ? ownSchemas() : Stream.of(schema));
+  }
+
+  /** A recipient's are its shares. */
+  private Stream<String> ownSchemas() {
+    return received()
+        .map(all -> all.shares().stream().map(Share::name))
+        .orElseGet(() -> ownSchema().stream());
+  }
+
+  private Optional<Received> received() {
+    return context.rights().isRecipient() ? Optional.of(Received.in(context)) : Optional.empty();
   }
 
   /**
@@ -105,7 +123,13 @@ public final class Names {
                   .system()
                   .relation(schema, name.last())
                   .map(relation -> new Found.Computed(schema, relation))
-              : findSchema(schema).flatMap(id -> lookUp(schema, id, name.last()));
+              : findSchema(schema)
+                  .flatMap(id -> lookUp(schema, id, name.last()))
+                  .or(
+                      () ->
+                          received()
+                              .flatMap(all -> all.find(schema, name.last()))
+                              .map(Found.Shared::new));
       if (found.isPresent()) {
         return found;
       }
@@ -132,6 +156,8 @@ public final class Names {
               if (found instanceof Found.Stored stored) {
                 context.noteTarget(stored.entry());
                 return stored.entry();
+              } else if (found instanceof Found.Shared) {
+                throw RecipientStatements.refusal();
               } else if (found instanceof Found.Fed fed) {
                 throw new TarnException(
                         ErrorCode.WRONG_OBJECT_TYPE, "\"%s\" is not a table or view", name.text())

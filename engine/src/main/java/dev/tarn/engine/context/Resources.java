@@ -64,6 +64,7 @@ public final class Resources implements AutoCloseable {
   private final Lazy<Duck> streamDuck;
   private final IntFunction<Duck> spareDuck;
   private final OpenConnectors connectors;
+  private volatile Optional<String> catalogUrl = Optional.empty();
 
   private Resources(
       Path directory, LakeOptions options, SystemObjects system, Deque<Runnable> closers) {
@@ -352,6 +353,15 @@ public final class Resources implements AutoCloseable {
    */
   public Duck spareDuck(int threads) {
     return spareDuck.apply(threads);
+  }
+
+  /** Where this process serves the Iceberg REST catalog, if it does. */
+  public Optional<String> catalogUrl() {
+    return catalogUrl;
+  }
+
+  public void setCatalogUrl(String url) {
+    catalogUrl = Optional.of(url);
   }
 
   public OpenConnectors connectors() {

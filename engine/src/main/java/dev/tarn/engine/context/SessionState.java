@@ -142,6 +142,7 @@ public final class SessionState implements AutoCloseable {
       // A lease that turns out to have lapsed costs nothing before the first read.
       transaction =
           new Transaction(lake.warehouse(), reading().isLeased() ? head : leasedRef(), temporary);
+      reading().usesOnly(transaction.used()::contains);
     }
     reading().verify();
     return transaction;
@@ -152,6 +153,7 @@ public final class SessionState implements AutoCloseable {
     reading = lake.catalog().readers().begin();
     Refs.Head head = refs.headOf(ref);
     reading().startAt(head.ref().commit());
+    reading().beginsWith(head);
     rulesAtStart = head.rulesVersion();
     return head.ref();
   }
@@ -176,6 +178,13 @@ public final class SessionState implements AutoCloseable {
   /** See {@link Reading#explain}. */
   public TarnException explain(TarnException failure) {
     return reading == null ? failure : reading.explain(failure);
+  }
+
+  /** Whether that is why a statement has failed. */
+  public boolean isOvertakenByPurge(TarnException failure) {
+    return reading != null
+        && explain(failure).code() == ErrorCode.SERIALIZATION_FAILURE
+        && reading.isOvertakenByPurge();
   }
 
   private void endReading() {
@@ -204,6 +213,7 @@ public final class SessionState implements AutoCloseable {
     }
     // The old snapshot may have temporary tables to hand on.
     begunTransaction().ifPresent(old -> transaction = old.continuedOn(newRef));
+    begunReading().ifPresent(old -> old.usesOnly(any -> true));
     ref = newRef;
   }
 

@@ -8,6 +8,7 @@ import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.audit.Outcome;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.access.Door;
 import dev.tarn.engine.access.RelationColumns;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.audit.Trail;
@@ -27,6 +28,7 @@ public final class SessionUser {
   private final Backends backends;
   private final Backend backend;
   private final Optional<Mandate> mandate;
+  private final boolean recipient;
   private String name;
   private Map<String, String> facts = Map.of();
   private Allowance allowance = Allowance.NONE;
@@ -41,6 +43,7 @@ public final class SessionUser {
     this.mandate = mandate;
     this.catalog = catalog;
     this.name = user.name();
+    this.recipient = user.is(Role.Attribute.RECIPIENT);
     this.trail = trail;
     this.backends = backends;
     this.backend = backend;
@@ -55,8 +58,9 @@ public final class SessionUser {
                 () ->
                     new TarnException(
                         ErrorCode.INVALID_AUTHORIZATION, "role \"%s\" has been dropped", name));
+    // The REST catalog has admitted its caller for this one request, who may be a job's owner.
     Rights rights =
-        mandate.isPresent()
+        mandate.isPresent() || backend.door() == Door.REST
             ? Rights.ofOwner(catalog, rules, role)
             : Rights.admit(catalog, rules, role);
     Identity identity = new Identity(rights.seeing(columns), chosenRole);
@@ -74,6 +78,11 @@ public final class SessionUser {
   /** The settings, with what follows from who the user is. */
   Settings complete(Settings settings) {
     return settings.knowing(facts, allowance.ceilings());
+  }
+
+  /** Whether a recipient has logged in. A superuser can also act as one. */
+  public boolean isRecipient() {
+    return recipient;
   }
 
   public Allowance allowance() {

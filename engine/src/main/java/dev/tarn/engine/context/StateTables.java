@@ -12,7 +12,12 @@ public final class StateTables {
   private StateTables() {}
 
   public static String name(ObjectId table, int number) {
-    return "state " + number + " of " + table.value();
+    return "state " + number + ending(table);
+  }
+
+  /** How all their names end. */
+  public static String ending(ObjectId table) {
+    return " of " + table.value();
   }
 
   public static Optional<Entry> find(Transaction transaction, ObjectId table, int number) {

@@ -11,8 +11,8 @@ import dev.tarn.table.View;
 import java.util.Optional;
 
 /** The objects of main, which rules read: as the transaction has them, if it is there. */
-record MainObjects(Context context, Namespace objects, boolean inUse) {
-  static MainObjects of(Context context) {
+public record MainObjects(Context context, Namespace objects, boolean inUse) {
+  public static MainObjects of(Context context) {
     if (context.transaction().ref().name().equals(Ref.MAIN)) {
       return new MainObjects(context, context.transaction().namespace(), true);
     }

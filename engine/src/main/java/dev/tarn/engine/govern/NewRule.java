@@ -74,8 +74,13 @@ final class NewRule {
 
   private String encoded(Optional<List<String>> path) {
     RuleText text = place.table().map(table -> onTable(table, path)).orElseGet(this::onLabel);
+    return encoded(context, text);
+  }
+
+  static String encoded(Context context, RuleText text) {
     text.relations()
-        .forEach((name, binding) -> requireOnMain(String.join(".", name), binding.object()));
+        .forEach(
+            (name, binding) -> requireOnMain(context, String.join(".", name), binding.object()));
     return text.encode();
   }
 
@@ -155,7 +160,7 @@ final class NewRule {
     }
   }
 
-  private void requireOnMain(String name, ObjectId object) {
+  private static void requireOnMain(Context context, String name, ObjectId object) {
     if (MainObjects.of(context)
         .live(object)
         .filter(entry -> !entry.parent().equals(TemporaryObjects.SCHEMA))

@@ -192,6 +192,11 @@ public record Restriction(Table table, RowSecurity rows, Map<List<String>, List<
         .isPresent();
   }
 
+  /** For a reader through a share with this predicate. */
+  public Restriction narrowedBy(RowCondition predicate) {
+    return new Restriction(table, rows.and(predicate), masks);
+  }
+
   public boolean isNone() {
     return !rows.isOn() && masks.isEmpty();
   }

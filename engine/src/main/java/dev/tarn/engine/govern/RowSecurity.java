@@ -39,14 +39,27 @@ public final class RowSecurity {
 
   private final List<Source> sources;
   private final List<RoleId> roles;
+  private final Optional<RowCondition> ofShare;
 
   RowSecurity(List<Source> sources, List<RoleId> roles) {
+    this(sources, roles, Optional.empty());
+  }
+
+  private RowSecurity(List<Source> sources, List<RoleId> roles, Optional<RowCondition> ofShare) {
     this.sources = sources;
     this.roles = roles;
+    this.ofShare = ofShare;
+  }
+
+  /** For a reader through a share, whose predicate a row must meet too. */
+  RowSecurity and(RowCondition predicate) {
+    return predicate.equals(RowCondition.always())
+        ? this
+        : new RowSecurity(sources, roles, Optional.of(predicate));
   }
 
   public boolean isOn() {
-    return !sources.isEmpty();
+    return !sources.isEmpty() || ofShare.isPresent();
   }
 
   List<Source> sources() {
@@ -70,7 +83,7 @@ public final class RowSecurity {
     }
     boolean admitted =
         sources.stream().anyMatch(source -> source.hasPermissive() && !source.followed());
-    List<RowCondition> all = new ArrayList<>();
+    List<RowCondition> all = new ArrayList<>(ofShare.stream().toList());
     for (Source source : sources) {
       List<RowCondition> permissive = new ArrayList<>();
       for (Policy policy : source.policies()) {

@@ -9,6 +9,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.table.View;
+import dev.tarn.table.schema.TableColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,7 +77,7 @@ public record RuleText(
     }
   }
 
-  String encode() {
+  public String encode() {
     List<StoredRelation> stored = new ArrayList<>();
     relations.forEach(
         (name, binding) ->
@@ -117,5 +118,15 @@ public record RuleText(
     Map<Integer, String> moved = new LinkedHashMap<>();
     columns.forEach((id, name) -> moved.put(ids.apply(id).orElse(-Math.abs(id)), name));
     return new RuleText(sql, table, moved, Map.of(), relations);
+  }
+
+  /** The rule for a relation with these columns, among which it finds its own by name. */
+  public RuleText byNameAmong(List<TableColumn> others) {
+    return movedTo(
+        id ->
+            others.stream()
+                .filter(other -> other.name().equals(columns.get(id)))
+                .map(TableColumn::id)
+                .findAny());
   }
 }

@@ -37,15 +37,9 @@ public final class Succession {
     for (Policy policy : guards.policies()) {
       policy
           .expressions()
-          .flatMap(text -> RuleText.decode(text).fieldsRead())
-          .filter(id -> after.pathOf(id).isEmpty())
-          .flatMap(id -> before.pathOf(id).stream())
-          .findFirst()
-          .ifPresent(
-              path -> {
-                throw needed(before, path, "policy \"" + policy.name() + "\"");
-              });
+          .forEach(text -> requireRead(text, before, after, "policy \"" + policy.name() + "\""));
     }
+    SharePredicate.requireColumns(rules, before, after);
     for (Label label : guards.labels()) {
       if (Guards.of(rules, new Subject.OfLabel(label.name())).rowSecurity()
           && Spots.find(after, label.spot()).isEmpty()) {
@@ -57,6 +51,18 @@ public final class Succession {
                 });
       }
     }
+  }
+
+  static void requireRead(String expression, Table before, Table after, String rule) {
+    RuleText.decode(expression)
+        .fieldsRead()
+        .filter(id -> after.pathOf(id).isEmpty())
+        .flatMap(id -> before.pathOf(id).stream())
+        .findFirst()
+        .ifPresent(
+            path -> {
+              throw needed(before, path, rule);
+            });
   }
 
   private static TarnException needed(Table table, List<String> path, String rule) {

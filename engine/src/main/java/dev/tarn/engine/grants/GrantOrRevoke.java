@@ -21,6 +21,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.ddl.Dependents;
 import dev.tarn.engine.roles.Membership;
 import dev.tarn.engine.roles.RoleName;
+import dev.tarn.engine.sharing.ShareCommands;
 import dev.tarn.table.schema.RemoteShape;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +70,9 @@ public final class GrantOrRevoke implements Command {
 
   private static Command parse(TokenCursor cursor) {
     boolean grants = cursor.next().is("grant");
+    if (ShareCommands.isGrantOfOne(cursor)) {
+      return ShareCommands.parseGrant(cursor, grants);
+    }
     for (int i = 0; cursor.peek(i).kind() != Token.Kind.END; i++) {
       if (cursor.peek(i).is("on")) {
         return new GrantOrRevoke(grants, cursor);

@@ -4,6 +4,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Location;
 import dev.tarn.catalog.access.Securable;
+import dev.tarn.catalog.compute.Compute;
 import dev.tarn.catalog.sources.SourceCatalog;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -29,6 +30,10 @@ public record Protected(Securable on, Optional<String> schema, String name) {
 
   public static Protected of(Location location) {
     return new Protected(location.securable(), Optional.empty(), location.name());
+  }
+
+  public static Protected of(Compute compute) {
+    return new Protected(compute.securable(), Optional.empty(), compute.name());
   }
 
   public static Protected of(SourceCatalog catalog) {

@@ -14,6 +14,7 @@ import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Lake;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.compute.Computes;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
@@ -109,6 +110,7 @@ record Targets(Securable.Kind kind, List<Finder> finders, List<String> wholeSche
             switch (kind) {
               case DATABASE -> database(name);
               case LOCATION -> Protected.of(Locations.require(context.rules(), name));
+              case COMPUTE -> Protected.of(Computes.require(context.rules(), name));
               case CATALOG -> Protected.of(Sources.require(context.rules(), name));
               case SCHEMA -> Protected.of(context.names(), schema(context, name, dropped));
               default -> Protected.of(RefCommands.require(context, kind.noun(), name));

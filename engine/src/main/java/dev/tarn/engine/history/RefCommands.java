@@ -43,6 +43,12 @@ public final class RefCommands {
           kind,
           name);
     }
+    if (name.startsWith(Ref.JOB_PREFIX)) {
+      throw new TarnException(
+          ErrorCode.RESERVED_NAME,
+          "names that begin with %s are for the branches of jobs",
+          Ref.JOB_PREFIX);
+    }
     Optional<List<Token>> from =
         cursor.accept("from") || cursor.accept("at")
             ? Optional.of(cursor.until(next -> next.sees("with", "(") || seesExpect(next)))

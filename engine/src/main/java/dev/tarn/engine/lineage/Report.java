@@ -10,8 +10,11 @@ import dev.tarn.catalog.lineage.Derivation;
 import dev.tarn.catalog.lineage.Edge;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.Notice;
 import dev.tarn.engine.access.Rights;
+import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Resources;
+import dev.tarn.engine.context.SessionState;
 import dev.tarn.engine.govern.Labels;
 import dev.tarn.engine.govern.Recursion;
 import dev.tarn.table.Table;
@@ -59,6 +62,33 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
 
   /** The labels come first, since they are what protects. To do it twice changes nothing. */
   public void record(Resources lake, Rights rights, Actor sender) {
+    gain(lake, rights, sender);
+    derivation(rights, ORIGIN)
+        .ifPresent(
+            found ->
+                lake.catalog()
+                    .lineage()
+                    .record(Generations.writer(lake.warehouse(), branch, List.of(found))));
+  }
+
+  /**
+   * Makes it part of the transaction that takes in the rows. {@code origin} is the kind of
+   * statement.
+   */
+  public void trace(Context context, String origin) {
+    GainedLabels labels = labels(context.rights());
+    labels.leaveOffCircular(context);
+    labels.requireAllowed(context.lake().catalog(), context.rights(), context.rules());
+    labels
+        .described(context.rules(), target.entry().name())
+        .forEach(gain -> context.notice(Notice.of(gain)));
+    labels.gainedIn(context.rules()).ifPresent(context::change);
+    SessionState session = context.session();
+    derivation(context.rights(), origin)
+        .ifPresent(found -> session.trace(session.lineage().with(found)));
+  }
+
+  private Optional<Derivation> derivation(Rights rights, String origin) {
     ObjectId id = target.entry().id();
     Set<Edge> edges = new HashSet<>();
     read.forEach(source -> edges.add(Edge.ofTable(source)));
@@ -72,15 +102,11 @@ public record Report(String job, Ref branch, Table target, Set<ObjectId> read, L
                   from.column()));
           edges.add(Edge.ofTable(from.table()));
         });
-    gain(lake, rights, sender);
     edges.removeIf(edge -> edge.isLoopOf(id));
-    if (!edges.isEmpty()) {
-      Derivation derivation =
-          new Derivation(id, Generations.of(target), false, ORIGIN, Optional.of(job), edges);
-      lake.catalog()
-          .lineage()
-          .record(Generations.writer(lake.warehouse(), branch, List.of(derivation)));
-    }
+    return edges.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Derivation(id, Generations.of(target), false, origin, Optional.of(job), edges));
   }
 
   private GainedLabels labels(Rights rights) {

@@ -36,6 +36,14 @@ public final class MergeCommands {
         new BranchOrigin(source, at, expected), Optional.of(target), Options.parse(cursor));
   }
 
+  /** Merges a branch into the session's own. */
+  public static Command intoSession(String source) {
+    return new BranchChange(
+        new BranchOrigin(source, Optional.empty(), Optional.empty()),
+        Optional.empty(),
+        new Options(false, Optional.empty(), Optional.empty(), Optional.empty()));
+  }
+
   private static Optional<CommitId> commitAfter(TokenCursor cursor, String word) {
     return cursor.accept(word) ? Optional.of(RefCommands.commitNumber(cursor)) : Optional.empty();
   }

@@ -7,6 +7,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.duck.Excerpts;
 import dev.tarn.duck.RowStore;
 import dev.tarn.duck.Rows;
+import dev.tarn.engine.sharing.Entitlement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,6 +19,7 @@ public final class Cursor implements AutoCloseable {
   private final Options options;
   private final RowStore rows;
   private final Cancellation query;
+  private final Optional<Entitlement> entitlement;
 
   /**
    * The number of the row that it is on, from 1. It is 0 before the first, and one too many after
@@ -35,7 +37,13 @@ public final class Cursor implements AutoCloseable {
   /** Some rows of the store's batch. */
   private record Span(int first, int count) {}
 
-  Cursor(String name, Options options, RowStore rows, Cancellation query) {
+  Cursor(
+      String name,
+      Options options,
+      RowStore rows,
+      Cancellation query,
+      Optional<Entitlement> entitlement) {
+    this.entitlement = entitlement;
     this.name = name;
     this.options = options;
     this.rows = rows;
@@ -86,6 +94,7 @@ public final class Cursor implements AutoCloseable {
   }
 
   private Walk begin(Motion motion, Cancellation statement) {
+    entitlement.ifPresent(Entitlement::require);
     settle(statement);
     long count = motion.count();
     latest =

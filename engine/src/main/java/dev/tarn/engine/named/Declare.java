@@ -12,6 +12,7 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.command.Select;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.sharing.Entitlement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -76,7 +77,8 @@ public record Declare(String name, Cursor.Options options, Select query) impleme
               ErrorCode.LIMIT_EXCEEDED, "a session can have at most %d declared cursors", MAX_OPEN)
           .withHint("CLOSE those that are no longer needed.");
     }
-    Cursor cursor = new Cursor(name, options, open(context), context.cancellation());
+    Cursor cursor =
+        new Cursor(name, options, open(context), context.cancellation(), Entitlement.of(context));
     cursors.add(
         name, new OpenCursor(context.statement(), context.statementStart(), Optional.of(cursor)));
     cursors.whenRemoved(name, cursor::close);

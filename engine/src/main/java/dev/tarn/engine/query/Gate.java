@@ -37,9 +37,9 @@ public final class Gate {
   Gate(Context context, DuckSession session, Relations relations, Guarding guarding) {
     this.context = context;
     this.session = session;
-    this.resolver = new Resolver(context, relations, this, guarding);
     this.values =
         new StatementValues(context, session, false, relations.barriers(), new Influences(context));
+    this.resolver = new Resolver(context, relations, this, guarding);
   }
 
   /** Refuses the names that Tarn's own SQL uses, so that no user's SQL can reach what they name. */
@@ -64,6 +64,13 @@ public final class Gate {
     return resolver.hasBoundARelation();
   }
 
+  /**
+   * Why the queries bound so far may give other values for the same rows. It completes "the query".
+   */
+  public Optional<String> volatility() {
+    return values.influences().volatility();
+  }
+
   /** Throws if the queries bound so far cannot be a view's. */
   public void requireFitForView() {
     resolver.requireNoVersionFromRows();
@@ -73,6 +80,10 @@ public final class Gate {
 
   StatementValues values() {
     return values;
+  }
+
+  Ingredients ingredients() {
+    return values.influences().ingredients();
   }
 
   Resolver resolver() {

@@ -14,11 +14,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What the queries of one gate have depended on. It tells them the time, to learn if they ask. */
 final class Influences implements SessionClock {
 
+  private static final String CLOCK = "reads the time, as now() does";
   private static final Set<String> UNSTEADY =
       Set.of(
           "random",
@@ -43,6 +45,7 @@ final class Influences implements SessionClock {
   private final SessionClock clock;
   private final List<Bound> queries = new ArrayList<>();
   private final Set<String> registered = new LinkedHashSet<>();
+  private final Ingredients ingredients = new Ingredients();
   private boolean readClock;
 
   /** The query of a statement, a view or a rule. */
@@ -61,6 +64,10 @@ final class Influences implements SessionClock {
     registered.add(name);
   }
 
+  Ingredients ingredients() {
+    return ingredients;
+  }
+
   List<Bound> queries() {
     return List.copyOf(queries);
   }
@@ -70,30 +77,44 @@ final class Influences implements SessionClock {
    * "the query".
    */
   Optional<String> unsteadiness() {
+    return unsteadiness(STEADY::contains);
+  }
+
+  /** As {@link #unsteadiness()}, for one who also sees each change of any rule. */
+  Optional<String> unsteadinessUnderOneVersionOfRules() {
+    return unsteadiness(name -> STEADY.contains(name) || Ingredients.followsFromRules(name));
+  }
+
+  private Optional<String> unsteadiness(Predicate<String> steady) {
     if (readClock) {
-      return Optional.of("reads the time, as now() does");
+      return Optional.of(CLOCK);
     }
     return Stream.concat(
-            registered.stream()
-                .filter(name -> !STEADY.contains(name))
-                .map(name -> "calls " + name + "()"),
+            registered.stream().filter(steady.negate()).map(name -> "calls " + name + "()"),
             queries.stream().flatMap(Influences::unsteadiness))
         .findFirst();
   }
 
+  /** As {@link #unsteadiness()}, but only for the clock and for chance. */
+  Optional<String> volatility() {
+    return readClock
+        ? Optional.of(CLOCK)
+        : queries.stream().flatMap(query -> unsteadyCalls(query.tree())).findFirst();
+  }
+
+  private static Stream<String> unsteadyCalls(QueryTree tree) {
+    return Stream.concat(tree.expressions().stream(), tree.functionScans().stream())
+        .flatMap(each -> each instanceof Expression.Call call ? Stream.of(call) : Stream.empty())
+        .map(call -> Markers.strip(Markers.CALLED, call.name()))
+        .filter(UNSTEADY::contains)
+        .map(name -> "calls " + name + "()");
+  }
+
   private static Stream<String> unsteadiness(Bound query) {
-    QueryTree tree = query.tree();
-    Stream<String> calls =
-        Stream.concat(tree.expressions().stream(), tree.functionScans().stream())
-            .flatMap(
-                each -> each instanceof Expression.Call call ? Stream.of(call) : Stream.empty())
-            .map(call -> Markers.strip(Markers.CALLED, call.name()))
-            .filter(UNSTEADY::contains)
-            .map(name -> "calls " + name + "()");
     Stream<String> reads =
-        tree.tableReferences().stream()
+        query.tree().tableReferences().stream()
             .flatMap(reference -> unsteadiness(reference, query.scope()).stream());
-    return Stream.concat(calls, reads);
+    return Stream.concat(unsteadyCalls(query.tree()), reads);
   }
 
   private static Optional<String> unsteadiness(TableReference reference, Scope scope) {

@@ -17,6 +17,7 @@ import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.govern.RowCondition;
+import dev.tarn.engine.sharing.SharedRelation;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.changes.Changes;
@@ -211,9 +212,7 @@ public final class Pipeline implements AutoCloseable {
    */
   public StoredQuery bindStored(
       View view, Optional<CatalogSnapshot> version, Map<ObjectId, CatalogSnapshot> apart) {
-    return new StoredQuery(
-        this,
-        relations,
+    return bindStored(
         view,
         new Scope(
             version,
@@ -222,6 +221,18 @@ public final class Pipeline implements AutoCloseable {
             new Reader.User(),
             List.of(),
             apart));
+  }
+
+  StoredQuery bindStored(View view, Scope scope) {
+    return new StoredQuery(this, relations, view, scope);
+  }
+
+  /**
+   * Binds all that the user may see of a table, or of what a share makes of a table or view. It
+   * must be the pipeline's first.
+   */
+  public WholeRead bindWhole(Entry relation, Optional<SharedRelation> shared) {
+    return new WholeRead(this, relations, relation, shared);
   }
 
   /** The tables that the queries bound so far read. */

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.guard.Policy;
 import dev.tarn.common.Column;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -17,6 +19,7 @@ import dev.tarn.duck.tree.QueryTree;
 import dev.tarn.duck.tree.TableReference;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.govern.RowCondition;
 import dev.tarn.table.Table;
 import dev.tarn.table.changes.Changes;
 import dev.tarn.table.schema.TableColumn;
@@ -36,19 +39,31 @@ final class ReadableRows {
   private final Relations relations;
   private final Guarding guarding;
   private final Views views;
+  private final Ingredients ingredients;
   private final Map<List<Object>, Relations.Relation> shared = new HashMap<>();
   private final Map<String, ClosedColumns> closed = new HashMap<>();
+  private Optional<ChangedSide> instead = Optional.empty();
 
   ReadableRows(Context context, Relations relations, Gate gate, Guarding guarding) {
     this.context = context;
     this.relations = relations;
     this.guarding = guarding;
     this.views = new Views(context, relations, gate);
+    this.ingredients = gate.ingredients();
   }
 
   void beginQuery() {
     shared.clear();
     views.forget();
+  }
+
+  /** The rows that a table has gained, or those that it has lost. They have all its columns. */
+  record ChangedSide(ObjectId table, Relations.Relation rows) {}
+
+  /** Lets those rows stand for the table's own, beneath its rules. */
+  void substitute(Optional<ChangedSide> side) {
+    beginQuery();
+    instead = side;
   }
 
   /** Throws if the query uses a column on which its reader has no grant. */
@@ -77,8 +92,15 @@ final class ReadableRows {
 
   /** {@code visible} limits the columns to those that a view saw, under the names that it knew. */
   Relations.Relation of(Entry entry, Scope scope, Optional<Map<Integer, String>> visible) {
+    return of(entry, scope, visible, RowCondition.always());
+  }
+
+  /** A table's rows must also meet {@code predicate}. */
+  Relations.Relation of(
+      Entry entry, Scope scope, Optional<Map<Integer, String>> visible, RowCondition predicate) {
     context.noteRead(entry);
     scope.reader().admit(context, entry);
+    ingredients.read(context, entry, scope);
     if (entry.kind() == Entry.Kind.VIEW) {
       Relations.Relation view = views.expand(entry, scope);
       Map<Integer, String> places = new HashMap<>();
@@ -91,14 +113,27 @@ final class ReadableRows {
     }
     Table table = scope.table(context, entry);
     List<TableColumn> read = seen(table.definition().columns(), visible);
-    Restriction restriction = restriction(table, scope);
+    Restriction restriction = restriction(table, scope).narrowedBy(predicate);
+    ingredients.under(restriction, read);
+    Optional<ChangedSide> side =
+        instead.filter(changed -> changed.table().equals(entry.id()) && !scope.isInRule());
+    if (side.isPresent()) {
+      return limited(
+          guarding.over(
+              side.get().rows(),
+              table.definition().columns(),
+              restriction,
+              restriction.rows().using(Policy.Action.SELECT),
+              read,
+              scope),
+          entry,
+          scope,
+          names(read));
+    }
     Supplier<Relations.Relation> fresh =
         () ->
             restriction.isNone()
-                ? relations.rows(
-                    table,
-                    read,
-                    scope.isInRule() ? TableRead.Exposure.WITHIN_RULE : TableRead.Exposure.OPEN)
+                ? relations.rows(table, read, exposure(scope))
                 : guarding.table(restriction, read, scope);
     // Each mention prunes for itself, unless there is nothing to prune.
     List<Object> key =
@@ -106,6 +141,7 @@ final class ReadableRows {
             entry.id(),
             scope.past().map(CatalogSnapshot::commit),
             read,
+            predicate,
             scope.rules(),
             scope.reader());
     Relations.Relation relation =
@@ -114,6 +150,13 @@ final class ReadableRows {
             : requireNonNull(shared.get(key));
     shared.put(key, relation);
     return limited(relation, entry, scope, names(read));
+  }
+
+  private TableRead.Exposure exposure(Scope scope) {
+    if (scope.isInRule()) {
+      return TableRead.Exposure.WITHIN_RULE;
+    }
+    return context.rights().isRecipient() ? TableRead.Exposure.RESTRICTED : TableRead.Exposure.OPEN;
   }
 
   /** A query that never runs need not be kept from anything. */

@@ -75,6 +75,19 @@ sealed interface Reader {
     }
   }
 
+  /** A share, which a superuser has given the relation. */
+  record OfShare() implements Reader {
+    @Override
+    public Optional<Rights> rights(Context context) {
+      return Optional.empty();
+    }
+
+    @Override
+    public TarnException refusal(Context context, Entry relation, Optional<String> column) {
+      throw new IllegalStateException("a share is never refused");
+    }
+  }
+
   /** For a query that is bound only to see whether it still can be, and never runs. */
   record Nobody() implements Reader {
     @Override

@@ -99,6 +99,10 @@ final class Relations implements AutoCloseable {
         (unused, relation) -> relation.knownAs(context.names().schemaOf(table), table.name()));
   }
 
+  DuckSession session() {
+    return session;
+  }
+
   ShownTables shownTables() {
     return shownTables;
   }

@@ -15,6 +15,7 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Feed;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
+import dev.tarn.engine.sharing.RecipientStatements;
 import dev.tarn.engine.sources.RemoteNames;
 import dev.tarn.table.View;
 import dev.tarn.table.changes.ChangeFeed;
@@ -38,6 +39,7 @@ final class Resolver {
   private final Map<List<String>, View.Binding> resolved = new LinkedHashMap<>();
   private final List<Translated> translated = new ArrayList<>();
   private final ReadableRows readable;
+  private final SharedRows shared;
   private boolean boundARelation;
   private boolean versionFromRows;
   private Optional<Feed> fedBy = Optional.empty();
@@ -56,6 +58,7 @@ final class Resolver {
   Resolver(Context context, Relations relations, Gate gate, Guarding guarding) {
     this.context = context;
     this.readable = new ReadableRows(context, relations, gate, guarding);
+    this.shared = new SharedRows(context, relations, gate, readable);
     this.relations = relations;
     this.gate = gate;
   }
@@ -91,13 +94,15 @@ final class Resolver {
 
   /** The oid of the lake's table or view that a name in the statement reads as it is now. */
   Optional<Long> oidOf(TableReference reference) {
-    boolean present =
-        reference.at().isEmpty()
-            && reference.changesAfter().isEmpty()
-            && reference.branchCall().isEmpty();
     return Optional.ofNullable(resolved.get(reference.name()))
-        .filter(binding -> present && !binding.object().isRemote())
+        .filter(binding -> isOfThePresent(reference) && !binding.object().isRemote())
         .map(binding -> binding.object().value());
+  }
+
+  private static boolean isOfThePresent(TableReference reference) {
+    return reference.at().isEmpty()
+        && reference.changesAfter().isEmpty()
+        && reference.branchCall().isEmpty();
   }
 
   /** Notes which columns a query of the statement itself uses, in case that it becomes a view. */
@@ -144,6 +149,14 @@ final class Resolver {
     boundARelation = false;
   }
 
+  ReadableRows readable() {
+    return readable;
+  }
+
+  SharedRows shared() {
+    return shared;
+  }
+
   boolean hasBoundARelation() {
     return boundARelation;
   }
@@ -160,7 +173,9 @@ final class Resolver {
 
   private Relations.Relation find(TableReference reference, Scope scope) {
     Name name = new Name(reference.name(), reference.position());
-    if (reference.changesAfter().isPresent()) {
+    if (!isOfThePresent(reference) && context.rights().isRecipient()) {
+      throw RecipientStatements.refusal();
+    } else if (reference.changesAfter().isPresent()) {
       return changes(reference, name, scope).knownAs(TableReference.CHANGES);
     } else if (reference.branchCall().isPresent()) {
       BranchCall call = reference.branchCall().get();
@@ -202,6 +217,8 @@ final class Resolver {
     Names.Found found = context.names().lookUp(name).orElseThrow(() -> Names.missing(name));
     if (found instanceof Names.Found.Fed fed) {
       return unread(fed.feed(), name, scope).knownAs(fed.schema(), name.last());
+    } else if (found instanceof Names.Found.Shared item) {
+      return shared.of(item.relation()).knownAs(item.relation().share().name(), name.last());
     }
     return found instanceof Names.Found.Computed computed
         ? relations.system(computed.relation()).knownAs(computed.schema(), name.last())

@@ -306,6 +306,7 @@ final class RuleCompiler {
       if (!isFaultOfSql(failure) || (refused && rule.kind().equals("policy"))) {
         throw failure.at(-1);
       }
+      gate.ingredients().note(rule);
       context.notice(
           Notice.warning(
               ErrorCode.INSUFFICIENT_PRIVILEGE,
@@ -332,6 +333,9 @@ final class RuleCompiler {
   }
 
   private String cannotEvaluate(Rule rule) {
+    if (context.rights().isRecipient()) {
+      return SharedRows.FAULTY_RULE;
+    }
     return rule.title()
         + " cannot be evaluated for table \""
         + restriction.table().entry().name()
@@ -345,7 +349,7 @@ final class RuleCompiler {
   }
 
   /** As opposed to a fault of the storage or of the machine, or a cancellation. */
-  private static boolean isFaultOfSql(TarnException failure) {
+  static boolean isFaultOfSql(TarnException failure) {
     return Stream.of("0A", "21", "22", "3F", "42").anyMatch(failure.code().sqlState()::startsWith)
         && failure.code() != ErrorCode.LEASE_LAPSED;
   }

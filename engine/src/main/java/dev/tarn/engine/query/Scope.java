@@ -54,6 +54,12 @@ record Scope(
     this(past, views, bindings, reader, rules, apart, false);
   }
 
+  /** For what a share holds. A recipient's transaction has no objects of its own. */
+  static Scope ofShare(CatalogSnapshot main) {
+    return new Scope(
+        Optional.of(main), List.of(), Optional.empty(), new Reader.OfShare(), List.of(), Map.of());
+  }
+
   Scope at(CatalogSnapshot snapshot) {
     return new Scope(Optional.of(snapshot), views, bindings, reader, rules, Map.of(), travels);
   }
@@ -99,7 +105,9 @@ record Scope(
       context.session().reading().lookElsewhere();
     }
     CommitId head = catalog.refs().find(Ref.MAIN).orElseThrow().commit();
-    return isOnMain(transaction) && head.equals(transaction.snapshot().commit())
+    return isOnMain(transaction)
+            && head.equals(transaction.snapshot().commit())
+            && !context.rights().isRecipient()
         ? Optional.empty()
         : Optional.of(catalog.at(head));
   }
@@ -115,6 +123,7 @@ record Scope(
       return at(own);
     }
     return isInRule()
+            && !context.rights().isRecipient()
             && isOnMain(context.transaction())
             && context.transaction().changedObjects().contains(object)
         ? new Scope(Optional.empty(), views, bindings, reader, rules, apart)

@@ -33,7 +33,7 @@ record StatementValues(
     }
     Optional<SqlFunction> function = context.system().function(name, context, session);
     function.ifPresent(unused -> influences.noteRegistered(name));
-    return function;
+    return function.map(found -> influences.ingredients().watching(name, found));
   }
 
   @Override

@@ -63,6 +63,7 @@ final class Views {
       return known;
     }
     View view = definition(entry, scope);
+    gate.ingredients().through(entry, view);
     Scope inner =
         scope.within(
             entry, view, scope.reader().within(context, entry, () -> isAsOnMain(entry, view)));

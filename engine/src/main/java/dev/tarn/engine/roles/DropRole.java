@@ -39,7 +39,7 @@ import java.util.stream.Stream;
 record DropRole(boolean ifExists, List<RoleName> names) implements Command {
   private static final int MOST_NAMED = 10;
 
-  static Command parse(TokenCursor cursor) {
+  static DropRole parse(TokenCursor cursor) {
     cursor.expect("drop");
     cursor.next();
     return new DropRole(cursor.accept("if", "exists"), RoleName.parseList(cursor));
@@ -150,7 +150,7 @@ record DropRole(boolean ifExists, List<RoleName> names) implements Command {
     Stream<String> names =
         switch (on.kind()) {
           case DATABASE -> Stream.of(Lake.DATABASE);
-          case LOCATION -> Stream.of(on.identity());
+          case LOCATION, COMPUTE -> Stream.of(on.identity());
           case CATALOG ->
               context.rules().all(SourceCatalog.BOOK).values().stream()
                   .filter(catalog -> catalog.securable().equals(on))

@@ -79,7 +79,12 @@ public record Membership(List<RoleName> groups, List<RoleName> members, boolean 
 
   private void add(Context context, Role group, Role member) {
     Role.Membership present = member.memberships().get(group.id());
-    if (context.rules().groupsOf(group.id()).contains(member.id())) {
+    if (group.is(Role.Attribute.RECIPIENT)) {
+      throw new TarnException(
+          ErrorCode.INVALID_GRANT,
+          "\"%s\" is a recipient, and so can have no members",
+          group.name());
+    } else if (context.rules().groupsOf(group.id()).contains(member.id())) {
       throw new TarnException(
           ErrorCode.INVALID_GRANT,
           "role \"%s\" is a member of role \"%s\"",

@@ -5,6 +5,7 @@ import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
@@ -20,7 +21,8 @@ public final class RoleCommands {
   private RoleCommands() {}
 
   public static void register(Commands commands) {
-    commands.register(new Secretly(RoleCommands::create), "create user", "create role");
+    commands.register(
+        new Secretly(RoleCommands::create), "create user", "create role", "create recipient");
     commands.register(new Secretly(RoleCommands::alter), "alter user", "alter role");
     commands.register(DropRole::parse, "drop user", "drop role");
     commands.register(TokenCommands::create, "create token");
@@ -30,7 +32,9 @@ public final class RoleCommands {
 
   private static Command create(TokenCursor cursor) {
     cursor.expect("create");
-    boolean user = cursor.next().is("user");
+    Token kind = cursor.next();
+    boolean recipient = kind.is("recipient");
+    String tag = recipient ? "CREATE RECIPIENT" : "CREATE ROLE";
     boolean ifNotExists = cursor.accept("if", "not", "exists");
     RoleName name = RoleName.parse(cursor);
     cursor.optional("with");
@@ -42,26 +46,31 @@ public final class RoleCommands {
       }
     }
     return context -> {
-      context.requireReadWrite("CREATE ROLE");
-      context.rights().requireSuperuser("create roles");
+      context.requireReadWrite(tag);
+      context.rights().requireSuperuser(recipient ? "create recipients" : "create roles");
       if (ifNotExists && name.find(context).isPresent()) {
         context.notice(Notice.of("role \"" + name.text() + "\" already exists, skipping"));
       } else {
         String free = name.requireFree(context);
         Role role =
             Role.of(new RoleId(context.lake().catalog().newObjectId().value()), free)
-                .with(Role.Attribute.LOGIN, user);
+                .with(Role.Attribute.LOGIN, !kind.is("role"))
+                .with(Role.Attribute.RECIPIENT, recipient);
         context.change(options.applyTo(context, role));
         memberships.forEach(membership -> membership.grant(context));
       }
-      return Result.done("CREATE ROLE");
+      return Result.done(tag);
     };
   }
 
   private static Command alter(TokenCursor cursor) {
     cursor.expect("alter");
     cursor.next();
-    RoleName name = RoleName.parse(cursor);
+    return alter(RoleName.parse(cursor), cursor);
+  }
+
+  /** Reads what follows the role's name. */
+  static Command alter(RoleName name, TokenCursor cursor) {
     if (((cursor.sees("set") || cursor.sees("reset")) && !cursor.peek(1).is("("))
         || cursor.sees("in", "database")) {
       return RoleSettings.parse(name, cursor);

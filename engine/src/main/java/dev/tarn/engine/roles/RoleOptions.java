@@ -18,6 +18,8 @@ import java.util.function.BiFunction;
 /** The options of CREATE ROLE and ALTER ROLE. */
 final class RoleOptions {
   private static final String PASSWORD = "password";
+  private static final List<Role.Attribute> CHOSEN =
+      List.of(Role.Attribute.LOGIN, Role.Attribute.SUPERUSER, Role.Attribute.INHERIT);
   private static final List<String> ABSENT =
       List.of("createdb", "createrole", "replication", "bypassrls");
 
@@ -27,7 +29,7 @@ final class RoleOptions {
 
   /** Reads one option, and returns false if none comes next. */
   boolean accept(TokenCursor cursor) {
-    for (Role.Attribute attribute : Role.Attribute.values()) {
+    for (Role.Attribute attribute : CHOSEN) {
       String word = attribute.name().toLowerCase(Locale.ROOT);
       if (cursor.sees(word) || cursor.sees("no" + word)) {
         boolean present = cursor.next().is(word);
@@ -102,6 +104,7 @@ final class RoleOptions {
     Rules described = properties.applyTo(context.rules().with(changed), role.id());
     Rules rules = identity.map(option -> option.applyTo(described, role.id())).orElse(described);
     Confinement.requireKept(rules, role.id());
+    RecipientCommands.requireUnprivileged(changed);
     return rules;
   }
 }

@@ -18,6 +18,7 @@ import dev.tarn.engine.context.Context;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** CREATE TOKEN and DROP TOKEN. A user has a say over their own, and a superuser over all. */
 final class TokenCommands {
@@ -30,9 +31,7 @@ final class TokenCommands {
     cursor.expect("create", "token");
     Optional<RoleName> user =
         cursor.accept("for") ? Optional.of(RoleName.parse(cursor)) : Optional.empty();
-    Optional<String> until =
-        cursor.accept("valid", "until") ? Optional.of(cursor.string()) : Optional.empty();
-    String life = until.isEmpty() && cursor.accept("valid", "for") ? cursor.string() : USUAL_LIFE;
+    Function<Context, Optional<Instant>> end = parseEnd(cursor);
     return Command.listing(
         "CREATE TOKEN",
         COLUMNS,
@@ -47,15 +46,48 @@ final class TokenCommands {
                 .requireSuperuser(
                     "make a token for a user of single sign-on, whose account it could outlast");
           }
-          return List.of(
-              List.of(
-                  issue(
-                      context,
-                      role,
-                      until.isPresent()
-                          ? Times.at(context, until.get())
-                          : Times.after(context, life))));
+          return List.of(List.of(issue(context, role, end.apply(context))));
         });
+  }
+
+  /** Reads what follows {@code ALTER RECIPIENT name ROTATE TOKEN}. */
+  static Command rotate(RoleName name, TokenCursor cursor) {
+    Function<Context, Optional<Instant>> end = parseEnd(cursor);
+    Optional<String> grace =
+        cursor.accept("grace") ? Optional.of(cursor.string()) : Optional.empty();
+    return Command.listing(
+        RecipientCommands.ALTER,
+        COLUMNS,
+        context -> {
+          context.requireReadWrite(RecipientCommands.ALTER);
+          Role recipient = RecipientCommands.require(context, name);
+          Instant last =
+              grace
+                  .flatMap(interval -> Times.after(context, interval))
+                  .orElse(context.statementStart());
+          Rules rules = context.rules();
+          for (StoredToken old : rules.tokens(Optional.of(recipient.id()))) {
+            if (old.origin() == StoredToken.Origin.STATEMENT
+                && old.id().equals(old.family())
+                && old.expiresAt().isAfter(last)) {
+              rules =
+                  last.isAfter(context.statementStart())
+                      ? rules.ending(old, last)
+                      : rules.without(old);
+            }
+          }
+          context.change(rules);
+          return List.of(List.of(issue(context, recipient, end.apply(context))));
+        });
+  }
+
+  private static Function<Context, Optional<Instant>> parseEnd(TokenCursor cursor) {
+    if (cursor.accept("valid", "until")) {
+      String time = cursor.string();
+      return context -> Times.at(context, time);
+    }
+    String life = cursor.accept("valid", "for") ? cursor.string() : USUAL_LIFE;
+    return context -> Times.after(context, life);
   }
 
   private static String issue(Context context, Role user, Optional<Instant> end) {

@@ -53,6 +53,10 @@ public final class Backend {
     return user;
   }
 
+  public Door door() {
+    return client.door();
+  }
+
   /** Absent unless the client has come over the network. */
   public Optional<String> address() {
     return Optional.of(client.peer()).filter(unused -> client.door() != Door.LOCAL);

@@ -75,7 +75,15 @@ public final class Signals {
     if (context.isDescribing()) {
       return false;
     }
-    Optional<Backend> target = context.session().user().backends().withPid(pid);
+    Optional<Backend> target =
+        context
+            .session()
+            .user()
+            .backends()
+            .withPid(pid)
+            .filter(
+                other ->
+                    !context.rights().isRecipient() || context.rights().inherits(other.user()));
     if (target.isEmpty()) {
       context.notice(
           new Notice(

@@ -1,6 +1,7 @@
 package dev.tarn.engine.sources;
 
 import dev.tarn.catalog.access.RuleBook;
+import dev.tarn.catalog.compute.Compute;
 import dev.tarn.catalog.sources.Secret;
 import dev.tarn.catalog.sources.SourceCatalog;
 import dev.tarn.common.ErrorCode;
@@ -21,19 +22,20 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** What the statements about secrets and those about catalogs have in common. */
-enum Noun {
+/** What the statements about secrets, catalogs and computes have in common. */
+public enum Noun {
   SECRET,
-  CATALOG;
+  CATALOG,
+  COMPUTE;
 
   /** The words of a CREATE, up to the name. */
-  record Creation(String name, boolean replace, boolean ifNotExists) {}
+  public record Creation(String name, boolean replace, boolean ifNotExists) {}
 
   String word() {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  Creation parseCreate(TokenCursor cursor) {
+  public Creation parseCreate(TokenCursor cursor) {
     cursor.expect("create");
     boolean replace = cursor.accept("or", "replace");
     cursor.expect(word());
@@ -45,7 +47,7 @@ enum Noun {
     return new Creation(cursor.name(), replace, ifNotExists);
   }
 
-  Command create(Creation creation, Consumer<Context> edit) {
+  public Command create(Creation creation, Consumer<Context> edit) {
     String tag = "CREATE " + this;
     return context -> {
       requireMayEdit(context, tag);
@@ -61,31 +63,28 @@ enum Noun {
   }
 
   /** Reads an ALTER, of which {@code action} reads what follows the name. */
-  Command alter(TokenCursor cursor, Function<TokenCursor, BiConsumer<Context, String>> action) {
+  public Command alter(
+      TokenCursor cursor, Function<TokenCursor, BiConsumer<Context, String>> action) {
     cursor.expect("alter", word());
     boolean ifExists = cursor.accept("if", "exists");
     return each("ALTER " + this, ifExists, List.of(cursor.name()), action.apply(cursor));
   }
 
   /** {@code edits} gives what drops one, for whether the statement has CASCADE. */
-  Command drop(TokenCursor cursor, Function<Boolean, BiConsumer<Context, String>> edits) {
+  public Command drop(TokenCursor cursor, Function<Boolean, BiConsumer<Context, String>> edits) {
     cursor.expect("drop", word());
     boolean ifExists = cursor.accept("if", "exists");
     List<String> names = cursor.list(cursor::name);
-    if (this == SECRET && cursor.sees("cascade")) {
+    if (this != CATALOG && cursor.sees("cascade")) {
       throw cursor.unsupported("DROP " + this + " with CASCADE");
     }
     return each("DROP " + this, ifExists, names, edits.apply(Dependents.parseCascade(cursor)));
   }
 
-  Command show(TokenCursor cursor) {
+  public Command show(TokenCursor cursor) {
     cursor.expect("show", word() + "s");
     return new Select(
-        Fragment.of(
-                this == SECRET
-                    ? "SELECT * FROM sys.secrets ORDER BY name"
-                    : "SELECT * FROM sys.catalogs ORDER BY name")
-            .tokens());
+        Fragment.of("SELECT * FROM").name("sys", word() + "s").sql("ORDER BY name").tokens());
   }
 
   private Command each(
@@ -103,18 +102,23 @@ enum Noun {
     };
   }
 
-  /** A catalog makes the server call a host, and send it a secret. */
+  /** A catalog or a compute makes the server call a host, and send it a secret. */
   private void requireMayEdit(Context context, String statement) {
     context.requireReadWrite(statement);
     context.rights().requireSuperuser("make, change and drop " + word() + "s");
   }
 
   private boolean exists(Context context, String name) {
-    RuleBook<String, ?> book = this == SECRET ? Secret.BOOK : SourceCatalog.BOOK;
+    RuleBook<String, ?> book =
+        switch (this) {
+          case SECRET -> Secret.BOOK;
+          case CATALOG -> SourceCatalog.BOOK;
+          case COMPUTE -> Compute.BOOK;
+        };
     return context.rules().find(book, name).isPresent();
   }
 
-  void requireFree(Context context, String name) {
+  public void requireFree(Context context, String name) {
     if (exists(context, Names.checkNew(name))) {
       throw new TarnException(ErrorCode.DUPLICATE_OBJECT, "%s \"%s\" already exists", word(), name);
     } else if (this == CATALOG
@@ -125,7 +129,7 @@ enum Noun {
   }
 
   /** {@code users} are titles, such as {@code mirror "shop"}. */
-  void requireUnused(String name, String verb, List<String> users) {
+  public void requireUnused(String name, String verb, List<String> users) {
     if (!users.isEmpty()) {
       throw new TarnException(
               ErrorCode.DEPENDENT_OBJECTS,

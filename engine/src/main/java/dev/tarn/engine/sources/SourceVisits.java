@@ -118,7 +118,7 @@ public final class SourceVisits implements AutoCloseable {
 
   private Entry lookUp(Entry table, Finder finder) {
     RemoteObjects.Address address = objects().addressOf(table);
-    return context.rules().all(SourceCatalog.BOOK).values().stream()
+    return context.rules().whole().all(SourceCatalog.BOOK).values().stream()
         .filter(catalog -> catalog.id().equals(address.catalog()))
         .findAny()
         .flatMap(catalog -> finder.find(catalog, address.schema(), address.table()))

@@ -12,6 +12,7 @@ import dev.tarn.engine.context.Lazy;
 import dev.tarn.engine.context.SystemObjects;
 import dev.tarn.engine.context.SystemRelation;
 import dev.tarn.engine.govern.MaskFunctions;
+import dev.tarn.engine.purge.Derived;
 import dev.tarn.engine.system.declare.Callbacks;
 import dev.tarn.engine.system.declare.CatalogFunction;
 import dev.tarn.engine.system.declare.Declaration;
@@ -26,14 +27,17 @@ import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.ActivityFunctions;
 import dev.tarn.engine.system.lake.ActivityRelations;
 import dev.tarn.engine.system.lake.ColumnAccess;
+import dev.tarn.engine.system.lake.ComputeRelation;
 import dev.tarn.engine.system.lake.GuardRelations;
 import dev.tarn.engine.system.lake.HistoryRelations;
 import dev.tarn.engine.system.lake.HoldingsRelation;
 import dev.tarn.engine.system.lake.LineageRelations;
 import dev.tarn.engine.system.lake.LocationRelations;
 import dev.tarn.engine.system.lake.MaintenanceRelation;
+import dev.tarn.engine.system.lake.PurgeRelation;
 import dev.tarn.engine.system.lake.SessionFunctions;
 import dev.tarn.engine.system.lake.SessionRelations;
+import dev.tarn.engine.system.lake.ShareRelations;
 import dev.tarn.engine.system.lake.SourceRelations;
 import dev.tarn.engine.system.lake.StorageRelations;
 import dev.tarn.engine.system.postgres.AccessFunctions;
@@ -93,8 +97,11 @@ public final class SystemCatalog implements SystemObjects {
                 StorageRelations.all(),
                 HoldingsRelation.all(),
                 MaintenanceRelation.all(),
+                PurgeRelation.all(),
+                ComputeRelation.all(),
                 AccessRelations.all(),
                 GuardRelations.all(),
+                ShareRelations.all(),
                 ColumnAccess.all(),
                 PolicyRelations.all(),
                 LocationRelations.all(),
@@ -157,6 +164,7 @@ public final class SystemCatalog implements SystemObjects {
   private final List<Supplier<List<Declaration<?, ?>>>> addedRelations = new ArrayList<>();
   private final List<Supplier<List<CatalogFunction>>> addedFunctions = new ArrayList<>();
   private Feeds feeds = Feeds.NONE;
+  private Derived derived = Derived.NONE;
   private final Lazy<List<Declaration<?, ?>>> relations =
       new Lazy<>(
           () ->
@@ -191,6 +199,15 @@ public final class SystemCatalog implements SystemObjects {
   @Override
   public Feeds feeds() {
     return feeds;
+  }
+
+  /** Tells PURGE of an extension's tables. */
+  public void use(Derived other) {
+    derived = other;
+  }
+
+  public Derived derived() {
+    return derived;
   }
 
   /** Registers the statements that list and describe objects. */

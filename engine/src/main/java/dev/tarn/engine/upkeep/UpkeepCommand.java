@@ -16,6 +16,9 @@ import dev.tarn.duck.ListedRows;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
+import dev.tarn.engine.compute.Computes;
+import dev.tarn.engine.compute.SparkRewrite;
+import dev.tarn.engine.compute.SparkScript;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.query.Pipeline;
@@ -30,11 +33,16 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * {@code FLUSH t [VERBOSE]} and {@code OPTIMIZE t [SORT] [VERBOSE] [WHERE predicate]}. They commit
- * job by job, beside the session's transaction.
+ * {@code FLUSH t [VERBOSE]} and {@code OPTIMIZE t [SORT] [VERBOSE] [COMPUTE c] [WHERE predicate]}.
+ * They commit job by job, beside the session's transaction.
  */
 public record UpkeepCommand(
-    String tag, Name name, boolean sorted, boolean verbose, Optional<List<Token>> predicate)
+    String tag,
+    Name name,
+    boolean sorted,
+    boolean verbose,
+    Optional<String> compute,
+    Optional<List<Token>> predicate)
     implements Command {
   private static final String FLUSH = "FLUSH";
   private static final List<Column> JOBS =
@@ -49,17 +57,35 @@ public record UpkeepCommand(
   public static Command flush(TokenCursor cursor) {
     cursor.expect("flush");
     return new UpkeepCommand(
-        FLUSH, tableName(cursor), false, cursor.accept("verbose"), Optional.empty());
+        FLUSH,
+        tableName(cursor),
+        false,
+        cursor.accept("verbose"),
+        Optional.empty(),
+        Optional.empty());
   }
 
   public static Command optimize(TokenCursor cursor) {
     cursor.expect("optimize");
+    Name name = tableName(cursor);
+    boolean sorted = cursor.accept("sort");
+    boolean verbose = cursor.accept("verbose");
+    Optional<String> compute = compute(cursor);
+    Optional<List<Token>> predicate =
+        cursor.accept("where")
+            ? Optional.of(
+                cursor.until(
+                    next ->
+                        next.sees("compute")
+                            && next.peek(1).isName()
+                            && next.peek(2).kind() == Token.Kind.END))
+            : Optional.empty();
     return new UpkeepCommand(
-        "OPTIMIZE",
-        tableName(cursor),
-        cursor.accept("sort"),
-        cursor.accept("verbose"),
-        cursor.accept("where") ? Optional.of(cursor.until()) : Optional.empty());
+        "OPTIMIZE", name, sorted, verbose, compute.or(() -> compute(cursor)), predicate);
+  }
+
+  private static Optional<String> compute(TokenCursor cursor) {
+    return cursor.accept("compute") ? Optional.of(cursor.name()) : Optional.empty();
   }
 
   private static Name tableName(TokenCursor cursor) {
@@ -69,7 +95,7 @@ public record UpkeepCommand(
 
   @Override
   public Optional<List<Column>> describe(Context context) {
-    if (predicate.isPresent()) {
+    if (predicate.isPresent() && compute.isEmpty()) {
       // Binding it gives its parameters their types.
       selection(context, table(context), predicate.get());
     }
@@ -90,6 +116,14 @@ public record UpkeepCommand(
             context.cancellation());
     if (tag.equals(FLUSH)) {
       request.flush();
+    } else if (compute.isPresent()) {
+      requireOrder(table);
+      new SparkRewrite(
+              context,
+              Computes.usable(context, compute.get()),
+              sorted,
+              predicate.map(tokens -> SparkScript.asWritten(context, tokens)))
+          .run(request, table.entry());
     } else {
       requireOrder(table);
       request.optimize(

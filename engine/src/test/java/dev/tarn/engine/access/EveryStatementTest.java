@@ -10,6 +10,9 @@ import dev.tarn.engine.Lake;
 import dev.tarn.engine.LakeOptions;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TestSession;
+import dev.tarn.testing.Postgres;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,6 +35,9 @@ import org.junit.jupiter.params.provider.MethodSource;
  * nothing. A newly registered statement fails here until it has a line.
  */
 class EveryStatementTest {
+  /** A port on which nothing listens. */
+  private static final String NO_SPARK = unusedPort();
+
   private static final String SETUP =
       """
       CREATE USER stranger; CREATE USER colleague; CREATE ROLE team;
@@ -49,9 +55,13 @@ class EveryStatementTest {
       CREATE MASK hush_mask ON LABEL 'hush_label' USING (NULL);
       CREATE LOCATION hush_location URL '/hush';
       CREATE SECRET hush_secret AS 'hush';
+      CREATE COMPUTE hush_compute USING spark WITH (url = 'sc://127.0.0.1:$PORT');
+      CREATE SHARE hush_share; ALTER SHARE hush_share ADD TABLE hush_public;
+      CREATE RECIPIENT customer; GRANT SHARE hush_share TO customer;
       GRANT SELECT ON hush_public TO colleague;
       REVOKE TEMPORARY ON DATABASE lake FROM PUBLIC
-      """;
+      """
+          .replace("$PORT", NO_SPARK);
 
   /** One of each kind that reaches an object, a role or a branch, and so must be refused. */
   private static final List<String> REFUSED =
@@ -83,6 +93,20 @@ class EveryStatementTest {
       TRUNCATE t
       FLUSH t
       OPTIMIZE t
+      OPTIMIZE t COMPUTE hush_compute
+      PURGE FROM t WHERE true
+      PURGE RESUME 1
+      CREATE COMPUTE made USING spark WITH (url = 'sc://127.0.0.1:$PORT')
+      CREATE OR REPLACE COMPUTE hush_compute USING spark WITH (url = 'sc://127.0.0.1:$PORT')
+      ALTER COMPUTE hush_compute RENAME TO made
+      DROP COMPUTE hush_compute
+      CREATE SHARE made
+      ALTER SHARE hush_share ADD TABLE t
+      DROP SHARE hush_share
+      GRANT SHARE hush_share TO team
+      CREATE RECIPIENT made
+      ALTER RECIPIENT customer ROTATE TOKEN
+      DROP RECIPIENT customer
       COPY t FROM STDIN
       COPY t TO STDOUT
       COPY made FROM STDIN WITH (create_table)
@@ -206,6 +230,9 @@ class EveryStatementTest {
       SHOW TOKENS
       SHOW POLICIES
       SHOW MASKS
+      SHOW COMPUTES
+      SHOW SHARES
+      SHOW RECIPIENTS
       SHOW LABELS
       SHOW GRANTS
       SHOW LOCATIONS
@@ -373,5 +400,13 @@ class EveryStatementTest {
         .hasMessage("permission denied for branch hush_branch");
     assertThatThrownBy(() -> lake.connect("stranger", "lake", Map.of("role", "admin"), admin))
         .hasMessage("permission denied to set role \"admin\"");
+  }
+
+  private static String unusedPort() {
+    try {
+      return Integer.toString(Postgres.freePort());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 }

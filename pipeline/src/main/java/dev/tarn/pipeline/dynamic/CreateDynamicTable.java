@@ -19,6 +19,8 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.compute.Computes;
+import dev.tarn.engine.compute.SparkScript;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.StateTables;
@@ -33,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** CREATE [OR REPLACE] DYNAMIC TABLE, which also fills the table. */
@@ -49,10 +52,12 @@ final class CreateDynamicTable implements Command {
   private final List<Token> layout = new ArrayList<>();
   private final TargetLag lag;
   private final List<Token> query;
+  private final Optional<Function<Context, String>> sparkSql;
+  private Optional<String> compute = Optional.empty();
   private Definition.RefreshMode mode = Definition.RefreshMode.AUTO;
 
   /** A query as it will be stored, and the columns that it gives. */
-  private record Bound(Definition definition, List<Column> columns) {}
+  record Bound(Definition definition, List<Column> columns) {}
 
   CreateDynamicTable(Lake lake, TokenCursor cursor) {
     this.lake = lake;
@@ -65,10 +70,8 @@ final class CreateDynamicTable implements Command {
         given = Optional.of(TargetLag.parse(cursor));
       } else if (cursor.accept("refresh_mode")) {
         mode = Definition.RefreshMode.parse(cursor);
-      } else if (cursor.sees("compute")) {
-        throw cursor
-            .unsupported("COMPUTE")
-            .withHint("Leave it out, and Tarn itself refreshes the table.");
+      } else if (cursor.accept("compute")) {
+        compute = Optional.of(cursor.name());
       } else {
         layout.addAll(cursor.until(CLAUSES.toArray(String[]::new)));
       }
@@ -78,7 +81,8 @@ final class CreateDynamicTable implements Command {
             () ->
                 new TarnException(ErrorCode.SYNTAX_ERROR, "a dynamic table needs a TARGET_LAG")
                     .withHint("Write TARGET_LAG '1 minute' or TARGET_LAG DOWNSTREAM before AS."));
-    query = cursor.until();
+    sparkSql = compute.map(unused -> SparkScript.parse(cursor));
+    query = compute.isPresent() ? List.of() : cursor.until();
   }
 
   @Override
@@ -99,7 +103,18 @@ final class CreateDynamicTable implements Command {
     }
     existing.ifPresent(context.rights()::requireOwner);
     Optional<Pipeline> replaced = existing.map(entry -> DynamicTables.require(context, entry));
-    create(definitions, schema, replaced, bind(context));
+    Bound bound =
+        sparkSql
+            .map(
+                sql ->
+                    SparkRefresh.bind(
+                        context, compute.orElseThrow(), sql.apply(context), schema, lag))
+            .orElseGet(() -> bind(context));
+    create(
+        definitions,
+        schema,
+        replaced,
+        new Bound(bound.definition().with(mode), named(bound.columns())));
     return Result.done(TAG);
   }
 
@@ -107,9 +122,7 @@ final class CreateDynamicTable implements Command {
     try (var pipeline = new dev.tarn.engine.query.Pipeline(context)) {
       List<Column> given = pipeline.bindAsWritten(query).storableColumns();
       pipeline.gate().requireFitForView();
-      if (columnNames.size() > given.size()) {
-        throw new TarnException(ErrorCode.SYNTAX_ERROR, "too many column names were specified");
-      }
+
       List<Definition.Relation> relations = new ArrayList<>();
       pipeline
           .resolvedNames()
@@ -120,15 +133,27 @@ final class CreateDynamicTable implements Command {
               });
       return new Bound(
           new Definition(
-              Fragment.render(query), relations, context.settings().get("TimeZone"), lag, mode),
-          IntStream.range(0, given.size())
-              .mapToObj(
-                  i ->
-                      i < columnNames.size()
-                          ? new Column(columnNames.get(i), given.get(i).type())
-                          : given.get(i))
-              .toList());
+              Fragment.render(query),
+              relations,
+              context.settings().get("TimeZone"),
+              lag,
+              mode,
+              Optional.empty()),
+          given);
     }
+  }
+
+  private List<Column> named(List<Column> given) {
+    if (columnNames.size() > given.size()) {
+      throw new TarnException(ErrorCode.SYNTAX_ERROR, "too many column names were specified");
+    }
+    return IntStream.range(0, given.size())
+        .mapToObj(
+            i ->
+                i < columnNames.size()
+                    ? new Column(columnNames.get(i), given.get(i).type())
+                    : given.get(i))
+        .toList();
   }
 
   private static void requireLasting(Context context, List<String> written, ObjectId object) {
@@ -175,8 +200,16 @@ final class CreateDynamicTable implements Command {
           .flatMap(written -> new Name(written, -1).catalog().stream())
           .distinct()
           .forEach(catalog -> Sources.use(context, catalog, pipeline.id()));
+      Computes.place(context, pipeline.id(), compute);
       context.reconsiderRights();
       Inputs inputs = provisional ? own : Inputs.at(context.lake().warehouse(), vantage.snapshot());
+      if (compute.isPresent()) {
+        transaction.attach(
+            new SparkRefresh(context, definition, table, vantage)
+                .run(Progress.from(pipeline.id(), Map.of()), inputs.of(definition)),
+            Set.of());
+        return;
+      }
       try (Refresh refresh = new Refresh(context, definition, table, vantage, provisional)) {
         transaction.attach(
             refresh.run(

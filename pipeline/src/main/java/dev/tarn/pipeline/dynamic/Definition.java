@@ -6,6 +6,8 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.pipeline.Keepers;
 import dev.tarn.catalog.pipeline.Pipeline;
+import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.pipeline.define.Specs;
 import dev.tarn.table.View;
@@ -20,9 +22,15 @@ import java.util.Set;
  * What is stored of a dynamic table besides the table itself.
  *
  * @param relations what the names in the query stood for when it was made
+ * @param sparkSchema present if the query is in Spark SQL: the schema of the names that have none
  */
 record Definition(
-    String sql, List<Relation> relations, String timeZone, TargetLag lag, RefreshMode mode) {
+    String sql,
+    List<Relation> relations,
+    String timeZone,
+    TargetLag lag,
+    RefreshMode mode,
+    Optional<String> sparkSchema) {
 
   /** The names of the constants are stored. */
   enum RefreshMode {
@@ -93,10 +101,15 @@ record Definition(
   }
 
   Definition with(TargetLag other) {
-    return new Definition(sql, relations, timeZone, other, mode);
+    return new Definition(sql, relations, timeZone, other, mode, sparkSchema);
   }
 
   Definition with(RefreshMode other) {
-    return new Definition(sql, relations, timeZone, lag, other);
+    if (sparkSchema.isPresent() && other == RefreshMode.INCREMENTAL) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED, "a table on a compute cannot be refreshed incrementally")
+          .withHint("Leave REFRESH_MODE out, or COMPUTE.");
+    }
+    return new Definition(sql, relations, timeZone, lag, other, sparkSchema);
   }
 }

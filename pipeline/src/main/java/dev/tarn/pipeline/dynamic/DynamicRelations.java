@@ -13,10 +13,12 @@ import dev.tarn.catalog.Effect;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.compute.Placements;
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.PipelineStore;
 import dev.tarn.catalog.pipeline.RefreshRecord;
 import dev.tarn.common.TarnException;
+import dev.tarn.engine.compute.SparkScript;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.inventory.Inventory;
@@ -60,8 +62,22 @@ final class DynamicRelations {
             .lazy("lag", INTERVAL, (lake, table) -> lag(table).toMillis() + " milliseconds")
             .column("refresh_mode", TEXT, table -> table.definition().mode().label())
             .lazy("source_commit", BIGINT, (lake, table) -> table.position().map(Position::commit))
-            .column("query", TEXT, table -> table.definition().sql())
-            .column("time_zone", TEXT, table -> table.definition().timeZone());
+            .column(
+                "query",
+                TEXT,
+                table ->
+                    table.definition().sparkSchema().isPresent()
+                        ? SparkScript.shown(table.definition().sql())
+                        : table.definition().sql())
+            .column("time_zone", TEXT, table -> table.definition().timeZone())
+            .column(
+                "compute",
+                TEXT,
+                table ->
+                    table
+                        .context()
+                        .rules()
+                        .find(Placements.BOOK, table.standing().pipeline().id()));
     return List.of(
         Standing.columns(tables, Shown::standing),
         Declaration.nested(

@@ -13,6 +13,7 @@ import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
 import dev.tarn.engine.command.Select;
+import dev.tarn.engine.compute.Computes;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.ddl.Alter;
@@ -50,6 +51,7 @@ public record DynamicTables(Lake lake) implements Feature {
     commands.register(DynamicTables::drop, "drop dynamic table");
     commands.register(DynamicTables::show, "show dynamic tables");
     system.add(DynamicRelations::all, List::of);
+    system.use(new Downstream(lake));
   }
 
   @Override
@@ -120,8 +122,12 @@ public record DynamicTables(Lake lake) implements Feature {
     } else if (cursor.accept("set", "refresh_mode")) {
       Definition.RefreshMode mode = Definition.RefreshMode.parse(cursor);
       return redefining(definition -> definition.with(mode));
-    } else if (cursor.sees("set", "compute")) {
-      throw cursor.unsupported("COMPUTE");
+    } else if (cursor.accept("set", "compute")) {
+      String compute = cursor.name();
+      return (definitions, pipeline) -> {
+        Computes.move(definitions.context(), pipeline, compute);
+        definitions.update(pipeline.withSpec(pipeline.spec()));
+      };
     }
     // Its name, owner and layout are those of any table.
     TokenCursor ordinary =

@@ -1,7 +1,5 @@
 package dev.tarn.pipeline.dynamic;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.access.Grant;
@@ -9,18 +7,16 @@ import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleValues;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.guard.Policy;
+import dev.tarn.common.Digest;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Resources;
 import dev.tarn.engine.govern.Labels;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -30,11 +26,13 @@ import java.util.stream.Stream;
  * Digests of all that a steady query's answer depends on, but for the rows of its tables.
  *
  * @param labels those of its tables, which change no row but must follow
+ * @param purged when rows last left the past of one of its tables, which no change feed shows
  */
-record Fingerprint(String columns, String views, String rules, String labels) {
+record Fingerprint(String columns, String views, String rules, String labels, long purged) {
+  static final String PURGED = "rows have been purged from a source";
 
   /** Differs from any that is taken. */
-  static final Fingerprint NONE = new Fingerprint("", "", "", "");
+  static final Fingerprint NONE = new Fingerprint("", "", "", "", 0);
 
   /** {@code objects} are the tables and views that the query and its rules read. */
   static Fingerprint of(
@@ -75,7 +73,12 @@ record Fingerprint(String columns, String views, String rules, String labels) {
         }
       }
     }
-    return new Fingerprint(digest(columns), digest(views), digest(rules), digest(labels));
+    return new Fingerprint(
+        digest(columns),
+        digest(views),
+        digest(rules),
+        digest(labels),
+        objects.stream().mapToLong(lake.catalog().erasures()::of).max().orElse(0));
   }
 
   /** A field that is dropped and added again leaves its column's type as it was, but no values. */
@@ -126,20 +129,14 @@ record Fingerprint(String columns, String views, String rules, String labels) {
   }
 
   static String digest(Object content) {
-    try {
-      return HexFormat.of()
-          .formatHex(
-              MessageDigest.getInstance("SHA-256").digest(content.toString().getBytes(UTF_8)),
-              0,
-              16);
-    } catch (NoSuchAlgorithmException missing) {
-      throw new IllegalStateException(missing);
-    }
+    return Digest.of(content.toString());
   }
 
   /** Why rows that were made under an earlier one must all be made again. */
   Optional<String> differenceFrom(Fingerprint earlier) {
-    if (!views.equals(earlier.views)) {
+    if (purged != earlier.purged) {
+      return Optional.of(PURGED);
+    } else if (!views.equals(earlier.views)) {
       return Optional.of("a view that the query reads has changed");
     } else if (!columns.equals(earlier.columns)) {
       return Optional.of("the columns of a source have changed");

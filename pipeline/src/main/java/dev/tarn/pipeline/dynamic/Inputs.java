@@ -42,6 +42,9 @@ record Inputs(Namespace objects, Function<Entry, View> views) {
           .live(waiting.pop())
           .filter(entry -> found.put(entry.id().value(), entry) == null)
           .filter(entry -> entry.kind() == Entry.Kind.VIEW)
+          // Spark reads such a view itself, and has loaded its tables by their names.
+          .filter(
+              view -> definition.sparkSchema().isEmpty() || views.apply(view).foreign().isEmpty())
           .ifPresent(view -> waiting.addAll(readsOf(view)));
     }
     return List.copyOf(found.values());

@@ -180,17 +180,23 @@ record Link(
         || !Position.of(catalog().pipelines(), pipeline.id()).equals(Optional.of(stored))) {
       return Optional.empty();
     }
-    try (Refresh refresh =
-        new Refresh(context, Definition.of(pipeline), table.get(), vantage, false)) {
-      Advance advance =
-          refresh.run(stored.progress(), Optional.of(stored.position()), inputs, backlog);
-      reading.verify();
-      if (!context.transaction().hasChanges()) {
-        return Optional.of(new Done(Optional.of(advance)));
+    Definition definition = Definition.of(pipeline);
+    Advance advance;
+    if (definition.sparkSchema().isPresent()) {
+      advance =
+          new SparkRefresh(context, definition, table.get(), vantage)
+              .run(stored.progress(), inputs);
+    } else {
+      try (Refresh refresh = new Refresh(context, definition, table.get(), vantage, false)) {
+        advance = refresh.run(stored.progress(), Optional.of(stored.position()), inputs, backlog);
       }
-      context.transaction().attach(advance, Set.of());
-      return Optional.of(new Done(Optional.empty()));
     }
+    reading.verify();
+    if (!context.transaction().hasChanges()) {
+      return Optional.of(new Done(Optional.of(advance)));
+    }
+    context.transaction().attach(advance, Set.of());
+    return Optional.of(new Done(Optional.empty()));
   }
 
   private void recordFailure(Instant startedAt, Vantage vantage, TarnException failure) {

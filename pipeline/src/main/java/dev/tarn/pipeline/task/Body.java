@@ -54,7 +54,7 @@ record Body(String sql, List<Command> commands, int position) {
     try {
       List<Statement> statements = Statement.split(sql);
       if (statements.isEmpty()) {
-        throw new TarnException(ErrorCode.SYNTAX_ERROR, "a task needs a statement after AS");
+        throw missing();
       }
       statements.forEach(statement -> requireFit(statement, statements.size() == 1));
       return new Body(
@@ -64,6 +64,10 @@ record Body(String sql, List<Command> commands, int position) {
     } catch (TarnException failure) {
       throw failure.at(position);
     }
+  }
+
+  static TarnException missing() {
+    return new TarnException(ErrorCode.SYNTAX_ERROR, "a task needs a statement after AS");
   }
 
   /**

@@ -1,11 +1,15 @@
 package dev.tarn.pipeline.task;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.TaskRun;
 import dev.tarn.catalog.pipeline.TaskRuns;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Quoting;
 import dev.tarn.engine.Statement;
+import dev.tarn.engine.compute.Computes;
+import dev.tarn.engine.compute.SparkScript;
 import dev.tarn.engine.context.Context;
 import dev.tarn.pipeline.run.Assignment;
 import dev.tarn.pipeline.run.OwnerSession;
@@ -52,6 +56,9 @@ final class Execution implements AutoCloseable {
 
   /** Runs the body. It returns the run's success, unless that has committed with the run's data. */
   Optional<TaskRun.Ending> perform(TaskRun run) {
+    if (spec.body().forSpark()) {
+      return whileAssigned(() -> performOnSpark(run));
+    }
     List<Statement> statements = spec.body().statements();
     return whileAssigned(
         () -> {
@@ -66,6 +73,31 @@ final class Execution implements AutoCloseable {
                 });
           }
         });
+  }
+
+  private Optional<TaskRun.Ending> performOnSpark(TaskRun run) {
+    Pipeline task = assignment.pipeline();
+    try (OwnerSession session = session(spec.body())) {
+      return session.transaction(
+          () ->
+              session.perform(
+                  "EXECUTE TASK " + Quoting.identifierIfNeeded(task.name()),
+                  context -> {
+                    SparkScript.Written written =
+                        SparkScript.run(
+                            context, Computes.of(context, task.id()), spec.body().sql());
+                    if (!context.session().hasChanges()) {
+                      return success(0, Optional.of(0L));
+                    }
+                    context
+                        .transaction()
+                        .attach(
+                            new TaskRuns.Success(
+                                run, clock.instant(), written.rows(), written.bytes()),
+                            Set.of());
+                    return Optional.empty();
+                  }));
+    }
   }
 
   /** A run that has changed nothing makes no commit. */

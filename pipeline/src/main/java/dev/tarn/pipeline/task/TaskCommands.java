@@ -12,6 +12,8 @@ import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.Commands;
+import dev.tarn.engine.compute.Computes;
+import dev.tarn.engine.compute.SparkScript;
 import dev.tarn.engine.context.Context;
 import dev.tarn.pipeline.define.Definitions;
 import dev.tarn.pipeline.define.Grammar;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** CREATE, ALTER, DROP and EXECUTE TASK. */
@@ -39,14 +42,14 @@ record TaskCommands(Commands commands) {
         cursor.accept("when")
             ? Optional.of(cursor.until(TaskCommands::endsCondition))
             : Optional.empty();
-    refuseCompute(cursor);
+    Optional<String> early = compute(cursor);
     TaskOptions options =
         cursor.accept("with")
             ? TaskOptions.parse(cursor).apply(TaskOptions.DEFAULT)
             : TaskOptions.DEFAULT;
-    refuseCompute(cursor);
+    Optional<String> compute = early.or(() -> compute(cursor));
     cursor.expect("as");
-    Body body = Body.parse(cursor, commands);
+    Function<Context, StoredSql> body = body(cursor, compute.isPresent());
     return context -> {
       Definitions definitions = new Definitions(context, GRAMMAR.kind());
       definitions.requireMayCreate();
@@ -59,13 +62,14 @@ record TaskCommands(Commands commands) {
           new TaskSpec(
               trigger.scheduleFor(context),
               when.map(tokens -> Condition.checked(context, tokens)),
-              body.checked(context),
+              body.apply(context),
               options);
-      trigger.link(
-          definitions,
+      Pipeline task =
           exists && creation.orReplace()
               ? update(definitions, name.require(definitions).withSuspended(false), spec)
-              : definitions.create(name.text(), spec));
+              : definitions.create(name.text(), spec);
+      Computes.place(context, task.id(), compute);
+      trigger.link(definitions, task);
       return Result.done(GRAMMAR.tag("create"));
     };
   }
@@ -76,12 +80,16 @@ record TaskCommands(Commands commands) {
         || (cursor.sees("compute") && (cursor.peek(2).is("as") || cursor.peek(2).is("with")));
   }
 
-  private static void refuseCompute(TokenCursor cursor) {
-    if (cursor.sees("compute")) {
-      throw cursor
-          .unsupported("COMPUTE")
-          .withHint("Leave it out. A task runs on one of the lake's own nodes.");
+  private static Optional<String> compute(TokenCursor cursor) {
+    return cursor.accept("compute") ? Optional.of(cursor.name()) : Optional.empty();
+  }
+
+  private Function<Context, StoredSql> body(TokenCursor cursor, boolean forSpark) {
+    if (!forSpark) {
+      return Body.parse(cursor, commands)::checked;
     }
+    Function<Context, String> sql = SparkScript.parse(cursor);
+    return context -> StoredSql.ofSpark(context, sql.apply(context));
   }
 
   @CanIgnoreReturnValue
@@ -101,8 +109,15 @@ record TaskCommands(Commands commands) {
     } else if (cursor.accept("reset", "schedule")) {
       return triggering(Trigger.NONE);
     } else if (cursor.accept("as")) {
-      Body body = Body.parse(cursor, commands);
-      return editing((context, spec) -> spec.withBody(body.checked(context)));
+      // Which dialect it is in depends on the task.
+      List<Token> tokens = cursor.rest();
+      return editing(
+          (context, spec) -> {
+            TokenCursor rest = new TokenCursor(tokens);
+            Function<Context, StoredSql> body = body(rest, spec.body().forSpark());
+            rest.expectEnd();
+            return spec.withBody(body.apply(context));
+          });
     } else if (!cursor.accept("set")) {
       return Grammar.commonAction(cursor);
     } else if (Trigger.isNext(cursor)) {
@@ -111,8 +126,13 @@ record TaskCommands(Commands commands) {
       List<Token> when = cursor.until();
       return editing(
           (context, spec) -> spec.withWhen(Optional.of(Condition.checked(context, when))));
+    } else if (cursor.accept("compute")) {
+      String compute = cursor.name();
+      return (definitions, task) -> {
+        Computes.move(definitions.context(), task, compute);
+        update(definitions, task, TaskSpec.of(task));
+      };
     }
-    refuseCompute(cursor);
     UnaryOperator<TaskOptions> change = TaskOptions.parse(cursor);
     return editing((context, spec) -> spec.withOptions(change.apply(spec.options())));
   }

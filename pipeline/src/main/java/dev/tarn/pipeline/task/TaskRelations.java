@@ -6,6 +6,7 @@ import static dev.tarn.common.SqlType.Simple.TEXT;
 import static dev.tarn.common.SqlType.Simple.TIMESTAMPTZ;
 
 import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.compute.Placements;
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.pipeline.Setback;
@@ -150,7 +151,11 @@ final class TaskRelations {
                     .setback()
                     .flatMap(Setback::retryAt)
                     .or(() -> row.fault().flatMap(TaskRun.Fault::retryAt)))
-        .column("created_at", TIMESTAMPTZ, row -> row.task().standing().pipeline().createdAt());
+        .column("created_at", TIMESTAMPTZ, row -> row.task().standing().pipeline().createdAt())
+        .column(
+            "compute",
+            TEXT,
+            row -> row.task().context().rules().find(Placements.BOOK, row.task().id()));
   }
 
   private static Declaration<?, ?> runs() {

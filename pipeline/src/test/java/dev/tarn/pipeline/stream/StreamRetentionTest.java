@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
-import dev.tarn.pipeline.MovedClock;
+import dev.tarn.engine.Wiring;
 import dev.tarn.pipeline.TestLake;
+import dev.tarn.testing.MovedClock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +25,7 @@ class StreamRetentionTest {
 
   @BeforeEach
   void createStream(@TempDir Path folder) {
-    node = new TestLake(clock.drive(LakeOptions.in(folder)));
+    node = new TestLake(LakeOptions.in(folder).withWiring(Wiring.DIRECT.withClock(clock)));
     node.run("CREATE TABLE t WITH (tail_rows = 0) AS SELECT 1 AS n; CREATE TABLE other (n int)");
     node.run("CREATE STREAM s ON TABLE t");
   }

@@ -12,8 +12,9 @@ import dev.tarn.catalog.pipeline.TaskRuns;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
-import dev.tarn.pipeline.MovedClock;
+import dev.tarn.engine.Wiring;
 import dev.tarn.pipeline.TestLake;
+import dev.tarn.testing.MovedClock;
 import dev.tarn.testing.Patience;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -32,7 +33,7 @@ class TaskClockTest {
 
   @BeforeEach
   void openLake(@TempDir Path folder) {
-    node = new TestLake(clock.drive(LakeOptions.in(folder))).start();
+    node = new TestLake(LakeOptions.in(folder).withWiring(Wiring.DIRECT.withClock(clock))).start();
     node.run("CREATE TABLE log (n int)");
   }
 

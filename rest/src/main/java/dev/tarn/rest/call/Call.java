@@ -2,18 +2,26 @@ package dev.tarn.rest.call;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.Refs;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.catalog.compute.Jobs;
 import dev.tarn.catalog.retention.Reading;
+import dev.tarn.common.Digest;
+import dev.tarn.engine.access.Caller;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.audit.Effects;
 import java.net.URLEncoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -32,7 +40,8 @@ public final class Call implements AutoCloseable {
 
   private final Catalog catalog;
   private final Request request;
-  private final Supplier<Rights> login;
+  private final Supplier<Caller> login;
+  private final Optional<Jobs.Ticket> job;
   private final Map<String, String> parameters;
   private final Map<String, String> query;
   private @Nullable String body;
@@ -46,18 +55,41 @@ public final class Call implements AutoCloseable {
 
   /** The parameters are the path's, by name, and still encoded. */
   public Call(
-      Catalog catalog, Request request, Supplier<Rights> login, Map<String, String> parameters) {
+      Catalog catalog, Request request, Supplier<Caller> login, Map<String, String> parameters) {
     this.catalog = catalog;
     this.request = request;
     this.login = login;
 
-    this.rights = login.get();
+    Caller caller = login.get();
+    this.rights = caller.rights();
+    this.job = caller.job();
     this.parameters = parameters;
     this.query = Bodies.form(request.query());
   }
 
   public Rights rights() {
     return rights;
+  }
+
+  /** Whether the caller is a job that may write this table, although a pipeline keeps it. */
+  public boolean keeps(Entry table) {
+    return job.flatMap(Jobs.Ticket::kept).equals(Optional.of(table.id()));
+  }
+
+  /** Tells a job's node what the job reads, and what the rules of that read. */
+  public void noteLoad(Entry relation, Set<ObjectId> inputs) {
+    job.ifPresent(
+        ticket ->
+            catalog
+                .jobs()
+                .noteLoad(
+                    ticket.branch(),
+                    relation.id(),
+                    inputs.stream().filter(id -> !id.equals(relation.id())).collect(toSet())));
+  }
+
+  public String peer() {
+    return request.peer();
   }
 
   public Optional<String> header(String name) {
@@ -140,16 +172,23 @@ public final class Call implements AutoCloseable {
   public Lookup open(String refName) {
     // A client decides how long its body takes, and must not outlast a REVOKE that way.
     if (!rightsAreFresh) {
-      rights = login.get();
+      rights = login.get().rights();
     }
     rightsAreFresh = false;
+    boolean first = reading == null;
     reading().verify();
-    Ref ref =
+    Refs.Head head =
         Optional.of(refName)
-            .filter(name -> name.indexOf('\0') < 0)
-            .flatMap(catalog.refs()::find)
+            .filter(
+                name -> name.indexOf('\0') < 0 && (!rights.isRecipient() || name.equals(Ref.MAIN)))
+            .filter(name -> job.map(ticket -> ticket.branch().equals(name)).orElse(true))
+            .flatMap(catalog.refs()::headOf)
             .orElseThrow(
                 () -> new NoSuchWarehouseException("Branch or tag does not exist: %s", refName));
+    if (first) {
+      reading().beginsWith(head);
+    }
+    Ref ref = head.ref();
     rights.require(Privilege.USAGE, ref);
     return new Lookup(rights, ref, catalog.at(ref.commit()));
   }

@@ -13,6 +13,7 @@ import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Names;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.sharing.Received;
 import dev.tarn.table.SchemaNames;
 import java.util.List;
 import java.util.Optional;
@@ -37,11 +38,21 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
   public Optional<Entry> anySchema(Namespace namespace) {
     return namespace.isEmpty()
         ? Optional.empty()
-        : snapshot.find(ObjectId.ROOT, schemaName(namespace));
+        : rights.isRecipient()
+            ? shares().schema(schemaName(namespace))
+            : snapshot.find(ObjectId.ROOT, schemaName(namespace));
   }
 
   public Optional<Entry> findSchema(Namespace namespace) {
-    return anySchema(namespace).filter(rights::mayKnow);
+    return anySchema(namespace).filter(this::mayKnow);
+  }
+
+  private boolean mayKnow(Entry entry) {
+    return rights.isRecipient() || rights.mayKnow(entry);
+  }
+
+  ShareNames shares() {
+    return new ShareNames(Received.by(rights, snapshot));
   }
 
   public Entry schema(Namespace namespace) {
@@ -56,11 +67,16 @@ public record Lookup(Rights rights, Ref ref, CatalogSnapshot snapshot) {
   public Optional<Entry> holder(TableIdentifier name) {
     return name.name().indexOf('\0') >= 0
         ? Optional.empty()
-        : anySchema(name.namespace()).flatMap(schema -> snapshot.find(schema.id(), name.name()));
+        : anySchema(name.namespace())
+            .flatMap(
+                schema ->
+                    rights.isRecipient()
+                        ? shares().table(schema, name.name())
+                        : snapshot.find(schema.id(), name.name()));
   }
 
   public Optional<Entry> find(Entry.Kind kind, TableIdentifier name) {
-    return holder(name).filter(entry -> entry.kind() == kind && rights.mayKnow(entry));
+    return holder(name).filter(entry -> entry.kind() == kind && mayKnow(entry));
   }
 
   public Entry require(Entry.Kind kind, TableIdentifier name) {

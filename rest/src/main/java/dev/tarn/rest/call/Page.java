@@ -65,6 +65,9 @@ public record Page(Optional<String> after, int size) {
   /** The children that the caller may know, in order, read as they are needed. */
   public static Stream<Entry> children(
       Lookup lake, ObjectId parent, Entry.Kind kind, String afterName) {
+    if (lake.rights().isRecipient()) {
+      return lake.shares().children(parent, kind, afterName);
+    }
     Function<String, List<Entry>> batch =
         name -> lake.snapshot().children(parent, kind, name, DEFAULT_SIZE + 1);
     return Stream.iterate(

@@ -82,9 +82,17 @@ public record NamespaceRoutes(Lake lake) {
   }
 
   public Response load(Call call) {
+    Lookup head = call.head();
+    if (head.rights().isRecipient()) {
+      existing(head, call.namespace());
+      return Response.ok(
+          Json.object()
+              .<ObjectNode>set("namespace", Json.tree(call.namespace()))
+              .set("properties", Json.object()));
+    }
     return describe(
         call.namespace(),
-        existing(call.head(), call.namespace())
+        existing(head, call.namespace())
             .<Map<String, String>>map(SchemaProperties::of)
             .orElse(Map.of()));
   }

@@ -6,11 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Receipts;
+import dev.tarn.common.Digest;
 import dev.tarn.rest.call.Call;
-import dev.tarn.rest.call.Digest;
 import dev.tarn.rest.call.Json;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Response;
+import dev.tarn.table.ProjectionFolder;
 import dev.tarn.table.external.ScanPlanner;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.exceptions.NoSuchPlanIdException;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.ExpressionParser;
 import org.apache.iceberg.rest.requests.FetchScanTasksRequest;
 import org.apache.iceberg.rest.requests.PlanTableScanRequest;
@@ -35,19 +37,17 @@ import org.apache.iceberg.util.DeleteFileWrapper;
  * Server-side scan planning. A plan is kept as the table's version and the request, so any node can
  * serve any page of it.
  */
-public record ScanRoutes(ScanPlanner planner, TableVersions versions, Receipts receipts) {
+public record ScanRoutes(
+    ScanPlanner planner, TableVersions versions, Receipts receipts, Projected projected) {
   private static final int TASKS_PER_PAGE = 500;
   private static final Pattern PLAN_TASK = Pattern.compile("(.+):([0-9]{1,6})");
 
   public Response plan(Call call) {
     PlanTableScanRequest request = call.body(PlanTableScanRequest.class);
     Lookup head = call.head();
-    // No flush changes a snapshot that exists, but a tag's may exist only once it is materialized.
-    Entry table = head.readable(Entry.Kind.TABLE, call.identifier());
+    Entry table = head.require(Entry.Kind.TABLE, call.identifier());
     String version =
-        head.ref().isTag() || (request.snapshotId() == null && request.endSnapshotId() == null)
-            ? versions.whole(call, head, call.identifier()).location()
-            : table.version();
+        ofProjection(call, head, request).orElseGet(() -> ofTable(call, head, request));
     ObjectNode kept = Json.object().put("version", version).put("request", call.body());
     // A repeat under one idempotency key finds the first plan.
     String id =
@@ -55,12 +55,46 @@ public record ScanRoutes(ScanPlanner planner, TableVersions versions, Receipts r
             call.rights().user(),
             call.header("Idempotency-Key").orElseGet(() -> UUID.randomUUID().toString()),
             call.body(),
-            "" + table.id().value());
+            "" + table.id().value(),
+            projected.standsFor(call, head, call.identifier()) ? version : "");
     planner.tasks(planOf(call, kept));
     String standing = receipts.answer(key(call, table, id), 200, kept.toString()).reply();
     return Response.ok(
         result(id, planner.tasks(planOf(call, Json.read(standing, JsonNode.class))))
             .put("plan-id", id));
+  }
+
+  /**
+   * No flush changes a snapshot that exists, but a tag's may exist only once it is materialized.
+   */
+  private String ofTable(Call call, Lookup head, PlanTableScanRequest request) {
+    Entry table = head.readable(Entry.Kind.TABLE, call.identifier());
+    return head.ref().isTag() || (request.snapshotId() == null && request.endSnapshotId() == null)
+        ? versions.whole(call, head, call.identifier()).location()
+        : table.version();
+  }
+
+  /** A client names the snapshot that it has loaded, which another's load may have followed. */
+  private Optional<String> ofProjection(Call call, Lookup head, PlanTableScanRequest request) {
+    if (request.snapshotId() == null) {
+      return projected.current(call, head, call.identifier()).map(Projected.Served::metadataFile);
+    }
+    return projected
+        .standing(call, head, call.identifier())
+        .map(
+            served ->
+                projected.foldersOf(served).stream()
+                    .map(folder -> folder.metadataFile(request.snapshotId()))
+                    .filter(
+                        file ->
+                            file.equals(served.metadataFile())
+                                || projected.warehouse().storage().find(file).isPresent())
+                    .findFirst()
+                    .orElseThrow(
+                        () ->
+                            new ValidationException(
+                                "Cannot find snapshot with ID %s. Load the table again.",
+                                request.snapshotId())));
   }
 
   public Response result(Call call) {
@@ -91,11 +125,30 @@ public record ScanRoutes(ScanPlanner planner, TableVersions versions, Receipts r
   }
 
   private Optional<ScanPlanner.Plan> find(Call call, String id) {
-    Receipts.Key key = key(call, call.head().readable(Entry.Kind.TABLE, call.identifier()), id);
+    Lookup head = call.head();
+    Optional<List<ProjectionFolder>> folders =
+        projected.standing(call, head, call.identifier()).map(projected::foldersOf);
+    Receipts.Key key =
+        key(
+            call,
+            folders.isPresent()
+                ? head.require(Entry.Kind.TABLE, call.identifier())
+                : head.readable(Entry.Kind.TABLE, call.identifier()),
+            id);
     return receipts
         .find(key.id())
         .filter(receipt -> receipt.key().equals(key))
-        .map(receipt -> planOf(call, Json.read(receipt.reply(), JsonNode.class)));
+        .map(receipt -> planOf(call, Json.read(receipt.reply(), JsonNode.class)))
+        // The plan may be from before the caller's rules were tightened.
+        .filter(
+            plan ->
+                folders
+                    .map(
+                        own ->
+                            own.stream()
+                                .anyMatch(
+                                    folder -> plan.version().startsWith(folder.location() + "/")))
+                    .orElse(true));
   }
 
   private static Receipts.Key key(Call call, Entry table, String id) {

@@ -124,7 +124,9 @@ public record TableCommits(
     Optional<Entry> existing = head.find(Entry.Kind.TABLE, name);
     if (existing.isPresent()) {
       Restriction.requireSeesAll(head.rights(), existing.get(), "its files");
-      KeptTables.requireFree(head.rights(), existing.get());
+      if (!call.keeps(existing.get())) {
+        KeptTables.requireFree(head.rights(), existing.get());
+      }
       return update(call, head, submission, name, existing.get(), request);
     } else if (creates(request)) {
       return creation.finish(head, submission, name, request);

@@ -9,13 +9,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Stagings;
 import dev.tarn.catalog.access.Privilege;
+import dev.tarn.common.Digest;
 import dev.tarn.rest.call.Call;
-import dev.tarn.rest.call.Digest;
 import dev.tarn.rest.call.Json;
 import dev.tarn.rest.call.Lookup;
 import dev.tarn.rest.call.Response;
 import dev.tarn.rest.storage.StorageAccess;
 import dev.tarn.rest.storage.TableAccess;
+import dev.tarn.table.ProjectionFolder;
 import dev.tarn.table.external.EngineVisits;
 import dev.tarn.table.external.OpenTables;
 import dev.tarn.table.external.ServedTable;
@@ -39,7 +40,8 @@ public record TableReads(
     TableVersions versions,
     EngineVisits visits,
     StorageAccess storage,
-    Stagings stagings) {
+    Stagings stagings,
+    Projected projected) {
   private static final Logger REPORTS = LoggerFactory.getLogger("dev.tarn.reports");
 
   public Response load(Call call) {
@@ -58,9 +60,19 @@ public record TableReads(
   }
 
   Response load(Call call, Lookup lake, TableIdentifier name, boolean onlyRefs) {
+    Optional<Projected.Served> projection = projected.current(call, lake, name);
+    if (projection.isPresent()) {
+      call.noteLoad(
+          lake.require(Entry.Kind.TABLE, name), projection.get().projection().source().inputs());
+      return reply(
+          tables.loadFile(projection.get().metadataFile()),
+          onlyRefs,
+          Optional.of(storage.grant(toRead(call, lake, name, List.of(projection.get().folder())))));
+    }
     Entry named = lake.readable(Entry.Kind.TABLE, name);
+    call.noteLoad(named, Set.of());
     // Before the flush, which may itself call for a compaction.
-    if (new TableRights(lake.rights()).levelOf(lake.ref(), Optional.of(named))
+    if (new TableRights(lake.rights()).levelOf(lake.ref(), Optional.of(named), call::keeps)
         != TableAccess.Level.READ) {
       visits.loads(lake.writableBranch(), named);
     }
@@ -109,13 +121,25 @@ public record TableReads(
   }
 
   public Response credentials(Call call) {
-    Lookup head = versions.flushed(call, call.head(), List.of(call.identifier()));
-    return Response.ok(credentials(storage.credentials(accessByName(call, head))));
+    Lookup head = call.head();
+    TableIdentifier name = call.identifier();
+    TableAccess access =
+        projected
+            .standing(call, head, name)
+            .map(served -> toRead(call, head, name, List.of(served.folder())))
+            .orElseGet(() -> accessByName(call, versions.flushed(call, head, List.of(name))));
+    return Response.ok(credentials(storage.credentials(access)));
   }
 
   public Response sign(Call call) {
     String request = call.body();
-    StorageAccess.Signature signature = storage.sign(accessByName(call, call.head()), request);
+    Lookup head = call.head();
+    TableAccess access =
+        projected
+            .standing(call, head, call.identifier())
+            .map(served -> toRead(call, head, call.identifier(), projected.foldersOf(served)))
+            .orElseGet(() -> accessByName(call, head));
+    StorageAccess.Signature signature = storage.sign(access, request);
     return Response.of(200, signature.json())
         .with("Cache-Control", signature.cacheable() ? "private" : "no-cache");
   }
@@ -150,20 +174,38 @@ public record TableReads(
     return storage.grant(access(call, lake, name, Optional.empty(), List.of(folder)));
   }
 
+  /**
+   * Without a listing, one who has lost a shared projection cannot find the files that it gains
+   * later.
+   */
+  private static TableAccess toRead(
+      Call call, Lookup lake, TableIdentifier name, List<ProjectionFolder> folders) {
+    return new TableAccess(
+        lake.rights().user(),
+        folders.stream().map(ProjectionFolder::location).toList(),
+        TableAccess.Level.READ,
+        call.routeOf(name),
+        false,
+        delegation(call),
+        call.header("X-Client-Version").orElse(""));
+  }
+
+  private static Set<String> delegation(Call call) {
+    return call.header("X-Iceberg-Access-Delegation").stream()
+        .flatMap(values -> Stream.of(values.split(",", -1)))
+        .map(String::strip)
+        .collect(toSet());
+  }
+
   private static TableAccess access(
       Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
-    Set<String> delegation =
-        call.header("X-Iceberg-Access-Delegation").stream()
-            .flatMap(values -> Stream.of(values.split(",", -1)))
-            .map(String::strip)
-            .collect(toSet());
     return new TableAccess(
         lake.rights().user(),
         folders,
-        new TableRights(lake.rights()).levelOf(lake.ref(), table),
+        new TableRights(lake.rights()).levelOf(lake.ref(), table, call::keeps),
         call.routeOf(name),
         lake.rights().mayUseEveryBranch(),
-        delegation,
+        delegation(call),
         call.header("X-Client-Version").orElse(""));
   }
 
@@ -172,7 +214,9 @@ public record TableReads(
    */
   public Response report(Call call) {
     Lookup head = call.head();
-    head.readable(Entry.Kind.TABLE, call.identifier());
+    if (!projected.standsFor(call, head, call.identifier())) {
+      head.readable(Entry.Kind.TABLE, call.identifier());
+    }
     JsonNode report = Json.tree(call.body(ReportMetricsRequest.class));
     ObjectNode line =
         Json.object()

@@ -56,12 +56,16 @@ record TableRights(Rights rights) implements Writer {
 
   /**
    * @param table absent for one that the caller is making, and will own
+   * @param keeps whether the caller works for the pipeline that keeps a table
    */
-  TableAccess.Level levelOf(Ref ref, Optional<Entry> table) {
+  TableAccess.Level levelOf(Ref ref, Optional<Entry> table, Predicate<Entry> keeps) {
     Predicate<Privilege> holds =
         privilege -> table.map(entry -> rights.holds(privilege, entry)).orElse(true);
     if (ref.isTag()
-        || table.flatMap(entry -> Keepers.of(rights.rules(), entry.id())).isPresent()
+        || table
+            .filter(keeps.negate())
+            .flatMap(entry -> Keepers.of(rights.rules(), entry.id()))
+            .isPresent()
         || !rights.mayWriteDirectly(ref)
         || WRITES.stream().noneMatch(holds)) {
       return TableAccess.Level.READ;

@@ -11,6 +11,7 @@ import dev.tarn.rest.call.Response;
 import dev.tarn.table.external.OpenViews;
 import dev.tarn.table.external.Submission;
 import dev.tarn.table.storage.Storage;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -21,7 +22,9 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
 /** Views' definitions. */
 public record ViewRoutes(OpenViews views, Storage storage) {
   public Response load(Call call) {
-    return load(call.head(), call.identifier());
+    Lookup head = call.head();
+    call.noteLoad(head.readable(Entry.Kind.VIEW, call.identifier()), Set.of());
+    return load(head, call.identifier());
   }
 
   private Response load(Lookup lake, TableIdentifier name) {

@@ -139,14 +139,17 @@ final class RestLake implements BeforeAllCallback, AfterAllCallback {
 
   /** A server that shares only the metadata and the warehouse with the others. */
   Server anotherNode() {
-    Lake own =
-        Lake.open(options.withWiring(Wiring.DIRECT.withStorage(this::watched)), new Pipelines());
+    Lake own = anotherLake();
     opened.add(own);
     nodes.add(own);
     Server node =
         Server.start(own, ServerOptions.on(TestServer.HOST, 0, 0).withClientGc(allowClientGc));
     opened.add(node);
     return node;
+  }
+
+  Lake anotherLake() {
+    return Lake.open(options.withWiring(Wiring.DIRECT.withStorage(this::watched)), new Pipelines());
   }
 
   /** Acts, once, when a node is about to store a metadata file: after it has planned a commit. */

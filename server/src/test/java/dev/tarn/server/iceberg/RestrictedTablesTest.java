@@ -9,12 +9,13 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** An engine reads a table's files, so it gets none of a table that rules restrict for its user. */
+/** An engine reads a table's files, so it gets none of those that rules restrict for its user. */
 class RestrictedTablesTest {
   @RegisterExtension static final RestLake LAKE = new RestLake(false);
 
@@ -29,15 +30,15 @@ class RestrictedTablesTest {
         "by_label | SECURITY LABEL ON COLUMN by_label.id IS 'hush'; CREATE MASK m ON LABEL 'hush' USING (NULL)",
         "by_past | ALTER TABLE by_past ADD COLUMN old int; CREATE MASK m ON by_past (old) USING (0); ALTER TABLE by_past DROP COLUMN old"
       })
-  void everyRouteToTheFilesIsRefusedWithTheReason(String name, String rule) {
+  void noRouteLeadsToTheTablesOwnFiles(String name, String rule) {
     LAKE.sql(
         "CREATE TABLE " + name + " (id bigint)",
         "INSERT INTO " + name + " VALUES (1), (2)",
         "CREATE TAG " + name);
     String user = LAKE.user(name + "_user", "ALL ON " + name);
     Table loaded = LAKE.clientOf(user).loadTable(named(name));
-    LAKE.sql(rule);
-
+    String append = Engine.appendRequest(loaded, Engine.write(loaded, 3));
+    LAKE.sql("FLUSH " + name, rule);
     String before = LAKE.lastCommit();
     for (String prefix : List.of("main", name)) {
       String table = "v1/" + prefix + "/namespaces/public/tables/" + name;
@@ -45,10 +46,9 @@ class RestrictedTablesTest {
               LAKE.send(user, "GET", table, ""),
               LAKE.send(user, "GET", table + "/credentials", ""),
               LAKE.send(user, "POST", table + "/plan", "{}"))
-          .forEach(
-              reply -> reply.fails(403, "ForbiddenException", "a row policy or a mask applies"));
+          .forEach(reply -> assertThat(reply.is(200).body()).doesNotContain(loaded.location()));
     }
-    assertThatThrownBy(() -> Engine.append(loaded, 3)).isInstanceOf(ForbiddenException.class);
+    LAKE.send(user, "POST", RestLake.TABLES + "/" + name, append).is(403);
     assertThat(LAKE.lastCommit()).isEqualTo(before);
     assertThat(LAKE.ids(name)).containsExactlyInAnyOrder(1L, 2L);
   }
@@ -64,12 +64,12 @@ class RestrictedTablesTest {
   }
 
   @Test
-  void aUserWithSomeColumnsIsRefused() {
+  void aUserWithSomeColumnsGetsJustThose() {
     LAKE.sql("CREATE TABLE narrow (id bigint, pay int)");
     String user = LAKE.user("partial", "SELECT (id) ON narrow");
-    assertThatThrownBy(() -> LAKE.clientOf(user).loadTable(named("narrow")))
-        .isInstanceOf(ForbiddenException.class)
-        .hasMessageContaining("SELECT");
+    assertThat(LAKE.clientOf(user).loadTable(named("narrow")).schema().columns())
+        .extracting(Types.NestedField::name)
+        .containsExactly("id");
   }
 
   @Test

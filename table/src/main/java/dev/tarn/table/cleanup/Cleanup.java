@@ -14,10 +14,12 @@ import dev.tarn.catalog.retention.RowSweep;
 import dev.tarn.catalog.retention.Span;
 import dev.tarn.catalog.retention.Timeline;
 import dev.tarn.catalog.retention.Trial;
+import dev.tarn.catalog.sharing.Projections;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.Job;
+import dev.tarn.table.ProjectionFolder;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.TableOptions;
 import java.time.Duration;
@@ -78,6 +80,17 @@ public final class Cleanup {
 
   public Outcome run(Scope scope, Cancellation cancellation) {
     new Seal(warehouse.storage(), retention.seals()).renew();
+    Outcome outcome = expire(scope, cancellation);
+    if (scope.isLake()) {
+      ProjectionFolder.reclaim(
+          warehouse,
+          catalog.projections().withdrawIdle(scope.retain().orElse(Projections.IDLE_LIFE)),
+          cancellation);
+    }
+    return outcome;
+  }
+
+  private Outcome expire(Scope scope, Cancellation cancellation) {
     return persisting(
         () -> {
           retention.mergeBases().renew();

@@ -2,6 +2,7 @@ package dev.tarn.table.cleanup;
 
 import dev.tarn.catalog.ObjectId;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -11,8 +12,14 @@ import java.util.Set;
  *
  * @param tables absent for the whole lake, which includes its views, names and commits
  * @param retain stands in for the retention of the lake and of each table
+ * @param doomed files that go whatever their age, unless they are live
  */
-public record Scope(Optional<Set<ObjectId>> tables, Optional<Duration> retain) {
+public record Scope(
+    Optional<Set<ObjectId>> tables, Optional<Duration> retain, List<String> doomed) {
+  public Scope(Optional<Set<ObjectId>> tables, Optional<Duration> retain) {
+    this(tables, retain, List.of());
+  }
+
   public static final Scope LAKE = new Scope(Optional.empty(), Optional.empty());
 
   boolean isLake() {

@@ -94,6 +94,7 @@ final class Survey {
         timeline -> judge(timeline, trims.getOrDefault(timeline.object(), List.of())));
     markDerivatives();
     findExpired();
+    findDoomed();
     findOrphans();
   }
 
@@ -197,6 +198,18 @@ final class Survey {
           && !(Setbacks.isRefusal(failure)
               && !new Place(storage.resolve(document)).isIn(storage.rootLocation()))) {
         throw failure;
+      }
+    }
+  }
+
+  private void findDoomed() {
+    for (String location : scope.doomed()) {
+      Place place = Place.of(storage, location);
+      documents.add(location);
+      if (!live.has(place.id()) && territory.holds(place)) {
+        garbage.putIfAbsent(
+            place.id(),
+            new Garbage(place.canonical(), 0, Garbage.Reason.ORPHANED, Optional.empty()));
       }
     }
   }

@@ -50,6 +50,11 @@ public final class OpenTables {
     return served.serve(table, table.version());
   }
 
+  /** A metadata file that no commit names. */
+  public ServedTable loadFile(String location) {
+    return served.stored(location);
+  }
+
   /** The table's folder, in canonical form. */
   public String folderOf(Entry table) {
     return warehouse.storage().canonical(served.committed(table).metadata().location());

@@ -38,7 +38,7 @@ final class ServedTables {
     return stored(entry.version());
   }
 
-  private ServedTable stored(String location) {
+  ServedTable stored(String location) {
     return cached(
         location,
         () -> new ServedTable(warehouse.metadata(location), warehouse.documents().json(location)));

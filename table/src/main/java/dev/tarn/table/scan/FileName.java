@@ -9,8 +9,10 @@ import dev.tarn.common.Quoting;
 import dev.tarn.table.schema.Fields;
 import dev.tarn.table.storage.Checksum;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Type;
 
 /**
@@ -48,6 +50,14 @@ public record FileName(String fingerprint, RowLineage lineage) {
 
   public static boolean isForeign(String location) {
     return !location.startsWith(PREFIX, location.lastIndexOf('/'));
+  }
+
+  /** The schema that one of Tarn's files was written under, if the version still knows it. */
+  public static Optional<Schema> schemaOf(String location, TableMetadata version) {
+    String fingerprint = parse(location).fingerprint();
+    return version.schemas().stream()
+        .filter(schema -> fingerprintOf(schema).equals(fingerprint))
+        .findFirst();
   }
 
   static FileName parse(String location) {

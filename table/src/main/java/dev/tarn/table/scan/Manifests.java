@@ -150,7 +150,7 @@ public final class Manifests {
         documents.parsing(snapshot.manifestListLocation(), () -> snapshot.deleteManifests(io)));
   }
 
-  private List<DeleteFile> deleteFiles(TableMetadata metadata, List<ManifestFile> list) {
+  public List<DeleteFile> deleteFiles(TableMetadata metadata, List<ManifestFile> list) {
     return files(
         metadata,
         list,

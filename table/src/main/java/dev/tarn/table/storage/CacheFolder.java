@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +44,23 @@ final class CacheFolder {
   private static final Set<Path> OURS = ConcurrentHashMap.newKeySet();
 
   private final Path shared;
-  private final String heading;
+  private final Supplier<String> edition;
   private Path folder;
   private @Nullable FileChannel lock;
 
-  CacheFolder(Path shared, Path own, String lakeId) {
+  /** The files of an earlier process are kept only if {@code edition} is as it was at its end. */
+  CacheFolder(Path shared, Path own, Supplier<String> edition) {
     this.shared = shared;
     this.folder = own;
-    this.heading = lakeId + " in blocks of " + CachedFile.BLOCK_BYTES;
+    this.edition = edition;
+  }
+
+  private String heading() {
+    return edition.get() + " in blocks of " + CachedFile.BLOCK_BYTES;
+  }
+
+  boolean exists() {
+    return Files.isDirectory(shared);
   }
 
   /** Takes the shared folder if it is free, and gives its files, least recently used first. */
@@ -113,7 +123,7 @@ final class CacheFolder {
     try (DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(new GZIPInputStream(Files.newInputStream(index))))) {
-      if (!in.readUTF().equals(heading)) {
+      if (!in.readUTF().equals(heading())) {
         return List.of();
       }
       while (in.read() >= 0) {
@@ -152,7 +162,7 @@ final class CacheFolder {
         new DataOutputStream(
             new BufferedOutputStream(
                 new GZIPOutputStream(Files.newOutputStream(shared.resolve(INDEX)))))) {
-      out.writeUTF(heading);
+      out.writeUTF(heading());
       for (CachedFile file : files) {
         byte[] blocks = file.sync().toByteArray();
         out.write(1);

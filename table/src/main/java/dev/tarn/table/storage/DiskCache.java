@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -179,6 +180,15 @@ final class DiskCache {
 
   synchronized void forget(String location) {
     Optional.ofNullable(slots.get(location)).ifPresent(this::drop);
+  }
+
+  synchronized void forgetAll(Predicate<String> locations) {
+    if (folder.exists()) {
+      start();
+    }
+    List.copyOf(slots.values()).stream()
+        .filter(slot -> locations.test(slot.file.location()))
+        .forEach(this::drop);
   }
 
   synchronized void close() {

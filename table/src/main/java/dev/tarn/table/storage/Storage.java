@@ -59,9 +59,18 @@ public final class Storage implements FileIO {
             .toList();
     cache =
         new DiskCache(
-            new CacheFolder(cacheFolder, scratch.resolve("cache"), lakeId),
+            new CacheFolder(
+                cacheFolder,
+                scratch.resolve("cache"),
+                () -> lakeId + " " + catalog.erasures().latest()),
             root.options().cacheBytes());
     hosted = Optional.empty();
+    catalog
+        .erasures()
+        .listen(
+            folders ->
+                cache.forgetAll(
+                    location -> folders.stream().anyMatch(folder -> isWithin(location, folder))));
   }
 
   private Storage(Storage lake, HostedStores stores) {

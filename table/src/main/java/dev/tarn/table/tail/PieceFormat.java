@@ -27,7 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * <pre>
  * piece     = 1, list of batches, row set (removed), list of runs, row set (shuffled),
- *             list of names (targets), CRC-32C of all before it in four bytes
+ *             list of names (targets), number of purged changes, CRC-32C of all before it in four bytes
  * batch     = list of field ids, number of rows, and for each row a text for each field
  * text      = 0 for NULL, or its length + 1 and its UTF-8
  * name      = the number of an earlier name, from 1; or 0 and a text
@@ -50,6 +50,7 @@ final class PieceFormat {
     out.list(piece.moves().runs(), out::run);
     out.rowSet(piece.moves().shuffled());
     out.list(piece.moves().targets(), out::name);
+    out.number(piece.purged());
     return out.sealed();
   }
 
@@ -65,7 +66,8 @@ final class PieceFormat {
     return new TailPiece(
         in.list(in::batch).stream().flatMap(List::stream).toList(),
         in.rowSet(),
-        new Moves(in.list(in::run), in.rowSet(), Set.copyOf(in.list(in::name))));
+        new Moves(in.list(in::run), in.rowSet(), Set.copyOf(in.list(in::name))),
+        in.number());
   }
 
   private static int checksum(ByteBuffer bytes) {

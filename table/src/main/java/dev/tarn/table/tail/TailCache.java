@@ -2,6 +2,7 @@ package dev.tarn.table.tail;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.TailRef;
 import dev.tarn.catalog.Tails;
@@ -23,7 +24,8 @@ public final class TailCache {
           .<Key, Weighed>weigher((key, value) -> value.bytes())
           .build();
 
-  private record Key(long epoch, ObjectId table, long after, long last) {}
+  /** After a purge the same commits have other pieces, and the table has another metadata file. */
+  private record Key(long epoch, ObjectId table, String version, long after, long last) {}
 
   private record Weighed(Tail tail, int bytes) {}
 
@@ -31,12 +33,13 @@ public final class TailCache {
     this.tails = tails;
   }
 
-  public Tail of(ObjectId table, TailRef ref) {
+  public Tail of(Entry entry, TailRef ref) {
+    ObjectId table = entry.id();
     if (ref.isEmpty()) {
       return Tail.EMPTY;
     }
     long epoch = tails.epoch();
-    LongFunction<Key> key = last -> new Key(epoch, table, ref.after(), last);
+    LongFunction<Key> key = last -> new Key(epoch, table, entry.version(), ref.after(), last);
     // The walk ends at the first tail that is found, and that one is held here against eviction.
     Map<Key, Tail> found = new HashMap<>();
     List<Tails.Piece> more =

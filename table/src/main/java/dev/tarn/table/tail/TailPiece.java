@@ -16,8 +16,21 @@ import org.roaringbitmap.RoaringBitmap;
  * What one commit adds to a tail: a user's rows and removals, or upkeep's moves.
  *
  * @param removed positions by source, all of which were live before the commit
+ * @param purged the changes that a purge has taken out of it, which the entries of its table still
+ *     count
  */
-public record TailPiece(List<Cells> rows, Map<String, RoaringBitmap> removed, Moves moves) {
+public record TailPiece(
+    List<Cells> rows, Map<String, RoaringBitmap> removed, Moves moves, int purged) {
+  public TailPiece(List<Cells> rows, Map<String, RoaringBitmap> removed, Moves moves) {
+    this(rows, removed, moves, 0);
+  }
+
+  /** What is left of it, as a piece that counts the same. */
+  public TailPiece reducedTo(TailPiece rest) {
+    return new TailPiece(
+        rest.rows, rest.removed, rest.moves, Math.toIntExact(changedRows() - rest.changedRows()));
+  }
+
   public static TailPiece of(Moves moves) {
     return new TailPiece(List.of(), Map.of(), moves);
   }
@@ -43,15 +56,17 @@ public record TailPiece(List<Cells> rows, Map<String, RoaringBitmap> removed, Mo
 
   /** How many rows it changes. An update both removes and adds its row, and counts once. */
   public long changedRows() {
-    return Math.max(rows.size(), RowSets.count(removed));
+    return Math.max(rows.size(), RowSets.count(removed)) + purged;
+  }
+
+  public Bytes bytes() {
+    return new Bytes(PieceFormat.write(this));
   }
 
   /** What the catalog stores, unless it says nothing. */
   public Optional<TailChange.Addition> stored() {
     return rows.isEmpty() && removed.isEmpty() && moves.isEmpty()
         ? Optional.empty()
-        : Optional.of(
-            new TailChange.Addition(
-                new Bytes(PieceFormat.write(this)), changedRows(), !removed.isEmpty()));
+        : Optional.of(new TailChange.Addition(bytes(), changedRows(), !removed.isEmpty()));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.BranchId;
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Chore;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Leases.Lease;
@@ -11,6 +12,7 @@ import dev.tarn.catalog.Run;
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.Heartbeat;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.Job;
@@ -25,6 +27,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -105,6 +109,40 @@ public final class Request {
           Task.edit(warehouse, target, Run.Kind.MERGE_MANIFESTS, ManifestMerge::apply),
           precedence);
     }
+  }
+
+  /**
+   * As {@link #optimize}, with another engine at the work.
+   *
+   * @param engine takes the head of the branch, and hands its consumer what it has made of the
+   *     table beneath its tail, while the new files are still safe from clean-up
+   */
+  public void optimizeBy(BiConsumer<CatalogSnapshot, Consumer<Table>> engine, boolean sorted) {
+    flush();
+    try (Precedence precedence = new Precedence();
+        Heartbeat unused = new Heartbeat(Holdings.TERM.dividedBy(3), precedence)) {
+      Target target = target();
+      engine.accept(target.head(), rewritten -> adopt(target, rewritten, sorted));
+    }
+  }
+
+  private void adopt(Target target, Table rewritten, boolean sorted) {
+    Task task =
+        new Task(
+            sorted ? Run.Kind.SORT : Run.Kind.MERGE_FILES,
+            job -> warehouse.rewriter().adopt(branch, target.table(), rewritten, job));
+    if (!run(target, task, () -> {})
+        && !locations(rewritten.liveFiles()).containsAll(locations(target.files()))) {
+      throw new TarnException(
+              ErrorCode.OBJECT_IN_USE,
+              "other commits have replaced files of table \"%s\" meanwhile",
+              table.name())
+          .withHint("Run OPTIMIZE again.");
+    }
+  }
+
+  private static Set<String> locations(List<LiveFile> files) {
+    return files.stream().map(LiveFile::location).collect(toSet());
   }
 
   /** Returns whether that was all. It does not chase what others write meanwhile. */

@@ -16,7 +16,7 @@ import org.apache.iceberg.TableMetadata;
 
 /** A table at the head of a branch. */
 record Target(BranchId branch, CatalogSnapshot head, Table table) {
-  /** Gives nothing if the branch or the table has been dropped. */
+  /** Gives nothing if the branch or the table has been dropped, or if the branch is a job's. */
   static Optional<Target> find(Warehouse warehouse, BranchId branch, ObjectId id) {
     return headOf(warehouse.catalog(), branch)
         .flatMap(
@@ -30,7 +30,11 @@ record Target(BranchId branch, CatalogSnapshot head, Table table) {
   }
 
   private static Optional<CatalogSnapshot> headOf(Catalog catalog, BranchId branch) {
-    return catalog.refs().find(branch).map(ref -> catalog.at(ref.commit()));
+    return catalog
+        .refs()
+        .find(branch)
+        .filter(ref -> !ref.isOfJob())
+        .map(ref -> catalog.at(ref.commit()));
   }
 
   private static Run.Subject subject(BranchId branch, CatalogSnapshot head, Entry entry) {

@@ -3,6 +3,7 @@ package dev.tarn.table.write;
 import static java.util.stream.Collectors.joining;
 
 import dev.tarn.common.Quoting;
+import dev.tarn.common.TarnException;
 import dev.tarn.duck.DuckSession;
 import dev.tarn.table.scan.FileName;
 import dev.tarn.table.scan.RowLineage;
@@ -12,6 +13,8 @@ import dev.tarn.table.schema.TableOptions;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.tail.Cells;
 import dev.tarn.table.tail.TailLimits;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -116,12 +119,26 @@ public final class DataWriter {
 
   /** Writes the query's rows to the scratch folder. */
   public Staging stage(DuckSession session, String selectSql) {
+    return stage(session, selectSql, false);
+  }
+
+  /**
+   * As {@link #stage}, into one file and in the query's order. The shape must have no partitions
+   * and no order.
+   */
+  public Staging stageInOrder(DuckSession session, String selectSql) {
+    return stage(session, selectSql, true);
+  }
+
+  private Staging stage(DuckSession session, String selectSql, boolean inOrder) {
     Path folder = scratch.resolve("write-" + UUID.randomUUID());
     try {
+      Path target = inOrder ? created(folder).resolve("rows.parquet") : folder;
       List<Staged> files =
           functions.lend(
               dictionary,
-              handle -> session.list(sql.copy(selectSql, folder, handle), this::readStaged));
+              handle ->
+                  session.list(sql.copy(selectSql, target, handle, inOrder), this::readStaged));
       return new Staging(session, folder, files.stream().filter(file -> file.rows() > 0).toList());
     } catch (RuntimeException | Error failure) {
       Storage.discardFolder(folder);
@@ -185,6 +202,14 @@ public final class DataWriter {
     @Override
     public void close() {
       Storage.discardFolder(folder);
+    }
+  }
+
+  private static Path created(Path folder) {
+    try {
+      return Files.createDirectories(folder);
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not write to the scratch folder");
     }
   }
 

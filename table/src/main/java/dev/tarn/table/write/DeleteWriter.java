@@ -56,6 +56,15 @@ public final class DeleteWriter {
   /** {@code created} learns of each file before it exists, so that a failure leaves none behind. */
   public List<DeleteFile> write(
       TableMetadata metadata, List<Deletion> deletions, Consumer<String> created) {
+    return write(metadata, deletions, metadata.formatVersion() >= 3, created);
+  }
+
+  /** As {@link #write(TableMetadata, List, Consumer)}, in either form. */
+  public List<DeleteFile> write(
+      TableMetadata metadata,
+      List<Deletion> deletions,
+      boolean asVectors,
+      Consumer<String> created) {
     Function<String, String> newFile =
         suffix -> {
           String location =
@@ -66,7 +75,7 @@ public final class DeleteWriter {
     if (deletions.isEmpty()) {
       return List.of();
     }
-    return metadata.formatVersion() >= 3
+    return asVectors
         ? vectors(metadata, deletions, newFile.apply("-deletes.puffin"))
         : positionFiles(
             metadata, deletions, file -> newFile.apply("-deletes" + Checksum.suffixOf(file)));

@@ -47,7 +47,10 @@ final class WriteSql {
     return schema;
   }
 
-  String copy(String selectSql, Path staging, long handle) {
+  /**
+   * With {@code inOrder}, the rows go into one file as they come, and {@code staging} is that file.
+   */
+  String copy(String selectSql, Path staging, long handle, boolean inOrder) {
     List<NestedField> columns = new ArrayList<>(schema.columns());
     if (shape.moved()) {
       columns.add(Origins.COLUMN);
@@ -59,7 +62,9 @@ final class WriteSql {
                 "RETURN_STATS",
                 "FIELD_IDS " + fieldIds(columns, ""),
                 "COMPRESSION " + TableOptions.compression(metadata),
-                "FILE_SIZE_BYTES " + TableOptions.targetFileBytes(metadata)));
+                inOrder
+                    ? "PRESERVE_ORDER true"
+                    : "FILE_SIZE_BYTES " + TableOptions.targetFileBytes(metadata)));
     if (!keys().isEmpty()) {
       options.add("PARTITION_BY (" + String.join(", ", keys()) + ")");
     }

@@ -3,6 +3,7 @@ package dev.tarn.engine.system.declare;
 import dev.tarn.common.Column;
 import dev.tarn.common.SqlType;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.system.inventory.BuiltInRelation;
 import dev.tarn.engine.system.inventory.Inventory;
 import dev.tarn.engine.system.inventory.SchemaName;
@@ -36,6 +37,7 @@ public final class Declaration<O, R> {
   private boolean alwaysEmpty;
   private boolean lazyRows;
   private boolean streamed;
+  private boolean forRecipients;
 
   /** A row, with all that its values may come from. */
   record Row<O, R>(Inventory inventory, O owner, R item) {}
@@ -139,6 +141,12 @@ public final class Declaration<O, R> {
     return this;
   }
 
+  /** Opens a relation of {@code sys} to recipients. It must show them only what is their own. */
+  public Declaration<O, R> forRecipients() {
+    forRecipients = true;
+    return this;
+  }
+
   /** Columns that have one value in every row. */
   public Declaration<O, R> constant(SqlType type, Object value, String... columns) {
     for (String column : columns) {
@@ -191,6 +199,9 @@ public final class Declaration<O, R> {
 
   /** At least the owners of the rows that pass the filter. */
   Stream<O> owners(Inventory inventory, Supplier<Filter> filter) {
+    if (inventory.rights().isRecipient() && schema.equals(SchemaName.SYS) && !forRecipients) {
+      throw Rights.denied("view", name);
+    }
     KeyFilter<O> wanted = new KeyFilter<>(keys.isEmpty() ? Filter.ALL : filter.get(), keys);
     return owners.apply(inventory, keys.isEmpty() ? filter : wanted::filter).filter(wanted::admits);
   }

@@ -7,7 +7,9 @@ import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
 import dev.tarn.engine.grants.GrantListing;
+import dev.tarn.engine.shares.Backend;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** All that the system relations and the catalog functions can tell one statement. */
 public record Inventory(Context context, Relations relations, TypeNames typeNames) {
@@ -43,7 +45,9 @@ public record Inventory(Context context, Relations relations, TypeNames typeName
    * Sizes, counts and files tell of a table's rows, so they take the right to read all of those.
    */
   public boolean mayRead(Relation relation) {
-    return !(relation instanceof StoredTable table) || Restriction.seesAll(rights(), table.entry());
+    return relation instanceof StoredTable table
+        ? Restriction.seesAll(rights(), table.entry())
+        : !(relation instanceof ReceivedRelation);
   }
 
   /** A view's query. A built-in relation has none. */
@@ -51,5 +55,15 @@ public record Inventory(Context context, Relations relations, TypeNames typeName
     return relation instanceof StoredView view
         ? Optional.of(new ViewText(context, relations.unfiltered(), view.view()).current())
         : Optional.empty();
+  }
+
+  /** The sessions of this node that the user may know of. */
+  public Stream<Backend> sessions() {
+    return context
+        .session()
+        .user()
+        .backends()
+        .all()
+        .filter(backend -> !rights().isRecipient() || rights().inherits(backend.user()));
   }
 }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * #kind} cost nothing.
  */
 public sealed interface Relation
-    permits StoredTable, StoredView, PrimaryKey, BuiltInRelation, SourceTable {
+    permits StoredTable, StoredView, PrimaryKey, BuiltInRelation, SourceTable, ReceivedRelation {
   /** What a relation is. */
   enum Kind {
     TABLE("r"),

@@ -40,6 +40,7 @@ public final class Relations {
   private final Transaction transaction;
   private final Namespace namespace;
   private final Names names;
+  private final ReceivedRelations received;
   private final Supplier<List<BuiltInRelation>> builtIn;
   private final Map<Long, Optional<SchemaName>> schemasByOid = new HashMap<>();
   private final Map<String, Optional<SchemaName>> schemasByName = new HashMap<>();
@@ -55,7 +56,11 @@ public final class Relations {
     this.rights = context.rights();
     this.namespace = transaction.namespace();
     this.names = new Names(context, namespace);
-    this.builtIn = builtIn;
+    this.builtIn =
+        rights.isRecipient()
+            ? () -> builtIn.get().stream().filter(relation -> isListed(relation.schema())).toList()
+            : builtIn;
+    this.received = new ReceivedRelations(context);
   }
 
   public Rights rights() {
@@ -71,6 +76,11 @@ public final class Relations {
       unfiltered = new Relations(context, builtIn, false);
     }
     return unfiltered;
+  }
+
+  /** A recipient's tools show it its shares, and nothing of how the lake is run. */
+  private boolean isListed(SchemaName schema) {
+    return !rights.isRecipient() || !schema.equals(SchemaName.SYS);
   }
 
   private boolean shows(Entry entry) {
@@ -91,7 +101,7 @@ public final class Relations {
   }
 
   public Optional<Acl> acl(SchemaName schema) {
-    return schema.isBuiltIn() || schema.isTemporary()
+    return schema.isBuiltIn() || schema.isTemporary() || rights.isRecipient()
         ? Optional.empty()
         : Optional.of(acl(Securable.schema(new ObjectId(schema.oid()))));
   }
@@ -115,7 +125,11 @@ public final class Relations {
                     entry.kind() == Entry.Kind.SCHEMA
                         ? SchemaName.of(entry)
                         : SchemaName.TEMPORARY);
-    return Stream.concat(SchemaName.BUILT_IN.stream(), stored.distinct());
+    return Stream.of(
+            SchemaName.BUILT_IN.stream().filter(this::isListed),
+            stored.distinct(),
+            received.schemas())
+        .flatMap(some -> some);
   }
 
   public Optional<SchemaName> schema(long oid) {
@@ -151,8 +165,12 @@ public final class Relations {
                     ErrorCode.UNDEFINED_SCHEMA, "schema \"%s\" does not exist", name));
   }
 
-  private static Stream<SchemaName> unstored() {
-    return Stream.concat(SchemaName.BUILT_IN.stream(), Stream.of(SchemaName.TEMPORARY));
+  private Stream<SchemaName> unstored() {
+    return Stream.of(
+            SchemaName.BUILT_IN.stream().filter(this::isListed),
+            Stream.of(SchemaName.TEMPORARY),
+            received.schemas())
+        .flatMap(some -> some);
   }
 
   public Optional<String> comment(SchemaName schema) {
@@ -165,8 +183,9 @@ public final class Relations {
 
   /** The users' tables and views, by schema and name. */
   public Stream<Relation> stored() {
-    return shown(entry -> entry.kind() != Entry.Kind.SCHEMA)
-        .flatMap(entry -> of(entry).stream())
+    return Stream.concat(
+            shown(entry -> entry.kind() != Entry.Kind.SCHEMA).flatMap(entry -> of(entry).stream()),
+            received.all())
         .sorted(Comparator.comparing(Relation::schemaName).thenComparing(Relation::name));
   }
 
@@ -217,7 +236,8 @@ public final class Relations {
     return namespace
         .live(new ObjectId(oid))
         .filter(entry -> entry.kind() != Entry.Kind.SCHEMA)
-        .flatMap(this::of);
+        .flatMap(this::of)
+        .or(() -> received.withOid(oid));
   }
 
   public Optional<Relation> named(Name name) {
@@ -260,7 +280,10 @@ public final class Relations {
           schema.isBuiltIn()
               ? findBuiltIn(
                   relation -> relation.schema().equals(schema) && relation.name().equals(name))
-              : namespace.find(new ObjectId(schema.oid()), name).flatMap(this::of);
+              : namespace
+                  .find(new ObjectId(schema.oid()), name)
+                  .flatMap(this::of)
+                  .or(() -> received.named(schema, name));
       if (found.isPresent()) {
         return found;
       }

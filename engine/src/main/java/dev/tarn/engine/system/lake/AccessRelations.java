@@ -120,7 +120,8 @@ public final class AccessRelations {
         .lookedUp("user_name", TEXT, (lake, token) -> lake.nameOf(token.user()))
         .lookedUp("origin", TEXT, AccessRelations::origin)
         .column("created_at", TIMESTAMPTZ, StoredToken::createdAt)
-        .column("expires_at", TIMESTAMPTZ, StoredToken::expiresAt);
+        .column("expires_at", TIMESTAMPTZ, StoredToken::expiresAt)
+        .forRecipients();
   }
 
   private static String origin(Inventory lake, StoredToken token) {

@@ -9,13 +9,16 @@ import static dev.tarn.engine.system.declare.CatalogTypes.TEXTS;
 import static dev.tarn.engine.system.inventory.SchemaName.SYS;
 
 import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.audit.Act;
 import dev.tarn.catalog.audit.Actor;
 import dev.tarn.catalog.audit.AuditEvent;
+import dev.tarn.catalog.audit.AuditLog;
 import dev.tarn.catalog.audit.QueryRun;
 import dev.tarn.catalog.audit.Search;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.engine.access.Door;
 import dev.tarn.engine.system.declare.Declaration;
 import dev.tarn.engine.system.declare.Range;
 import dev.tarn.engine.system.inventory.Inventory;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -37,10 +41,13 @@ public final class ActivityRelations {
 
   private record UserDay(Instant day, Optional<RoleId> role, Optional<String> user) {}
 
-  private record Usage(long statements, long failures, Duration duration, long rows, long bytes) {
+  private record Usage(
+      long statements, long failures, Duration duration, long rows, long bytes, long requests) {
+    static final Usage REQUEST = new Usage(0, 0, Duration.ZERO, 0, 0, 1);
+
     static Usage of(QueryRun run) {
       return new Usage(
-          1, run.act().sqlState().isPresent() ? 1 : 0, run.duration(), run.rows(), run.bytes());
+          1, run.act().sqlState().isPresent() ? 1 : 0, run.duration(), run.rows(), run.bytes(), 0);
     }
 
     Usage plus(Usage other) {
@@ -49,7 +56,8 @@ public final class ActivityRelations {
           failures + other.failures,
           duration.plus(other.duration),
           rows + other.rows,
-          bytes + other.bytes);
+          bytes + other.bytes,
+          requests + other.requests);
     }
   }
 
@@ -89,7 +97,8 @@ public final class ActivityRelations {
         .column("error", TEXT, QueryRun::error)
         .column("row_count", BIGINT, QueryRun::rows)
         .column("result_bytes", BIGINT, QueryRun::bytes)
-        .column("query_id", BIGINT, run -> run.act().id());
+        .column("query_id", BIGINT, run -> run.act().id())
+        .forRecipients();
   }
 
   private static <T> Declaration<T, T> withAct(Declaration<T, T> log, Function<T, Act> act) {
@@ -114,22 +123,44 @@ public final class ActivityRelations {
         .column("failures", BIGINT, each -> each.getValue().failures())
         .column("duration_ms", BIGINT, each -> each.getValue().duration().toMillis())
         .column("row_count", BIGINT, each -> each.getValue().rows())
-        .column("result_bytes", BIGINT, each -> each.getValue().bytes());
+        .column("result_bytes", BIGINT, each -> each.getValue().bytes())
+        .column("rest_requests", BIGINT, each -> each.getValue().requests())
+        .lookedUp(
+            "recipient",
+            BOOLEAN,
+            (lake, each) ->
+                each.getKey()
+                    .role()
+                    .flatMap(lake.rules()::role)
+                    .map(role -> role.is(Role.Attribute.RECIPIENT)))
+        .forRecipients();
   }
 
   private static Stream<Map.Entry<UserDay, Usage>> usage(Inventory lake, Filter filter) {
     Map<UserDay, Usage> sums = new LinkedHashMap<>();
-    runs(lake, new Search(0, Long.MAX_VALUE, ownerOf(lake), userIn(filter)))
-        .forEach(
-            run -> {
-              lake.context().cancellation().check();
-              Act act = run.act();
-              Instant day = act.at().truncatedTo(ChronoUnit.DAYS);
-              sums.merge(
-                  new UserDay(day, act.actor().role(), act.actor().user()),
-                  Usage.of(run),
-                  Usage::plus);
-            });
+    BiConsumer<Act, Usage> count =
+        (act, usage) -> {
+          lake.context().cancellation().check();
+          sums.merge(
+              new UserDay(
+                  act.at().truncatedTo(ChronoUnit.DAYS), act.actor().role(), act.actor().user()),
+              usage,
+              Usage::plus);
+        };
+    Search search = new Search(0, Long.MAX_VALUE, ownerOf(lake), userIn(filter));
+    AuditLog log = lake.context().lake().catalog().audit();
+    log.forEachRun(search, run -> count.accept(run.act(), Usage.of(run)));
+    log.forEachEvent(
+        search,
+        event -> {
+          // A statement, also one that a request has caused, has a session.
+          if (event.act().actor().door().equals(Door.REST.name())
+              && event.kind() != AuditEvent.Kind.LOGIN
+              && event.act().actor().role().isPresent()
+              && event.act().actor().session().isEmpty()) {
+            count.accept(event.act(), Usage.REQUEST);
+          }
+        });
     return sums.entrySet().stream();
   }
 

@@ -18,8 +18,10 @@ import dev.tarn.engine.context.Setting;
 import dev.tarn.engine.context.SettingChange;
 import dev.tarn.engine.context.Settings;
 import dev.tarn.engine.shares.Signals;
+import dev.tarn.engine.sharing.RecipientStatements;
 import dev.tarn.engine.system.declare.Call;
 import dev.tarn.engine.system.declare.CatalogFunction;
+import dev.tarn.table.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -68,10 +70,7 @@ public final class SessionFunctions {
 
   private static List<CatalogFunction> working() {
     return List.of(
-        nullary(
-            "current_commit",
-            BIGINT,
-            context -> context.transaction().snapshot().lastChange().value()),
+        nullary("current_commit", BIGINT, SessionFunctions::commit),
         nullary("current_branch", TEXT, context -> context.transaction().ref().name()),
         nullary("current_user", NAME, Context::user),
         nullary("session_user", NAME, context -> context.login().user()),
@@ -95,6 +94,15 @@ public final class SessionFunctions {
   private static CatalogFunction nullary(
       String name, SqlType result, Function<Context, Object> value) {
     return CatalogFunction.of(name, result, 0, 0, call -> value.apply(call.context()));
+  }
+
+  /** Its rise would tell a recipient how busy the lake is. */
+  private static long commit(Context context) {
+    Transaction transaction = context.transaction();
+    if (context.rights().isRecipient()) {
+      throw RecipientStatements.refusal();
+    }
+    return transaction.snapshot().lastChange().value();
   }
 
   private static List<String> schemas(Call call) {

@@ -81,11 +81,7 @@ public final class ActivityView {
   }
 
   private static Stream<Seen> sessions(Inventory lake) {
-    return lake.context()
-        .session()
-        .user()
-        .backends()
-        .all()
+    return lake.sessions()
         .map(
             backend ->
                 new Seen(backend, backend.activity(), lake.rights().inherits(backend.user())));

@@ -32,7 +32,7 @@ public final class DatabaseStatistics {
                 lake -> Stream.of(lake.context().session().user().backends()))
             .constant(OID, Oids.DATABASE, "datid")
             .constant(NAME, Lake.DATABASE, "datname")
-            .column("numbackends", INTEGER, node -> node.all().count())
+            .lookedUp("numbackends", INTEGER, (lake, node) -> lake.sessions().count())
             .lookedUp("xact_commit", BIGINT, (lake, node) -> tally(lake, node).map(Tally::commits))
             .lookedUp(
                 "xact_rollback", BIGINT, (lake, node) -> tally(lake, node).map(Tally::rollbacks))
@@ -61,11 +61,7 @@ public final class DatabaseStatistics {
             .lookedUp("sessions", BIGINT, (lake, node) -> tally(lake, node).map(Tally::sessions))
             .nulls(BIGINT, "sessions_abandoned", "sessions_fatal", "sessions_killed")
             .nulls(TIMESTAMPTZ, "stats_reset"),
-        Declaration.of(
-                PG_CATALOG,
-                "pg_stat_ssl",
-                12249,
-                lake -> lake.context().session().user().backends().all())
+        Declaration.of(PG_CATALOG, "pg_stat_ssl", 12249, Inventory::sessions)
             .column("pid", INTEGER, Backend::pid)
             .lookedUp(
                 "ssl",

@@ -71,7 +71,7 @@ public final class DependencyRelations {
                     ofAny(relation),
                     relation instanceof StoredView view
                         ? ofView(view, withSources ? view.reads(relations) : List.of())
-                        : ofTable((StoredTable) relation)));
+                        : relation instanceof StoredTable table ? ofTable(table) : Stream.empty()));
   }
 
   private static Group one(long catalog, long object, long onCatalog, long on, String type) {

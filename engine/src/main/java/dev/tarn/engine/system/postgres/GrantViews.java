@@ -84,7 +84,9 @@ final class GrantViews {
                 lake ->
                     lake.relations()
                         .stored()
-                        .filter(relation -> !relation.schema().isTemporary())
+                        .filter(
+                            relation ->
+                                relation.stored().isPresent() && !relation.schema().isTemporary())
                         .map(relation -> new Granted(lake, relation, withPublic)),
                 rows)
             .lookedUp("grantor", NAME, (lake, row) -> lake.nameOf(row.grantor()))

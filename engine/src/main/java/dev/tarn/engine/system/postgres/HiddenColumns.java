@@ -25,7 +25,12 @@ public final class HiddenColumns {
     }
     return switch (column) {
       case "tableoid" -> number(relation.oid(), OID);
-      case "xmin" -> number(context.transaction().snapshot().lastChange().value(), XID);
+      case "xmin" ->
+          number(
+              context.rights().isRecipient()
+                  ? 0
+                  : context.transaction().snapshot().lastChange().value(),
+              XID);
       case "xmax" -> number(0, XID);
       default -> Optional.empty();
     };

@@ -3,6 +3,7 @@ package dev.tarn.engine.system.postgres;
 import static dev.tarn.common.SqlType.Simple.BOOLEAN;
 
 import dev.tarn.catalog.Entry;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Acl;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.RoleId;
@@ -316,6 +317,9 @@ public final class PrivilegeFunctions {
                     .catalog()
                     .refs()
                     .find(call.text(index))
+                    .filter(
+                        ref ->
+                            !call.context().rights().isRecipient() || ref.name().equals(Ref.MAIN))
                     .orElseThrow(
                         () ->
                             new TarnException(

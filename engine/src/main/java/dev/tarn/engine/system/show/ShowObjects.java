@@ -39,6 +39,8 @@ public record ShowObjects(Function<Context, Inventory> inventory) {
     rows(commands, "users", "roles WHERE can_login ORDER BY name");
     rows(commands, "policies", "policies ORDER BY 1, 2, 3, 4");
     rows(commands, "masks", "masks ORDER BY 1, 2, 3, 4");
+    rows(commands, "shares", "shares ORDER BY name");
+    rows(commands, "recipients", "recipients ORDER BY name");
     rows(commands, "labels", "labels ORDER BY 1, 2, 3, 4");
     rows(commands, "tokens", "tokens ORDER BY user_name, created_at, id");
   }

@@ -107,6 +107,10 @@ final class Fold {
             .formatted(names(key)));
     List<Long> counts = numbers("SELECT count(*) FILTER (existed), count(remaining) FROM touched");
     Scan.Positions old = locateByKey("(SELECT * FROM touched WHERE existed)", counts.get(0));
+    if (!everKept.isEmpty() && old.count() < counts.get(0)) {
+      // The values that were not sent would be those of a purged row.
+      throw diverged(counts.get(0), old.count());
+    }
     String changes = everKept.isEmpty() ? "changes" : complete(old, everKept);
     remove(old);
     pair.add(
@@ -200,11 +204,16 @@ final class Fold {
                 named(read), range(read.get(0), going), Demand.ALL, true, session.cancellation())) {
       Scan.Positions found =
           scan.locate(session, "SELECT t." + Scan.ROW + " FROM (" + scan.sql() + ") t " + join);
-      if (found.count() != expected) {
+      if (found.count() > expected || (found.count() < expected && !mayLackRows())) {
         throw diverged(expected, found.count());
       }
       return found;
     }
+  }
+
+  /** The source knows nothing of a purge. */
+  private boolean mayLackRows() {
+    return pair.context().lake().catalog().erasures().of(pair.table().entry().id()) > 0;
   }
 
   /** Spares the files whose bounds lie apart, as all but the newest do for a serial key. */
@@ -234,7 +243,9 @@ final class Fold {
             .withDetail(
                 found > expected
                     ? "Its key is not unique."
-                    : "The source has changed rows without logging it.")
+                    : mayLackRows()
+                        ? "They may have been purged from the lake."
+                        : "The source has changed rows without logging it.")
             .withHint("%s TABLE %s copies the table again.", mirror.resync(), title));
   }
 

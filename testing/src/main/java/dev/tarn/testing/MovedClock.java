@@ -1,8 +1,7 @@
-package dev.tarn.pipeline;
+package dev.tarn.testing;
 
-import dev.tarn.engine.LakeOptions;
-import dev.tarn.engine.Wiring;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -19,8 +18,8 @@ public final class MovedClock extends Clock {
     now = time;
   }
 
-  public LakeOptions drive(LakeOptions options) {
-    return options.withWiring(Wiring.DIRECT.withClock(this));
+  public void advance(Duration time) {
+    now = now.plus(time);
   }
 
   @Override

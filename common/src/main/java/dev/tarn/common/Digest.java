@@ -1,4 +1,4 @@
-package dev.tarn.rest.call;
+package dev.tarn.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
