@@ -28,6 +28,11 @@ public abstract class ForwardingRows implements Rows {
   }
 
   @Override
+  public void resume() {
+    rows.resume();
+  }
+
+  @Override
   public void close() {
     rows.close();
   }

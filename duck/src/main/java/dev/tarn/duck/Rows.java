@@ -14,6 +14,9 @@ public interface Rows extends AutoCloseable {
   /** The batch that {@link #next} loaded: one vector for each column. */
   VectorSchemaRoot batch();
 
+  /** Precedes a further request for rows, and throws if their reader may have no more of them. */
+  default void resume() {}
+
   @Override
   void close();
 

@@ -86,7 +86,8 @@ public final class AccessStore {
                               now.is(Role.Attribute.LOGIN)
                                   && now.passwordVerifier().equals(user.passwordVerifier()))
                       .isPresent()
-                  && parent.map(first -> tokens.withId(first.id()).isPresent()).orElse(true);
+                  && parent.map(first -> tokens.withId(first.id()).isPresent()).orElse(true)
+                  && !tokens.outlastsFamily(token);
           if (stands) {
             tokens.insert(token);
           }

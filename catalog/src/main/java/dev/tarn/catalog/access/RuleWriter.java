@@ -111,11 +111,7 @@ record RuleWriter(RuleEdits edits) implements Attachment {
         .acls()
         .values()
         .forEach(edit -> new AclRows(sql).write(edit.before(), edit.after().orElseThrow()));
-    edits
-        .tokens()
-        .values()
-        .forEach(edit -> edit.before().map(StoredToken::family).ifPresent(tokens::deleteFamily));
-    newTokens().forEach(tokens::insert);
+    edits.tokens().values().forEach(edit -> write(edit, tokens));
     edits.pages().forEach((page, edit) -> page.write(sql, edit));
     edits
         .roles()
@@ -131,6 +127,16 @@ record RuleWriter(RuleEdits edits) implements Attachment {
                 edits.roles(), edits.acls(), edits.tokens())
             .anyMatch(some -> some.values().stream().anyMatch(edit -> edit.before().isPresent()))) {
       StoredRules.outdate(sql);
+    }
+  }
+
+  private static void write(RuleEdits.Edit<StoredToken> edit, TokenRows tokens) {
+    if (edit.before().isEmpty()) {
+      edit.after().ifPresent(tokens::insert);
+    } else if (edit.after().isEmpty()) {
+      tokens.deleteFamily(edit.before().get().family());
+    } else {
+      tokens.shortenFamily(edit.after().get().family(), edit.after().get().expiresAt());
     }
   }
 

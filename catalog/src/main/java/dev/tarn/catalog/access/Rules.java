@@ -330,7 +330,7 @@ public final class Rules {
         edits.token(token.id(), new RuleEdits.Edit<>(Optional.empty(), Optional.of(token))));
   }
 
-  /** The token ends then, and those that were exchanged for it at the commit. */
+  /** The token ends then, and so at the latest do those that were exchanged for it. */
   public Rules ending(StoredToken token, Instant end) {
     StoredToken shortened =
         new StoredToken(

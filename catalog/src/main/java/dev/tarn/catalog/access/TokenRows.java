@@ -3,6 +3,7 @@ package dev.tarn.catalog.access;
 import dev.tarn.catalog.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -51,6 +52,23 @@ record TokenRows(Sql sql) {
 
   void deleteFamily(String family) {
     sql.defer("DELETE FROM tokens WHERE family = ?", family);
+  }
+
+  void shortenFamily(String family, Instant end) {
+    long micros = Sql.micros(end);
+    sql.defer(
+        "UPDATE tokens SET expires_at = ? WHERE family = ? AND expires_at > ?",
+        micros,
+        family,
+        micros);
+  }
+
+  /** Whether it would outlast the token of a statement from which it stems. */
+  boolean outlastsFamily(StoredToken token) {
+    return token.origin() == StoredToken.Origin.STATEMENT
+        && withId(token.family())
+            .filter(first -> first.expiresAt().isBefore(token.expiresAt()))
+            .isPresent();
   }
 
   void deleteOf(RoleId user, StoredToken.Origin origin) {

@@ -137,7 +137,7 @@ final class QueryReader {
             text(node, "aggregate_handling").equals("FORCE_AGGREGATES")),
         expressions.optional(node.path("having")),
         expressions.optional(node.path("qualify")),
-        optional(node.path("sample"), QueryReader::sample));
+        optional(node.path("sample"), this::sample));
   }
 
   private void mention(Expression cell) {
@@ -345,12 +345,15 @@ final class QueryReader {
         : new Expression.Call(List.of(), "row", texts, false, Expression.Aggregation.NONE, -1);
   }
 
-  private static Source.Sample sample(JsonNode node) {
+  private Source.Sample sample(JsonNode node) {
     long seed = node.path("seed").asLong(-1);
-    return new Source.Sample(
-        Nodes.constant(Source.Sample.Method.class, text(node, "method")),
-        node.path("sample_size").path("value").decimalValue(),
-        node.path("is_percentage").asBoolean(),
-        seed < 0 ? OptionalLong.empty() : OptionalLong.of(seed));
+    Source.Sample sample =
+        new Source.Sample(
+            Nodes.constant(Source.Sample.Method.class, text(node, "method")),
+            node.path("sample_size").path("value").decimalValue(),
+            node.path("is_percentage").asBoolean(),
+            seed < 0 ? OptionalLong.empty() : OptionalLong.of(seed));
+    mentions.samples().add(sample);
+    return sample;
   }
 }

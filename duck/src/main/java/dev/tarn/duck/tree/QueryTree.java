@@ -29,9 +29,12 @@ public final class QueryTree {
 
   /** What a reader met, anywhere in the tree but inside AT clauses. */
   record Mentions(
-      List<TableReference> tables, List<Expression.Call> scans, List<Expression> expressions) {
+      List<TableReference> tables,
+      List<Expression.Call> scans,
+      List<Expression> expressions,
+      List<Source.Sample> samples) {
     Mentions() {
-      this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+      this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
   }
 
@@ -100,6 +103,10 @@ public final class QueryTree {
   /** Every call that stands in a FROM clause. */
   public List<Expression.Call> functionScans() {
     return Collections.unmodifiableList(mentions.scans());
+  }
+
+  public List<Source.Sample> samples() {
+    return Collections.unmodifiableList(mentions.samples());
   }
 
   /** Every other expression, at any depth. */

@@ -24,7 +24,14 @@ public final class SharePredicate {
 
   /** A schema's must suit one of its tables or views at least. The others show no rows. */
   public static String bind(Context context, Entry object, List<Token> expression) {
-    if (object.kind() != Entry.Kind.SCHEMA) {
+    if (!UserFacts.namesEveryProperty(expression)) {
+      throw new TarnException(
+              ErrorCode.NOT_SUPPORTED,
+              "a share's predicate must name each property in a plain string")
+          .withDetail(
+              "Else there is no telling whether a recipient lacks one, and so gets no rows.")
+          .withHint("Write it as in user_property('company').");
+    } else if (object.kind() != Entry.Kind.SCHEMA) {
       return onRelation(context, object, expression);
     }
     Optional<String> bound = Optional.empty();

@@ -21,6 +21,10 @@ public final class UserFacts {
     return calls(tokens).flatMap(Optional::stream).collect(toSet());
   }
 
+  static boolean namesEveryProperty(List<Token> tokens) {
+    return calls(tokens).allMatch(Optional::isPresent);
+  }
+
   /** For each call, its argument, if that is a string. */
   private static Stream<Optional<String>> calls(List<Token> tokens) {
     TokenCursor text = new TokenCursor(tokens);

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.tarn.catalog.CatalogSnapshot;
+import dev.tarn.catalog.CommitId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Securable;
 import dev.tarn.catalog.sharing.Projection;
 import dev.tarn.catalog.sharing.Projections;
@@ -53,9 +55,15 @@ final class Builder {
   /**
    * What a recipe was worked out from. While all of that stands, its current projection is the
    * user's.
+   *
+   * @param main the head of main, if any commit there may mend a rule that has failed
    */
   record Basis(
-      String recipe, Object rules, List<Ingredients.Input> inputs, Projection.Position position) {}
+      String recipe,
+      Object rules,
+      List<Ingredients.Input> inputs,
+      Projection.Position position,
+      Optional<CommitId> main) {}
 
   /** A projection, and why it is the right one. */
   record Built(Projection projection, Basis basis) {}
@@ -125,6 +133,7 @@ final class Builder {
 
   private Built refresh(Context context, Projector.Wish wish, String name, Runnable first) {
     CatalogSnapshot snapshot = context.transaction().snapshot();
+    CommitId main = lake.resources().catalog().refs().find(Ref.MAIN).orElseThrow().commit();
     Object rules = context.rights().rules().version();
     Subject subject =
         Optional.of(context.rights())
@@ -159,7 +168,12 @@ final class Builder {
           if (made.isPresent()) {
             return new Built(
                 made.get(),
-                new Basis(refresh.recipe(), rules, refresh.inputs(), refresh.position()));
+                new Basis(
+                    refresh.recipe(),
+                    rules,
+                    refresh.inputs(),
+                    refresh.position(),
+                    Optional.of(main).filter(unused -> refresh.hasFaultyRule())));
           }
         }
       }

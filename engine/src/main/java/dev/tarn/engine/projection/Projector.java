@@ -129,6 +129,7 @@ public final class Projector implements AutoCloseable {
     CatalogSnapshot own = catalog.at(request.ref().commit());
     boolean joins = Refresh.joins(basis.inputs());
     return basis.rules().equals(request.rights().rules().version())
+        && basis.main().map(head -> head.equals(main.get().commit())).orElse(true)
         && basis.inputs().stream()
             .filter(
                 input ->

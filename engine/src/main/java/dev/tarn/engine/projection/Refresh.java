@@ -108,6 +108,10 @@ final class Refresh {
     return inputs;
   }
 
+  boolean hasFaultyRule() {
+    return read.ingredients().hasFaultyRule();
+  }
+
   /** Returns false if another builder has come between, in which case it can be called again. */
   boolean from(Optional<Projection> before) {
     if (before.isEmpty()) {

@@ -114,7 +114,8 @@ final class Influences implements SessionClock {
     Stream<String> reads =
         query.tree().tableReferences().stream()
             .flatMap(reference -> unsteadiness(reference, query.scope()).stream());
-    return Stream.concat(unsteadyCalls(query.tree()), reads);
+    Stream<String> samples = query.tree().samples().stream().map(unused -> "takes a random sample");
+    return Stream.of(unsteadyCalls(query.tree()), samples, reads).flatMap(each -> each);
   }
 
   private static Optional<String> unsteadiness(TableReference reference, Scope scope) {

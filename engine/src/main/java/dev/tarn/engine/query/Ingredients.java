@@ -8,6 +8,7 @@ import dev.tarn.dialect.SqlFunction;
 import dev.tarn.engine.access.Rights;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.Restriction;
+import dev.tarn.engine.govern.Rule;
 import dev.tarn.table.Table;
 import dev.tarn.table.View;
 import dev.tarn.table.schema.TableColumn;
@@ -28,6 +29,7 @@ public final class Ingredients {
   private final Set<String> functions = new TreeSet<>();
   private final Set<String> properties = new TreeSet<>();
   private boolean anyProperty;
+  private boolean faultyRule;
 
   /**
    * A version of a table or view that was read.
@@ -82,9 +84,20 @@ public final class Ingredients {
                                     each.getValue().columns())))));
   }
 
-  /** Anything else that has a say, such as a rule that could not be evaluated for this reader. */
+  /** Anything else that has a say. */
   void note(Object circumstance) {
     definitions.add(() -> circumstance);
+  }
+
+  /** A rule that could not be evaluated for this reader. */
+  void noteFaulty(Rule rule) {
+    note(rule);
+    faultyRule = true;
+  }
+
+  /** Whether a rule has failed, perhaps for want of an object of main that is then no input. */
+  public boolean hasFaultyRule() {
+    return faultyRule;
   }
 
   /** The same function, which notes what it is asked about the user. */

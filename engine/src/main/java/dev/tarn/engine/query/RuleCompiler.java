@@ -306,7 +306,7 @@ final class RuleCompiler {
       if (!isFaultOfSql(failure) || (refused && rule.kind().equals("policy"))) {
         throw failure.at(-1);
       }
-      gate.ingredients().note(rule);
+      gate.ingredients().noteFaulty(rule);
       context.notice(
           Notice.warning(
               ErrorCode.INSUFFICIENT_PRIVILEGE,

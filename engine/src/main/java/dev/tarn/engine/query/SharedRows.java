@@ -126,7 +126,7 @@ final class SharedRows {
         throw failure;
       }
     }
-    gate.ingredients().note(rule);
+    gate.ingredients().noteFaulty(rule);
     context.notice(
         Notice.warning(ErrorCode.INSUFFICIENT_PRIVILEGE, FAULTY_RULE + ", so it admits no rows"));
     return "false";

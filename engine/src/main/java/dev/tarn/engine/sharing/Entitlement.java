@@ -70,6 +70,12 @@ public record Entitlement(Catalog catalog, RoleId recipient, List<Share> shares)
         begun = true;
         return more;
       }
+
+      @Override
+      public void resume() {
+        require();
+        super.resume();
+      }
     };
   }
 }

@@ -13,6 +13,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TestSession;
 import dev.tarn.engine.Wiring;
+import dev.tarn.engine.access.Logins;
 import dev.tarn.engine.access.Pass;
 import dev.tarn.testing.MovedClock;
 import java.nio.file.Path;
@@ -97,6 +98,7 @@ class RecipientsTest {
       SHOW TABLES FROM hush.public
       SHOW SCHEMAS FROM hush
       SHOW CATALOGS
+      SELECT * FROM sys.catalogs
       SHOW LOCATIONS
       SHOW SECRETS
       SHOW BRANCHES
@@ -197,6 +199,30 @@ class RecipientsTest {
       assertThatThrownBy(() -> lake.logins().rightsByToken(second, "peer"))
           .hasMessageContaining("revoked");
       assertThat(lake.logins().rightsByToken(third, "peer").user()).isEqualTo("acme");
+    }
+  }
+
+  /** Iceberg's Java client exchanges its token, and keeps only the new one. */
+  @Test
+  void anExchangedTokenHasTheGraceOfItsOrigin() {
+    MovedClock clock = new MovedClock(Instant.now());
+    try (Lake lake = Lake.open(LakeOptions.in(folder).withWiring(Wiring.DIRECT.withClock(clock)));
+        TestSession admin = new TestSession(lake)) {
+      admin.run(SHARED);
+      Logins logins = lake.logins();
+      String before = logins.exchange(admin.value("CREATE TOKEN FOR acme"), "peer").secret();
+      admin.run("ALTER RECIPIENT acme ROTATE TOKEN GRACE '10 minutes'");
+      List<String> tokens = List.of(before, logins.exchange(before, "peer").secret());
+
+      clock.advance(Duration.ofMinutes(9));
+      for (String token : tokens) {
+        assertThat(logins.rightsByToken(token, "peer").user()).isEqualTo("acme");
+      }
+      clock.advance(Duration.ofMinutes(2));
+      for (String token : tokens) {
+        assertThatThrownBy(() -> logins.rightsByToken(token, "peer"))
+            .hasMessageContaining("has expired");
+      }
     }
   }
 

@@ -49,7 +49,7 @@ final class Portal {
   Rows take(long limit, Runner runner) {
     queryColumns();
     try {
-      return (reply != null ? reply : start(false, runner)).take(limit);
+      return (reply != null ? reply.resumed() : start(false, runner)).take(limit);
     } catch (RuntimeException | Error failure) {
       close();
       throw failure;
@@ -104,7 +104,9 @@ final class Portal {
       }
       // A Sync that comes before the data of a COPY is ignored, so it ends no transaction.
       send(
-          reply != null ? reply : start(!prepared.copiesIn() && last.getAsBoolean(), runner, out),
+          reply != null
+              ? reply.resumed()
+              : start(!prepared.copiesIn() && last.getAsBoolean(), runner, out),
           limit,
           out);
     } catch (RuntimeException | Error failure) {

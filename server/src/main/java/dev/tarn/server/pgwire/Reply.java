@@ -39,6 +39,14 @@ final class Reply implements AutoCloseable {
     return result.tag(rowsSent);
   }
 
+  /** For a later request, which may be served from the batch that is at hand. */
+  Reply resumed() {
+    if (!closed) {
+      result.rows().ifPresent(Rows::resume);
+    }
+    return this;
+  }
+
   /** Sends the next rows, up to {@code limit}, and returns how many there were. */
   long send(long limit, Formats formats, Outbound out) {
     if (closed || result.rows().isEmpty()) {

@@ -133,6 +133,59 @@ class FlightAccessTest {
     }
   }
 
+  /** Shares a table under this name with a recipient of it, and returns a token of theirs. */
+  private String newRecipient(String name) {
+    admin.update(
+        ("CREATE TABLE @_all AS FROM (VALUES (1, 'mine', 'x'), (2, 'theirs', 'y')) v(company, title, margin);"
+                + "CREATE SHARE @; CREATE RECIPIENT @ WITH (company = 1); GRANT SHARE @ TO @;"
+                + "ALTER SHARE @ ADD TABLE @_all (title) AS t WHERE company = user_property('company')::int")
+            .replace("@", name));
+    return admin.value("CREATE TOKEN FOR " + name);
+  }
+
+  @Test
+  void aRecipientSeesOnlyItsShareAndOnlyUntilItIsRevoked() {
+    try (FlightUser acme = FlightUser.withToken(SERVER.flightPort(), newRecipient("acme"))) {
+      assertThat(acme.query("SELECT * FROM t")).containsExactly("mine");
+      assertThat(acme.rows(acme.sql.getCatalogs(acme.options))).containsExactly("lake");
+      assertThat(acme.rows(acme.sql.getSchemas(null, null, acme.options)))
+          .containsExactly("lake|acme", "lake|information_schema", "lake|pg_catalog");
+      assertThat(
+              acme.rows(acme.sql.getTables(null, null, null, List.of("TABLE"), true, acme.options)))
+          .singleElement()
+          .asString()
+          .startsWith("lake|acme|t|TABLE|");
+      assertFails("42P01", () -> acme.query("SELECT * FROM public.acme_all"));
+      assertFails("42501", () -> acme.update("DELETE FROM t"));
+
+      FlightInfo planned = acme.info("SELECT * FROM acme.t");
+      admin.update("REVOKE SHARE acme FROM acme");
+      assertFails("42P01", () -> acme.rows(planned));
+    }
+  }
+
+  @Test
+  void aRotatedTokenEndsAtItsNextCallOrAfterItsGrace() throws Exception {
+    int port = SERVER.flightPort();
+    try (FlightUser first = FlightUser.withToken(port, newRecipient("globex"))) {
+      FlightInfo planned = first.info("SELECT * FROM t");
+      String rotate = "ALTER RECIPIENT globex ROTATE TOKEN";
+      try (FlightUser second = FlightUser.withToken(port, admin.value(rotate + " GRACE '1 day'"))) {
+        assertThat(first.rows(planned)).containsExactly("mine");
+        assertThat(second.query("SELECT * FROM t")).containsExactly("mine");
+
+        try (FlightUser third = FlightUser.withToken(port, admin.value(rotate))) {
+          assertFails("28000", () -> first.query("SELECT * FROM t"));
+          assertFails("28000", () -> second.query("SELECT * FROM t"));
+          assertThat(third.query("SELECT * FROM t")).containsExactly("mine");
+
+          admin.query(rotate + " GRACE '10 milliseconds'");
+          eventually(() -> assertFails("28000", () -> third.query("SELECT * FROM t")));
+        }
+      }
+    }
+  }
+
   @Test
   void aHandleWorksOnlyForItsUser() {
     try (FlightUser ana = newUser("ana");

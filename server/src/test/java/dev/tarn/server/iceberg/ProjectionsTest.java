@@ -175,6 +175,23 @@ class ProjectionsTest {
   }
 
   @Test
+  void rowsComeBackWithTheTableThatARuleReads() {
+    shared("back");
+    LAKE.sql(
+        "CREATE TABLE listed AS SELECT 7 AS id",
+        "CREATE VIEW behind AS SELECT id FROM back",
+        "ALTER SHARE back SET TABLE back (id) WHERE id IN (SELECT l.id FROM listed l)",
+        "ALTER SHARE back ADD VIEW behind WHERE id IN (SELECT l.id FROM listed l)");
+    LAKE.token("back1");
+    for (String name : List.of("t", "behind")) {
+      LAKE.sql("DROP TABLE listed");
+      assertThat(rows(load("back1", "back", name))).isEmpty();
+      LAKE.sql("UNDROP TABLE listed");
+      assertThat(rows(load("back1", "back", name))).containsExactly("7");
+    }
+  }
+
+  @Test
   void aScanIsPlannedOnTheSnapshotThatItsClientLoaded() {
     shared("plan");
     Table table = load("plan1", "plan", "t", "scan-planning-mode=server");
@@ -276,6 +293,9 @@ class ProjectionsTest {
     LAKE.sql("ALTER POLICY p ON recent USING (id::text = current_setting('app.id', true))");
     LAKE.send(user, "GET", RestLake.TABLES + "/recent", "")
         .fails(403, "ForbiddenException", "calls current_setting()");
+    LAKE.sql("ALTER POLICY p ON recent USING (id IN (FROM range(9) TABLESAMPLE BERNOULLI (50)))");
+    LAKE.send(user, "GET", RestLake.TABLES + "/recent", "")
+        .fails(403, "ForbiddenException", "takes a random sample");
     assertThat(states("recent")).isEmpty();
   }
 

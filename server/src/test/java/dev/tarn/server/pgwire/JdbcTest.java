@@ -4,6 +4,7 @@ import static dev.tarn.server.TestServer.assertFails;
 import static dev.tarn.server.TestServer.run;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.common.Quoting;
 import dev.tarn.server.TestServer;
@@ -174,6 +175,24 @@ class JdbcTest {
           .isInstanceOf(BatchUpdateException.class);
     }
     assertThat(run(connection, "SELECT sum(n) FROM t")).containsExactly("210");
+  }
+
+  @Test
+  void aRecipientFetchesNoMoreOnceItsShareIsRevoked() throws SQLException {
+    run(
+        connection,
+        "CREATE TABLE offered AS FROM range(10); CREATE SHARE s; ALTER SHARE s ADD TABLE offered;"
+            + "CREATE RECIPIENT acme PASSWORD 'secret'; GRANT SHARE s TO acme");
+    try (Connection acme = SERVER.connect("user=acme", "password=secret");
+        Statement statement = acme.createStatement()) {
+      acme.setAutoCommit(false);
+      statement.setFetchSize(1);
+      ResultSet rows = statement.executeQuery("SELECT * FROM s.offered");
+      assertThat(rows.next()).isTrue();
+      assertThat(rows.next()).isTrue();
+      run(connection, "REVOKE SHARE s FROM acme");
+      assertThatThrownBy(rows::next).hasMessageContaining("your shares have changed");
+    }
   }
 
   @Test

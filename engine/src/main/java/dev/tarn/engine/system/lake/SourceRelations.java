@@ -61,9 +61,9 @@ public final class SourceRelations {
                         .filter(last -> lake.rights().isSuperuser())
                         .flatMap(Contact::error))
             .lookedUp(
-                "asked_at",
-                TIMESTAMPTZ,
-                (lake, catalog) -> contact(lake, catalog).map(Contact::at)));
+                "asked_at", TIMESTAMPTZ, (lake, catalog) -> contact(lake, catalog).map(Contact::at))
+            // They have none, but Flight SQL asks here.
+            .forRecipients());
   }
 
   private static Optional<Contact> contact(Inventory lake, SourceCatalog catalog) {
