@@ -60,6 +60,14 @@ public final class DuckErrors {
         .causedBy(failure);
   }
 
+  /** Whether generated SQL or a Java function has raised it, for some value that it met. */
+  public static boolean wasRaised(TarnException failure) {
+    return Optional.ofNullable(failure.getCause())
+        .map(cause -> Report.read(String.valueOf(cause.getMessage())))
+        .flatMap(report -> carried(report.kind(), report.text()))
+        .isPresent();
+  }
+
   private record Report(String kind, String text) {
     /** The report that {@code message} holds as JSON, or else the message itself. */
     static Report read(String message) {

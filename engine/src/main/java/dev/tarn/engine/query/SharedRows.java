@@ -8,6 +8,7 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.RuleRow;
+import dev.tarn.duck.DuckErrors;
 import dev.tarn.engine.Notice;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.govern.RowCondition;
@@ -134,9 +135,10 @@ final class SharedRows {
 
   /** The view's own expressions may meet others' rows before its WHERE does. */
   private static TarnException withoutValues(TarnException failure) {
-    return failure.code().sqlState().startsWith("22")
+    boolean ofValue = failure.code().sqlState().startsWith("22") || DuckErrors.wasRaised(failure);
+    return ofValue
+            && RuleCompiler.isFaultOfSql(failure)
             && failure.code() != ErrorCode.DIVISION_BY_ZERO
-            && failure.code() != ErrorCode.LEASE_LAPSED
         ? new TarnException(
                 failure.code(),
                 "a value does not suit what the query or a shared view does with it")

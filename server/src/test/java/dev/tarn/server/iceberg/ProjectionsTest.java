@@ -182,7 +182,6 @@ class ProjectionsTest {
         "CREATE VIEW behind AS SELECT id FROM back",
         "ALTER SHARE back SET TABLE back (id) WHERE id IN (SELECT l.id FROM listed l)",
         "ALTER SHARE back ADD VIEW behind WHERE id IN (SELECT l.id FROM listed l)");
-    LAKE.token("back1");
     for (String name : List.of("t", "behind")) {
       LAKE.sql("DROP TABLE listed");
       assertThat(rows(load("back1", "back", name))).isEmpty();
