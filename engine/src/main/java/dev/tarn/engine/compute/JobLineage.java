@@ -32,6 +32,8 @@ record JobLineage(Context context, String compute, Map<List<String>, Set<Table>>
   static JobLineage of(Context context, SparkJob job, Map<ObjectId, Entry> standIns) {
     CatalogSnapshot head = job.head();
     Map<List<String>, Set<Table>> sources = new HashMap<>();
+    Set<ObjectId> written = job.writes().stream().map(JobWrite::table).collect(toSet());
+    Set<List<String>> untraced = new HashSet<>();
     for (ObjectId id : job.reads().loaded()) {
       head.entry(id)
           .filter(entry -> entry.kind() == Entry.Kind.TABLE)
@@ -40,10 +42,23 @@ record JobLineage(Context context, String compute, Map<List<String>, Set<Table>>
                 List<String> name = new ArrayList<>(List.of(Lake.DATABASE));
                 name.addAll(SchemaNames.levels(head.entry(entry.parent()).orElseThrow().name()));
                 name.add(entry.name());
+                if (entry.dropped() && written.contains(id)) {
+                  untraced.add(name);
+                  if (context.transaction().snapshot().live(id).isEmpty()) {
+                    return;
+                  }
+                }
                 sources
                     .computeIfAbsent(name, unused -> new HashSet<>())
                     .add(context.lake().warehouse().table(standIns.getOrDefault(id, entry)));
               });
+    }
+    // A table that was filled and dropped passes nothing on, so its name counts as unknown.
+    for (List<String> name : untraced) {
+      Optional.ofNullable(sources.remove(name))
+          .ifPresent(
+              tables ->
+                  sources.computeIfAbsent(List.of(), unused -> new HashSet<>()).addAll(tables));
     }
     return new JobLineage(context, job.computeName(), sources);
   }
