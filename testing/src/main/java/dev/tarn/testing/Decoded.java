@@ -33,6 +33,12 @@ public final class Decoded {
   public static List<Path> holding(String text, Path place) {
     try (Stream<Path> files = Files.walk(place)) {
       return files.filter(Files::isRegularFile).filter(file -> text(file).contains(text)).toList();
+    } catch (UncheckedIOException failure) {
+      // A walk cannot go on past a file that is deleted beneath it.
+      if (failure.getCause() instanceof NoSuchFileException) {
+        return holding(text, place);
+      }
+      throw failure;
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
