@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.tarn.testing.Decoded;
 import dev.tarn.testing.Patience;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -265,6 +266,53 @@ class ComputeTest {
     assertThat(ana.run("SELECT * FROM inverses")).containsExactlyInAnyOrder("0.5", "null");
     assertThat(execute(ana, "inverting")).isEqualTo("skipped");
     assertThat(lineage("inverses")).containsExactly("x|clicks|n");
+  }
+
+  @Test
+  void lineageAndLabelsPassThroughATableThatTheJobDrops() throws Exception {
+    ana.run(
+        "CREATE TABLE raw_mail (email text); INSERT INTO raw_mail VALUES ('a@x'); SECURITY LABEL ON COLUMN raw_mail.email IS 'staged_pii'; CREATE TABLE clean_mail (address text)");
+    ana.run(
+        "CREATE TASK staging COMPUTE big AS $$ CREATE TABLE stage AS SELECT email FROM raw_mail; INSERT INTO clean_mail SELECT email FROM stage; DROP TABLE stage $$");
+
+    assertThat(execute(ana, "staging")).startsWith("succeeded");
+
+    assertThat(lineage("clean_mail")).containsExactly("address|raw_mail|email");
+    assertThat(
+            admin.run("SELECT table_name, column_name FROM sys.labels WHERE label = 'staged_pii'"))
+        .containsExactlyInAnyOrder("raw_mail|email", "clean_mail|address");
+  }
+
+  @Test
+  void aPurgeEmptiesTheScratchTablesOfJobsAndTellsOfFailedOnes() throws Exception {
+    String marker = "zq7visitor";
+    ana.run("CREATE TABLE visits (id int, who text); CREATE TABLE tallies (n bigint)");
+    ana.run("CREATE STREAM new_visits ON TABLE visits");
+    ana.run("INSERT INTO visits SELECT n, if(n = 1, '%s', 'other') FROM range(3000) r(n)", marker);
+    ana.run("CREATE TASK tallying COMPUTE big AS SELECT count(*) FROM new_visits");
+    assertThat(execute(ana, "tallying")).isEqualTo("succeeded|0");
+    ana.run(
+        "ALTER TASK tallying AS $$ CREATE TABLE spare AS SELECT * FROM new_visits; INSERT INTO tallies SELECT count(*) FROM spare; DROP TABLE spare $$");
+    assertThat(execute(ana, "tallying")).startsWith("succeeded");
+
+    admin.run("PURGE FROM visits WHERE id = 1");
+
+    assertThat(lake.minio().keys(lake.bucket()))
+        .noneMatch(
+            key ->
+                Decoded.text(
+                        lake.minio()
+                            .client()
+                            .getObjectAsBytes(get -> get.bucket(lake.bucket()).key(key))
+                            .asByteArray())
+                    .contains(marker));
+    assertThat(ana.run("SELECT n FROM tallies UNION ALL SELECT count(*) FROM visits"))
+        .containsExactly("3000", "2999");
+
+    ana.run("ALTER TASK tallying AS $$ INSERT INTO tallies SELECT id FROM visits; SELECT 1 / 0 $$");
+    assertThat(execute(ana, "tallying")).startsWith("failed");
+    assertThat(admin.run("PURGE FROM visits WHERE id = 2"))
+        .anyMatch(row -> row.startsWith("branches of jobs on computes|not reached"));
   }
 
   @Test

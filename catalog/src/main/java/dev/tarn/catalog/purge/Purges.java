@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.retention.Pin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -18,6 +20,10 @@ import java.util.stream.Stream;
 public record Purges(Database database, Clock clock) {
   static final String DOOMED = "DOOMED";
   static final String DRAFT = "DRAFT";
+  private static final String ON_JOBS =
+      " FROM pins p JOIN entries e ON e.branch_id = p.branch_id WHERE p.name LIKE '"
+          + Ref.JOB_PREFIX
+          + "%'";
 
   public Purge begin(
       String user, List<ObjectId> tables, String names, String sealedCondition, String timeZone) {
@@ -104,14 +110,18 @@ public record Purges(Database database, Clock clock) {
             purge);
   }
 
-  /** Every table that has had this name on some branch, as far as the lake remembers. */
-  public List<ObjectId> holdersOf(ObjectId parent, String name) {
+  /**
+   * Every table that has had this name on some branch, in any schema of that name, as far as the
+   * lake remembers.
+   */
+  public List<ObjectId> holdersOf(String schema, String name) {
     return database
         .reader()
         .list(
-            "SELECT DISTINCT object_id FROM names WHERE parent_id = ? AND name = ? AND kind = 'TABLE' ORDER BY 1",
+            "SELECT DISTINCT object_id FROM names WHERE parent_id IN (SELECT object_id FROM names WHERE parent_id = ? AND name = ?) AND name = ? AND kind = 'TABLE' ORDER BY 1",
             row -> new ObjectId(row.getLong(1)),
-            parent.value(),
+            ObjectId.ROOT.value(),
+            schema,
             name);
   }
 
@@ -124,6 +134,42 @@ public record Purges(Database database, Clock clock) {
             row -> new ObjectId(row.getLong(1)),
             ObjectId.INTERNAL.value(),
             "%" + ending);
+  }
+
+  /**
+   * The tables that a job has made and dropped again, such as its copies of streams. A job from
+   * which a branch or a tag was made keeps them.
+   */
+  public List<ObjectId> scratchOfJobs() {
+    return database
+        .reader()
+        .list(
+            "SELECT DISTINCT e.object_id"
+                + ON_JOBS
+                + " AND e.kind = 'TABLE' AND e.dropped = 1 AND NOT EXISTS (SELECT 1 FROM pins o WHERE o.commit_branch = p.branch_id AND o.kind IN (?, ?)) ORDER BY 1",
+            row -> new ObjectId(row.getLong(1)),
+            Pin.BRANCH,
+            Pin.TAG)
+        .stream()
+        .filter(
+            table ->
+                historyOf(table).stretches().stream()
+                        .map(TableHistory.Stretch::branch)
+                        .distinct()
+                        .count()
+                    == 1)
+        .toList();
+  }
+
+  /** The tables that have got rows on the retained branch of a job that was not merged. */
+  public List<ObjectId> writtenByUnmergedJobs() {
+    return database
+        .reader()
+        .list(
+            "SELECT DISTINCT e.object_id"
+                + ON_JOBS
+                + " AND e.rows_added > 0 AND p.branch_id NOT IN (SELECT other_branch FROM links)",
+            row -> new ObjectId(row.getLong(1)));
   }
 
   public List<String> namesOf(ObjectId object) {

@@ -2,9 +2,11 @@ package dev.tarn.catalog.purge;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.tarn.catalog.Database;
+import dev.tarn.catalog.ObjectId;
 import dev.tarn.common.Cancellation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -61,6 +63,30 @@ public final class StoredTexts {
                     .filter(row -> statement.test(row.text()))
                     .map(row -> new Row(row.first(), row.second(), WITHHELD))
                     .toList()));
+  }
+
+  /**
+   * Removes the errors of the pipelines that keep these tables. Nothing says what a failed task has
+   * read, so every task loses those of the classes that quote values.
+   */
+  public void withholdErrorsOfPipelines(Collection<ObjectId> tables) {
+    String keeper = " AND pipeline_id IN (SELECT pipeline_id FROM keepers WHERE object_id = ?)";
+    String onValues = " WHERE (sqlstate LIKE '22%' OR sqlstate LIKE '23%')";
+    database.write(
+        sql -> {
+          for (ObjectId table : tables) {
+            sql.defer(
+                "UPDATE refreshes SET error = ? WHERE error IS NOT NULL" + keeper,
+                WITHHELD,
+                table.value());
+            sql.defer(
+                "UPDATE pipeline_faults SET cause = ?" + onValues + keeper,
+                WITHHELD,
+                table.value());
+          }
+          sql.defer("UPDATE task_runs SET error = ?" + onValues, WITHHELD);
+          return true;
+        });
   }
 
   /**

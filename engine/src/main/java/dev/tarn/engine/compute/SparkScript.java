@@ -79,8 +79,8 @@ public final class SparkScript {
       if (writes || changed) {
         streams.consume();
       }
+      streams.remove();
       if (changed) {
-        streams.remove();
         // A protected branch takes any merge, and no task.
         context.requireWritable("a task", ObjectId.ROOT);
         MergeCommands.intoSession(job.branchName()).execute(context);

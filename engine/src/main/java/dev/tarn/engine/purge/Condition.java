@@ -19,6 +19,7 @@ import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** Chooses the rows that meet a PURGE's condition. */
 final class Condition implements Selector {
@@ -26,6 +27,7 @@ final class Condition implements Selector {
   private final Entry entry;
   private final List<Token> condition;
   private final List<TableColumn> columns;
+  private final Schema schema;
   private final Filter filter;
 
   /**
@@ -37,6 +39,7 @@ final class Condition implements Selector {
     this.pipeline = pipeline;
     this.entry = table.entry();
     this.condition = condition;
+    this.schema = table.metadata().schema();
     try (Pipeline trial = new Pipeline(pipeline.context())) {
       TableRead read = trial.target(table);
       Query query = trial.bindAsWritten(select(read.name(), "1"));
@@ -84,6 +87,11 @@ final class Condition implements Selector {
   @Override
   public List<TableColumn> columns() {
     return columns;
+  }
+
+  @Override
+  public Schema schema() {
+    return schema;
   }
 
   @Override

@@ -110,7 +110,12 @@ public final class PurgeCommand {
             .withHint("Use DELETE.");
       }
       tables.add(table.id());
-      context.lake().catalog().purges().holdersOf(table.parent(), table.name()).stream()
+      context
+          .lake()
+          .catalog()
+          .purges()
+          .holdersOf(context.names().schemaOf(table), table.name())
+          .stream()
           .filter(id -> namespace.live(id).isEmpty())
           .forEach(tables::add);
     }

@@ -25,6 +25,7 @@ import dev.tarn.table.purge.Eraser;
 import dev.tarn.table.purge.Selector;
 import dev.tarn.table.storage.Storage;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,6 +41,7 @@ final class PurgeRun {
   private final Order order;
   private final List<ObjectId> derived;
   private final Set<ObjectId> changing = new LinkedHashSet<>();
+  private final Set<ObjectId> scratch;
   private final Report report = new Report();
 
   /** Which rows of which tables. */
@@ -52,6 +54,7 @@ final class PurgeRun {
     this.deriving = deriving;
     this.order = order;
     this.derived = deriving.from(context, Set.copyOf(order.tables()));
+    this.scratch = new LinkedHashSet<>(catalog.purges().scratchOfJobs());
     changing.addAll(order.tables());
     changing.addAll(derived);
   }
@@ -63,6 +66,7 @@ final class PurgeRun {
             table -> byCondition(table, "would be purged", eraser -> Optional.of(eraser.count())));
     derived.forEach(table -> report.add(nameOf(table), "would be recomputed", 0, pastOf(table)));
     new Beyond(context, changing).tell(report);
+    tellOfJobs();
     return report;
   }
 
@@ -84,8 +88,11 @@ final class PurgeRun {
           .forEach(
               table -> byCondition(table, "purged", eraser -> Optional.of(eraser.erase(purge))));
       derived.forEach(table -> recompute(purge, table));
+      dropOutdatedStates(purge);
       Beyond beyond = new Beyond(context, changing);
       beyond.tell(report);
+      tellOfJobs();
+      emptyScratchOfJobs(purge);
       context.session().forgetSnapshot();
       deleteFiles(purge);
       redact(beyond.names());
@@ -120,7 +127,7 @@ final class PurgeRun {
                 if (found.unjudged() > 0) {
                   report.notReached(
                       name,
-                      "%d rows of past versions never had a column that the condition reads. They go when those versions expire."
+                      "%d rows of past versions never had a column that the condition reads, or have a value that its present type cannot hold. They go when those versions expire."
                           .formatted(found.unjudged()));
                 }
               });
@@ -195,13 +202,45 @@ final class PurgeRun {
   }
 
   private void recompute(long purge, ObjectId table) {
-    deriving.recompute(context, table);
-    long rows = order.tables().contains(table) ? 0 : dropOutdated(purge, table);
-    for (ObjectId state : catalog.purges().internalEndingIn(StateTables.ending(table))) {
-      changing.add(state);
-      dropOutdated(purge, state);
+    try {
+      deriving.recompute(context, table);
+    } catch (TarnException failure) {
+      throw failure.withDetail(
+          "Dynamic table %s could not be computed again. Mend it, or drop it.", nameOf(table));
     }
+    long rows = order.tables().contains(table) ? 0 : dropOutdated(purge, table);
     report.add(nameOf(table), "recomputed", rows, pastOf(table));
+  }
+
+  /**
+   * Also those of dynamic tables that were dropped or redefined, since no statement can name them.
+   */
+  private void dropOutdatedStates(long purge) {
+    for (ObjectId table : Copies.withAllMadeOf(catalog, changing)) {
+      for (ObjectId state : catalog.purges().internalEndingIn(StateTables.ending(table))) {
+        changing.add(state);
+        dropOutdated(purge, state);
+      }
+    }
+  }
+
+  /** Nothing says what such a table was made of, and nobody needs its rows. */
+  private void emptyScratchOfJobs(long purge) {
+    scratch.stream()
+        .filter(
+            table ->
+                catalog.purges().database().erasures().of(table) == 0
+                    || order.tables().contains(table))
+        .forEach(table -> dropOutdated(purge, table));
+  }
+
+  private void tellOfJobs() {
+    if (catalog.purges().writtenByUnmergedJobs().stream()
+        .anyMatch(table -> !changing.contains(table) && !scratch.contains(table))) {
+      report.notReached(
+          "branches of jobs on computes",
+          "What a job wrote and did not publish stays for the retention period. VACUUM RETAIN '0 seconds' deletes it sooner, with all other history.");
+    }
   }
 
   @CanIgnoreReturnValue
@@ -221,7 +260,9 @@ final class PurgeRun {
   private void deleteFiles(long purge) {
     ProjectionFolder.reclaim(warehouse, catalog.projections().withdrawn(), context.cancellation());
     List<String> doomed = catalog.purges().doomed(purge);
-    List<String> left = Leftovers.delete(warehouse, changing, doomed, context.cancellation());
+    Set<ObjectId> tables = new HashSet<>(changing);
+    tables.addAll(scratch);
+    List<String> left = Leftovers.delete(warehouse, tables, doomed, context.cancellation());
     report.add(
         "old files",
         "deleted",
@@ -236,9 +277,9 @@ final class PurgeRun {
 
   private void redact(Set<String> names) {
     catalog.audit().store();
-    long count =
-        new Literals(names, order.condition())
-            .removeFrom(new StoredTexts(catalog.purges().database(), context.cancellation()));
+    StoredTexts texts = new StoredTexts(catalog.purges().database(), context.cancellation());
+    texts.withholdErrorsOfPipelines(Copies.withAllMadeOf(catalog, changing));
+    long count = new Literals(names, order.condition()).removeFrom(texts);
     report.add("stored statements", "redacted", count, "in sys.commits, sys.audit and sys.queries");
   }
 

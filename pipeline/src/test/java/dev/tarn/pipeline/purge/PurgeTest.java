@@ -107,6 +107,47 @@ class PurgeTest {
     assertThat(Decoded.holding(MARKER, folder)).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE s.t RENAME COLUMN who.company TO firm; OPTIMIZE s.t; PURGE FROM s.t WHERE who.firm = '@'",
+        "DROP SCHEMA s CASCADE; CREATE SCHEMA s; CREATE TABLE s.t (id int); PURGE FROM s.t WHERE id = 1",
+        "CREATE DYNAMIC TABLE d TARGET_LAG DOWNSTREAM AS SELECT avg(id) AS a FROM s.t GROUP BY who.company; DROP DYNAMIC TABLE d; PURGE FROM s.t WHERE id = 1"
+      })
+  void aMarkerGoesFromWhatWasRenamedOrDropped(String statements) {
+    try (TestLake lake = new TestLake(LakeOptions.in(folder))) {
+      lake.run(
+          "CREATE SCHEMA s; CREATE TABLE s.t (id int, who struct(company text)) WITH (tail_rows = 0)");
+      lake.run("INSERT INTO s.t VALUES (1, {'company': '" + MARKER + "'})");
+      lake.run("INSERT INTO s.t VALUES (2, {'company': 'other'})");
+      lake.run("CREATE TAG launch");
+      lake.run("OPTIMIZE s.t");
+
+      Stream.of(statements.replace("@", MARKER).split("; ", -1)).forEach(lake::run);
+
+      assertThat(Decoded.holding(MARKER, folder)).isEmpty();
+      assertThat(lake.rows("SELECT id, who.company FROM s.t AT (VERSION => 'launch')"))
+          .containsExactly("2|other");
+    }
+  }
+
+  @Test
+  void aMarkerGoesFromTheErrorsOfPipelines() throws Exception {
+    try (TestLake lake = TestLake.running(folder)) {
+      lake.run("CREATE TABLE t (id int, note text); CREATE TABLE numbers (n int)");
+      lake.run("CREATE DYNAMIC TABLE d TARGET_LAG DOWNSTREAM AS SELECT note::int AS n FROM t");
+      lake.run("CREATE TASK k AS INSERT INTO numbers SELECT note::int FROM t");
+      lake.run("INSERT INTO t VALUES (1, '" + MARKER + "')");
+      assertThatThrownBy(() -> lake.run("REFRESH DYNAMIC TABLE d")).hasMessageContaining(MARKER);
+      lake.run("EXECUTE TASK k");
+      lake.await("SELECT state FROM sys.task_runs", "failed");
+
+      lake.run("PURGE FROM t WHERE id = 1");
+
+      assertThat(Decoded.holding(MARKER, folder)).isEmpty();
+    }
+  }
+
   @Test
   void aMarkerIsInNoObjectAndInNoNodesCache() throws Exception {
     Minio minio = Minio.shared();

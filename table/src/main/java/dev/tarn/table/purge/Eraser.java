@@ -69,7 +69,7 @@ public final class Eraser {
    *
    * @param rows stored copies, of which a row has one for each time that it was updated or
    *     rewritten
-   * @param unjudged copies that stay since they never had a column that the selector reads
+   * @param unjudged copies that stay since they have no value for a column that the selector reads
    */
   public record Findings(long rows, long files, long unjudged) {}
 

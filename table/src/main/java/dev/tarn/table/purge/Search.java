@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
@@ -47,7 +46,7 @@ final class Search {
     this.selector = selector;
   }
 
-  /** How many rows have stayed because they never had a column that the selector reads. */
+  /** How many rows have stayed because they have no value for a column that the selector reads. */
   long unjudged() {
     return unjudged;
   }
@@ -96,7 +95,9 @@ final class Search {
   Map<String, RoaringBitmap> in(TableMetadata version, Shapes shapes, Sources sources) {
     List<TableColumn> wanted = selector.columns();
     List<NestedField> fields =
-        wanted.stream().flatMap(column -> shapes.fieldFor(column).stream()).toList();
+        wanted.stream()
+            .flatMap(column -> shapes.fieldFor(column, selector.schema()).stream())
+            .toList();
     if (fields.isEmpty()
         || fields.size() < wanted.size()
         || fields.stream().map(NestedField::fieldId).distinct().count() < fields.size()) {
@@ -110,15 +111,13 @@ final class Search {
       unjudged += selector.takesTheUnjudged() ? 0 : RowSets.count(all);
       return selector.takesTheUnjudged() ? all : Map.of();
     }
-    List<NestedField> named =
-        IntStream.range(0, fields.size())
-            .mapToObj(i -> NestedField.from(fields.get(i)).withName(wanted.get(i).name()).build())
-            .toList();
     TableMetadata reading =
-        MetadataEdits.readingAs(MetadataEdits.withPartitionSources(version), named);
-    List<TableColumn> stored = StoredRows.columnsOf(named);
+        MetadataEdits.readingAs(MetadataEdits.withPartitionSources(version), fields);
+    List<TableColumn> stored = StoredRows.columnsOf(fields);
+    List<String> retyped = castsHolding(stored);
+    // Bounds and partitions tell of the stored values, and not of what a cast makes of them.
     List<LiveFile> files =
-        isAsPresent(stored)
+        retyped.isEmpty()
             ? Pruner.prune(reading, sources.files(), stored, selector.filter())
             : sources.files();
     if (files.isEmpty() && sources.tail().isEmpty()) {
@@ -131,6 +130,16 @@ final class Search {
             new Sources(files, sources.tail()),
             RowLineage.IDS,
             session.cancellation())) {
+      String from = " FROM (" + scan.sql() + ")";
+      if (!retyped.isEmpty() && !selector.takesTheUnjudged()) {
+        // A cast that fails or rounds would make somebody else's value look like the chosen one.
+        String holds = String.join(" AND ", retyped);
+        unjudged +=
+            RowSets.count(
+                scan.locate(session, "SELECT " + Scan.ROW + from + " WHERE NOT (" + holds + ")")
+                    .byFile());
+        from += " WHERE " + holds;
+      }
       String rows =
           Stream.concat(
                   wanted.stream()
@@ -141,16 +150,25 @@ final class Search {
                                       Quoting.identifier(column.name()),
                                       DuckTypes.sql(column.type()))),
                   Stream.of(Scan.ROW))
-              .collect(joining(", ", "SELECT ", " FROM (" + scan.sql() + ")"));
+              .collect(joining(", ", "SELECT ", from));
       return scan.locate(session, selector.chosen(rows)).byFile();
     }
   }
 
-  /** Bounds and partitions tell of the stored values, and not of what a cast makes of them. */
-  private boolean isAsPresent(List<TableColumn> stored) {
-    return stored.stream()
-        .map(column -> DuckTypes.sql(column.type()))
-        .toList()
-        .equals(selector.columns().stream().map(column -> DuckTypes.sql(column.type())).toList());
+  /**
+   * For each column that is stored in another type, a test that the present one holds its value.
+   */
+  private List<String> castsHolding(List<TableColumn> stored) {
+    List<String> tests = new ArrayList<>();
+    for (int i = 0; i < stored.size(); i++) {
+      String then = DuckTypes.sql(stored.get(i).type());
+      String now = DuckTypes.sql(selector.columns().get(i).type());
+      if (!then.equals(now)) {
+        tests.add(
+            "TRY_CAST(TRY_CAST(%1$s AS %2$s) AS %3$s) IS NOT DISTINCT FROM %1$s"
+                .formatted(Quoting.identifier(stored.get(i).name()), now, then));
+      }
+    }
+    return tests;
   }
 }

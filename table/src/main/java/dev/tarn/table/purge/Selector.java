@@ -4,6 +4,7 @@ import dev.tarn.catalog.BranchId;
 import dev.tarn.duck.plan.Filter;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
+import org.apache.iceberg.Schema;
 
 /** Chooses the rows that are to go. It meets each stored copy of a row, deleted or not. */
 public interface Selector {
@@ -14,6 +15,9 @@ public interface Selector {
 
   /** The columns that it judges by, as the present version has them. */
   List<TableColumn> columns();
+
+  /** That version's schema, whose ids tell what its fields were called before. */
+  Schema schema();
 
   /** No row that fails this is chosen. It names those columns. */
   Filter filter();

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -71,14 +72,36 @@ record Shapes(Set<Types.StructType> schemas) {
                     : least);
   }
 
+  /** What stands for a column of the present, with the present's names at every depth. */
+  Optional<NestedField> fieldFor(TableColumn column, Schema present) {
+    return counterpart(present.findField(column.id()), List.copyOf(schemas), present);
+  }
+
   /**
-   * What stands for a column of the present: the field of its id, or else of its name, as the last
-   * version has it.
+   * The field of its id, as the last version has it, or else one of its name that has since gone.
    */
-  Optional<NestedField> fieldFor(TableColumn column) {
-    List<Types.StructType> all = List.copyOf(schemas);
-    return last(all.stream().map(schema -> schema.field(column.id())))
-        .or(() -> last(all.stream().map(schema -> schema.field(column.name()))));
+  private static Optional<NestedField> counterpart(
+      NestedField wanted, List<Types.StructType> structs, Schema present) {
+    return last(structs.stream().map(struct -> struct.field(wanted.fieldId())))
+        .or(
+            () ->
+                last(structs.stream().map(struct -> struct.field(wanted.name())))
+                    .filter(namesake -> present.findField(namesake.fieldId()) == null))
+        .map(stored -> aligned(stored, wanted, present));
+  }
+
+  private static NestedField aligned(NestedField stored, NestedField wanted, Schema present) {
+    NestedField.Builder named = NestedField.from(stored).withName(wanted.name());
+    Type type = stored.type();
+    if (!type.isNestedType() || type.typeId() != wanted.type().typeId()) {
+      return named.build();
+    }
+    List<Types.StructType> parts = List.of(Types.StructType.of(Fields.children(type)));
+    List<NestedField> children =
+        Fields.children(wanted.type()).stream()
+            .map(child -> counterpart(child, parts, present).orElseGet(child::asOptional))
+            .toList();
+    return named.ofType(Fields.withChildren(type, children)).build();
   }
 
   /**
