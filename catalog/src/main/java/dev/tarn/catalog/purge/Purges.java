@@ -7,6 +7,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.Sql;
+import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.retention.Pin;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -170,6 +171,16 @@ public record Purges(Database database, Clock clock) {
                 + ON_JOBS
                 + " AND e.rows_added > 0 AND p.branch_id NOT IN (SELECT other_branch FROM links)",
             row -> new ObjectId(row.getLong(1)));
+  }
+
+  /** The pipelines that read a table's changes. */
+  public List<PipelineId> followersOf(ObjectId table) {
+    return database
+        .reader()
+        .list(
+            "SELECT pipeline_id FROM holds WHERE object_id = ?",
+            row -> new PipelineId(row.getLong(1)),
+            table.value());
   }
 
   public List<String> namesOf(ObjectId object) {

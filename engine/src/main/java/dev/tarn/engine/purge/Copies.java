@@ -6,16 +6,29 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.lineage.LineageStore;
+import dev.tarn.catalog.pipeline.Pipeline;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** Follows lineage downstream. */
+/** Finds what lies downstream of some tables. */
 final class Copies {
   private Copies() {}
+
+  /** The names of the streams on these tables. */
+  static Stream<String> streamsOn(Catalog catalog, Set<ObjectId> tables) {
+    Rules rules = catalog.access().current();
+    return tables.stream()
+        .flatMap(table -> catalog.purges().followersOf(table).stream())
+        .flatMap(id -> rules.find(Pipeline.BOOK, id).stream())
+        .filter(follower -> follower.kind() == Pipeline.Kind.STREAM)
+        .map(Pipeline::shownName);
+  }
 
   /** These tables, and each table or view that has ever been made of them, directly or not. */
   static Set<ObjectId> withAllMadeOf(Catalog catalog, Set<ObjectId> tables) {

@@ -45,6 +45,7 @@ final class Literals {
   private boolean mayConcern(String sql) {
     String folded = sql.toLowerCase(Locale.ROOT).replace("\"\"", "\"");
     return names.stream().anyMatch(folded::contains)
+        || folded.contains("u&\"")
         || strings.stream().anyMatch(sql.replace("''", "'")::contains);
   }
 

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The steps of one purge. Each can be done again, so one that was cut short just starts over. */
 final class PurgeRun {
@@ -278,8 +279,11 @@ final class PurgeRun {
   private void redact(Set<String> names) {
     catalog.audit().store();
     StoredTexts texts = new StoredTexts(catalog.purges().database(), context.cancellation());
-    texts.withholdErrorsOfPipelines(Copies.withAllMadeOf(catalog, changing));
-    long count = new Literals(names, order.condition()).removeFrom(texts);
+    Set<ObjectId> tables = Copies.withAllMadeOf(catalog, changing);
+    texts.withholdErrorsOfPipelines(tables);
+    List<String> withStreams =
+        Stream.concat(names.stream(), Copies.streamsOn(catalog, tables)).toList();
+    long count = new Literals(withStreams, order.condition()).removeFrom(texts);
     report.add("stored statements", "redacted", count, "in sys.commits, sys.audit and sys.queries");
   }
 

@@ -132,6 +132,20 @@ class PurgeTest {
   }
 
   @Test
+  void aMarkerGoesFromStatementsThatNameTheTableOtherwise() {
+    try (TestLake lake = new TestLake(LakeOptions.in(folder))) {
+      lake.run("CREATE TABLE people (id int, note text)");
+      lake.run("CREATE STREAM unread ON TABLE people");
+      lake.run("INSERT INTO U&\"\\0070eople\" VALUES (1, '" + MARKER + "')");
+      lake.run("SELECT id FROM unread WHERE note = '" + MARKER + "'");
+
+      lake.run("PURGE FROM people WHERE id = 1");
+
+      assertThat(Decoded.holding(MARKER, folder)).isEmpty();
+    }
+  }
+
+  @Test
   void aMarkerGoesFromTheErrorsOfPipelines() throws Exception {
     try (TestLake lake = TestLake.running(folder)) {
       lake.run("CREATE TABLE t (id int, note text); CREATE TABLE numbers (n int)");
