@@ -39,6 +39,8 @@ public final class Bench implements Callable<Integer> {
           new PolicyBenchmark(),
           new TenantBenchmark(),
           new SharingBenchmark(),
+          new BackupBenchmark(Stores.Kind.LOCAL),
+          new BackupBenchmark(Stores.Kind.REMOTE),
           InsertBenchmark.LOCAL,
           InsertBenchmark.S3,
           new StartBenchmark(),

@@ -5,6 +5,11 @@ import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.ancestry.Ancestry;
 import dev.tarn.catalog.ancestry.CommitLog;
 import dev.tarn.catalog.audit.AuditLog;
+import dev.tarn.catalog.backup.Backups;
+import dev.tarn.catalog.backup.Consistency;
+import dev.tarn.catalog.backup.LakeSettings;
+import dev.tarn.catalog.backup.Succession;
+import dev.tarn.catalog.backup.Suspensions;
 import dev.tarn.catalog.compute.Jobs;
 import dev.tarn.catalog.lineage.LineageStore;
 import dev.tarn.catalog.pipeline.PipelineStore;
@@ -133,6 +138,27 @@ public final class Catalog implements AutoCloseable {
     return new Purges(database, clock);
   }
 
+  public Backups backups() {
+    return new Backups(database, clock);
+  }
+
+  public Suspensions suspensions() {
+    return new Suspensions(database, clock);
+  }
+
+  public Succession succession() {
+    return new Succession(database, clock);
+  }
+
+  public Optional<String> setting(LakeSettings setting) {
+    return setting.in(sql);
+  }
+
+  /** Without a value, resets it. */
+  public void set(LakeSettings setting, Optional<String> value) {
+    value.ifPresentOrElse(text -> setting.set(sql, text), () -> setting.reset(sql));
+  }
+
   public Erasures erasures() {
     return database.erasures();
   }
@@ -228,7 +254,8 @@ public final class Catalog implements AutoCloseable {
 
   /** What is wrong with the metadata database itself. */
   public List<String> damage() {
-    return database.damage();
+    List<String> pages = database.damage();
+    return pages.isEmpty() ? Consistency.faultsOf(database) : pages;
   }
 
   @Override

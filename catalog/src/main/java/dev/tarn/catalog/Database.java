@@ -203,11 +203,16 @@ public final class Database implements AutoCloseable {
     return store.description();
   }
 
+  /** What stays with the database when it moves, and is new in a copy. */
+  public String birthmark() {
+    return store.birthmark(query -> reader().first(query, row -> row.getString(1)).orElseThrow());
+  }
+
   Connections connections() {
     return connections;
   }
 
-  Store store() {
+  public Store store() {
     return store;
   }
 

@@ -14,15 +14,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Brings a metadata database to this release's format, and founds the lake in an empty one. */
-final class Migrations {
+public final class Migrations {
   /** The format that this release writes. The scripts in {@code format-N/} lead from N - 1 to N. */
-  static final int FORMAT_VERSION = 1;
+  public static final int FORMAT_VERSION = 1;
 
   private static final Pattern CREATED =
       Pattern.compile("^CREATE (?:TABLE|(?:UNIQUE )?INDEX) (\\w+)", Pattern.MULTILINE);
+
+  private static final Pattern TABLE = Pattern.compile("^CREATE TABLE (\\w+)", Pattern.MULTILINE);
 
   private Migrations() {}
 
@@ -47,7 +50,7 @@ final class Migrations {
       statements.forEach(statement -> sql.defer(database.store().adapt(statement)));
     }
     if (version == 0) {
-      found(sql, now, founder);
+      found(sql, UUID.randomUUID().toString(), now, founder);
     }
     return sql.update("UPDATE lake SET format_version = ?", FORMAT_VERSION);
   }
@@ -70,7 +73,8 @@ final class Migrations {
     return (int) version;
   }
 
-  private static void requireFreeNames(Database database, Sql sql, List<String> statements) {
+  /** Throws if the statements would make what exists. */
+  public static void requireFreeNames(Database database, Sql sql, List<String> statements) {
     List<String> taken = created(statements).filter(relations(database, sql)::contains).toList();
     if (!taken.isEmpty()) {
       throw new TarnException(
@@ -109,7 +113,18 @@ final class Migrations {
     return Set.copyOf(sql.list(database.store().relations(), row -> row.getString(1)));
   }
 
-  private static List<String> statements(int version) {
+  /** The tables that the formats up to this one have. */
+  public static List<String> tables(int version) {
+    return IntStream.rangeClosed(1, version)
+        .boxed()
+        .flatMap(each -> statements(each).stream())
+        .flatMap(statement -> TABLE.matcher(statement).results())
+        .map(created -> created.group(1))
+        .toList();
+  }
+
+  /** What leads from the format before to this one. */
+  public static List<String> statements(int version) {
     return Stream.of(
             "lake",
             "access",
@@ -131,7 +146,8 @@ final class Migrations {
             "refreshes",
             "sharing",
             "purges",
-            "compute")
+            "compute",
+            "backups")
         .map(part -> script("format-" + version + "/" + part + ".sql"))
         .flatMap(Pattern.compile(";\r?\n")::splitAsStream)
         .filter(statement -> !statement.isBlank())
@@ -146,8 +162,9 @@ final class Migrations {
     }
   }
 
-  private static void found(Sql sql, long now, String founder) {
-    sql.append("lake", UUID.randomUUID().toString(), 0);
+  /** Gives a database that has the tables their first rows. */
+  public static void found(Sql sql, String lakeId, long now, String founder) {
+    sql.append("lake", lakeId, 0);
     sql.append("counter", 1, now, 1, ObjectId.FIRST_OF_USERS - 1, 0);
     sql.append("commits", 1, 1, null, founder, "Create the lake", now, null, null, 1);
     sql.append("branches", 1, Ref.MAIN, null);

@@ -34,6 +34,7 @@ public record Run(
     /** Looking for work, which is recorded only if it fails. */
     PLAN,
     EXPIRE_BRANCH,
+    BACKUP,
     CLEANUP;
 
     public String label() {

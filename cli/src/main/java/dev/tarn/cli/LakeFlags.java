@@ -1,5 +1,6 @@
 package dev.tarn.cli;
 
+import dev.tarn.cli.sql.Printable;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.Lake;
@@ -54,7 +55,7 @@ final class LakeFlags {
     if (lake.resources().isNew()) {
       System.err.println("Made a new lake in " + place(options) + ".");
     }
-    return lake;
+    return warned(lake);
   }
 
   Lake openExisting() {
@@ -63,10 +64,16 @@ final class LakeFlags {
       throw new TarnException(ErrorCode.MISSING_FILE, "there is no lake in %s", place(options))
           .withHint("Name its folder with --lake, or its stores with --metadata and --warehouse.");
     }
-    return Lake.open(options, new Pipelines());
+    return warned(Lake.open(options, new Pipelines()));
   }
 
-  private LakeOptions options() {
+  private static Lake warned(Lake lake) {
+    lake.suspensions()
+        .forEach(suspension -> System.err.println("WARNING: " + Printable.line(suspension)));
+    return lake;
+  }
+
+  LakeOptions options() {
     return engine
         .options(directory)
         .withStores(

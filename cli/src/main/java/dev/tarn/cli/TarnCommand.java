@@ -28,6 +28,8 @@ import picocli.CommandLine.Spec;
       SqlCommand.class,
       LoadCommand.class,
       CheckCommand.class,
+      BackupCommand.class,
+      RestoreCommand.class,
       RotateKeyCommand.class,
     })
 final class TarnCommand implements Callable<Integer> {

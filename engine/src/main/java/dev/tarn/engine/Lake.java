@@ -7,6 +7,8 @@ import dev.tarn.catalog.access.Role;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
 import dev.tarn.catalog.access.Securable;
+import dev.tarn.catalog.backup.Backup;
+import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.access.LoginAttempt;
@@ -26,10 +28,14 @@ import dev.tarn.engine.shares.Backend;
 import dev.tarn.engine.shares.Backends;
 import dev.tarn.engine.shares.RoleDefaults;
 import dev.tarn.engine.system.SystemCatalog;
-import dev.tarn.table.WarehouseCheck;
+import dev.tarn.table.backup.BackupKeeper;
+import dev.tarn.table.check.WarehouseCheck;
 import dev.tarn.table.upkeep.Budget;
 import dev.tarn.table.upkeep.UpkeepService;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -240,8 +246,43 @@ public final class Lake implements AutoCloseable {
 
   /** Verifies that every file which any commit reaches is there and intact. It reads them all. */
   public CheckReport check() {
-    WarehouseCheck check = WarehouseCheck.run(resources.warehouse());
-    return new CheckReport(check.tables(), check.files(), check.problems());
+    return check(false);
+  }
+
+  /** With {@code repairs}, it writes anew the metadata files of which the catalog has copies. */
+  public CheckReport check(boolean repairs) {
+    WarehouseCheck check = WarehouseCheck.run(resources.warehouse(), repairs);
+    return new CheckReport(
+        check.tables(),
+        check.files(),
+        check.findings().stream()
+            .map(each -> new CheckReport.Finding(each.text(), each.affected(), each.remedy()))
+            .toList(),
+        check.repaired(),
+        check.misplaced());
+  }
+
+  /**
+   * Copies the metadata to a file, whose tables' files are then kept for so long, or else to the
+   * warehouse.
+   */
+  public BackupReport backUp(Optional<Path> file, Duration life) {
+    BackupKeeper keeper = new BackupKeeper(resources.warehouse(), SUPERUSER, new Cancellation());
+
+    Backup backup = file.map(path -> keeper.toFile(path, life)).orElseGet(keeper::toWarehouse);
+    return new BackupReport(
+        backup.id(),
+        backup.commit(),
+        BackupKeeper.placeOf(backup, resources.warehouse().storage()),
+        backup.bytes().orElseThrow(),
+        backup.expiresAt());
+  }
+
+  /** A sentence for each kind of background work that waits for the operator. */
+  public List<String> suspensions() {
+    return resources.catalog().suspensions().all().stream()
+        .map(each -> each.describe() + ". " + each.remedy())
+        .toList();
   }
 
   /** Starts upkeep in the background. It must be closed before the lake is. */

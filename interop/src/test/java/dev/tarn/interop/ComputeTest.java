@@ -311,7 +311,7 @@ class ComputeTest {
 
     ana.run("ALTER TASK tallying AS $$ INSERT INTO tallies SELECT id FROM visits; SELECT 1 / 0 $$");
     assertThat(execute(ana, "tallying")).startsWith("failed");
-    assertThat(admin.run("PURGE FROM visits WHERE id = 2"))
+    assertThat(admin.run("PURGE VERBOSE FROM visits WHERE id = 2"))
         .anyMatch(row -> row.startsWith("branches of jobs on computes|not reached"));
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tarn.testing.Decoded;
+import dev.tarn.testing.Guide;
 import dev.tarn.testing.Minio;
 import dev.tarn.testing.Patience;
 import dev.tarn.testing.Postgres;

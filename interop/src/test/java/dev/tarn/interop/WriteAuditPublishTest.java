@@ -2,6 +2,7 @@ package dev.tarn.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tarn.testing.Guide;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

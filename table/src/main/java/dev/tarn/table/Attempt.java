@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -25,13 +26,20 @@ final class Attempt implements AutoCloseable {
   private static final long MAX_PAUSE_MILLIS = 100;
 
   private final Warehouse warehouse;
+  private final Optional<BranchId> onto;
   private final Documents.Batch documents;
   private final List<String> files = new ArrayList<>();
   private final List<String> carried = new ArrayList<>();
   private boolean mayHaveLanded;
 
+  /** For files that no commit of this lake will name. */
   Attempt(Warehouse warehouse) {
+    this(warehouse, Optional.empty());
+  }
+
+  Attempt(Warehouse warehouse, Optional<BranchId> onto) {
     this.warehouse = warehouse;
+    this.onto = onto;
     this.documents = warehouse.documents().batch();
   }
 
@@ -43,6 +51,10 @@ final class Attempt implements AutoCloseable {
       long pause = ThreadLocalRandom.current().nextLong(Math.min(MAX_PAUSE_MILLIS, 5L * lost));
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
     }
+  }
+
+  byte[] stamped(Table table, byte[] json) {
+    return onto.map(branch -> warehouse.stamps().of(branch, table).onto(json)).orElse(json);
   }
 
   Documents.Batch documents() {

@@ -2,7 +2,9 @@ package dev.tarn.table;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
+import dev.tarn.catalog.TailRef;
 import dev.tarn.table.scan.LiveFile;
 import dev.tarn.table.schema.LayoutTransfer;
 import dev.tarn.table.schema.MetadataEdits;
@@ -118,5 +120,16 @@ public final class Graft {
         .forEach(
             file -> rows.put(file.location(), RoaringBitmap.bitmapOfRange(0, file.recordCount())));
     return only(later, rows);
+  }
+
+  /** Metadata that was written elsewhere as the first version of a new table. */
+  public static Table arriving(Warehouse warehouse, Entry entry, TableMetadata metadata) {
+    return arriving(new Table(warehouse, entry, metadata, TailRef.NONE, ChangeSet.EMPTY));
+  }
+
+  /** The table without the rows of one data file, which this does not read. */
+  public static Table without(Table table, LiveFile file) {
+    return table.with(
+        table.metadata(), table.changes().removing(Map.of(file.location(), table.liveRows(file))));
   }
 }

@@ -172,4 +172,15 @@ public final class ProjectionFolder {
     Parallel.forEach(files, cancellation, storage::remove);
     storage.removeIfEmpty(location());
   }
+
+  /** Deletes the folders that another metadata database has left. */
+  public static void reclaimUnknown(Warehouse warehouse, Cancellation cancellation) {
+    String parent = parentIn(warehouse.storage()) + "/";
+    for (String folder : warehouse.storage().storeOf(parent).children(parent).folders()) {
+      String name = folder.substring(parent.length(), folder.length() - 1);
+      if (warehouse.storage().isOwnUuid(name) && !warehouse.catalog().projections().knows(name)) {
+        new ProjectionFolder(warehouse, name).delete(cancellation);
+      }
+    }
+  }
 }

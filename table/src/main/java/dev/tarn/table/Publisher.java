@@ -117,7 +117,8 @@ final class Publisher {
   }
 
   private CommitOutcome attempt(CatalogSnapshot head, Cancellation cancellation) {
-    Attempt attempt = new Attempt(warehouse);
+    Attempt attempt = new Attempt(warehouse, ref.branch());
+    warehouse.stamps().expect(branch(), drafts.stream().map(Draft::entry));
     try (attempt) {
       List<Change> changes =
           drafts.stream()

@@ -172,7 +172,7 @@ public final class Rewriter {
     Change change =
         changed.changes().isEmpty()
             ? Change.of(before, head.entry())
-            : new VersionWriter(warehouse, attempt, head, before)
+            : new VersionWriter(warehouse, attempt, beneath, before)
                 .version(metadata -> snapshots.change(rows.declaredIn(metadata), changed));
     return new Plan(
         change.with(
@@ -322,7 +322,7 @@ public final class Rewriter {
   }
 
   private Try attempt(BranchId branch, Table head, Job job, Planner planner, Runnable kept) {
-    Attempt attempt = new Attempt(warehouse);
+    Attempt attempt = new Attempt(warehouse, Optional.of(branch));
     try (attempt) {
       SnapshotWriter snapshots = new SnapshotWriter(warehouse, attempt);
       Optional<Plan> plan = planner.plan(head, attempt, snapshots);

@@ -20,6 +20,7 @@ import dev.tarn.table.scan.Sources;
 import dev.tarn.table.schema.Definition;
 import dev.tarn.table.schema.DefinitionEditor;
 import dev.tarn.table.schema.Fields;
+import dev.tarn.table.schema.Imported;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.NewDefinition;
 import dev.tarn.table.schema.TableColumn;
@@ -130,7 +131,8 @@ public sealed class Table permits HostedTable {
    * Whether its files come through the cache, so that it pays to know what a query needs of them.
    */
   public boolean isRemote() {
-    return warehouse.storage().directPath(location() + "/data").isEmpty();
+    return warehouse.storage().directPath(location() + "/data").isEmpty()
+        || Imported.in(metadata).isPresent();
   }
 
   /**

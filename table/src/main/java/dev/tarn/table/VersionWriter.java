@@ -8,11 +8,13 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Marks;
 import dev.tarn.catalog.TailChange;
 import dev.tarn.table.scan.LiveFile;
+import dev.tarn.table.schema.Imported;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.MetadataFile;
 import dev.tarn.table.tail.RowSets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -78,12 +80,19 @@ final class VersionWriter {
     MetadataFile file =
         MetadataFile.of(
             MetadataEdits.fileFor(metadata, UUID.randomUUID()),
-            TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+            attempt.stamped(table, TableMetadataParser.toJson(metadata).getBytes(UTF_8)));
     documents.put(file.location(), file.content());
     Snapshot current = metadata.currentSnapshot();
     if (table.changes().reach() == ChangeSet.Reach.REPLACEMENT && current != null) {
-      documents.copy(current.manifestListLocation());
-      current.allManifests(documents).forEach(manifest -> documents.copy(manifest.path()));
+      // Clean-up reads all snapshots, and an imported table's former catalog may delete their
+      // files.
+      for (Snapshot snapshot :
+          head.isEmpty() && Imported.in(metadata).isPresent()
+              ? metadata.snapshots()
+              : List.of(current)) {
+        documents.copy(snapshot.manifestListLocation());
+        snapshot.allManifests(documents).forEach(manifest -> documents.copy(manifest.path()));
+      }
     }
     return new Change(
         head,

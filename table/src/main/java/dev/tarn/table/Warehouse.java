@@ -30,6 +30,7 @@ import dev.tarn.table.write.WriteFunctions;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -51,6 +52,7 @@ public final class Warehouse {
   private final TailReads tailReads;
   private final TableLocks publishing = new TableLocks();
   private final TailCache tails;
+  private final Stamps stamps;
   private final long tailRows;
   private final Rewriter rewriter = new Rewriter(this);
   private volatile BiConsumer<BranchId, ObjectId> onFullTail = (branch, table) -> {};
@@ -74,6 +76,7 @@ public final class Warehouse {
     this.catalog = catalog;
     this.tailRows = tailRows.orElse(TableOptions.DEFAULT_TAIL_ROWS);
     tails = new TailCache(catalog.tails());
+    stamps = new Stamps(catalog);
     this.storage = storage;
     this.scratch = scratch;
     this.duck = duck;
@@ -92,6 +95,7 @@ public final class Warehouse {
     catalog = from.catalog;
     tailRows = 0;
     tails = from.tails;
+    stamps = from.stamps;
     scratch = from.scratch;
     duck = from.duck;
     scanFunctions = from.scanFunctions;
@@ -130,6 +134,10 @@ public final class Warehouse {
             ? metadata.get(entry.version(), RemoteShape::parse)
             : metadata(entry.version());
     return new Table(this, entry, version, entry.tail(), ChangeSet.EMPTY);
+  }
+
+  public Stamps stamps() {
+    return stamps;
   }
 
   public Rewriter rewriter() {
@@ -173,6 +181,11 @@ public final class Warehouse {
   }
 
   public TableMetadata metadata(String location) {
+    Optional<TableMetadata> imported = ImportedPast.metadata(location, this::metadataFile);
+    return imported.orElseGet(() -> metadataFile(location));
+  }
+
+  private TableMetadata metadataFile(String location) {
     return metadata.get(
         location,
         unused -> parse(location, content -> new MetadataFile(location, content).parse()));
@@ -186,16 +199,20 @@ public final class Warehouse {
     return storage;
   }
 
-  Path scratch() {
+  public Path scratch() {
     return scratch;
   }
 
-  Duck duck() {
+  public Duck duck() {
     return duck;
   }
 
   public NewFiles newFiles() {
     return new NewFiles(catalog, storage, documents);
+  }
+
+  public Layouts layouts() {
+    return layouts;
   }
 
   public Documents documents() {

@@ -21,4 +21,13 @@ public record Custody(String folder, Optional<String> givenAt) implements Attach
         folder,
         givenAt.orElse(null));
   }
+
+  /** Gives Tarn a folder on a superuser's word, even one that had left. */
+  public Attachment regardless() {
+    return (sql, commit) ->
+        sql.defer(
+            "INSERT INTO folders VALUES (?, ?) ON CONFLICT (location) DO UPDATE SET given_at = excluded.given_at",
+            folder,
+            givenAt.orElse(null));
+  }
 }

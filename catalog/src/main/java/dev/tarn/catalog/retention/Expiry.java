@@ -142,7 +142,7 @@ public record Expiry(Sql sql) {
     List<Long> kept =
         new ArrayList<>(
             sql.list(
-                "SELECT commit_id FROM pins WHERE commit_branch = ? AND commit_id >= ? AND commit_id < ? AND (released_at IS NULL OR released_at > ?) ORDER BY commit_id LIMIT 1",
+                "SELECT commit_id FROM pins WHERE commit_branch = ? AND commit_id >= ? AND commit_id < ? AND kind <> 'backup' AND (released_at IS NULL OR released_at > ?) ORDER BY commit_id LIMIT 1",
                 row -> row.getLong(1),
                 past.branch(),
                 past.id(),

@@ -57,7 +57,7 @@ public final class Holds {
   }
 
   /** What had not ended by {@code from} is kept of these objects. */
-  public record Kept(PipelineId pipeline, Pipeline.Kind kind, Set<ObjectId> objects, Moment from) {}
+  public record Kept(Liveness.Holder holder, Set<ObjectId> objects, Moment from) {}
 
   private record Row(PipelineId pipeline, Position position, Moment beforeChange) {}
 
@@ -92,6 +92,21 @@ public final class Holds {
 
   /** The holds that keep anything, had those lapsed whose time was up by then. */
   static List<Kept> standing(Sql sql, Instant time) {
+    // A backup's take over from a pipeline's, so they are read last.
+    List<Kept> kept = new ArrayList<>(ofPipelines(sql, time));
+    kept.addAll(
+        sql.list(
+            "SELECT * FROM backup_holds",
+            row ->
+                new Kept(
+                    new Liveness.Holder(Pin.BACKUP, Optional.of(row.getString("backup_id"))),
+                    Set.of(new ObjectId(row.getLong("object_id"))),
+                    new Moment(row.getLong("commit_id"), row.getLong("lake_time")))));
+    return kept;
+  }
+
+  /** As {@link #standing}, without those of backups. */
+  public static List<Kept> ofPipelines(Sql sql, Instant time) {
     List<Kept> kept = new ArrayList<>();
     for (Row row : sql.list(SELECT.formatted(""), Holds::read)) {
       if (row.position().until().filter(until -> !time.isAfter(until)).isPresent()) {
@@ -103,8 +118,9 @@ public final class Holds {
         if (!objects.isEmpty()) {
           kept.add(
               new Kept(
-                  row.pipeline(),
-                  Pipeline.Kind.valueOf(objects.get(0).getKey()),
+                  new Liveness.Holder(
+                      Pipeline.Kind.valueOf(objects.get(0).getKey()).noun(),
+                      Optional.of(Long.toString(row.pipeline().value()))),
                   objects.stream().map(Map.Entry::getValue).collect(toSet()),
                   row.beforeChange()));
         }

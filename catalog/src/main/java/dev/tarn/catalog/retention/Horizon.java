@@ -4,6 +4,10 @@ import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * How much of the past is over, for one object or for all. Neither moment ever goes back.
@@ -35,6 +39,22 @@ public record Horizon(Moment expired, Moment reclaimed) {
       return new Row(ObjectId.ROOT, horizon, 0, Long.MAX_VALUE);
     }
 
+    private Row upTo(Moment limit) {
+      return new Row(
+          object,
+          new Horizon(horizon.expired.min(limit), horizon.reclaimed.min(limit)),
+          firstCommit,
+          object.equals(ObjectId.ROOT) ? lastCommit : Math.min(lastCommit, limit.commit()));
+    }
+
+    private Row max(Row other) {
+      return new Row(
+          object,
+          horizon.max(other.horizon),
+          Math.min(firstCommit, other.firstCommit),
+          Math.max(lastCommit, other.lastCommit));
+    }
+
     void write(Sql sql) {
       sql.appendOr(
           """
@@ -64,5 +84,22 @@ public record Horizon(Moment expired, Moment reclaimed) {
 
   public Horizon max(Horizon other) {
     return new Horizon(expired.max(other.expired), reclaimed.max(other.reclaimed));
+  }
+
+  /**
+   * Moves a restored database's horizons up to those of a later one, but not past its own present.
+   */
+  public static void catchUp(Sql sql, List<Row> later) {
+    Moment now = Moment.now(sql);
+    Map<ObjectId, Row> rows = new HashMap<>();
+    Stream.concat(
+            all(sql).stream(),
+            later.stream().filter(row -> row.firstCommit <= now.commit()).map(row -> row.upTo(now)))
+        .forEach(row -> rows.merge(row.object, row, Row::max));
+    rows.values().forEach(row -> row.write(sql));
+  }
+
+  static List<Row> all(Sql sql) {
+    return sql.list("SELECT * FROM horizons", Row::read);
   }
 }

@@ -75,10 +75,7 @@ public final class Liveness {
                     && span.until() > hold.from().commit()
                     && hold.objects().contains(span.entry().id()))
         .min(Comparator.comparing(hold -> hold.from().commit()))
-        .map(
-            hold ->
-                new Holder(
-                    hold.kind().noun(), Optional.of(Long.toString(hold.pipeline().value()))));
+        .map(Holds.Kept::holder);
   }
 
   /**
@@ -113,10 +110,14 @@ public final class Liveness {
   private Kept gather(Moment moment) {
     Kept kept = new Kept(new HashMap<>(), new HashMap<>());
     kept.open().put(Expiry.MAIN, new Holder(Pin.BRANCH, Optional.of(Ref.MAIN)));
-    for (Roots.Held held : roots.pins()) {
+    // Of several holders of a commit the first is named, and a backup ends before a tag does.
+    for (Roots.Held held :
+        roots.pins().stream()
+            .sorted(Comparator.comparing(each -> each.pin().kind().equals(Pin.BACKUP)))
+            .toList()) {
       if (held.holdsAt(moment)) {
         Pin pin = held.pin();
-        Holder holder = new Holder(pin.kind(), Optional.of(pin.name()));
+        Holder holder = new Holder(pin.kind(), Optional.of(pin.holder()));
         pin.branch().ifPresent(branch -> kept.open().put(branch, holder));
         for (Roots.Fork point = new Roots.Fork(pin.commitBranch(), pin.commit().value());
             point != null;

@@ -21,6 +21,9 @@ public record Pin(
   public static final String BRANCH = "branch";
   public static final String TAG = "tag";
 
+  /** Keeps files for a copy of the metadata. It makes no commit readable, so it can end at once. */
+  public static final String BACKUP = "backup";
+
   /**
    * Adds the pin in a transaction under the lake's lock, or throws if part of the commit is gone.
    */
@@ -54,6 +57,11 @@ public record Pin(
         Moment.tick(transaction, now),
         kind,
         name);
+  }
+
+  /** The name of what holds it. A backup has a pin for each of its commits. */
+  String holder() {
+    return kind.equals(BACKUP) ? name.substring(0, name.indexOf('/')) : name;
   }
 
   static Pin read(ResultSet row) throws SQLException {

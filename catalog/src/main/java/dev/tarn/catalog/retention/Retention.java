@@ -1,5 +1,6 @@
 package dev.tarn.catalog.retention;
 
+import dev.tarn.catalog.CommitId;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
@@ -117,10 +118,26 @@ public final class Retention {
         : Timeline.after(sql, moment.commit());
   }
 
+  public List<Horizon.Row> horizons() {
+    return Horizon.all(sql);
+  }
+
   public List<Custody> custodies() {
     return sql.list(
         "SELECT location, given_at FROM folders",
         row -> new Custody(row.getString(1), Optional.ofNullable(row.getString(2))));
+  }
+
+  /** Whether a file lies in a folder that has left the lake with its table. */
+  public boolean isHandedOver(String file) {
+    return custodies().stream()
+        .anyMatch(
+            custody -> custody.givenAt().isEmpty() && file.startsWith(custody.folder() + "/"));
+  }
+
+  /** Keeps clean-up out of a folder, without a commit. */
+  public void handOver(String folder) {
+    new Custody(folder, Optional.empty()).write(sql, new CommitId(1));
   }
 
   public MergeBases mergeBases() {

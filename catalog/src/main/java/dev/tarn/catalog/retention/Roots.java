@@ -75,8 +75,7 @@ public record Roots(
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
 
     Map<ObjectId, Horizon.Row> horizons =
-        sql.list("SELECT * FROM horizons", Horizon.Row::read).stream()
-            .collect(toMap(Horizon.Row::object, row -> row));
+        Horizon.all(sql).stream().collect(toMap(Horizon.Row::object, row -> row));
     // A new hold takes over from its writer's lease, so the leases are read first.
     Moment oldest = leased.get().min(now);
     return new Roots(

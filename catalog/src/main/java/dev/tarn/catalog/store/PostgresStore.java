@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.postgresql.Driver;
 import org.postgresql.util.PSQLException;
@@ -196,5 +197,16 @@ public final class PostgresStore implements Store {
       return requireNonNullElse(cause.getMessage(), "it closed the connection");
     }
     return String.valueOf(failure.getMessage());
+  }
+
+  @Override
+  public List<String> forBulk() {
+    return List.of("SET idle_in_transaction_session_timeout = 0", "SET enable_seqscan = on");
+  }
+
+  @Override
+  public String birthmark(UnaryOperator<String> query) {
+    return query.apply(
+        "SELECT oid || '/' || 'lake'::regclass::oid FROM pg_database WHERE datname = current_database()");
   }
 }

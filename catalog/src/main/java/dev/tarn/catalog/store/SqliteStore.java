@@ -1,11 +1,15 @@
 package dev.tarn.catalog.store;
 
 import dev.tarn.common.ErrorCode;
+import dev.tarn.common.TarnException;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteException;
 
@@ -85,5 +89,19 @@ public record SqliteStore(Path file) implements Store {
   @Override
   public List<String> scrub() {
     return List.of("VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  @Override
+  public List<String> forBulk() {
+    return List.of();
+  }
+
+  @Override
+  public String birthmark(UnaryOperator<String> query) {
+    try {
+      return String.valueOf(Files.getAttribute(file, "unix:ino"));
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not read " + file);
+    }
   }
 }

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** What differs between the kinds of metadata database. */
 public interface Store {
@@ -32,6 +33,12 @@ public interface Store {
 
   /** A query that ends the transaction of a writer that holds the lock and has gone silent. */
   Optional<String> evictStalledWriter();
+
+  /** What readies a connection to read or write whole tables, for as long as that takes. */
+  List<String> forBulk();
+
+  /** What stays with the database when it moves or fails over, and is new in a copy. */
+  String birthmark(UnaryOperator<String> query);
 
   /**
    * What rewrites its files without their dead rows. A PRAGMA that gives other than 0 must be run

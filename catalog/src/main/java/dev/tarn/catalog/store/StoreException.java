@@ -27,4 +27,9 @@ public final class StoreException extends RuntimeException {
   Fault.Kind kind() {
     return kind;
   }
+
+  /** For work that is not tried again. */
+  public static TarnException explain(Store store, SQLException failure) {
+    return TarnException.of(new StoreException(store, failure));
+  }
 }

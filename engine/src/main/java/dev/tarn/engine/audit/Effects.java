@@ -34,7 +34,8 @@ import java.util.stream.Stream;
  */
 public final class Effects {
   /** They change the lake outside any transaction, and list what they did. */
-  private static final Set<String> UPKEEP = Set.of("VACUUM", "FLUSH", "OPTIMIZE", "PURGE");
+  private static final Set<String> UPKEEP =
+      Set.of("VACUUM", "FLUSH", "OPTIMIZE", "PURGE", "BACKUP");
 
   /** They change nothing, and give no row that another statement is not on record for. */
   private static final Set<String> UNRECORDED =

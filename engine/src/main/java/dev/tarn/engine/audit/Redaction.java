@@ -1,7 +1,6 @@
 package dev.tarn.engine.audit;
 
 import dev.tarn.dialect.token.Token;
-import dev.tarn.dialect.token.TokenCursor;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -95,7 +94,7 @@ public record Redaction(String text, boolean wary) {
 
   /** Its condition says whose rows must leave no trace. */
   private static boolean isPurge(List<Token> tokens) {
-    return new TokenCursor(tokens).sees("purge", "from");
+    return tokens.get(0).is("purge") && tokens.stream().anyMatch(token -> token.is("from"));
   }
 
   /** The arguments of an EXECUTE are the values of parameters, for who knows what. */

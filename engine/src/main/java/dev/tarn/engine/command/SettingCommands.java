@@ -207,7 +207,7 @@ public final class SettingCommands {
                   .toList());
     }
     String given = name(cursor);
-    Optional<Command> stored = RetentionCommands.showOfLog(given);
+    Optional<Command> stored = RetentionCommands.showStored(given);
     if (stored.isPresent()) {
       return stored.get();
     }

@@ -2,6 +2,7 @@ package dev.tarn.engine.context;
 
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.access.Acl;
 import dev.tarn.catalog.access.Privilege;
 import dev.tarn.catalog.access.Role;
@@ -373,6 +374,14 @@ public final class Context implements SessionClock {
     transaction().requireWritable(schema);
     requireReadWrite(statement);
     rights().require(Privilege.WRITE, transaction().ref());
+  }
+
+  /** Throws unless the session is on main. */
+  public void requireMain(String statement) {
+    if (!transaction().ref().name().equals(Ref.MAIN)) {
+      throw new TarnException(ErrorCode.WRONG_STATE, "%s runs only on main", statement)
+          .withHint("USE BRANCH main first.");
+    }
   }
 
   /** Throws in a read-only transaction. It is all that a change of rules asks of the session. */

@@ -3,7 +3,6 @@ package dev.tarn.engine.context;
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Database;
 import dev.tarn.catalog.access.DataKeyStore;
-import dev.tarn.catalog.store.SqliteStore;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.Dialect;
@@ -18,15 +17,11 @@ import dev.tarn.engine.sources.OpenConnectors;
 import dev.tarn.federation.Surroundings;
 import dev.tarn.federation.places.LakePlaces;
 import dev.tarn.table.Warehouse;
-import dev.tarn.table.storage.ObjectUrl;
 import dev.tarn.table.storage.Storage;
 import dev.tarn.table.storage.StorageOptions;
 import dev.tarn.table.storage.WarehouseRoot;
-import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,11 +35,9 @@ import java.util.stream.Stream;
 
 /** What the sessions of one open lake share. */
 public final class Resources implements AutoCloseable {
-  private static final String METADATA = "metadata.db";
-  private static final String MASTER_KEY = "master.key";
-  private static final String WAREHOUSE = "warehouse";
 
   private final Deque<Runnable> closers;
+  private final LakeLayout layout;
   private final Path directory;
   private final Path drivers;
   private final Path scratch;
@@ -67,25 +60,26 @@ public final class Resources implements AutoCloseable {
   private volatile Optional<String> catalogUrl = Optional.empty();
 
   private Resources(
-      Path directory, LakeOptions options, SystemObjects system, Deque<Runnable> closers) {
+      LakeLayout layout, LakeOptions options, SystemObjects system, Deque<Runnable> closers) {
     this.closers = closers;
-    this.directory = directory;
+    this.layout = layout;
+    this.directory = layout.directory();
     drivers = options.drivers().orElse(directory.resolve("drivers"));
     if (options.drivers().isPresent() && !Files.isDirectory(drivers)) {
       throw new TarnException(
           ErrorCode.MISSING_FILE, "there is no folder of drivers at %s", drivers);
     }
     this.storageOptions = options.storage();
-    Scratch claimed = Scratch.claim(directory.resolve("scratch"));
+    Scratch claimed = Scratch.claim(layout.scratch());
     closers.push(claimed::close);
     scratch = claimed.folder();
-    WarehouseRoot root = rootOf(options);
+    WarehouseRoot root = layout.warehouse();
     closers.push(root::close);
     cache =
         options
             .storage()
             .cacheDirectory()
-            .map(parent -> realPath(parent).resolve("tarn-cache"))
+            .map(parent -> LakeLayout.realPath(parent).resolve("tarn-cache"))
             .orElse(directory.resolve("cache"));
     List<Path> readable = Stream.concat(root.folder().stream(), Stream.of(scratch, cache)).toList();
     Function<String, DuckOptions> engine =
@@ -108,10 +102,7 @@ public final class Resources implements AutoCloseable {
     Database database = openDatabase(options, root, inUse);
     catalog = Catalog.open(database, options.wiring().clock(), options.wiring().timing());
     closers.push(catalog.readers()::close);
-    keys =
-        Keys.open(
-            new DataKeyStore(database),
-            options.masterKeyFile().orElse(directory.resolve(MASTER_KEY)));
+    keys = Keys.open(new DataKeyStore(database), layout.masterKeyFile());
     Storage storage = new Storage(catalog, root, scratch, cache);
     closers.push(storage::close);
     catalog.readers().renew();
@@ -164,66 +155,37 @@ public final class Resources implements AutoCloseable {
   }
 
   public static boolean exists(LakeOptions options) {
-    try (WarehouseRoot root = rootOf(options)) {
+    LakeLayout layout = new LakeLayout(options.directory(), options);
+    try (WarehouseRoot root = layout.warehouse()) {
       if (root.isInUse()) {
         return true;
       }
     }
     if (options.metadata().isEmpty()) {
-      return Files.exists(options.directory().resolve(METADATA));
+      return Files.exists(layout.metadataFile());
     }
     try (Database database = Database.postgres(options.metadata().get())) {
       return Catalog.existsIn(database);
     }
   }
 
-  private static WarehouseRoot rootOf(LakeOptions options) {
-    String place = options.warehouse().orElse(options.directory().resolve(WAREHOUSE).toString());
-    boolean isPath = ObjectUrl.parse(place).isEmpty() && !place.startsWith("file:");
-    return new WarehouseRoot(
-        isPath ? Path.of(place).toAbsolutePath().toString() : place,
-        options.storage(),
-        options.wiring().storage());
-  }
-
   public static Resources open(LakeOptions options, SystemObjects system) {
     Deque<Runnable> closers = new ArrayDeque<>();
     try {
-      return new Resources(realPath(options.directory()), options, system, closers);
+      return new Resources(LakeLayout.made(options), options, system, closers);
     } catch (RuntimeException failure) {
       closers.forEach(Runnable::run);
       throw TarnException.of(failure);
     }
   }
 
-  private static Path realPath(Path folder) {
-    try {
-      return (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).toRealPath();
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not open the lake");
-    }
-  }
-
   /** Taking lost metadata for an empty lake would hide the loss, and later orphan every file. */
   private Database openDatabase(LakeOptions options, WarehouseRoot root, boolean inUse) {
-    Path file = directory.resolve(METADATA);
-    if (options.metadata().isEmpty()) {
-      if (inUse && !Files.exists(file)) {
-        throw lostMetadata(root, file.toString(), "missing");
-      }
-      createPrivately(file);
+    Path file = layout.metadataFile();
+    if (options.metadata().isEmpty() && inUse && !Files.exists(file)) {
+      throw lostMetadata(root, file.toString(), "missing");
     }
-    Database database =
-        Database.open(
-            options
-                .wiring()
-                .database()
-                .apply(
-                    options
-                        .metadata()
-                        .map(Database::postgresAt)
-                        .orElseGet(() -> new SqliteStore(file))),
-            options.wiring().clock());
+    Database database = layout.database(file);
     closers.push(database::close);
     if (inUse && !Catalog.existsIn(database)) {
       throw lostMetadata(
@@ -240,19 +202,7 @@ public final class Resources implements AutoCloseable {
             state)
         .withDetail("The warehouse %s is in use.", root)
         .withHint(
-            "Put the database back from a copy or name it with --metadata, or give a new lake a place of its own.");
-  }
-
-  /** The database holds password verifiers. */
-  private static void createPrivately(Path file) {
-    try {
-      Files.createFile(
-          file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    } catch (FileAlreadyExistsException exists) {
-      // An existing lake, or one that another process is making just now.
-    } catch (IOException failure) {
-      throw TarnException.ofIo(failure, "could not make the lake");
-    }
+            "Bring it back with tarn restore, or name it with --metadata, or give a new lake a place of its own.");
   }
 
   /** Gives an instance the functions that translated SQL calls. */
@@ -275,13 +225,7 @@ public final class Resources implements AutoCloseable {
   /** What no COPY or catalog may read, as it lies now. */
   public LakePlaces places() {
     return new LakePlaces(
-        directory,
-        cache,
-        scratch,
-        drivers,
-        keys.masterKeyFile(),
-        directory.resolve(METADATA),
-        warehouse);
+        directory, cache, scratch, drivers, keys.masterKeyFile(), layout.metadataFile(), warehouse);
   }
 
   /** How the server itself reaches object stores. */

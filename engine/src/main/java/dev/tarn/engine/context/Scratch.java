@@ -56,6 +56,18 @@ final class Scratch implements AutoCloseable {
     }
   }
 
+  /** Whether a running process has a folder there. */
+  static synchronized boolean isInUse(Path parent) {
+    try (Stream<Path> folders = Files.isDirectory(parent) ? Files.list(parent) : Stream.empty()) {
+      return folders.anyMatch(
+          folder ->
+              OURS.contains(folder)
+                  || (Files.exists(folder.resolve(LOCK)) && !isAbandoned(folder)));
+    } catch (IOException failure) {
+      throw TarnException.ofIo(failure, "could not read " + parent);
+    }
+  }
+
   private static boolean isAbandoned(Path folder) {
     try (FileChannel channel = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE)) {
       return channel.tryLock() != null;

@@ -52,6 +52,18 @@ public final class SchemaCommands {
     };
   }
 
+  /** For a superuser's statement that fills a schema, which becomes theirs if it is new. */
+  public static ObjectId findOrCreate(Context context, String name) {
+    return find(context, name)
+        .orElseGet(
+            () -> {
+              Entry schema = context.transaction().createSchema(requireFree(context, name));
+              context.adopt(schema);
+              return schema;
+            })
+        .id();
+  }
+
   private static void taken(Context context, String name, boolean skip) {
     String message = "schema \"" + name + "\" already exists";
     if (!skip) {

@@ -219,6 +219,17 @@ public final class HistoryCommands {
     return entry;
   }
 
+  /** The table that has the name, or else the last that had it. */
+  public static Entry tableOrDropped(Context context, Name name) {
+    return Names.ofKind(
+        context
+            .names()
+            .find(name)
+            .or(() -> lastDropped(context, name))
+            .orElseThrow(() -> Names.missing(name)),
+        Entry.Kind.TABLE);
+  }
+
   /** A table that went with its schema comes back into a new schema of the same name. */
   public static Optional<Entry> lastDropped(Context context, Name name) {
     Transaction transaction = context.transaction();

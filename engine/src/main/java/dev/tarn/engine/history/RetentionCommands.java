@@ -13,6 +13,7 @@ import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
+import dev.tarn.engine.recovery.BackupSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +39,11 @@ public final class RetentionCommands {
 
   public static Command alter(TokenCursor cursor) {
     cursor.expect("alter", "system");
+    return BackupSettings.alter(cursor).orElseGet(() -> alterPeriods(cursor));
+  }
+
+  private static Command alterPeriods(TokenCursor cursor) {
+    boolean all = cursor.sees("reset", "all");
     Map<String, Optional<Duration>> periods = periodsOf(cursor);
     return context -> {
       context.rights().requireSuperuser("run ALTER SYSTEM");
@@ -45,6 +51,9 @@ public final class RetentionCommands {
       context.session().requireNoTransaction("ALTER SYSTEM");
       context.requireAlone("ALTER SYSTEM");
       periods.forEach((name, period) -> set(context, name, period));
+      if (all) {
+        BackupSettings.resetAll(context.lake().catalog());
+      }
       return Result.done("ALTER SYSTEM");
     };
   }
@@ -93,28 +102,32 @@ public final class RetentionCommands {
       throw new TarnException(
               ErrorCode.UNDEFINED_OBJECT, "ALTER SYSTEM has no parameter \"%s\"", given)
           .withHint(
-              "It sets retention, audit_retention and query_retention. A session's parameters take SET, and a server's are flags of tarn serve.")
+              "It sets retention, audit_retention, query_retention, backup_interval and backups_kept. A session's parameters take SET, and a server's are flags of tarn serve.")
           .at(position);
     }
     return name;
   }
 
-  /** SHOW of the name, if it is that of a log's retention. */
-  public static Optional<Command> showOfLog(String name) {
+  /** SHOW of the name, if it is that of a log's retention or a setting of backups. */
+  public static Optional<Command> showStored(String name) {
     return Optional.ofNullable(LOGS.get(name))
-        .map(log -> showing(name, context -> log.retention(context.rules())));
+        .map(log -> showing(name, context -> text(log.retention(context.rules()))))
+        .or(
+            () ->
+                BackupSettings.shown(name, RetentionCommands::text)
+                    .map(value -> showing(name, context -> value.apply(context.lake().catalog()))));
   }
 
   public static Command show(TokenCursor cursor) {
     cursor.expect("show", NAME);
-    return showing(NAME, context -> context.lake().catalog().retention().period());
+    return showing(NAME, context -> text(context.lake().catalog().retention().period()));
   }
 
-  private static Command showing(String name, Function<Context, Duration> period) {
+  private static Command showing(String name, Function<Context, String> value) {
     return Command.listing(
         "SHOW",
         List.of(new Column(name, SqlType.Simple.TEXT)),
-        context -> List.of(List.of(text(period.apply(context)))));
+        context -> List.of(List.of(value.apply(context))));
   }
 
   /** In the largest unit of which it is a whole number. */

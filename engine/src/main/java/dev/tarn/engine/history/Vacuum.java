@@ -20,7 +20,6 @@ import dev.tarn.engine.command.Command;
 import dev.tarn.engine.command.MaintenanceOptions;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
-import dev.tarn.engine.context.Names;
 import dev.tarn.table.TemporaryObjects;
 import dev.tarn.table.cleanup.Cleanup;
 import dev.tarn.table.cleanup.Garbage;
@@ -120,6 +119,7 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
               "permission denied: RETAIN expires history on every branch")
           .withDetail("This needs WRITE on all of them, and to own those that are protected.");
     }
+    context.lake().catalog().suspensions().requireCleanup();
     Optional<Run.Subject> subject = subject(context);
     Cleanup cleanup = cleanup(context);
     Instant began = context.lake().clock().instant();
@@ -205,14 +205,7 @@ public record Vacuum(List<Name> names, Optional<Duration> retain) {
 
   /** A dropped table can be named too, since its files are what there is most reason to reclaim. */
   private static Entry table(Context context, Name name) {
-    Entry table =
-        Names.ofKind(
-            context
-                .names()
-                .find(name)
-                .or(() -> HistoryCommands.lastDropped(context, name))
-                .orElseThrow(() -> Names.missing(name)),
-            Entry.Kind.TABLE);
+    Entry table = HistoryCommands.tableOrDropped(context, name);
     if (table.parent().equals(TemporaryObjects.SCHEMA)) {
       throw new TarnException(
               ErrorCode.NOT_SUPPORTED, "temporary table \"%s\" has no history", name.text())

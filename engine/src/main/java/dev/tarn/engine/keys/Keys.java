@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,25 @@ public final class Keys {
     Keys keys = new Keys(store, new MasterKeyFile(masterKeyFile.toAbsolutePath()));
     store.find().ifPresent(stored -> keys.opening = keys.openingOf(stored));
     return keys;
+  }
+
+  /** Throws unless a lake whose data key has this fingerprint would open with the file. */
+  public static void requireFor(String fingerprint, Path masterKeyFile) {
+    MasterKeyFile file = new MasterKeyFile(masterKeyFile.toAbsolutePath());
+    if (Stream.of(file, file.next())
+        .flatMap(each -> each.read().stream())
+        .noneMatch(key -> key.fingerprint().equals(fingerprint))) {
+      throw new TarnException(
+              ErrorCode.BAD_CONFIGURATION,
+              "the master key %s %s",
+              file.path(),
+              file.read().isEmpty() ? "is missing" : "is not the backup's")
+          .withDetail(
+              "The backup has keyed masks or stored credentials that depend on its key. After a rotation, that is in %s.",
+              file.formerOf(fingerprint).getFileName())
+          .withHint(
+              "Name the key with --master-key-file. If it is lost, --forget-key restores all else.");
+    }
   }
 
   /** Where the master key is, or will be. */

@@ -65,11 +65,13 @@ record MasterKeyFile(Path path) {
     }
   }
 
+  /** Where a rotation leaves the key that it has replaced. */
+  Path formerOf(String fingerprint) {
+    return path.resolveSibling(path.getFileName() + "." + fingerprint.substring(0, 12) + ".old");
+  }
+
   private Path keep(Key old) {
-    MasterKeyFile copy =
-        new MasterKeyFile(
-            path.resolveSibling(
-                path.getFileName() + "." + old.fingerprint().substring(0, 12) + ".old"));
+    MasterKeyFile copy = new MasterKeyFile(formerOf(old.fingerprint()));
     if (copy.read().isEmpty()) {
       copy.make(old);
     }

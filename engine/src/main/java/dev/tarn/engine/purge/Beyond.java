@@ -89,7 +89,7 @@ final class Beyond {
     }
     report.notReached(
         "copies outside the lake",
-        "Backups, exported and loaded files, old versions of objects in a versioned bucket, and whatever clients and other engines have read.");
+        "Copies of backups, exported and loaded files, old versions of objects in a versioned bucket, and whatever clients and other engines have read.");
   }
 
   private Optional<String> lastName(ObjectId id) {

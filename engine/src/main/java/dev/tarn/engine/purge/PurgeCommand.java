@@ -14,11 +14,11 @@ import dev.tarn.dialect.token.Fragment;
 import dev.tarn.dialect.token.Token;
 import dev.tarn.dialect.token.TokenCursor;
 import dev.tarn.duck.ListedRows;
+import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.command.Command;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
-import dev.tarn.engine.context.Names;
 import dev.tarn.engine.history.HistoryCommands;
 import dev.tarn.table.TemporaryObjects;
 import java.time.ZoneId;
@@ -29,7 +29,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** {@code PURGE FROM table, … WHERE condition [DRY RUN]}, and {@code PURGE RESUME id}. */
+/**
+ * {@code PURGE [VERBOSE] FROM table, … WHERE condition [DRY RUN]}, and {@code PURGE [VERBOSE]
+ * RESUME id}.
+ */
 public final class PurgeCommand {
   static final String TAG = "PURGE";
 
@@ -37,10 +40,13 @@ public final class PurgeCommand {
 
   public static Command parse(TokenCursor cursor, Supplier<Derived> derived) {
     cursor.expect("purge");
+    boolean verbose = cursor.accept("verbose");
     if (cursor.accept("resume")) {
       int id = cursor.integer();
       return command(
-          true, context -> new PurgeRun(context, derived.get(), resumed(context, id)).finish(id));
+          true,
+          verbose,
+          context -> new PurgeRun(context, derived.get(), resumed(context, id)).finish(id));
     }
     cursor.expect("from");
     List<Name> names = cursor.list(() -> Name.parse(cursor));
@@ -54,6 +60,7 @@ public final class PurgeCommand {
     boolean dry = cursor.accept("dry", "run");
     return command(
         !dry,
+        verbose || dry,
         context -> {
           PurgeRun run =
               new PurgeRun(
@@ -64,22 +71,28 @@ public final class PurgeCommand {
         });
   }
 
-  private static Command command(boolean changes, Function<Context, Report> work) {
+  /** Unless it {@code lists} its report as rows, that comes as notices. */
+  private static Command command(boolean changes, boolean lists, Function<Context, Report> work) {
     return new Command() {
       @Override
       public Result execute(Context context) {
         context.rights().requireSuperuser("purge rows");
         if (changes) {
           context.requireReadWrite(TAG);
+          context.lake().catalog().suspensions().requireCleanup();
         }
         context.requireAlone(TAG);
-        return Result.of(
-            changes ? TAG : "SHOW", new ListedRows(Report.COLUMNS, work.apply(context).rows()));
+        Report report = work.apply(context);
+        if (lists) {
+          return Result.of(changes ? TAG : "SHOW", new ListedRows(Report.COLUMNS, report.rows()));
+        }
+        report.sentences().forEach(sentence -> context.notice(Notice.of(sentence)));
+        return Result.done(TAG);
       }
 
       @Override
       public Optional<List<Column>> describe(Context context) {
-        return Optional.of(Report.COLUMNS);
+        return lists ? Optional.of(Report.COLUMNS) : Optional.empty();
       }
 
       @Override
@@ -96,14 +109,7 @@ public final class PurgeCommand {
     Set<ObjectId> tables = new LinkedHashSet<>();
     Namespace namespace = context.transaction().namespace();
     for (Name name : names) {
-      Entry table =
-          Names.ofKind(
-              context
-                  .names()
-                  .find(name)
-                  .or(() -> HistoryCommands.lastDropped(context, name))
-                  .orElseThrow(() -> Names.missing(name)),
-              Entry.Kind.TABLE);
+      Entry table = HistoryCommands.tableOrDropped(context, name);
       if (table.parent().equals(TemporaryObjects.SCHEMA)) {
         throw new TarnException(
                 ErrorCode.NOT_SUPPORTED, "a temporary table has no history to purge")

@@ -7,6 +7,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.Namespace;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.Ref;
+import dev.tarn.catalog.backup.Backup;
 import dev.tarn.catalog.purge.StoredTexts;
 import dev.tarn.catalog.purge.TableHistory;
 import dev.tarn.common.TarnException;
@@ -20,6 +21,7 @@ import dev.tarn.table.ProjectionFolder;
 import dev.tarn.table.Table;
 import dev.tarn.table.Transaction;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.backup.BackupKeeper;
 import dev.tarn.table.cleanup.Leftovers;
 import dev.tarn.table.purge.Eraser;
 import dev.tarn.table.purge.Selector;
@@ -289,6 +291,20 @@ final class PurgeRun {
 
   private void scrub(long purge) {
     catalog.purges().forgetFiles(purge);
+    List<Backup> ended =
+        new BackupKeeper(warehouse, context.user(), context.cancellation()).replaceAll(purge);
+    long stored = ended.stream().filter(Backup::isInWarehouse).count();
+    if (stored > 0) {
+      report.add("backups", "replaced", stored, "in the warehouse, by a fresh one");
+    }
+    ended.stream()
+        .flatMap(backup -> backup.file().stream())
+        .distinct()
+        .forEach(
+            file ->
+                report.notReached(
+                    file,
+                    "This backup holds the rows, and can no longer be restored whole. Delete it, and take another."));
     if (!catalog.purges().database().scrub(context.cancellation())) {
       report.notReached(
           "the metadata database",

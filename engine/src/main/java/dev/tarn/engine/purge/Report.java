@@ -28,4 +28,18 @@ final class Report {
   List<List<@Nullable Object>> rows() {
     return rows;
   }
+
+  List<String> sentences() {
+    return rows.stream()
+        .map(
+            row ->
+                row.get(0)
+                    + ": "
+                    + row.get(1)
+                    + (row.get(2) == null ? "" : " " + row.get(2))
+                    + " ("
+                    + row.get(3)
+                    + ")")
+        .toList();
+  }
 }

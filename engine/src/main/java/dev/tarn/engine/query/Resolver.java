@@ -195,6 +195,18 @@ final class Resolver {
           .orElseGet(() -> remote(reference, name, binding, scope))
           .knownAs(name.parts());
     }
+    Optional<Entry> imported =
+        reference
+            .at()
+            .filter(unused -> scope.bindings().isEmpty())
+            .flatMap(
+                clause ->
+                    Versions.beforeImport(
+                        context, name, clause.unit(), () -> valueOf(clause, scope)));
+    if (imported.isPresent()) {
+      return remembered(
+          name, imported.get(), scope.travellingTo(context.transaction().snapshot()), readable::of);
+    }
     Optional<CatalogSnapshot> past = reference.at().flatMap(clause -> snapshot(clause, scope));
     if (binding.isPresent()) {
       return bound(

@@ -16,11 +16,13 @@ import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Name;
 import dev.tarn.engine.context.Names;
 import dev.tarn.federation.RemoteTable;
+import dev.tarn.table.ImportedPast;
 import dev.tarn.table.TemporaryObjects;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Finds the commit that a user means by a number, a branch, a tag or a time, if they may read it.
@@ -101,6 +103,30 @@ public final class Versions {
             .catalog()
             .history()
             .asOf(context.session().reading(), own, timeOf(context, text));
+  }
+
+  /**
+   * The version that an AT clause means, if that is a snapshot which the table had when it was
+   * imported.
+   */
+  static Optional<Entry> beforeImport(
+      Context context, Name name, TimeTravel.Unit unit, Supplier<Optional<Constant>> value) {
+    return context
+        .names()
+        .find(name)
+        .filter(entry -> entry.kind() == Entry.Kind.TABLE)
+        .flatMap(entry -> context.transaction().snapshot().live(entry.id()))
+        .flatMap(entry -> ImportedPast.of(context.lake().warehouse().table(entry)))
+        .flatMap(
+            past ->
+                value
+                    .get()
+                    .flatMap(Constant::text)
+                    .flatMap(
+                        text ->
+                            unit == TimeTravel.Unit.VERSION
+                                ? past.withId(text)
+                                : past.asOf(timeOf(context, text))));
   }
 
   /** What an AT clause asks of another catalog. */

@@ -101,7 +101,8 @@ record ItemClause(
   }
 
   private static boolean isInPlaceOf(Share.Item one, Share.Item other) {
-    return (one.isSchema() || other.isSchema()) ? one.object().equals(other.object())
+    return (one.isSchema() || other.isSchema())
+        ? one.object().equals(other.object())
         : one.name().equals(other.name());
   }
 

@@ -26,6 +26,7 @@ import dev.tarn.engine.system.inventory.TypeNames;
 import dev.tarn.engine.system.lake.AccessRelations;
 import dev.tarn.engine.system.lake.ActivityFunctions;
 import dev.tarn.engine.system.lake.ActivityRelations;
+import dev.tarn.engine.system.lake.BackupRelations;
 import dev.tarn.engine.system.lake.ColumnAccess;
 import dev.tarn.engine.system.lake.ComputeRelation;
 import dev.tarn.engine.system.lake.GuardRelations;
@@ -98,6 +99,7 @@ public final class SystemCatalog implements SystemObjects {
                 HoldingsRelation.all(),
                 MaintenanceRelation.all(),
                 PurgeRelation.all(),
+                BackupRelations.all(),
                 ComputeRelation.all(),
                 AccessRelations.all(),
                 GuardRelations.all(),

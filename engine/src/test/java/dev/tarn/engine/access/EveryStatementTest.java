@@ -141,6 +141,16 @@ class EveryStatementTest {
       VACUUM gone DRY RUN
       ALTER SYSTEM SET retention = '1 day'
       ALTER SYSTEM RESET ALL
+      ALTER SYSTEM SET backups_kept = 1
+      ALTER SYSTEM SUSPEND
+      ALTER SYSTEM RESUME CLEANUP
+      BACKUP
+      DROP BACKUP 'none'
+      ADOPT TABLES DRY RUN
+      REPAIR TABLE t WITHOUT FILE 'none.parquet'
+      IMPORT TABLE made FROM 'none'
+      IMPORT TABLES FROM hush_catalog.public INTO made DRY RUN
+      EXPORT TABLE t
       CREATE BRANCH mine FROM hush_branch
       CREATE TAG mine FROM hush_tag
       DROP BRANCH hush_branch

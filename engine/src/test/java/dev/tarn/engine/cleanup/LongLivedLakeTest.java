@@ -3,6 +3,8 @@ package dev.tarn.engine.cleanup;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import dev.tarn.catalog.Database;
+import dev.tarn.catalog.backup.LakeSettings;
 import dev.tarn.catalog.retention.Timing;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
@@ -43,6 +45,10 @@ class LongLivedLakeTest extends CleanupFixture {
     Files.copy(
         options.directory().resolve("metadata.db"),
         Files.createDirectory(folder.resolve("copy")).resolve("metadata.db"));
+    // A snapshot of a disk keeps its path, and so cannot tell by itself that it is a copy.
+    try (Database snapshot = Database.sqlite(folder.toRealPath().resolve("copy/metadata.db"))) {
+      LakeSettings.PLACE.set(snapshot.reader(), snapshot.description());
+    }
     reopen();
     run("INSERT INTO t VALUES (2)", "VACUUM");
     meddler.advance(Duration.ofDays(4));

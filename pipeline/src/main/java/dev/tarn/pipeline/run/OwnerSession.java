@@ -9,18 +9,15 @@ import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.dialect.value.TextRows;
 import dev.tarn.duck.Rows;
-import dev.tarn.engine.Client;
 import dev.tarn.engine.Lake;
-import dev.tarn.engine.Notice;
 import dev.tarn.engine.Result;
 import dev.tarn.engine.Session;
 import dev.tarn.engine.Statement;
 import dev.tarn.engine.TransactionStatus;
+import dev.tarn.engine.Unattended;
 import dev.tarn.engine.access.Door;
 import dev.tarn.engine.context.Context;
 import dev.tarn.engine.context.Mandate;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -44,35 +41,6 @@ public final class OwnerSession implements AutoCloseable {
 
   private final Session session;
   private final Cancellation cancellation;
-
-  /** Nobody is at the other end. */
-  private record Unattended(String peer) implements Client {
-
-    @Override
-    public Door door() {
-      return Door.PIPELINE;
-    }
-
-    @Override
-    public void notice(Notice notice) {
-      // A run's record has its outcome.
-    }
-
-    @Override
-    public InputStream copyIn(int columns, boolean binary) {
-      throw noClient();
-    }
-
-    @Override
-    public OutputStream copyOut(int columns, boolean binary) {
-      throw noClient();
-    }
-
-    private static TarnException noClient() {
-      return new TarnException(ErrorCode.NOT_SUPPORTED, "a pipeline has no STDIN or STDOUT")
-          .withHint("Name a file.");
-    }
-  }
 
   private OwnerSession(Session session, Cancellation cancellation) {
     this.session = session;
@@ -98,7 +66,7 @@ public final class OwnerSession implements AutoCloseable {
             new Mandate(pipeline.id(), fences),
             owner,
             settings,
-            new Unattended(pipeline.kind().noun() + " " + pipeline.name())),
+            new Unattended(Door.PIPELINE, pipeline.kind().noun() + " " + pipeline.name())),
         cancellation);
   }
 

@@ -7,6 +7,7 @@ import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Leases;
 import dev.tarn.catalog.access.RoleId;
 import dev.tarn.catalog.access.Rules;
+import dev.tarn.catalog.backup.Suspensions;
 import dev.tarn.catalog.pipeline.Pipeline;
 import dev.tarn.catalog.pipeline.PipelineId;
 import dev.tarn.catalog.pipeline.Setback;
@@ -159,9 +160,12 @@ public final class PipelineService implements AutoCloseable {
       return false;
     }
     Rules rules = catalog.access().ofVersion(version.get(0));
+    boolean waiting = catalog.suspensions().has(Suspensions.Work.PIPELINES);
     List<Pipeline> active =
         rules.all(Pipeline.BOOK).values().stream()
-            .filter(pipeline -> !pipeline.suspended() && features.containsKey(pipeline.kind()))
+            .filter(
+                pipeline ->
+                    !waiting && !pipeline.suspended() && features.containsKey(pipeline.kind()))
             .toList();
     rules.fetch(active.stream().map(Pipeline::securable));
     wanted =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.engine.LakeOptions;
+import dev.tarn.engine.Notice;
 import dev.tarn.engine.Wiring;
 import dev.tarn.pipeline.TestLake;
 import dev.tarn.table.storage.StorageOptions;
@@ -93,7 +94,11 @@ class PurgeTest {
           .anyMatch(name -> name.endsWith(".avro"))
           .anyMatch(name -> name.endsWith("metadata.db"));
 
-      lake.run(PURGE);
+      assertThat(lake.rows(PURGE)).isEmpty();
+      assertThat(lake.notices())
+          .extracting(Notice::message)
+          .anyMatch(text -> text.startsWith("public.t: purged"))
+          .anyMatch(text -> text.startsWith("copies outside the lake: not reached"));
 
       assertThat(Decoded.holding(MARKER, folder)).isEmpty();
       assertThat(others(lake)).isEqualTo(before);
@@ -197,7 +202,7 @@ class PurgeTest {
         assertThat(Decoded.holding(MARKER, folder.resolve("one/cache"))).isNotEmpty();
         assertThat(Decoded.holding(MARKER, folder.resolve("two/cache"))).isNotEmpty();
 
-        assertThat(lake.rows(PURGE))
+        assertThat(lake.rows(PURGE.replace("PURGE", "PURGE VERBOSE")))
             .anyMatch(row -> row.startsWith("the metadata database|not reached"));
 
         assertThat(objects.get()).isEmpty();

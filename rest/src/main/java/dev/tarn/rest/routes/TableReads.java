@@ -197,7 +197,7 @@ public record TableReads(
         .collect(toSet());
   }
 
-  private static TableAccess access(
+  private TableAccess access(
       Call call, Lookup lake, TableIdentifier name, Optional<Entry> table, List<String> folders) {
     return new TableAccess(
         lake.rights().user(),
@@ -206,7 +206,8 @@ public record TableReads(
         call.routeOf(name),
         lake.rights().mayUseEveryBranch(),
         delegation(call),
-        call.header("X-Client-Version").orElse(""));
+        call.header("X-Client-Version").orElse(""),
+        table.map(tables::borrowedBy).orElse(List.of()));
   }
 
   /**

@@ -67,9 +67,7 @@ final class RequestSigner {
   // The rules decide what may be listed, and AWS tells a missing object only to one who may list.
   private Optional<AwsCredentials> confined(Scope scope) {
     Level level = scope.level() == Level.READ ? Level.READ : Level.ADD;
-    return sessions
-        .of(new Scope(scope.user(), scope.folders(), level, true))
-        .map(AwsCredentials.class::cast);
+    return sessions.of(scope.at(level).listing()).map(AwsCredentials.class::cast);
   }
 
   private AwsCredentials own() {

@@ -99,7 +99,14 @@ final class S3Grants implements AutoCloseable {
   private Scope scope(TableAccess access) {
     List<Folder> folders =
         access.folders().stream().map(location -> Folder.at(location).orElseThrow()).toList();
-    for (Folder folder : folders) {
+    Scope scope =
+        new Scope(
+            access.user(),
+            folders,
+            access.level(),
+            access.mayList(),
+            access.borrowed().stream().flatMap(location -> Folder.at(location).stream()).toList());
+    for (Folder folder : scope.readable()) {
       if (folder.holds(store.warehouse().bucket(), store.warehouse().prefix())) {
         throw new TarnException(
             ErrorCode.INSUFFICIENT_PRIVILEGE,
@@ -107,7 +114,7 @@ final class S3Grants implements AutoCloseable {
             folder.location());
       }
     }
-    return new Scope(access.user(), folders, access.level(), access.mayList());
+    return scope;
   }
 
   /** One who may only add gets those of a reader, so that a client that cannot sign still reads. */
@@ -116,12 +123,9 @@ final class S3Grants implements AutoCloseable {
       return Optional.empty();
     }
     // PyArrow lists before it writes.
-    Scope granted =
-        scope.level() == Level.WRITE
-            ? new Scope(scope.user(), scope.folders(), Level.WRITE, true)
-            : scope.at(Level.READ);
+    Scope granted = scope.level() == Level.WRITE ? scope.listing() : scope.at(Level.READ);
     // Java's client takes no more than one credential from a refresh.
-    String prefix = scope.folders().size() == 1 ? scope.folders().get(0).location() : "s3://";
+    String prefix = scope.readable().size() == 1 ? scope.folders().get(0).location() : "s3://";
     return sessions
         .of(granted)
         .map(session -> ImmutableCredential.builder().prefix(prefix).config(keys(session)).build());

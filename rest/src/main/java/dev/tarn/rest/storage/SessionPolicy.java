@@ -26,7 +26,7 @@ final class SessionPolicy {
    */
   static boolean isExact(Store store, Scope scope) {
     return store.isAws()
-        || scope.folders().stream().noneMatch(folder -> SPECIAL.matcher(folder.path()).find());
+        || scope.readable().stream().noneMatch(folder -> SPECIAL.matcher(folder.path()).find());
   }
 
   static String of(Store store, Scope scope) {
@@ -43,11 +43,8 @@ final class SessionPolicy {
   }
 
   private void allowObjects(Scope scope) {
-    List<String> objects =
-        scope.folders().stream()
-            .map(folder -> arn(folder.bucket()) + "/" + pattern(folder))
-            .toList();
-    allow(objects, "s3:GetObject");
+    List<String> objects = objectsIn(scope.folders());
+    allow(objectsIn(scope.readable()), "s3:GetObject");
     if (scope.level() == Level.WRITE) {
       allow(objects, "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload");
     } else if (scope.level() == Level.ADD) {
@@ -55,6 +52,10 @@ final class SessionPolicy {
       // MinIO obeys a copy header that was added after signing, and a copy ignores If-None-Match.
       condition(allow(objects, "s3:PutObject"), "Null", "s3:x-amz-copy-source", "true");
     }
+  }
+
+  private List<String> objectsIn(List<Folder> folders) {
+    return folders.stream().map(folder -> arn(folder.bucket()) + "/" + pattern(folder)).toList();
   }
 
   private void allowListing(Scope scope) {

@@ -63,7 +63,8 @@ final class SigningRules {
     Operation operation = operation(request);
     if (operation == Operation.LIST) {
       checkListing(request, scope);
-    } else if (!scope.holds(request.bucket(), request.key())) {
+    } else if (!scope.holds(request.bucket(), request.key())
+        && !(operation == Operation.READ && scope.borrows(request.bucket(), request.key()))) {
       throw refused("s3://%s/%s is outside the table's folder", request.bucket(), request.key());
     } else if (operation != Operation.READ && scope.level() == Level.READ) {
       throw refused("user \"%s\" may only read the table", scope.user());

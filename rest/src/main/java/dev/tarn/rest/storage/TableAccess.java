@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
  *     the one folder, under names that only a listing gives away.
  * @param delegation the values of the request's X-Iceberg-Access-Delegation
  * @param client the request's X-Client-Version, or empty
+ * @param borrowed the folders from which the table was imported, which may only be read
  */
 public record TableAccess(
     String user,
@@ -22,7 +23,8 @@ public record TableAccess(
     String route,
     boolean mayList,
     Set<String> delegation,
-    String client) {
+    String client,
+    List<String> borrowed) {
   private static final Pattern JAVA_BEFORE_1_9 = Pattern.compile("Apache Iceberg 1\\.[0-8]\\.");
 
   /** For a client that does not say what it is. */
@@ -34,6 +36,18 @@ public record TableAccess(
       boolean mayList,
       Set<String> delegation) {
     this(user, folders, level, route, mayList, delegation, "");
+  }
+
+  /** For a table that has all its files in its own folders. */
+  public TableAccess(
+      String user,
+      List<String> folders,
+      Level level,
+      String route,
+      boolean mayList,
+      Set<String> delegation,
+      String client) {
+    this(user, folders, level, route, mayList, delegation, client, List.of());
   }
 
   /** How far the caller is trusted with the files. */

@@ -21,6 +21,8 @@ import dev.tarn.common.TarnException;
 import dev.tarn.table.Job;
 import dev.tarn.table.ProjectionFolder;
 import dev.tarn.table.Warehouse;
+import dev.tarn.table.backup.BackupKeeper;
+import dev.tarn.table.backup.CleanupNote;
 import dev.tarn.table.schema.TableOptions;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,7 +81,9 @@ public final class Cleanup {
   }
 
   public Outcome run(Scope scope, Cancellation cancellation) {
+    catalog.suspensions().requireCleanup();
     new Seal(warehouse.storage(), retention.seals()).renew();
+    new BackupKeeper(warehouse, Job.AUTHOR, cancellation).expire();
     Outcome outcome = expire(scope, cancellation);
     if (scope.isLake()) {
       ProjectionFolder.reclaim(
@@ -88,6 +92,12 @@ public final class Cleanup {
           cancellation);
     }
     return outcome;
+  }
+
+  /** Makes this database the one that cleans the warehouse, whichever did before. */
+  public void takeOver() {
+    new Seal(warehouse.storage(), retention.seals()).replace();
+    catalog.succession().keeper().ifPresent(warehouse.storage()::handTo);
   }
 
   private Outcome expire(Scope scope, Cancellation cancellation) {
@@ -112,6 +122,7 @@ public final class Cleanup {
     trial.pardon(filesOf(survey.revived()));
     trial.confirm(filesOf(survey.garbage()));
 
+    CleanupNote.leave(catalog, warehouse.storage());
     RowSweep rows = retention.sweep(roots, cancellation);
     long commits = survey.sweep(rows);
     rows.tombstones(catalog.clock().instant());

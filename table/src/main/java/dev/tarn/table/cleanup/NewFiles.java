@@ -33,6 +33,11 @@ import org.apache.iceberg.TableMetadata;
  * Reading} from before it wrote the files or came to know of them.
  */
 public record NewFiles(Catalog catalog, Storage storage, Documents documents) {
+  /**
+   * A file beside a table's metadata, by which a database from before learns that the table has
+   * left.
+   */
+  public static final String HANDED_OVER = "handed-over";
 
   /**
    * Throws if it is too late to commit the files of a transaction that began to write at this time.
@@ -113,15 +118,27 @@ public record NewFiles(Catalog catalog, Storage storage, Documents documents) {
    */
   public List<Custody> handingOver(TableMetadata metadata) {
     Territory territory = new Territory(storage, catalog.retention().custodies());
-    return Stream.concat(
-            Stream.of(storage.canonical(metadata.location())),
-            Stream.concat(
-                    Stream.ofNullable(metadata.metadataFileLocation()),
-                    reachedBy(metadata).stream())
-                .flatMap(file -> territory.folderHolding(Place.of(storage, file)).stream()))
-        .distinct()
-        .map(folder -> new Custody(folder, Optional.empty()))
-        .toList();
+    List<Custody> folders =
+        Stream.concat(
+                Stream.of(storage.canonical(metadata.location())),
+                Stream.concat(
+                        Stream.ofNullable(metadata.metadataFileLocation()),
+                        reachedBy(metadata).stream())
+                    .flatMap(file -> territory.folderHolding(Place.of(storage, file)).stream()))
+            .distinct()
+            .map(folder -> new Custody(folder, Optional.empty()))
+            .toList();
+    folders.stream()
+        .map(folder -> folder.folder() + "/metadata/" + HANDED_OVER)
+        .filter(note -> territory.holds(new Place(note)))
+        .forEach(note -> storage.writeOnce(note, new byte[0]));
+    return folders;
+  }
+
+  /** Tells whether clean-up would delete a file once no commit reaches it. */
+  public Predicate<String> lookedAfter() {
+    Territory territory = new Territory(storage, catalog.retention().custodies());
+    return location -> territory.holds(Place.of(storage, location));
   }
 
   /**

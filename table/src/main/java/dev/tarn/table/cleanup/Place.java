@@ -1,10 +1,13 @@
 package dev.tarn.table.cleanup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.storage.Storage;
 import java.nio.file.InvalidPathException;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,6 +19,9 @@ import java.util.regex.Pattern;
 record Place(String canonical) {
   private static final Pattern UNIQUE =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** How the names begin that Spark and Arrow use in every partition of a plain folder. */
+  private static final Pattern REPEATED = Pattern.compile("part-|" + UNIQUE.pattern());
 
   /** As {@link #of}, for a folder that may lie behind a link that leads nowhere any more. */
   static Place ofFolder(Storage storage, String location) {
@@ -62,7 +68,22 @@ record Place(String canonical) {
    * resolution sees through, such as a second mount. To mistake two files for one only keeps both.
    */
   String id() {
-    return hasUniqueName() ? name() : canonical;
+    return hasUniqueName() ? name() + partitionMark() : canonical;
+  }
+
+  /** Tells apart the files of one name in several partitions, without keeping their values. */
+  private String partitionMark() {
+    if (!REPEATED.matcher(name()).lookingAt()) {
+      return "";
+    }
+    int end = canonical.lastIndexOf('/');
+    int start = end;
+    while (start > 0 && canonical.lastIndexOf('=', start) > canonical.lastIndexOf('/', start - 1)) {
+      start = canonical.lastIndexOf('/', start - 1);
+    }
+    return start == end
+        ? ""
+        : "@" + UUID.nameUUIDFromBytes(canonical.substring(start + 1, end).getBytes(UTF_8));
   }
 
   boolean isIn(String folder) {

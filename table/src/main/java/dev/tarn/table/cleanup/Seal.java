@@ -37,6 +37,10 @@ record Seal(Storage storage, Seals seals) {
     write(seals.next(standing));
   }
 
+  void replace() {
+    write(seals.next(Optional.empty()));
+  }
+
   private Optional<String> read() {
     try {
       return Optional.of(

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadataParser;
 
 /** Metadata files that are registered as they lie. */
-final class ForeignMetadata {
+public final class ForeignMetadata {
   private ForeignMetadata() {}
 
   static boolean isCompressed(String location) {
@@ -14,7 +14,7 @@ final class ForeignMetadata {
   }
 
   /** The parser's own message may quote the file, which need not be the caller's to read. */
-  static <T> T parse(String location, String kind, Supplier<T> parser) {
+  public static <T> T parse(String location, String kind, Supplier<T> parser) {
     try {
       return parser.get();
     } catch (RuntimeException failure) {

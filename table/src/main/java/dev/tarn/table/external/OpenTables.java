@@ -10,6 +10,7 @@ import dev.tarn.catalog.TailChange.Tolerance;
 import dev.tarn.table.ViewColumns;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.schema.DefinitionRules;
+import dev.tarn.table.schema.Imported;
 import dev.tarn.table.schema.MetadataEdits;
 import dev.tarn.table.schema.TableOptions;
 import java.util.List;
@@ -58,6 +59,11 @@ public final class OpenTables {
   /** The table's folder, in canonical form. */
   public String folderOf(Entry table) {
     return warehouse.storage().canonical(served.committed(table).metadata().location());
+  }
+
+  /** The folders from which the table was imported, in which it still has files. */
+  public List<String> borrowedBy(Entry table) {
+    return Imported.in(served.committed(table).metadata()).map(Imported::folders).orElse(List.of());
   }
 
   /** Submits the drop of a table whose files go on in another catalog. */

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
+import dev.tarn.table.schema.Imported;
 import dev.tarn.table.schema.TableOptions;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -15,12 +15,6 @@ import org.apache.iceberg.exceptions.ValidationException;
 
 /** The properties of tables and views that another engine may not set as it likes. */
 record PropertyRules(boolean allowClientGc) {
-  private static final List<String> PATHS =
-      List.of(
-          TableProperties.WRITE_DATA_LOCATION,
-          TableProperties.WRITE_METADATA_LOCATION,
-          "write.object-storage.path",
-          "write.folder-storage.path");
 
   /** Those that Tarn's own commits read as numbers. */
   private static final Set<String> NUMBERS =
@@ -82,7 +76,7 @@ record PropertyRules(boolean allowClientGc) {
       } else if (NUMBERS.contains(name) && !value.matches("[0-9]{1,9}")) {
         throw new ValidationException(
             "The property %s must be a whole number of at most 9 digits", name);
-      } else if (PATHS.contains(name) && !value.equals(confinement.folder())) {
+      } else if (Imported.PATHS.contains(name) && !value.equals(confinement.folder())) {
         confinement.check(name, value);
       }
     }

@@ -53,10 +53,16 @@ final class ServedTables {
    */
   ServedTable serve(Entry entry, String file) {
     ServedTable committed = stored(file);
-    TableMetadata metadata = committed.metadata();
+    // An engine writes where the metadata says, which in a copy of a lake would be the original.
+    boolean moved = warehouse.storage().isStale(committed.metadata().location());
+    TableMetadata metadata =
+        moved
+            ? MetadataEdits.movedTo(
+                committed.metadata(), warehouse.storage().resolve(committed.metadata().location()))
+            : committed.metadata();
     Marks marks = MetadataEdits.raised(metadata, warehouse.catalog().marks(entry.id()));
     Map<String, String> forced = properties.forced(metadata.properties());
-    if (forced.isEmpty() && marks.equals(MetadataEdits.marksOf(metadata))) {
+    if (!moved && forced.isEmpty() && marks.equals(MetadataEdits.marksOf(metadata))) {
       return committed;
     }
     String location =

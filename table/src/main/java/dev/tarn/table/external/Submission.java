@@ -13,6 +13,7 @@ import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
 import dev.tarn.catalog.OperationId;
 import dev.tarn.catalog.TailChange;
+import dev.tarn.catalog.TailRef;
 import dev.tarn.catalog.retention.Custody;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.cleanup.NewFiles;
@@ -174,6 +175,7 @@ public final class Submission {
 
   /** Only Tarn's own new files go after a rejection. The engine's are the engine's to remove. */
   public CommitOutcome publish(BranchId branch, String author, String message) {
+    stamp(branch);
     Map<String, byte[]> documents = new HashMap<>(files.withoutCopy());
     documents.putAll(written);
     boolean mayHaveLanded = false;
@@ -201,6 +203,19 @@ public final class Submission {
     } finally {
       if (!mayHaveLanded) {
         warehouse.storage().discardAll(written.keySet());
+      }
+    }
+  }
+
+  private void stamp(BranchId branch) {
+    warehouse.stamps().expect(branch, entries().stream());
+    for (Change change : changes) {
+      Entry table = change.after();
+      if (table.kind() == Entry.Kind.TABLE) {
+        TailRef tail = change.effect() == Effect.REPLACED ? TailRef.NONE : table.tail();
+        written.computeIfPresent(
+            table.version(),
+            (location, json) -> warehouse.stamps().of(branch, table, tail).onto(json));
       }
     }
   }

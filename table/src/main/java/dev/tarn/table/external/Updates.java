@@ -23,7 +23,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 
 /** Applies an engine's updates to a table's metadata, and judges what the library lets through. */
-final class Updates {
+public final class Updates {
   private static final int NEWEST_FORMAT = 3;
 
   // The library refuses metadata whose log steps back by more, which would block every later
@@ -67,7 +67,7 @@ final class Updates {
         });
   }
 
-  static void checkSupported(TableMetadata metadata) {
+  public static void checkSupported(TableMetadata metadata) {
     if (metadata.formatVersion() > NEWEST_FORMAT) {
       throw new TarnException(
           ErrorCode.NOT_SUPPORTED,

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tarn.table.Warehouse;
-import dev.tarn.table.storage.Documents;
 import dev.tarn.table.storage.MetadataFile;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -67,11 +66,8 @@ final class NewVersions {
     if (versions.containsKey(version)) {
       return;
     }
-    Documents old = warehouse.documents();
-    ObjectNode json =
-        JsonUtil.parse(
-            new String(new MetadataFile(version, old.readPastCache(version)).json(), UTF_8),
-            ObjectNode.class::cast);
+    MetadataFile old = new MetadataFile(version, warehouse.documents().readPastCache(version));
+    ObjectNode json = JsonUtil.parse(new String(old.json(), UTF_8), ObjectNode.class::cast);
     for (JsonNode each : json.path("snapshots")) {
       ObjectNode snapshot = (ObjectNode) each;
       NewManifests.Listing listing = manifests.list(snapshot.path("manifest-list").asText());
@@ -94,8 +90,11 @@ final class NewVersions {
     }
     // The old files go, and statistics hold values of rows.
     Stream.of("metadata-log", "statistics", "partition-statistics").forEach(json::putArray);
+    byte[] plain = json.toString().getBytes(UTF_8);
     MetadataFile file =
-        MetadataFile.of(beside(version, ".metadata.json"), json.toString().getBytes(UTF_8));
+        MetadataFile.of(
+            beside(version, ".metadata.json"),
+            old.stamp().map(stamp -> stamp.onto(plain)).orElse(plain));
     versions.put(version, store(file.location(), file.content()));
   }
 

@@ -1,6 +1,7 @@
 package dev.tarn.table.scan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
 
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.Quoting;
@@ -23,7 +24,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Calls of DuckDB's Parquet reader that give a table's fields, however the schema has changed. */
-final class FileReads {
+public final class FileReads {
   private static final Set<String> VIRTUAL_COLUMNS =
       Set.of("file_row_number", "file_index", "filename");
 
@@ -36,7 +37,7 @@ final class FileReads {
 
   private FileReads() {}
 
-  static void requireParquet(ContentFile<?> file) {
+  public static void requireParquet(ContentFile<?> file) {
     if (file.format() != FileFormat.PARQUET) {
       throw new TarnException(
           ErrorCode.NOT_SUPPORTED,

@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import org.apache.iceberg.ContentFile;
+import org.apache.parquet.format.FileMetaData;
 
 /** The layouts of data files. A file never changes, so its footer is read once. */
 public final class Layouts {
@@ -70,9 +72,23 @@ public final class Layouts {
 
   private Layout read(ContentFile<?> file, Cancellation cancellation) {
     FileReads.requireParquet(file);
-    String location = file.location();
+    Layout layout =
+        footer(
+            file.location(),
+            file.fileSizeInBytes(),
+            cancellation,
+            (footer, layoutOfIt) -> layoutOfIt);
+    known.put(keyOf(file), layout);
+    return layout;
+  }
+
+  /** Fetches a Parquet file's footer, and no more of it. */
+  public <T> T footer(
+      String location,
+      long size,
+      Cancellation cancellation,
+      BiFunction<FileMetaData, Layout, T> reader) {
     String name = storage.resolve(location);
-    long size = file.fileSizeInBytes();
     try (Fetched guess =
         storage.fetch(List.of(Need.tail(location, size, FIRST_GUESS_BYTES)), cancellation)) {
       try {
@@ -80,9 +96,8 @@ public final class Layouts {
         try (Fetched footer =
             storage.fetch(List.of(Need.tail(location, size, tail)), cancellation)) {
           Path path = footer.path(location);
-          Layout layout = Layout.of(ParquetTail.footer(path, name), path.toFile().length(), tail);
-          known.put(keyOf(file), layout);
-          return layout;
+          FileMetaData parsed = ParquetTail.footer(path, name);
+          return reader.apply(parsed, Layout.of(parsed, path.toFile().length(), tail));
         }
       } catch (RuntimeException failure) {
         guess.evict();

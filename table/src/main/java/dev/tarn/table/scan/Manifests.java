@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -247,5 +250,18 @@ public final class Manifests {
                     delete.content() == FileContent.EQUALITY_DELETES
                         && delete.dataSequenceNumber() > sequence)
             .toList());
+  }
+
+  /** The data and delete files that reading a version's current snapshot opens. */
+  public Set<String> filesOfCurrent(TableMetadata metadata) {
+    return liveFiles(metadata).stream()
+        .flatMap(
+            file ->
+                Stream.<ContentFile<?>>concat(
+                    Stream.of(file.data()),
+                    Stream.concat(
+                        file.positionDeletes().stream(), file.equalityDeletes().stream())))
+        .map(ContentFile::location)
+        .collect(Collectors.toSet());
   }
 }

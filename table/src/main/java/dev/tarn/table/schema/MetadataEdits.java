@@ -89,6 +89,11 @@ public final class MetadataEdits {
     return parse(metadata, json);
   }
 
+  /** The same version, with its time and its log, in another folder. */
+  public static TableMetadata movedTo(TableMetadata metadata, String folder) {
+    return parse(metadata, json(metadata).put("location", folder));
+  }
+
   /** The same version with one property set, or without a value removed. */
   static TableMetadata withProperty(TableMetadata metadata, String name, Optional<String> value) {
     ObjectNode json = json(metadata);

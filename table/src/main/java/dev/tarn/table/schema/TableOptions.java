@@ -27,6 +27,7 @@ public final class TableOptions {
   public static final String RESERVED_PREFIX = "tarn.";
 
   public static final int DEFAULT_TAIL_ROWS = 1000;
+  static final String SNAPSHOTS_KEPT = "tarn.snapshots-kept";
 
   /** The value of an option that the table leaves to its lake. */
   private static final String BY_LAKE = "";
@@ -44,7 +45,7 @@ public final class TableOptions {
           "" + (512L << 20),
           TableOptions::positive);
   private static final Option SNAPSHOTS =
-      new Option("snapshots_kept", "tarn.snapshots-kept", "100", TableOptions::positive);
+      new Option("snapshots_kept", SNAPSHOTS_KEPT, "100", TableOptions::positive);
   private static final Option AUTOMATIC =
       new Option("auto_maintenance", "tarn.auto-maintenance", "true", TableOptions::truth);
   private static final Option RETENTION =

@@ -110,7 +110,9 @@ public final class Documents {
 
     /** Gives the catalog a copy of a file that another engine wrote, unless it has one. */
     public void copy(String location) {
-      if (!written.containsKey(location) && catalog.document(location).isEmpty()) {
+      if (!written.containsKey(location)
+          && !copied.containsKey(location)
+          && catalog.document(location).isEmpty()) {
         copied.put(location, read(location));
       }
     }

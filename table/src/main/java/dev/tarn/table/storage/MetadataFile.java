@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipException;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 
@@ -40,14 +43,34 @@ public record MetadataFile(String location, byte[] content) {
         content.toByteArray());
   }
 
+  /** Without its stamp. */
   public byte[] json() {
     if (!location.endsWith(COMPRESSED)) {
-      return content;
+      return Stamp.without(content);
     }
     try (InputStream json = new GZIPInputStream(new ByteArrayInputStream(content))) {
-      return json.readAllBytes();
+      return Stamp.without(json.readAllBytes());
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
+    }
+  }
+
+  public Optional<Stamp> stamp() {
+    try {
+      return stampIn(location, new ByteArrayInputStream(content));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** It reads only the file's beginning. */
+  public static Optional<Stamp> stampIn(String location, InputStream file) throws IOException {
+    try {
+      return Stamp.of(
+          (location.endsWith(COMPRESSED) ? new GZIPInputStream(file) : file)
+              .readNBytes(Stamp.MOST_BYTES));
+    } catch (ZipException | EOFException damaged) {
+      return Optional.empty();
     }
   }
 

@@ -175,17 +175,47 @@ public final class Storage implements FileIO {
    * its own files and not the original's.
    */
   public String resolve(String location) {
-    String spelled =
-        ObjectUrl.parse(location)
-            .map(url -> url.withoutLastSlash().toString())
-            .orElseGet(() -> location(LocalStore.pathOf(location)));
+    String spelled = spelled(location);
     for (String former : formerRoots) {
       if (isWithin(spelled, former)
           && !(isWithin(spelled, rootLocation()) && isWithin(rootLocation(), former))) {
         return rootLocation() + spelled.substring(former.length());
       }
     }
+    return isHosted() || isWithin(spelled, rootLocation()) ? spelled : byFolderName(spelled);
+  }
+
+  /**
+   * A lake that was rebuilt does not know where its warehouse has been, but knows its own folders.
+   */
+  private String byFolderName(String spelled) {
+    int start = 0;
+    for (String part : spelled.split("/", -1)) {
+      if (names.isOwn(part)) {
+        return rootLocation() + "/" + spelled.substring(start);
+      }
+      start += part.length() + 1;
+    }
     return spelled;
+  }
+
+  /**
+   * Whether a location names the warehouse where it no longer is, so that other engines would look
+   * there.
+   */
+  public boolean isStale(String location) {
+    return !spelled(location).equals(resolve(location));
+  }
+
+  private static String spelled(String location) {
+    return ObjectUrl.parse(location)
+        .map(url -> url.withoutLastSlash().toString())
+        .orElseGet(() -> location(LocalStore.pathOf(location)));
+  }
+
+  /** Has the warehouse refuse every metadata database but this one. */
+  public void handTo(String keeper) {
+    root.handTo(keeper);
   }
 
   private static boolean isWithin(String location, String folder) {

@@ -3,6 +3,7 @@ package dev.tarn.table.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.backup.Succession;
 import dev.tarn.common.ErrorCode;
 import dev.tarn.common.TarnException;
 import java.nio.file.Path;
@@ -20,17 +21,25 @@ public final class WarehouseRoot implements AutoCloseable {
   private final StorageOptions options;
   private final Stores stores;
 
-  /** The marker's lines: the lake's id, and once the warehouse has moved, how often. */
-  private record Marker(String lakeId, int moves) {
+  /**
+   * The marker's lines: the lake's id, how often the warehouse has moved, and which database has
+   * taken it over.
+   */
+  private record Marker(String lakeId, int moves, Optional<String> keeper) {
     static Marker parse(String text) {
       String[] words = text.strip().split("\\s+", -1);
       return new Marker(
           words[0],
-          words.length > 1 && words[1].matches("\\d{1,9}") ? Integer.parseInt(words[1]) : 0);
+          words.length > 1 && words[1].matches("\\d{1,9}") ? Integer.parseInt(words[1]) : 0,
+          words.length > 2 ? Optional.of(words[2]) : Optional.empty());
     }
 
     byte[] bytes() {
-      return (lakeId + "\n" + (moves == 0 ? "" : moves + "\n")).getBytes(UTF_8);
+      return (lakeId
+              + "\n"
+              + (moves == 0 && keeper.isEmpty() ? "" : moves + "\n")
+              + keeper.map(id -> id + "\n").orElse(""))
+          .getBytes(UTF_8);
     }
   }
 
@@ -98,9 +107,15 @@ public final class WarehouseRoot implements AutoCloseable {
     Optional<Home> latest =
         homes.stream().max(Comparator.comparing(Home::moves).thenComparing(Home::location));
     Marker marker = ownMarker(catalog.lakeId(), latest);
-    Home home = latest.map(last -> after(last, marker)).orElse(new Home(0, location));
+    requireKeeper(catalog.succession(), marker);
+    Home home = latest.map(last -> after(last, marker)).orElse(new Home(marker.moves(), location));
+    catalog
+        .succession()
+        .settle(latest.filter(last -> last.location().equals(location)).isPresent());
     if (marker.moves() < home.moves()) {
-      stores.of(location).write(marker(), new Marker(marker.lakeId(), home.moves()).bytes());
+      stores
+          .of(location)
+          .write(marker(), new Marker(marker.lakeId(), home.moves(), marker.keeper()).bytes());
     }
     if (!homes.contains(home)) {
       catalog.addWarehouseRoot(home.moves() + " " + location);
@@ -112,10 +127,43 @@ public final class WarehouseRoot implements AutoCloseable {
         .toList();
   }
 
+  private void requireKeeper(Succession succession, Marker marker) {
+    if (marker.keeper().isPresent()
+        && !marker.keeper().equals(succession.keeper())
+        && !succession.isPending()) {
+      throw new TarnException(
+              ErrorCode.WRONG_STATE,
+              "another metadata database has taken over the warehouse %s",
+              this)
+          .withDetail(
+              "It was restored or copied, and its clean-up has been resumed. This one lacks its commits.")
+          .withHint(
+              "Name the other with --metadata. To come back here, take a backup there and restore it with --replace.");
+    }
+  }
+
+  /** From now on, no other database opens the warehouse. */
+  void handTo(String keeper) {
+    Marker marker = readMarker().orElseThrow(() -> Store.missing(Storage.nameOf(marker())));
+    stores
+        .of(location)
+        .write(marker(), new Marker(marker.lakeId(), marker.moves(), Optional.of(keeper)).bytes());
+  }
+
+  /** The lake that it belongs to, if it does. */
+  public Optional<String> lakeId() {
+    return readMarker().map(Marker::lakeId);
+  }
+
+  /** The store for any location, for work before there is a catalog. */
+  public Store storeOf(String other) {
+    return stores.of(other);
+  }
+
   private Marker ownMarker(String lakeId, Optional<Home> latest) {
     Optional<Marker> marker = readMarker();
     if (marker.isEmpty() && latest.isEmpty()) {
-      stores.of(location).writeIfAbsent(marker(), new Marker(lakeId, 0).bytes());
+      stores.of(location).writeIfAbsent(marker(), new Marker(lakeId, 0, Optional.empty()).bytes());
       marker = readMarker();
     }
     if (marker.isEmpty()) {
@@ -161,7 +209,8 @@ public final class WarehouseRoot implements AutoCloseable {
     return location + "/" + MARKER;
   }
 
-  String location() {
+  /** Without a last slash. */
+  public String location() {
     return location;
   }
 

@@ -7,6 +7,7 @@ import dev.tarn.catalog.Runs;
 import dev.tarn.catalog.Sql;
 import dev.tarn.catalog.audit.Actor;
 import dev.tarn.catalog.audit.AuditEvent;
+import dev.tarn.catalog.backup.Suspensions;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
@@ -46,7 +47,7 @@ public final class BranchExpiry {
   /** Does nothing while another node is at it. A lake at rest costs one look at an index. */
   void dropUnderLease(Holdings holdings) {
     List<Ref> due = catalog.refs().expired();
-    if (!due.isEmpty()) {
+    if (!due.isEmpty() && !catalog.suspensions().has(Suspensions.Work.CLEANUP)) {
       holdings.acquire(LEASE).ifPresent(holding -> dropUnder(holding, due, holdings));
     }
   }

@@ -90,18 +90,33 @@ record CompactionPolicy(long targetBytes) {
 
   /** The jobs after which no file has deletes, and each partition has at most one small file. */
   List<Rewrite> thorough(List<Candidate> files) {
+    return thorough(files, Set.of());
+  }
+
+  /** As {@link #thorough(List)}, and none of the {@code misplaced} files is left. */
+  List<Rewrite> thorough(List<Candidate> files, Set<String> misplaced) {
     List<Rewrite> groups = new ArrayList<>();
     for (List<Candidate> partition : partitions(files)) {
       List<Candidate> left =
           partition.stream()
-              .filter(file -> file.deleteFiles() > 0 || isSmall(file.bytes()))
+              .filter(
+                  file ->
+                      file.deleteFiles() > 0
+                          || isSmall(file.bytes())
+                          || misplaced.contains(file.location()))
               .toList();
       while (!left.isEmpty()) {
         List<Candidate> bin = new ArrayList<>(left.subList(0, 1));
         left = fill(bin, left.subList(1, left.size()), targetBytes, Long.MAX_VALUE);
-        if (bin.size() > 1 || bin.get(0).deleteFiles() > 0) {
+        if (bin.size() > 1
+            || bin.get(0).deleteFiles() > 0
+            || misplaced.contains(bin.get(0).location())) {
           groups.add(
-              new Rewrite(bin.size() > 1 ? Run.Kind.MERGE_FILES : Run.Kind.APPLY_DELETES, bin));
+              new Rewrite(
+                  bin.size() > 1 || bin.get(0).deleteFiles() == 0
+                      ? Run.Kind.MERGE_FILES
+                      : Run.Kind.APPLY_DELETES,
+                  bin));
         }
       }
     }

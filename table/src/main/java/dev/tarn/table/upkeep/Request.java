@@ -161,9 +161,17 @@ public final class Request {
             .filter(file -> file.data().specId() != metadata.defaultSpecId())
             .map(LiveFile::location)
             .collect(toSet());
+    // Other engines follow the paths in the manifests, which after a move lead to the former place.
+    Set<String> stale =
+        files.stream()
+            .map(LiveFile::location)
+            .filter(warehouse.storage()::isStale)
+            .collect(toSet());
     boolean whole = true;
     for (Rewrite rewrite :
-        sorted ? target.policy().sorting(candidates) : target.policy().thorough(candidates)) {
+        sorted
+            ? target.policy().sorting(candidates)
+            : target.policy().thorough(candidates, stale)) {
       whole &= run(target, Task.rewrite(warehouse, target, rewrite), pace);
       // Either may leave a partition with several small files.
       whole &=

@@ -2,6 +2,7 @@ package dev.tarn.table.upkeep;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tarn.table.schema.Imported;
 import dev.tarn.table.schema.TableOptions;
 import java.time.Duration;
 import java.time.Instant;
@@ -62,13 +63,18 @@ public final class SnapshotTrim {
         metadata.snapshots().stream()
             .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
             .toList();
+    // The past that a table came with is retained from its import on.
+    long imported = Imported.in(metadata).map(source -> source.at().toEpochMilli()).orElse(0L);
     List<Past> past = new ArrayList<>();
     for (int i = 0; i < oldestFirst.size(); i++) {
       Snapshot next = oldestFirst.get(Math.min(i + 1, oldestFirst.size() - 1));
       long id = oldestFirst.get(i).snapshotId();
       if (!named.contains(id)) {
         past.add(
-            new Past(id, oldestFirst.size() - 1 - i, Instant.ofEpochMilli(next.timestampMillis())));
+            new Past(
+                id,
+                oldestFirst.size() - 1 - i,
+                Instant.ofEpochMilli(Math.max(next.timestampMillis(), imported))));
       }
     }
     return past;

@@ -41,6 +41,12 @@ final class Stopwatch {
     return run(Run.Kind.CLEANUP, Optional.empty(), cost, Optional.empty(), Optional.empty());
   }
 
+  Run backedUp(long bytes) {
+    Run.Cost cost =
+        new Run.Cost(Optional.empty(), Run.Volume.NONE, new Run.Volume(1, bytes), Run.Volume.NONE);
+    return run(Run.Kind.BACKUP, Optional.empty(), cost, Optional.empty(), Optional.empty());
+  }
+
   Run expired() {
     return run(
         Run.Kind.EXPIRE_BRANCH,

@@ -2,6 +2,7 @@ package dev.tarn.table.upkeep;
 
 import dev.tarn.catalog.Catalog;
 import dev.tarn.catalog.Run;
+import dev.tarn.catalog.backup.Suspensions;
 import dev.tarn.common.TarnException;
 import dev.tarn.table.Warehouse;
 import dev.tarn.table.cleanup.Cleanup;
@@ -39,6 +40,7 @@ final class Sweeper {
   /** Makes a pass, if one is due. Returns whether that left garbage for another. */
   boolean sweep() {
     return window.isOpen(catalog.clock().instant())
+        && !catalog.suspensions().has(Suspensions.Work.CLEANUP)
         && holdings.acquire(LEASE).map(this::sweep).orElse(false);
   }
 

@@ -6,6 +6,7 @@ import dev.tarn.catalog.Chore.Lane;
 import dev.tarn.catalog.Chores.Settlement;
 import dev.tarn.catalog.Run;
 import dev.tarn.catalog.TailRef;
+import dev.tarn.catalog.backup.Suspensions;
 import dev.tarn.catalog.retention.Reading;
 import dev.tarn.common.Cancellation;
 import dev.tarn.common.ErrorCode;
@@ -85,6 +86,11 @@ public final class Upkeep {
     }
   }
 
+  /** Takes a backup to the warehouse, if one is due by the lake's clock. */
+  public void backUpIfDue() {
+    new BackupSchedule(warehouse, holdings, node).runIfDue();
+  }
+
   void expireBranches() {
     new BranchExpiry(catalog, node).dropUnderLease(holdings);
   }
@@ -151,6 +157,9 @@ public final class Upkeep {
     Map<String, Chore> chores = new LinkedHashMap<>();
     Stream.concat(urgent.stream(), due.stream())
         .forEach(chore -> chores.putIfAbsent(chore.leaseName(), chore));
+    if (!chores.isEmpty() && catalog.suspensions().has(Suspensions.Work.CLEANUP)) {
+      return false;
+    }
     List<Consumer<Settlement>> edits = new ArrayList<>();
     boolean worked = false;
     for (Chore chore : chores.values()) {

@@ -29,6 +29,7 @@ public final class UpkeepService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(UpkeepService.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration EXPIRY_POLL = Duration.ofSeconds(5);
+  private static final Duration BACKUP_POLL = Duration.ofSeconds(5);
   private static final Duration PAUSE_AFTER_OUTAGE = Duration.ofSeconds(10);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
@@ -91,6 +92,7 @@ public final class UpkeepService implements AutoCloseable {
             flusher,
             compactor,
             new Loop("cleanup", Duration.ofMinutes(1), upkeep.sweeper()::sweep),
+            new Loop("backup", BACKUP_POLL, this::backUp),
             new Loop("expiry", EXPIRY_POLL, this::expireBranches),
             new Loop("leases", Holdings.TERM.dividedBy(4), this::renew));
   }
@@ -153,6 +155,11 @@ public final class UpkeepService implements AutoCloseable {
 
   private boolean expireBranches() {
     upkeep.expireBranches();
+    return false;
+  }
+
+  private boolean backUp() {
+    upkeep.backUpIfDue();
     return false;
   }
 

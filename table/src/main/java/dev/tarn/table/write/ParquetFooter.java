@@ -36,7 +36,7 @@ import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** A Parquet file's own statistics as Iceberg's. Iceberg's reader of them would load Hadoop. */
-final class ParquetFooter {
+public final class ParquetFooter {
 
   /** Bounds of text and bytes are cut to this length, as Iceberg's writers cut them. */
   private static final int BOUND_LENGTH = 16;
@@ -44,7 +44,7 @@ final class ParquetFooter {
   private final FileMetaData footer;
   private final long fileBytes;
 
-  private ParquetFooter(FileMetaData footer, long fileBytes) {
+  public ParquetFooter(FileMetaData footer, long fileBytes) {
     this.footer = footer;
     this.fileBytes = fileBytes;
   }
@@ -76,7 +76,7 @@ final class ParquetFooter {
   }
 
   /** {@code nanCounts} come from the writer, by field id, as a footer need not have them. */
-  Metrics metrics(Schema schema, Map<Integer, Long> nanCounts) {
+  public Metrics metrics(Schema schema, Map<Integer, Long> nanCounts) {
     Map<Integer, Long> sizes = new HashMap<>();
     Map<Integer, Long> values = new HashMap<>();
     Map<Integer, Long> nulls = new HashMap<>();

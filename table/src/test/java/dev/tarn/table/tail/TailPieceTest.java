@@ -51,7 +51,16 @@ class TailPieceTest {
 
     assertThat(HexFormat.of().formatHex(content, 0, content.length - Integer.BYTES))
         .isEqualTo(
-            "01" + "01" + "0201ac02" + "01" + "03c3a900" + "01" + "000266" + "020302" + "000000");
+            "01"
+                + "01"
+                + "0201ac02"
+                + "01"
+                + "03c3a900"
+                + "01"
+                + "000266"
+                + "020302"
+                + "000000"
+                + "00");
   }
 
   @Test

@@ -1,10 +1,16 @@
-package dev.tarn.table;
+package dev.tarn.table.check;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.tarn.catalog.Catalog;
+import dev.tarn.catalog.CatalogSnapshot;
 import dev.tarn.catalog.Entry;
 import dev.tarn.catalog.ObjectId;
+import dev.tarn.catalog.Ref;
 import dev.tarn.catalog.TailRef;
+import dev.tarn.catalog.backup.Backup;
+import dev.tarn.catalog.backup.BackupReader;
+import dev.tarn.catalog.backup.Header;
 import dev.tarn.catalog.retention.Derivatives;
 import dev.tarn.catalog.retention.Liveness;
 import dev.tarn.catalog.retention.Moment;
@@ -17,6 +23,8 @@ import dev.tarn.common.Quoting;
 import dev.tarn.common.TarnException;
 import dev.tarn.duck.Duck;
 import dev.tarn.duck.DuckSession;
+import dev.tarn.table.Warehouse;
+import dev.tarn.table.backup.BackupFolder;
 import dev.tarn.table.storage.Checksum;
 import dev.tarn.table.storage.ParquetTail;
 import dev.tarn.table.storage.Storage;
@@ -26,9 +34,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,22 +62,41 @@ public final class WarehouseCheck {
   private final Set<ObjectId> tables = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
   private final Set<List<Object>> tails = new HashSet<>();
-  private final Set<String> problems = new LinkedHashSet<>();
+  private final Map<String, Problem> problems = new LinkedHashMap<>();
+  private final Map<String, Loss> losses = new LinkedHashMap<>();
+  private final Set<ObjectId> misplaced = new HashSet<>();
+  private final List<String> repaired = new ArrayList<>();
+  private final boolean repairs;
 
-  private WarehouseCheck(Warehouse warehouse) {
+  private WarehouseCheck(Warehouse warehouse, boolean repairs) {
+    this.repairs = repairs;
     this.warehouse = warehouse;
   }
 
   public static WarehouseCheck run(Warehouse warehouse) {
-    WarehouseCheck check = new WarehouseCheck(warehouse);
-    check.problems.addAll(warehouse.catalog().damage());
+    return run(warehouse, false);
+  }
+
+  /**
+   * With {@code repairs}, a metadata file that is lost or damaged is written anew from the
+   * catalog's copy.
+   */
+  public static WarehouseCheck run(Warehouse warehouse, boolean repairs) {
+    WarehouseCheck check = new WarehouseCheck(warehouse, repairs);
+    warehouse
+        .catalog()
+        .damage()
+        .forEach(damage -> check.add(new Problem(damage, Optional.empty(), Problem.RESTORE)));
     warehouse.catalog().erasures().refresh();
     // What expires while this runs must not be taken for lost.
     try (Reading reading = warehouse.catalog().readers().begin()) {
       warehouse.catalog().retention().leaseAll(reading);
-      check.checkRetained(warehouse.catalog().retention().roots(reading));
+      Roots roots = warehouse.catalog().retention().roots(reading);
+      check.checkRetained(roots);
+      new Impact(warehouse, roots).of(check.losses.values()).forEach(check::add);
       reading.verify();
     }
+    check.checkBackups();
     return check;
   }
 
@@ -127,8 +155,35 @@ public final class WarehouseCheck {
     }
   }
 
+  private void checkBackups() {
+    BackupFolder folder = BackupFolder.of(warehouse.storage());
+    for (Backup backup : warehouse.catalog().backups().inWarehouse()) {
+      String file = folder.fileOf(backup.id());
+      try {
+        Header unused =
+            folder.store().stream(
+                file, content -> BackupReader.verify(content, Storage.nameOf(file)));
+      } catch (TarnException failure) {
+        if (failure.code() == ErrorCode.STORAGE_UNAVAILABLE) {
+          throw failure;
+        } else if (warehouse.catalog().backups().inWarehouse().contains(backup)) {
+          add(
+              new Problem(
+                  String.valueOf(failure.getMessage()),
+                  Optional.empty(),
+                  "Take another with tarn backup, and then DROP BACKUP '" + backup.id() + "'."));
+        }
+      }
+    }
+  }
+
+  private void add(Problem problem) {
+    problems.putIfAbsent(problem.text(), problem);
+  }
+
+  /** For a fault of a tail, which only the metadata database holds. */
   private void report(Entry entry, String problem) {
-    problems.add(entry.kind().noun() + " \"" + entry.name() + "\": " + problem);
+    add(new Problem(Loss.about(entry, problem), Optional.empty(), Problem.RESTORE));
   }
 
   public long tables() {
@@ -140,7 +195,30 @@ public final class WarehouseCheck {
   }
 
   public List<String> problems() {
-    return List.copyOf(problems);
+    return List.copyOf(problems.keySet());
+  }
+
+  public List<Problem> findings() {
+    return List.copyOf(problems.values());
+  }
+
+  /** The files that were written anew. */
+  public List<String> repaired() {
+    return repaired;
+  }
+
+  /** How many tables of main name files by a former place of the warehouse. */
+  public long misplaced() {
+    Catalog catalog = warehouse.catalog();
+    CatalogSnapshot main = catalog.at(catalog.refs().find(Ref.MAIN).orElseThrow().commit());
+    return misplaced.stream()
+        .flatMap(id -> main.live(id).stream())
+        .filter(
+            table ->
+                !table.isInternal()
+                    && warehouse.table(table).liveFiles().stream()
+                        .anyMatch(file -> warehouse.storage().isStale(file.location())))
+        .count();
   }
 
   private void checkEntry(Entry entry) {
@@ -189,19 +267,46 @@ public final class WarehouseCheck {
           entry,
           location,
           () -> {
-            if (!Arrays.equals(
-                warehouse.storage().stream(location, InputStream::readAllBytes),
-                warehouse.documents().read(location))) {
-              throw damaged(location, "it differs from the catalog's copy");
+            try {
+              if (!Arrays.equals(
+                  warehouse.storage().stream(location, InputStream::readAllBytes),
+                  warehouse.documents().read(location))) {
+                throw damaged(location, "it differs from the catalog's copy");
+              }
+            } catch (TarnException failure) {
+              if (!repairs || !repair(entry, location)) {
+                throw failure;
+              }
             }
           });
     }
     return first;
   }
 
+  /** Only in the lake's own folders, and only from a copy that is itself sound. */
+  private boolean repair(Entry entry, String location) {
+    Optional<byte[]> copy =
+        warehouse
+            .catalog()
+            .document(location)
+            .filter(unused -> warehouse.newFiles().lookedAfter().test(location));
+    if (copy.isPresent() && entry.kind() == Entry.Kind.TABLE) {
+      Set<String> unused = warehouse.newFiles().reachedBy(warehouse.metadata(entry.version()));
+    }
+    copy.ifPresent(
+        content -> {
+          warehouse.storage().writeOnce(location, content);
+          repaired.add(Storage.nameOf(warehouse.storage().resolve(location)));
+        });
+    return copy.isPresent();
+  }
+
   private void checkFile(Entry entry, ContentFile<?> file) {
     // One Puffin file holds many deletion vectors.
     String location = file.location();
+    if (warehouse.storage().isStale(location)) {
+      misplaced.add(entry.id());
+    }
     if (seen.add(
         file instanceof DeleteFile delete && delete.contentOffset() != null
             ? location + "@" + delete.contentOffset()
@@ -277,6 +382,6 @@ public final class WarehouseCheck {
       String reason = String.valueOf(failure.getMessage());
       problem = reason.contains(file) ? reason : file + " is damaged: " + reason;
     }
-    report(entry, problem);
+    losses.putIfAbsent(Loss.about(entry, problem), new Loss(entry, location, problem));
   }
 }
