@@ -17,9 +17,9 @@ import dev.tarn.table.purge.Selector;
 import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.iceberg.Schema;
 
 /** Chooses the rows that meet a PURGE's condition. */
 final class Condition implements Selector {
@@ -27,7 +27,7 @@ final class Condition implements Selector {
   private final Entry entry;
   private final List<Token> condition;
   private final List<TableColumn> columns;
-  private final Schema schema;
+  private final Table version;
   private final Filter filter;
 
   /**
@@ -39,7 +39,7 @@ final class Condition implements Selector {
     this.pipeline = pipeline;
     this.entry = table.entry();
     this.condition = condition;
-    this.schema = table.metadata().schema();
+    this.version = table;
     try (Pipeline trial = new Pipeline(pipeline.context())) {
       TableRead read = trial.target(table);
       Query query = trial.bindAsWritten(select(read.name(), "1"));
@@ -90,8 +90,8 @@ final class Condition implements Selector {
   }
 
   @Override
-  public Schema schema() {
-    return schema;
+  public Optional<Table> version() {
+    return Optional.of(version);
   }
 
   @Override

@@ -13,7 +13,6 @@ import dev.tarn.table.scan.Scan;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
 import java.util.Optional;
-import org.apache.iceberg.Schema;
 
 /**
  * Chooses, of a derived table that has just been computed afresh, each row that it no longer has.
@@ -24,13 +23,13 @@ final class Outdated implements Selector {
 
   private final List<TableColumn> columns;
   private final Optional<String> present;
-  private final Schema schema;
+  private final Optional<Table> fresh;
   private final long commit;
 
   /** {@code fresh} is absent for a table that is no longer needed at all. */
   Outdated(Pipeline pipeline, Optional<Table> fresh, CommitId commit) {
     this.commit = commit.value();
-    this.schema = fresh.map(table -> table.metadata().schema()).orElseGet(Schema::new);
+    this.fresh = fresh;
     this.columns = fresh.map(table -> table.definition().columns()).orElse(List.of());
     this.present =
         fresh.map(
@@ -52,8 +51,8 @@ final class Outdated implements Selector {
   }
 
   @Override
-  public Schema schema() {
-    return schema;
+  public Optional<Table> version() {
+    return fresh;
   }
 
   @Override

@@ -96,7 +96,11 @@ final class Search {
     List<TableColumn> wanted = selector.columns();
     List<NestedField> fields =
         wanted.stream()
-            .flatMap(column -> shapes.fieldFor(column, selector.schema()).stream())
+            .flatMap(
+                column ->
+                    shapes
+                        .fieldFor(column, selector.version().orElseThrow().metadata().schema())
+                        .stream())
             .toList();
     if (fields.isEmpty()
         || fields.size() < wanted.size()

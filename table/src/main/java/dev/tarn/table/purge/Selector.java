@@ -2,9 +2,10 @@ package dev.tarn.table.purge;
 
 import dev.tarn.catalog.BranchId;
 import dev.tarn.duck.plan.Filter;
+import dev.tarn.table.Table;
 import dev.tarn.table.schema.TableColumn;
 import java.util.List;
-import org.apache.iceberg.Schema;
+import java.util.Optional;
 
 /** Chooses the rows that are to go. It meets each stored copy of a row, deleted or not. */
 public interface Selector {
@@ -16,8 +17,11 @@ public interface Selector {
   /** The columns that it judges by, as the present version has them. */
   List<TableColumn> columns();
 
-  /** That version's schema, whose ids tell what its fields were called before. */
-  Schema schema();
+  /**
+   * That version, whose ids tell what its fields were called before. It is absent if there are no
+   * columns.
+   */
+  Optional<Table> version();
 
   /** No row that fails this is chosen. It names those columns. */
   Filter filter();
