@@ -56,7 +56,8 @@ final class ColumnFlows {
     return switch (node.name()) {
       case "RelationV2" -> scanned(node);
       case "Project" -> computed(node.text(), inner);
-      case "Aggregate" -> computed(argument(node, 1), inner);
+      // Without GROUP BY, the list of its keys is left out.
+      case "Aggregate" -> computed(argument(node, Math.min(1, node.arguments().size() - 1)), inner);
       case "Window" -> concat(given, computed(argument(node, 0), inner));
       case "Union" -> merged(below.get(0), below);
       case "Except", "Intersect" -> below.get(0);
